@@ -1,0 +1,63 @@
+import type { CommandName, CommandResult, Evaluated, PageCommands } from '../../protocol/commands.ts';
+import type { Target } from '../../protocol/dom.ts';
+import type { PageEvent } from '../../protocol/events.ts';
+
+export interface Emulation {
+  /** A name from Playwright's device list, in any case, or `mobile`, `tablet` or `desktop`. */
+  device?: string;
+  width?: number;
+  height?: number;
+  colorScheme?: 'light' | 'dark';
+}
+
+export interface DialogAnswer {
+  accept: boolean;
+  text?: string;
+}
+
+export interface Settled {
+  /** What was still going on when the ceiling was reached: `GET /api/report`. Empty when the page came to rest. */
+  pending: string[];
+}
+
+/**
+ * One page that can be driven. Actions return as soon as they are delivered; `settle` waits for what they cause.
+ * A failure the caller can act on is a ToolError. No method hangs: each has a deadline.
+ */
+export interface PageDriver {
+  /** True once the page or its browser is gone. The owner then opens a new one. */
+  readonly closed: boolean;
+  url(): string;
+  onEvent(listener: (event: PageEvent) => void): void;
+
+  /** Runs a command of the page script. */
+  call<Name extends CommandName>(name: Name, ...args: Parameters<PageCommands[Name]>): Promise<CommandResult<Name>>;
+  /** Runs an expression, statements or a function in the page, whatever its CSP, and awaits the result. */
+  evaluate(code: string, budget: number): Promise<Evaluated>;
+
+  navigate(url: string, timeoutMs: number): Promise<{ status?: number }>;
+  travel(direction: 'back' | 'forward' | 'reload' | 'hard-reload'): Promise<{ status?: number }>;
+  emulate(emulation: Emulation): Promise<void>;
+  /** How dialogs are answered from now on. They are dismissed until this is called. */
+  answerDialogs(answer: DialogAnswer): void;
+
+  click(selector: string, options: { button?: 'left' | 'right' | 'middle'; double?: boolean }): Promise<Target>;
+  hover(selector: string): Promise<Target>;
+  drag(selector: string, onto: string): Promise<[Target, Target]>;
+  /** Types key by key, into the element or else wherever the focus is. */
+  type(selector: string | undefined, text: string): Promise<Target | undefined>;
+  /** A key or chord as Playwright spells it: `Enter`, `Control+a`. */
+  press(selector: string | undefined, key: string): Promise<Target | undefined>;
+  /** `files` are absolute paths. The selector names a file input, or a control that opens a file chooser. */
+  upload(selector: string, files: string[]): Promise<Target>;
+
+  /** Waits for what the last action set off, at most `ceilingMs`. Every event up to then has reached the listeners. */
+  settle(ceilingMs: number): Promise<Settled>;
+  /** A PNG as captured, and a copy scaled to at most `maxSide` pixels a side (the same buffer if it fits). */
+  screenshot(options: {
+    selector?: string;
+    fullPage?: boolean;
+    maxSide: number;
+  }): Promise<{ original: Buffer; fitted: Buffer }>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,66 @@
+/** What the page script can tell about, and do to, the document. Everything crosses as JSON. */
+
+export type SnapshotView = 'tree' | 'overview' | 'forms' | 'text' | 'context';
+
+export interface SnapshotRequest {
+  view: SnapshotView;
+  /** The walk stops once this many characters are written. */
+  budget: number;
+  /** Searches the whole page, and gives each match with enough around it to act on. */
+  query?: string;
+  /** Limits the snapshot to this element. */
+  selector?: string;
+  /** From an earlier snapshot that was cut. */
+  cursor?: string;
+}
+
+export interface Snapshot {
+  /** One node a line, indented by depth: `button "Save" [disabled] e12`. */
+  text: string;
+  /** Present when the budget ran out: continues where this one stopped. */
+  cursor?: string;
+  /** For a query: how many places match in the whole page. */
+  matches?: number;
+  /** Refs of the printed iframes whose documents the script cannot enter. */
+  closedFrames: string[];
+}
+
+/** One element, named so that it can be found again. */
+export interface Target {
+  ref: string;
+  /** As the snapshot prints it, without the ref: `button "Save"`. */
+  label: string;
+}
+
+/** An element that is ready for the mouse, with a point on it in the viewport of the script's own window. */
+export interface PointerTarget extends Target {
+  x: number;
+  y: number;
+}
+
+export interface Filled extends Target {
+  /** Read back from the control once the app has handled the input. Left out for a password. */
+  value?: string;
+  /** False when the control ended up holding something other than what was asked. */
+  accepted: boolean;
+}
+
+export interface DomCommands {
+  snapshot(request: SnapshotRequest): Snapshot;
+  /** The one element a selector names. None or several is an error that lists the candidates. */
+  locate(selector: string): Target;
+  /** Scrolls the element into view. Hidden, disabled or covered is an error that says why and names the cover. */
+  aim(selector: string, options?: { allowDisabled?: boolean }): Promise<PointerTarget>;
+  focus(selector: string): Target;
+  fill(selector: string, value: string): Promise<Filled>;
+  /** Submits the form around the element as Enter would, validation included. Gives what validation objected to. */
+  submit(selector: string): { invalid: string[] };
+  /** Scrolls an element into view, or scrolls it (else the page) by `top`, `bottom`, `up`, `down` or pixels. */
+  scroll(selector: string | undefined, amount: string | undefined): string;
+  /** Resolves once the element is visible and the text shows (in it, if both are given); with `gone`, the opposite. */
+  waitFor(wanted: { selector?: string; text?: string; gone?: boolean; timeoutMs: number }): Promise<void>;
+  /** Starts noting what changes in the document. */
+  watchChanges(): void;
+  /** What changed since `watchChanges`, a line each, within the budget: `status now "Saved"`. Stops noting. */
+  takeChanges(budget: number): string[];
+}

@@ -1,0 +1,78 @@
+/** What a page reports, whichever driver carries it. Times are epoch milliseconds; stacks are raw, not yet mapped. */
+
+export type ConsoleLevel = 'debug' | 'log' | 'info' | 'warn' | 'error';
+
+export interface ConsoleEvent {
+  type: 'console';
+  time: number;
+  level: ConsoleLevel;
+  /** Formatted as a console would, `%s` and `%o` filled in, bounded. */
+  text: string;
+  /** Warnings and errors only: the stack of a logged Error, else of the call. */
+  stack?: string;
+  /** How many identical messages in a row this stands for. */
+  count: number;
+}
+
+export interface ExceptionEvent {
+  type: 'exception';
+  time: number;
+  kind: 'error' | 'rejection';
+  /** With the error's name: `TypeError: x is not a function`. */
+  message: string;
+  stack?: string;
+  count: number;
+}
+
+/** Messages that were counted and not kept, in a flood. */
+export interface DroppedEvent {
+  type: 'dropped';
+  time: number;
+  count: number;
+}
+
+/** Sent when a request ends, and for a long-lived one also when its headers arrive. Later events replace earlier ones. */
+export interface RequestEvent {
+  type: 'request';
+  /** When it was sent. */
+  time: number;
+  id: string;
+  method: string;
+  url: string;
+  resource: 'document' | 'fetch' | 'script' | 'stylesheet' | 'image' | 'font' | 'stream' | 'other';
+  status?: number;
+  /** Why no complete response came: `net::ERR_CONNECTION_REFUSED`, or the CORS rule that blocked it. */
+  failure?: string;
+  /** The page itself gave it up, by an AbortController or by navigating away. */
+  cancelled?: boolean;
+  /** Absent while it is still open. */
+  durationMs?: number;
+  requestHeaders: Record<string, string>;
+  responseHeaders: Record<string, string>;
+  /** Bounded. */
+  requestBody?: string;
+  /** Bounded text, kept for every failed request and for textual replies to `fetch` and XHR. */
+  responseBody?: string;
+  /** Where the page sent it from. */
+  stack?: string;
+}
+
+export interface NavigationEvent {
+  type: 'navigation';
+  time: number;
+  url: string;
+  /** False for `pushState` and hash changes. */
+  newDocument: boolean;
+}
+
+/** Something that is no error but that the agent must hear of. `text` is a whole clause: `alert "Hi" dismissed`. */
+export interface NoticeEvent {
+  type: 'notice';
+  time: number;
+  kind: 'dialog' | 'popup' | 'download' | 'interrupted' | 'crashed';
+  text: string;
+  /** For `interrupted`: where the script was when it was stopped. */
+  stack?: string;
+}
+
+export type PageEvent = ConsoleEvent | ExceptionEvent | DroppedEvent | RequestEvent | NavigationEvent | NoticeEvent;
