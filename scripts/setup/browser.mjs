@@ -28,10 +28,15 @@ export async function ensureBrowser() {
     }
     if (await hasBrowser()) return;
   }
+  throw new Error(adviceFor(await findBrowser().catch(() => undefined)));
+}
+
+function adviceFor(brokenBrowser) {
+  if (brokenBrowser) {
+    return `${brokenBrowser} does not start. Set WEB_DEV_MCP_BROWSER_PATH to another browser, or install its libraries:\n  npx playwright-core install-deps chromium`;
+  }
   const command = systemInstallCommand() ?? 'npx playwright-core install --with-deps chromium';
-  throw new Error(
-    `there is no working browser. Set WEB_DEV_MCP_BROWSER_PATH to a Chrome, Edge or Chromium, or install one:\n  ${command}`,
-  );
+  return `there is no browser. Set WEB_DEV_MCP_BROWSER_PATH to a Chrome, Edge or Chromium, or install one:\n  ${command}`;
 }
 
 /** The server's own search, so that the two cannot disagree. Node 20 cannot import TypeScript, hence the bundle. */
