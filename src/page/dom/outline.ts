@@ -1,0 +1,178 @@
+import { describe, type Detail } from './describe.ts';
+import { foldRuns, type Fold } from './fold.ts';
+import { nameOf } from './names.ts';
+import { CELLS, CLICKABLE, isClickable, NAMED_BY_CONTENT, roleOf, WIDGETS } from './roles.ts';
+import { isNativeToggle } from './states.ts';
+import { clipAround, collapse, isInline } from './text.ts';
+import { childrenOf, isElement, isForeign, isTag, isText, lineage, parentOf } from './tree.ts';
+import { hidesSubtree, isInvisible, isVisible } from './visibility.ts';
+
+const LONGEST_TEXT = 300;
+/** Their content is their value, or is not for reading. */
+const OPAQUE =
+  'input,select,textarea,img,svg,canvas,video,audio,progress,meter,[role=img],[role=textbox],[contenteditable]:not([contenteditable=false])';
+const CONTROLS =
+  'a[href],button,input,select,textarea,[role=button],[role=link],[role=checkbox],[role=group],[role=menu]';
+
+export interface ElementEntry {
+  kind: 'element';
+  node: Element;
+  role: string;
+  name: string;
+  /** The element's line, less its ref. */
+  head: string;
+  isActionable: boolean;
+  children: Entry[];
+}
+
+export type Entry =
+  ElementEntry | { kind: 'text'; node: Node; text: string } | { kind: 'fold'; node: Element; fold: Fold };
+
+export interface OutlineOptions extends Detail {
+  budget: number;
+  /** Keeps only these elements, and no loose text. */
+  only?: (element: Element, role: string) => boolean;
+  /** Leaves out all that comes before this node, except the elements around it. */
+  from?: Node;
+  skip?: Element;
+  /** Whether the runs among this element's children are to be shown in full. */
+  unfolds?: (parent: Element) => boolean;
+}
+
+/** The entries under one printed element, and the text that is being gathered for the next of them. */
+interface Level {
+  entries: Entry[];
+  text: string;
+  textStart?: Node;
+}
+
+/** What of the element is worth printing. The walk stops soon after it has more than fits the budget. */
+export function outline(root: Element, options: OutlineOptions): Entry[] {
+  return new Walk(options).run(root);
+}
+
+class Walk {
+  /** Never more than what printing will take, so the printer always cuts before the point where the walk stopped. */
+  private spent = 0;
+  private pathToStart: Set<Node> | undefined;
+
+  constructor(private readonly options: OutlineOptions) {
+    const { from } = options;
+    if (from) this.pathToStart = new Set([from, ...lineage(parentOf(from))]);
+  }
+
+  run(root: Element): Entry[] {
+    const level: Level = { entries: [], text: '' };
+    this.visit(root, level, false);
+    this.endText(level);
+    return withoutEchoes(level.entries, '');
+  }
+
+  private visit(element: Element, level: Level, isLabelText: boolean): void {
+    if (element === this.options.from) this.pathToStart = undefined;
+    const style = getComputedStyle(element);
+    if (element === this.options.skip || hidesSubtree(element, style) || isForeign(element)) return;
+    if (element.getAttribute('aria-hidden') === 'true') return;
+    const isHidden = isInvisible(style);
+    const role = isHidden ? undefined : roleOf(element, style);
+    if (role && (this.options.only?.(element, role) ?? true)) return this.add(element, role, level);
+
+    const control = isTag(element, 'label') && !isHidden ? element.control : null;
+    // A styled checkbox hides the real one, and is worked through its label.
+    const standsIn = control && !isVisible(control) && (isNativeToggle(control) || control.matches('[type=file]'));
+    const controlRole = standsIn ? roleOf(control) : undefined;
+    if (control && controlRole && (this.options.only?.(control, controlRole) ?? true))
+      this.add(control, controlRole, level);
+    const namesControl = control !== null && (standsIn || isVisible(control)) && !control.hasAttribute('aria-label');
+
+    const isBlock = !isInline(element, style);
+    const runsOn = style.display.startsWith('inline-') || this.isWordInLine(element);
+    const separate = (): void => (runsOn ? void (level.text += ' ') : this.endText(level));
+    if (isBlock) separate();
+    this.visitChildren(element, level, isLabelText || namesControl, isHidden);
+    if (isBlock) separate();
+  }
+
+  /** A span that is a block only because its parent lays it out with flex or grid. */
+  private isWordInLine(element: Element): boolean {
+    return element.matches('span,b,strong,em,small,time,i,dd') && !element.nextElementSibling?.matches('dt');
+  }
+
+  private visitChildren(parent: Element, level: Level, isLabelText: boolean, isHidden = false): void {
+    let nodes = [...childrenOf(parent)];
+    const path = this.pathToStart;
+    if (path)
+      nodes = nodes.slice(
+        Math.max(
+          0,
+          nodes.findIndex((node) => path.has(node)),
+        ),
+      );
+    const before = level.entries.length;
+    for (const child of this.options.unfolds?.(parent) ? nodes : foldRuns(nodes)) {
+      if (this.spent > this.options.budget) return;
+      if (!('nodeType' in child)) {
+        this.endText(level);
+        if (level.entries.length > before) level.entries.push({ kind: 'fold', node: child.first, fold: child });
+      } else if (isElement(child)) {
+        this.visit(child, level, isLabelText);
+      } else if (isText(child)) {
+        if (child === this.options.from) this.pathToStart = undefined;
+        if (isLabelText || isHidden || this.options.only) continue;
+        level.textStart ??= child;
+        level.text += child.data;
+      }
+    }
+  }
+
+  private endText(level: Level): void {
+    const text = clipAround(collapse(level.text), LONGEST_TEXT, this.options.focus);
+    if (level.textStart && text && !/^[|·•/,.]$/.test(text)) {
+      level.entries.push({ kind: 'text', node: level.textStart, text });
+      // Half, since text that only repeats a name is dropped later.
+      this.spent += text.length / 2;
+    }
+    level.text = '';
+    level.textStart = undefined;
+  }
+
+  private add(element: Element, role: string, level: Level): void {
+    this.endText(level);
+    const isAroundStart = this.pathToStart !== undefined;
+    const isByContent = NAMED_BY_CONTENT.has(role);
+    const isLeaf =
+      element.matches(OPAQUE) || (isByContent || role === 'combobox' ? this.isOnePiece(element, role) : false);
+    const hasOwnName = isLeaf || !isByContent || element.matches('[aria-label],[aria-labelledby]');
+    let name = hasOwnName ? nameOf(element, role) : '';
+    const inner: Level = { entries: [], text: '' };
+    if (isLeaf) this.pathToStart = undefined;
+    else this.visitChildren(element, inner, false);
+    this.endText(inner);
+    let children = withoutEchoes(inner.entries, name);
+    if (role === CLICKABLE && !name && children.length <= 2 && children.every((child) => child.kind === 'text')) {
+      name = nameOf(element, role);
+      children = [];
+    }
+    const isActionable = WIDGETS.has(role) || (!isLeaf && isClickable(element));
+    const head = describe(element, role, name, this.options);
+    if (!isAroundStart) this.spent += head.length - (isLeaf ? 0 : role.length);
+    level.entries.push({ kind: 'element', node: element, role, name, head, isActionable, children });
+  }
+
+  /** Whether the name says all there is to say about the element's content. */
+  private isOnePiece(element: Element, role: string): boolean {
+    if (role === 'row' || role === CLICKABLE || CELLS.has(role)) return false;
+    return (role === 'heading' && this.options.only !== undefined) || !element.querySelector(CONTROLS);
+  }
+}
+
+/** Drops text that only repeats the name of its parent or of the element next to it: a legend, a caption, a label. */
+function withoutEchoes(entries: Entry[], parentName: string): Entry[] {
+  const nameAt = (index: number): string | undefined => {
+    const entry = entries[index];
+    return entry?.kind === 'element' ? entry.name : undefined;
+  };
+  return entries.filter(
+    (entry, index) => entry.kind !== 'text' || ![parentName, nameAt(index - 1), nameAt(index + 1)].includes(entry.text),
+  );
+}

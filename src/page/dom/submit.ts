@@ -1,0 +1,46 @@
+import { assertEnabled } from './aim.ts';
+import { findElement } from './find.ts';
+import { press } from './input-events.ts';
+import { PageError } from './page-error.ts';
+import { mention } from './refs.ts';
+import { clip } from './text.ts';
+import { closest, isTag } from './tree.ts';
+
+const LISTED = 10;
+const SUBMITTER = 'button:not([type=button],[type=reset]),input[type=submit],input[type=image]';
+
+export function submit(selector: string): { invalid: string[] } {
+  const element = findElement(selector);
+  const form =
+    (element as Partial<HTMLInputElement>).form ??
+    (closest(element, (ancestor) => isTag(ancestor, 'form')) as HTMLFormElement | undefined) ??
+    element.querySelector('form');
+  if (!form) {
+    if (!element.matches('input,textarea,[contenteditable]'))
+      throw new PageError(`${mention(element)} is not in a form. Click the button that sends it.`);
+    // A field without a form can only be listening for the key.
+    press(element, 'Enter');
+    return { invalid: [] };
+  }
+  const isTyped =
+    element.matches('input:not([role=combobox],[type=checkbox],[type=radio])') && !element.matches(SUBMITTER);
+  if (isTyped && !press(element, 'Enter')) return { invalid: [] };
+
+  // A field named "elements" or "requestSubmit" shadows the form's own property.
+  const controls = [
+    ...(Reflect.get(HTMLFormElement.prototype, 'elements', form) as HTMLFormControlsCollection),
+  ] as HTMLInputElement[];
+  const submitter = element.matches(SUBMITTER)
+    ? (element as HTMLButtonElement)
+    : controls.find((control) => control.matches(SUBMITTER));
+  const isValidated = !form.noValidate && !submitter?.formNoValidate;
+  const invalid = controls
+    .filter((control) => isValidated && control.willValidate && !control.validity.valid)
+    .slice(0, LISTED)
+    .map((control) => `${mention(control)}: ${clip(control.validationMessage, 150)}`);
+  if (submitter && invalid.length === 0) assertEnabled(submitter);
+  // Enter clicks the default button, so its click handlers run too.
+  if (submitter) submitter.click();
+  else HTMLFormElement.prototype.requestSubmit.call(form);
+  return { invalid };
+}

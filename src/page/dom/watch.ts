@@ -1,0 +1,165 @@
+// Notes what happens to the document during an action. Putting it into words is the job of changes.ts.
+import { ariaRole } from './roles.ts';
+import { statesOf, valueOf } from './states.ts';
+import { childrenOf, frameDocument, isElement, isForeign, isText, pageRoot, type Root } from './tree.ts';
+import { hidesSubtree, isInvisible } from './visibility.ts';
+
+/** Style sheets and `value` properties change things without any mutation, so a bounded sample is noted beforehand. */
+const SAMPLE = { elements: 1500, siblings: 100 };
+const MOST_NOTED = 2000;
+const STATEFUL = 'input,select,textarea,button,summary,progress,a[href],[role],[aria-sort],[aria-expanded]';
+const OBSERVED = {
+  subtree: true,
+  childList: true,
+  characterData: true,
+  characterDataOldValue: true,
+  attributes: true,
+  attributeOldValue: true,
+};
+
+export interface State {
+  value: string | undefined;
+  flags: string[];
+  label: string | null;
+}
+
+export function stateOf(element: Element): State {
+  const role = ariaRole(element) ?? '';
+  return { value: valueOf(element, role), flags: statesOf(element, role), label: element.getAttribute('aria-label') };
+}
+
+/** Whether the element shows, given that its parent does. */
+export function showsItself(element: Element): boolean {
+  const style = getComputedStyle(element);
+  return element.checkVisibility()
+    ? !hidesSubtree(element, style) && !isInvisible(style)
+    : style.display === 'contents';
+}
+
+export class Watch {
+  readonly title = document.title;
+  readonly wasShown = new Map<Element, boolean>();
+  readonly states = new Map<Element, State>();
+  /** Elements that were not in the document when the watch began. */
+  readonly added = new Set<Element>();
+  /** Elements that were, each with the parent it was taken from. */
+  readonly removed = new Map<Element, Element>();
+  /** Elements whose own text was touched, each with what it was. */
+  readonly oldTexts = new Map<Element, string>();
+  /** The first value that each changed attribute had. */
+  readonly oldAttributes = new Map<Element, Map<string, string | null>>();
+  /** More changed than was noted. */
+  overflowed = false;
+
+  private readonly observer = new MutationObserver((records) => this.note(records));
+  private readonly listening = new AbortController();
+
+  constructor() {
+    this.observe(document);
+    this.sample();
+  }
+
+  stop(): void {
+    this.note(this.observer.takeRecords());
+    this.observer.disconnect();
+    this.listening.abort();
+  }
+
+  private observe(root: Root): void {
+    this.observer.observe(root, OBSERVED);
+    // The control that is being worked may be outside the sample.
+    const noteTarget = (event: Event): void => {
+      const target = event.composedPath()[0] as Node;
+      const control = isElement(target) ? (target.closest('label')?.control ?? target.closest(STATEFUL)) : null;
+      if (control && !this.states.has(control)) this.states.set(control, stateOf(control));
+    };
+    for (const type of ['pointerdown', 'keydown'])
+      root.addEventListener(type, noteTarget, { capture: true, signal: this.listening.signal });
+  }
+
+  /** Breadth first, since panels, menus and dialogs sit nearer the top than the cells of a long table. */
+  private sample(): void {
+    const queue = [pageRoot()];
+    for (const element of queue) {
+      const isShown = showsItself(element);
+      this.wasShown.set(element, isShown);
+      if (element.matches(STATEFUL) && (isShown || element.localName === 'input'))
+        this.states.set(element, stateOf(element));
+      if (!isShown || element.matches('svg,select')) continue;
+      const inner = element.shadowRoot ?? frameDocument(element);
+      if (inner) this.observe(inner);
+      let siblings = 0;
+      for (const child of element.localName === 'details' ? element.children : childrenOf(element)) {
+        if (queue.length >= SAMPLE.elements || siblings >= SAMPLE.siblings) break;
+        if (!isElement(child) || isForeign(child)) continue;
+        queue.push(child);
+        siblings++;
+      }
+    }
+  }
+
+  private note(records: MutationRecord[]): void {
+    // Backwards, so that undoing each record in turn leaves the texts as they were before this batch.
+    const undone = new Map<Element, MutationRecord[]>();
+    for (const record of records) {
+      const owner = ownerOf(record);
+      if (!owner) continue;
+      if (record.type === 'attributes') this.noteAttribute(owner, record);
+      else if (record.type === 'childList') this.noteChildren(owner, record);
+      if (touchesText(record) && !this.oldTexts.has(owner) && this.hasRoom(this.oldTexts.size + undone.size)) {
+        if (!undone.get(owner)?.push(record)) undone.set(owner, [record]);
+      }
+    }
+    for (const [owner, own] of undone) this.oldTexts.set(owner, textBefore(owner, own));
+  }
+
+  private hasRoom(size: number): boolean {
+    if (size >= MOST_NOTED) this.overflowed = true;
+    return size < MOST_NOTED;
+  }
+
+  private noteAttribute(element: Element, { attributeName, oldValue }: MutationRecord): void {
+    if (!attributeName || !this.hasRoom(this.oldAttributes.size)) return;
+    const old = this.oldAttributes.get(element) ?? new Map<string, string | null>();
+    if (!old.has(attributeName)) this.oldAttributes.set(element, old.set(attributeName, oldValue));
+  }
+
+  private noteChildren(parent: Element, { addedNodes, removedNodes }: MutationRecord): void {
+    for (const node of removedNodes) {
+      if (!isElement(node) || this.added.delete(node) || this.removed.has(node)) continue;
+      if (!this.hasRoom(this.removed.size)) break;
+      this.removed.set(node, parent);
+    }
+    for (const node of addedNodes) {
+      if (!isElement(node) || this.removed.has(node)) continue;
+      if (!this.hasRoom(this.added.size)) break;
+      this.added.add(node);
+    }
+  }
+}
+
+function ownerOf({ target }: MutationRecord): Element | null {
+  const node = isText(target) ? target.parentNode : target;
+  return !node || isElement(node) ? node : ((node as Partial<ShadowRoot>).host ?? null);
+}
+
+function touchesText(record: MutationRecord): boolean {
+  if (record.type !== 'childList') return record.type === 'characterData';
+  return [...record.addedNodes].some(isText) || [...record.removedNodes].some(isText);
+}
+
+export function ownText(element: Element): string {
+  return textBefore(element, []);
+}
+
+/** The element's own text as it was before these records. */
+function textBefore(element: Element, records: MutationRecord[]): string {
+  const data = new Map<Node, string>();
+  let nodes: Node[] = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])].filter(isText);
+  for (const record of records.toReversed()) {
+    if (record.type === 'characterData') data.set(record.target, record.oldValue ?? '');
+    const added = new Set<Node>(record.addedNodes);
+    nodes = [...nodes.filter((node) => !added.has(node)), ...[...record.removedNodes].filter(isText)];
+  }
+  return nodes.map((node) => data.get(node) ?? node.nodeValue).join('');
+}
