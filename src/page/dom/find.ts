@@ -12,6 +12,8 @@ import { isExposed, isVisible, openModal } from './visibility.ts';
 const LISTED = 5;
 /** How many elements are compared when looking for the nearest name. */
 const COMPARED = 300;
+/** The likeness from which a name is offered whatever its role. */
+const ALIKE = 0.65;
 const LABELLED = 'input:not([type=hidden]),select,textarea,[contenteditable],[aria-label],[aria-labelledby],button[id]';
 const ACTIONABLE = 'a[href],button,input:not([type=hidden]),select,textarea,summary,[role],h1,h2,h3';
 const TEST_IDS = ['data-testid', 'data-test-id', 'data-test', 'data-cy'];
@@ -139,11 +141,12 @@ function nearestTo(selector: Exclude<Selector, { kind: 'ref' }>): string[] {
   }
   const textOf = (element: Element): string => nameOrText(element, ariaRole(element));
   const wanted = selector.kind === 'role' ? selector.name : selector.kind === 'css' ? selector.css : selector.text;
-  const alike = byLikeness(some(queryAll(ACTIONABLE, scopes)), wanted, textOf, 0.5);
+  const alike = byLikeness(some(queryAll(ACTIONABLE, scopes)), wanted, textOf, ALIKE);
+  if (alike.length > 0) return alike.map(candidateLine);
   let sameKind: Element[] = [];
   if (selector.kind === 'role') sameKind = elementsWithRole(selector.role, scopes);
   if (selector.kind === 'label') sameKind = queryAll('input,select,textarea', scopes);
-  return [...new Set([...alike, ...byLikeness(some(sameKind), wanted, textOf, 0)])].slice(0, LISTED).map(candidateLine);
+  return byLikeness(some(sameKind), wanted, textOf, 0).map(candidateLine);
 }
 
 /** The few elements whose text is most like `wanted`, one for each text. Likeness runs from 0 to 1. */

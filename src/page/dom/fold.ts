@@ -18,12 +18,18 @@ export interface Fold {
 }
 
 /** Equal for siblings that one template made. */
-export function shapeOf(element: Element): string {
+function shapeOf(element: Element): string {
   const tag = element.localName;
   if (tag === 'tr' || tag === 'li') return tag;
   return (
     element.getAttribute('role') ?? `${tag}.${element.classList[0] ?? ''}>${element.firstElementChild?.localName ?? ''}`
   );
+}
+
+/** Whether the element has parts, and a neighbour of the same make. */
+export function isCard(element: Element): boolean {
+  const twins = [element.previousElementSibling, element.nextElementSibling];
+  return element.childElementCount > 1 && twins.some((twin) => twin && shapeOf(twin) === shapeOf(element));
 }
 
 function longRunOf(sample: Element): number {

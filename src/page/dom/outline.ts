@@ -1,5 +1,5 @@
 import { describe, type Detail } from './describe.ts';
-import { foldRuns, type Fold } from './fold.ts';
+import { foldRuns, isCard, type Fold } from './fold.ts';
 import { nameOf } from './names.ts';
 import { CELLS, CLICKABLE, isClickable, NAMED_BY_CONTENT, roleOf, WIDGETS } from './roles.ts';
 import { isNativeToggle } from './states.ts';
@@ -26,7 +26,13 @@ export interface ElementEntry {
 }
 
 export type Entry =
-  ElementEntry | { kind: 'text'; node: Node; text: string } | { kind: 'fold'; node: Element; fold: Fold };
+  | ElementEntry
+  | { kind: 'text'; node: Node; text: string }
+  | { kind: 'fold'; node: Element; fold: Fold }
+  /** A repeated element that has no role, such as a product card. */
+  | { kind: 'card'; node: Element; children: Entry[] }
+  /** Where the walk ran out of budget. */
+  | { kind: 'stop'; node: Node };
 
 export interface OutlineOptions extends Detail {
   budget: number;
@@ -52,8 +58,9 @@ export function outline(root: Element, options: OutlineOptions): Entry[] {
 }
 
 class Walk {
-  /** Never more than what printing will take, so the printer always cuts before the point where the walk stopped. */
+  /** A low estimate of what printing will take, so that the printer usually cuts before the walk does. */
   private spent = 0;
+  private stoppedAt: Node | undefined;
   private pathToStart: Set<Node> | undefined;
 
   constructor(private readonly options: OutlineOptions) {
@@ -65,6 +72,7 @@ class Walk {
     const level: Level = { entries: [], text: '' };
     this.visit(root, level, false);
     this.endText(level);
+    if (this.stoppedAt) level.entries.push({ kind: 'stop', node: this.stoppedAt });
     return withoutEchoes(level.entries, '');
   }
 
@@ -89,8 +97,12 @@ class Walk {
     const runsOn = style.display.startsWith('inline-') || this.isWordInLine(element);
     const separate = (): void => (runsOn ? void (level.text += ' ') : this.endText(level));
     if (isBlock) separate();
+    const start = level.entries.length;
     this.visitChildren(element, level, isLabelText || namesControl, isHidden);
     if (isBlock) separate();
+    if (isBlock && !runsOn && level.entries.length - start > 1 && isCard(element)) {
+      level.entries.push({ kind: 'card', node: element, children: withoutEchoes(level.entries.splice(start), '') });
+    }
   }
 
   /** A span that is a block only because its parent lays it out with flex or grid. */
@@ -110,12 +122,16 @@ class Walk {
       );
     const before = level.entries.length;
     for (const child of this.options.unfolds?.(parent) ? nodes : foldRuns(nodes)) {
-      if (this.spent > this.options.budget) return;
+      if (this.spent > this.options.budget) {
+        this.stoppedAt ??= 'nodeType' in child ? child : child.first;
+        return;
+      }
       if (!('nodeType' in child)) {
         this.endText(level);
         if (level.entries.length > before) level.entries.push({ kind: 'fold', node: child.first, fold: child });
       } else if (isElement(child)) {
         this.visit(child, level, isLabelText);
+        this.pathToStart = undefined;
       } else if (isText(child)) {
         if (child === this.options.from) this.pathToStart = undefined;
         if (isLabelText || isHidden || this.options.only) continue;
@@ -129,8 +145,7 @@ class Walk {
     const text = clipAround(collapse(level.text), LONGEST_TEXT, this.options.focus);
     if (level.textStart && text && !/^[|·•/,.]$/.test(text)) {
       level.entries.push({ kind: 'text', node: level.textStart, text });
-      // Half, since text that only repeats a name is dropped later.
-      this.spent += text.length / 2;
+      this.spent += text.length;
     }
     level.text = '';
     level.textStart = undefined;

@@ -29,6 +29,8 @@ export interface Line {
   /** Called only for lines that may be printed, so that no ref is spent on the others. */
   write: () => string;
   closedFrame?: Element;
+  /** Not a line, but the place where the walk ran out of budget. */
+  isStop?: boolean;
 }
 
 /** Says nothing that its content does not: an unnamed group, or a list of a few items that each show as such. */
@@ -46,6 +48,10 @@ function isEmpty(entry: ElementEntry): boolean {
 
 function simplify(entries: Entry[]): Entry[] {
   return entries.flatMap((entry) => {
+    if (entry.kind === 'card') {
+      const children = simplify(entry.children);
+      return children.length > 1 && flatLength(children, false) <= LONGEST_LINE ? [{ ...entry, children }] : children;
+    }
     if (entry.kind !== 'element') return [entry];
     if (isWrapper(entry)) return simplify(entry.children);
     return isEmpty(entry) ? [] : [entry];
@@ -63,7 +69,8 @@ function flatLength(entries: Entry[], allowsNesting: boolean): number {
   let length = 0;
   for (const entry of entries) {
     if (entry.kind === 'text') length += entry.text.length;
-    else if (entry.kind === 'fold' || entry.role === 'iframe' || entry.role === 'row') return Infinity;
+    else if (entry.kind === 'card' && allowsNesting) length += flatLength(entry.children, true);
+    else if (entry.kind !== 'element' || entry.role === 'iframe' || entry.role === 'row') return Infinity;
     else if (entry.children.length > 0 && !allowsNesting) return Infinity;
     else length += entry.head.length + flatLength(entry.children, allowsNesting);
   }
@@ -73,6 +80,7 @@ function flatLength(entries: Entry[], allowsNesting: boolean): number {
 function flatten(entries: Entry[], quotesText: boolean): string {
   const parts = simplify(entries).map((entry) => {
     if (entry.kind === 'text') return quotesText ? JSON.stringify(entry.text) : entry.text;
+    if (entry.kind === 'card') return flatten(entry.children, quotesText);
     return entry.kind === 'element' ? `${headOf(entry)} ${flatten(entry.children, quotesText)}`.trim() : '';
   });
   return parts.join(quotesText ? ', ' : ' ');
@@ -81,13 +89,15 @@ function flatten(entries: Entry[], quotesText: boolean): string {
 function rowLine(row: ElementEntry): string {
   const head = headOf(row);
   const cells = row.children.map((cell) => flatten([cell], false));
-  return `${head}: ${cells.join(' | ')}`.trim();
+  return `${head}: ${cells.join(' | ').trim()}`.trim();
 }
 
 export function linesOf(entries: Entry[], depth = 0): Line[] {
   return simplify(entries).flatMap((entry): Line[] => {
     const line = (write: () => string): Line => ({ depth, node: entry.node, write });
     if (entry.kind === 'text') return [line(() => JSON.stringify(entry.text))];
+    if (entry.kind === 'stop') return [{ ...line(() => ''), isStop: true }];
+    if (entry.kind === 'card') return [line(() => `- ${flatten(entry.children, true)}`)];
     if (entry.kind === 'fold') {
       const { count, noun } = entry.fold;
       return [
@@ -123,7 +133,7 @@ export class Printer {
   }
 
   /** False, and nothing is written, when the text does not fit. A forced line is clipped instead. */
-  say(text: string, isForced = false): boolean {
+  private say(text: string, isForced: boolean): boolean {
     if (text.length > this.room && !isForced) return false;
     const line = clip(text, Math.max(this.room, 80));
     this.lines.push(line);
@@ -134,7 +144,7 @@ export class Printer {
   /** Gives the first line that did not fit. The first `forced` lines always print, so that paging makes progress. */
   print(lines: Line[], forced = 0): Line | undefined {
     for (const [index, line] of lines.entries()) {
-      if (!this.say('  '.repeat(line.depth) + line.write(), index < forced)) return line;
+      if (line.isStop || !this.say('  '.repeat(line.depth) + line.write(), index < forced)) return line;
       if (line.closedFrame) this.closedFrames.push(refOf(line.closedFrame));
     }
     return undefined;

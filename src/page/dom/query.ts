@@ -1,6 +1,6 @@
 import type { Snapshot, SnapshotRequest } from '../../protocol/dom.ts';
 import { isUsable } from './find.ts';
-import { shapeOf } from './fold.ts';
+import { isCard } from './fold.ts';
 import { outline } from './outline.ts';
 import { linesOf, Printer, type Line } from './print.ts';
 import { mention } from './refs.ts';
@@ -41,11 +41,6 @@ function isSmall(element: Element): boolean {
   if (element.childElementCount > CONTEXT.elements || element.querySelectorAll('*').length > CONTEXT.elements)
     return false;
   return element.textContent.replaceAll(/\s+/g, ' ').length <= CONTEXT.text;
-}
-
-function isCard(element: Element): boolean {
-  const twins = [element.previousElementSibling, element.nextElementSibling];
-  return element.childElementCount > 1 && twins.some((twin) => twin && shapeOf(twin) === shapeOf(element));
 }
 
 function isSection(element: Element): boolean {
@@ -97,10 +92,10 @@ export function querySnapshot(root: Element, query: string, request: SnapshotReq
       const heading = section && section !== lastSection ? sectionLines(section, context) : [];
       const lines = [...heading, ...linesOf(entries, section ? 1 : 0)];
       const length = lines.reduce((sum, line) => sum + line.write().length + 2 * line.depth + 1, 0);
-      if (length > printer.roomLeft && printed.length > 0) break;
-      // What did not print whole may not have shown the other matches inside it.
-      const isWhole = !printer.print(lines, heading.length + 1) && context !== match;
-      printed.push(isWhole || isSmall(context) ? context : document.createElement('i'));
+      if (length > printer.roomLeft && next > skipped) break;
+      printer.print(lines, heading.length + 1);
+      // A large match (a whole table, for the word "table") may have folded other matches away.
+      if (context !== match || isSmall(context)) printed.push(context);
       lastSection = section;
     }
     next++;

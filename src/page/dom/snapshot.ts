@@ -7,7 +7,7 @@ import { querySnapshot } from './query.ts';
 import { mention, nodeNumbered, numberOf } from './refs.ts';
 import { ariaRole, DIALOGS, FIELDS, LANDMARKS, TABLES } from './roles.ts';
 import { clip, quote, readLines } from './text.ts';
-import { closest, contains, focusedElement, isElement, isTag, pageRoot, parentOf } from './tree.ts';
+import { closest, contains, focusedElement, isElement, isTag, pageRoot } from './tree.ts';
 import { hiddenBy, openModal } from './visibility.ts';
 
 const VIEWS = {
@@ -93,10 +93,9 @@ function outlineSnapshot(
   const printer = new Printer(budget);
   const isAroundStart = ({ node }: Line): boolean => !!from && node !== from && isElement(node) && contains(node, from);
   const cut = printer.print(lines, lines.findIndex((line) => !isAroundStart(line)) + 1);
-  const staysInRun = cut && isInRun && closest(parentOf(from), (element) => contains(element, cut.node)) !== root;
   return {
     text: printer.lines.join('\n'),
-    cursor: cut && `${staysInRun ? 'r' : 'c'}${numberOf(cut.node)}`,
+    cursor: cut && `${isInRun ? 'r' : 'c'}${numberOf(cut.node)}`,
     closedFrames: printer.closedFrames,
   };
 }

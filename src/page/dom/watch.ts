@@ -6,7 +6,9 @@ import { hidesSubtree, isInvisible } from './visibility.ts';
 
 /** Style sheets and `value` properties change things without any mutation, so a bounded sample is noted beforehand. */
 const SAMPLE = { elements: 1500, siblings: 100 };
-const MOST_NOTED = 2000;
+const MOST_NOTED = 4000;
+/** So that one huge list does not crowd out the alert that follows it. */
+const MOST_PER_PARENT = 1000;
 const STATEFUL = 'input,select,textarea,button,summary,progress,a[href],[role],[aria-sort],[aria-expanded]';
 const OBSERVED = {
   subtree: true,
@@ -51,6 +53,7 @@ export class Watch {
   /** More changed than was noted. */
   overflowed = false;
 
+  private readonly childCounts = new WeakMap<Element, { added: number; removed: number }>();
   private readonly observer = new MutationObserver((records) => this.note(records));
   private readonly listening = new AbortController();
 
@@ -99,7 +102,6 @@ export class Watch {
   }
 
   private note(records: MutationRecord[]): void {
-    // Backwards, so that undoing each record in turn leaves the texts as they were before this batch.
     const undone = new Map<Element, MutationRecord[]>();
     for (const record of records) {
       const owner = ownerOf(record);
@@ -113,9 +115,9 @@ export class Watch {
     for (const [owner, own] of undone) this.oldTexts.set(owner, textBefore(owner, own));
   }
 
-  private hasRoom(size: number): boolean {
-    if (size >= MOST_NOTED) this.overflowed = true;
-    return size < MOST_NOTED;
+  private hasRoom(size: number, limit = MOST_NOTED): boolean {
+    if (size >= limit) this.overflowed = true;
+    return size < limit;
   }
 
   private noteAttribute(element: Element, { attributeName, oldValue }: MutationRecord): void {
@@ -125,16 +127,18 @@ export class Watch {
   }
 
   private noteChildren(parent: Element, { addedNodes, removedNodes }: MutationRecord): void {
+    const counts = this.childCounts.get(parent) ?? { added: 0, removed: 0 };
     for (const node of removedNodes) {
       if (!isElement(node) || this.added.delete(node) || this.removed.has(node)) continue;
-      if (!this.hasRoom(this.removed.size)) break;
+      if (!this.hasRoom(this.removed.size) || !this.hasRoom(counts.removed++, MOST_PER_PARENT)) break;
       this.removed.set(node, parent);
     }
     for (const node of addedNodes) {
       if (!isElement(node) || this.removed.has(node)) continue;
-      if (!this.hasRoom(this.added.size)) break;
+      if (!this.hasRoom(this.added.size) || !this.hasRoom(counts.added++, MOST_PER_PARENT)) break;
       this.added.add(node);
     }
+    this.childCounts.set(parent, counts);
   }
 }
 
