@@ -9,8 +9,32 @@ export interface Evaluated {
   thrown?: boolean;
 }
 
+export interface Settled {
+  /** What was still going on when the ceiling was reached: `GET /api/report`. Empty when the page came to rest. */
+  pending: string[];
+}
+
+/** In CSS pixels, from the top left of the viewport. */
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
 export interface RuntimeCommands {
   about(): { url: string; title: string };
+  /** From here on, what the page starts counts as caused by an action. Commands that act do this themselves. */
+  beginAction(): void;
+  endAction(): void;
+  /** Waits for the requests, short timers and rendering that the action caused. */
+  settle(ceilingMs: number): Promise<Settled>;
+  /** Runs an expression, statements or a function, and awaits the result. `budget` is in characters. */
+  evaluate(code: string, budget: number): Promise<Evaluated>;
+  /** Refs of all visible iframes whose documents the script cannot enter. */
+  closedFrames(): string[];
+  /** Waits for web fonts. With a selector, scrolls that element into view and gives its box. */
+  prepareScreenshot(selector: string | undefined): Promise<Box | undefined>;
 }
 
 /** Every command of the page script, by name. */
@@ -18,3 +42,6 @@ export interface PageCommands extends DomCommands, RuntimeCommands {}
 
 export type CommandName = keyof PageCommands;
 export type CommandResult<Name extends CommandName> = Awaited<ReturnType<PageCommands[Name]>>;
+
+/** The commands that can set the page to work. */
+export const ACTIONS = new Set<CommandName>(['beginAction', 'aim', 'focus', 'fill', 'submit', 'scroll', 'evaluate']);

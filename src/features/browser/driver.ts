@@ -1,4 +1,4 @@
-import type { CommandName, CommandResult, Evaluated, PageCommands } from '../../protocol/commands.ts';
+import type { CommandName, CommandResult, Evaluated, PageCommands, Settled } from '../../protocol/commands.ts';
 import type { Target } from '../../protocol/dom.ts';
 import type { PageEvent } from '../../protocol/events.ts';
 
@@ -15,10 +15,14 @@ export interface DialogAnswer {
   text?: string;
 }
 
-export interface Settled {
-  /** What was still going on when the ceiling was reached: `GET /api/report`. Empty when the page came to rest. */
-  pending: string[];
+export interface Screenshot {
+  original: Buffer;
+  fitted: Buffer;
+  /** Set when the page or element was too large to capture whole: `the top 16000 of 250000 px`. */
+  cut?: string;
 }
+
+export type { Settled };
 
 /**
  * One page that can be driven. Actions return as soon as they are delivered; `settle` waits for what they cause.
@@ -29,6 +33,8 @@ export interface PageDriver {
   readonly closed: boolean;
   url(): string;
   onEvent(listener: (event: PageEvent) => void): void;
+  /** Hands over each window that this page opens. With no listener, a popup is reported and closed. */
+  onPopup(listener: (page: PageDriver) => void): void;
 
   /** Runs a command of the page script. */
   call<Name extends CommandName>(name: Name, ...args: Parameters<PageCommands[Name]>): Promise<CommandResult<Name>>;
@@ -54,10 +60,6 @@ export interface PageDriver {
   /** Waits for what the last action set off, at most `ceilingMs`. Every event up to then has reached the listeners. */
   settle(ceilingMs: number): Promise<Settled>;
   /** A PNG as captured, and a copy scaled to at most `maxSide` pixels a side (the same buffer if it fits). */
-  screenshot(options: {
-    selector?: string;
-    fullPage?: boolean;
-    maxSide: number;
-  }): Promise<{ original: Buffer; fitted: Buffer }>;
+  screenshot(options: { selector?: string; fullPage?: boolean; maxSide: number }): Promise<Screenshot>;
   close(): Promise<void>;
 }

@@ -1,0 +1,3 @@
+import { installRuntime } from '../runtime.ts';
+
+installRuntime();

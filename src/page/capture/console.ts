@@ -1,0 +1,66 @@
+import type { ConsoleLevel } from '../../protocol/events.ts';
+import { epochTime, microtask } from '../natives.ts';
+import { isError } from '../serialize.ts';
+import { formatArguments, gistOf } from './format.ts';
+import type { Outbox } from './outbox.ts';
+import { framesOf } from './stack.ts';
+
+const LEVELS = {
+  debug: 'debug',
+  log: 'log',
+  info: 'info',
+  warn: 'warn',
+  error: 'error',
+  assert: 'error',
+  trace: 'log',
+  dir: 'log',
+  table: 'log',
+} as const satisfies Record<string, ConsoleLevel>;
+
+export function captureConsole(outbox: Outbox): void {
+  // Formatting reads the app's objects, whose getters may log in turn.
+  let formatting = false;
+  function format(args: unknown[]): string {
+    formatting = true;
+    try {
+      return formatArguments(args);
+    } catch {
+      return '[unreadable]';
+    } finally {
+      formatting = false;
+    }
+  }
+
+  function record(level: ConsoleLevel, args: unknown[]): boolean {
+    if (formatting) {
+      // A script that is stopped in the middle of formatting runs no `finally`.
+      microtask(() => (formatting = false));
+      return false;
+    }
+    const serious = level === 'warn' || level === 'error';
+    const { gist, exact } = gistOf(args);
+    return outbox.offer(serious ? level : 'log', level + gist, exact, () => {
+      const time = epochTime();
+      const call = serious ? new Error() : undefined;
+      return () => {
+        const logged = call && args.find(isError);
+        const stack = (logged && framesOf(logged)) ?? (call && framesOf(call));
+        return { type: 'console', time, level, text: format(args), stack, count: 1 };
+      };
+    });
+  }
+
+  for (const method of Object.keys(LEVELS) as (keyof typeof LEVELS)[]) {
+    const native = console[method].bind(console) as (...args: unknown[]) => void;
+    console[method] = (...args: unknown[]): void => {
+      if (method === 'assert' && args[0]) return;
+      const shown = method === 'assert' ? assertionFailure(args.slice(1)) : args;
+      if (record(LEVELS[method], shown) && outbox.echo) native(...args);
+    };
+  }
+}
+
+function assertionFailure([first, ...rest]: unknown[]): unknown[] {
+  if (first === undefined) return ['Assertion failed'];
+  return typeof first === 'string' ? [`Assertion failed: ${first}`, ...rest] : ['Assertion failed:', first, ...rest];
+}

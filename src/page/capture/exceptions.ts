@@ -1,0 +1,30 @@
+import type { ExceptionEvent } from '../../protocol/events.ts';
+import { epochTime } from '../natives.ts';
+import { isError } from '../serialize.ts';
+import { formatValue } from './format.ts';
+import type { Outbox } from './outbox.ts';
+import { deepenStacks, framesOf } from './stack.ts';
+
+export function captureExceptions(outbox: Outbox): void {
+  deepenStacks();
+
+  function record(event: Event, kind: ExceptionEvent['kind'], thrown: unknown, place?: string): void {
+    const time = epochTime();
+    const message = formatValue(thrown);
+    const kept = outbox.offer('exception', message.slice(0, 200), false, () => () => {
+      const frames = isError(thrown) ? framesOf(thrown) : undefined;
+      return { type: 'exception', time, kind, message, stack: frames ?? place, count: 1 };
+    });
+    // All that a page is told of another origin's error. A driver pairs it with the browser's account, which is next.
+    if (message === 'Script error.') outbox.flush();
+    // Keeps a flood out of the browser's console, which would pass every one on to the driver.
+    if (!kept) event.preventDefault();
+  }
+
+  addEventListener('error', (event) => {
+    if (!(event instanceof ErrorEvent)) return;
+    const place = event.filename ? `    at ${event.filename}:${event.lineno}:${event.colno}` : undefined;
+    record(event, 'error', event.error ?? event.message.replace(/^Uncaught /, ''), place);
+  });
+  addEventListener('unhandledrejection', (event) => record(event, 'rejection', event.reason));
+}

@@ -1,0 +1,96 @@
+import { ACTIONS, type PageCommands } from '../protocol/commands.ts';
+import type { CommandReply, CommandRequest, PageRuntime } from '../protocol/runtime.ts';
+import { captureConsole } from './capture/console.ts';
+import { captureExceptions } from './capture/exceptions.ts';
+import { Outbox } from './capture/outbox.ts';
+import { captureRequests } from './capture/requests.ts';
+import { makeDialogsInterruptible } from './dialogs.ts';
+import { domCommands } from './dom/commands.ts';
+import { findElement } from './dom/find.ts';
+import { PageError } from './dom/page-error.ts';
+import { lastRef, startRefsAt } from './dom/refs.ts';
+import { evaluate } from './evaluate.ts';
+import { closedFrames } from './frames.ts';
+import { within } from './natives.ts';
+import { prepareScreenshot } from './screenshot.ts';
+import { Activity } from './settle/activity.ts';
+import { settle } from './settle/settle.ts';
+import { trackTimers } from './settle/timers.ts';
+
+interface InstalledRuntime extends PageRuntime {
+  activity: Activity;
+  /** For a driver that can hold on to a node, which JSON cannot carry. */
+  element(selector: string): Element;
+}
+
+declare global {
+  interface Window {
+    __webdev?: InstalledRuntime;
+  }
+}
+
+const PARSE_WAIT_MS = 2000;
+
+/** Installs `window.__webdev`, once however often the script is loaded. */
+export function installRuntime(): void {
+  if (Object.hasOwn(window, '__webdev')) return;
+  const outbox = new Outbox();
+  const activity = parentActivity() ?? new Activity();
+  captureConsole(outbox);
+  captureExceptions(outbox);
+  captureRequests(outbox, activity);
+  trackTimers(activity);
+  makeDialogsInterruptible();
+  addEventListener('pagehide', () => activity.abandon(window));
+
+  const commands: PageCommands = {
+    ...domCommands,
+    about: () => ({ url: location.href, title: document.title }),
+    beginAction: () => undefined,
+    endAction: () => activity.endAction(),
+    settle: (ceilingMs) => settle(activity, ceilingMs),
+    evaluate,
+    prepareScreenshot,
+    closedFrames,
+  };
+
+  async function run(request: CommandRequest): Promise<CommandReply> {
+    if (request.lastRef > lastRef()) startRefsAt(request.lastRef);
+    const busy = activity.busy || document.readyState !== 'complete';
+    if (ACTIONS.has(request.name)) activity.beginAction();
+    try {
+      if (request.name in domCommands && !document.body && document.readyState === 'loading') await parsed();
+      const command = commands[request.name] as (...args: unknown[]) => unknown;
+      // JSON has turned each undefined argument into null.
+      const value = await command(...request.args.map((argument) => argument ?? undefined));
+      return { value, lastRef: lastRef() };
+    } catch (error) {
+      const message = error instanceof Error ? error.message : String(error);
+      return { error: { message, expected: error instanceof PageError, busy }, lastRef: lastRef() };
+    } finally {
+      outbox.drain();
+    }
+  }
+
+  const runtime: InstalledRuntime = {
+    connect: (emit, options) => outbox.connect(emit, options),
+    run,
+    activity,
+    element: (selector) => findElement(selector),
+  };
+  Object.defineProperty(window, '__webdev', { value: runtime });
+}
+
+/** A command can arrive in a document that has no element yet. */
+function parsed(): Promise<boolean> {
+  return within(PARSE_WAIT_MS, (done) => document.addEventListener('DOMContentLoaded', done, { once: true }));
+}
+
+/** Commands reach into same-origin frames, so what those start must be waited for by the frame that runs them. */
+function parentActivity(): Activity | undefined {
+  try {
+    return parent === window ? undefined : parent.__webdev?.activity;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,65 @@
+import type { Settled } from '../../protocol/commands.ts';
+import { now, requestFrame, startTimer, within } from '../natives.ts';
+import type { Activity } from './activity.ts';
+
+/** A hidden tab draws no frames. */
+const FRAME_WAIT_MS = 100;
+/** A page whose task queue stays full for this long is taken to be always so. */
+const QUEUE_WAIT_MS = 1500;
+/** A node that has changed in this many frames is being animated. */
+const ANIMATED_AFTER = 2;
+/** Changes to the document alone, with no request or timer between them, hold things up for this many frames. */
+const MAX_CHANGING_FRAMES = 10;
+
+/** Resolves after a whole frame in which nothing that the action caused was running, starting or rendering. */
+export async function settle(activity: Activity, ceilingMs: number): Promise<Settled> {
+  const deadline = now() + ceilingMs;
+  const left = (): number => deadline - now();
+  activity.ensureAction();
+  const changes = observeChanges(activity);
+  let changingFrames = 0;
+  let queueEmpties = true;
+  try {
+    while (left() > 0) {
+      await within(left(), (done) => activity.whenIdle(done));
+      const { progress } = activity;
+      await within(Math.min(left(), FRAME_WAIT_MS), requestFrame);
+      queueEmpties &&= await within(Math.min(left(), QUEUE_WAIT_MS), afterQueuedTasks);
+      const changed = changes.take();
+      if (activity.busy || activity.progress !== progress) changingFrames = 0;
+      else if (!changed || ++changingFrames > MAX_CHANGING_FRAMES) break;
+    }
+    return { pending: activity.pending };
+  } finally {
+    changes.stop();
+  }
+}
+
+/** React renders and hydrates in slices, each a task that changes nothing yet. The lowest priority comes after them. */
+function afterQueuedTasks(done: () => void): void {
+  const { scheduler } = window as { scheduler?: { postTask?(task: () => void, options: object): unknown } };
+  if (scheduler?.postTask) scheduler.postTask(done, { priority: 'background' });
+  else startTimer(done, 0);
+}
+
+function observeChanges(activity: Activity): { take(): boolean; stop(): void } {
+  const framesChanged = new WeakMap<Node, number>();
+  const changed = new Set<Node>();
+  const observer = new MutationObserver((records) => {
+    if (!activity.inBackground) for (const record of records) changed.add(record.target);
+  });
+  observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+  return {
+    take() {
+      let fresh = false;
+      for (const node of changed) {
+        const frames = (framesChanged.get(node) ?? 0) + 1;
+        framesChanged.set(node, frames);
+        fresh ||= frames <= ANIMATED_AFTER;
+      }
+      changed.clear();
+      return fresh;
+    },
+    stop: () => observer.disconnect(),
+  };
+}

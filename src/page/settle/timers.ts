@@ -1,0 +1,49 @@
+import { startTimer, stopTimer } from '../natives.ts';
+import type { Activity, Task } from './activity.ts';
+
+type Callback = (...args: unknown[]) => unknown;
+
+/** Reports timers to the activity: a one-shot may be worth waiting for, an interval never is. */
+export function trackTimers(activity: Activity): void {
+  const startInterval = window.setInterval.bind(window);
+  const tasks = new Map<number | undefined, Task>();
+
+  window.setTimeout = function setTimeout(handler, delay, ...args: unknown[]): number {
+    if (typeof handler !== 'function') return startTimer(handler, delay);
+    const source = (): string => Function.prototype.toString.call(handler);
+    const task = activity.timer(window, Math.max(Number(delay) || 0, 0), source);
+    const id = startTimer(() => {
+      tasks.delete(id);
+      task.resume();
+      task.finish();
+      (handler as Callback).apply(window, args);
+    }, delay);
+    tasks.set(id, task);
+    return id;
+  };
+
+  window.setInterval = function setInterval(handler, delay, ...args: unknown[]): number {
+    if (typeof handler !== 'function') return startInterval(handler, delay);
+    const task = activity.background(window);
+    let unfinished = false;
+    const id = startInterval(() => {
+      // Only a tick that a driver had to stop skips its `finally`. Running it again would freeze the page again.
+      if (unfinished) return stopTimer(id);
+      unfinished = true;
+      try {
+        task.resume();
+        (handler as Callback).apply(window, args);
+      } finally {
+        unfinished = false;
+      }
+    }, delay);
+    return id;
+  };
+
+  // Either function clears either kind of timer.
+  window.clearTimeout = window.clearInterval = function clearTimeout(id): void {
+    tasks.get(id)?.finish();
+    tasks.delete(id);
+    stopTimer(id);
+  };
+}

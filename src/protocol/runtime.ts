@@ -1,0 +1,57 @@
+/** How a transport talks to the page script, which installs itself as `window.__webdev`. */
+import type { CommandName } from './commands.ts';
+import type { ConsoleEvent, DroppedEvent, ExceptionEvent } from './events.ts';
+
+/** The page script's name in stack traces when a driver injects it. Such frames are never the app's. */
+export const PAGE_SCRIPT_URL = 'web-dev-mcp://page.js';
+
+/** How many characters of a request or response body are kept. */
+export const BODY_LIMIT = 16_000;
+export const URL_LIMIT = 4000;
+
+/** A fetch or XHR is about to be sent. */
+interface SendingMessage {
+  type: 'sending';
+  method: string;
+  url: string;
+  stack?: string;
+  /** For a fetch: a `received` message with this id follows, unless the document goes away first. */
+  id?: string;
+}
+
+interface ReceivedMessage {
+  type: 'received';
+  id: string;
+  /** Present if the reply is text and ended soon enough, or filled the limit. */
+  body?: string;
+  /** The body was read to its end. */
+  complete: boolean;
+}
+
+/** A download link was followed; the browser fetches it out of the page's sight. */
+interface DownloadingMessage {
+  type: 'downloading';
+}
+
+export type PageMessage =
+  ConsoleEvent | ExceptionEvent | DroppedEvent | SendingMessage | ReceivedMessage | DownloadingMessage;
+
+export interface CommandRequest {
+  name: CommandName;
+  args: unknown[];
+  /** The highest ref given out in any document of the tab. New refs count on from it. */
+  lastRef: number;
+}
+
+export interface CommandReply {
+  value?: unknown;
+  /** `expected` marks a message written for the caller; `busy` says that the page was still at work. */
+  error?: { message: string; expected: boolean; busy: boolean };
+  lastRef: number;
+}
+
+export interface PageRuntime {
+  /** Sends what has been captured so far, and all that follows. With `echo`, kept messages also reach the console. */
+  connect(emit: (messages: PageMessage[]) => void, options: { echo: boolean }): void;
+  run(request: CommandRequest): Promise<CommandReply>;
+}

@@ -1,0 +1,139 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { createServer } from 'node:https';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { BrowserHost } from '../../src/features/browser/playwright/host.ts';
+import { startSite } from './driver/site.ts';
+import { CEILING_MS, useTab } from './driver/tab.ts';
+
+const folder = await mkdtemp(join(tmpdir(), 'driver-'));
+const host = new BrowserHost({ headed: false, downloadDir: folder });
+
+afterAll(async () => {
+  await host.close();
+  await rm(folder, { recursive: true, force: true });
+});
+
+async function processesOf(driver) {
+  const session = await driver.context.browser().newBrowserCDPSession();
+  return (await session.send('SystemInfo.getProcessInfo')).processInfo;
+}
+
+describe('a page that spins', () => {
+  const tab = useTab(() => host.openPage());
+  const SPIN = 'function spin() { for (;;); }';
+
+  test('on load is freed', async () => {
+    await tab.visit(`<script>${SPIN} spin()</script><p id="out">Rest</p>`);
+    expect(tab.notices('interrupted')).toHaveLength(1);
+    expect(await tab.out()).toBe('Rest');
+  });
+
+  test('in a click handler is freed, and the notice says where', async () => {
+    await tab.clickRunning('console.error("before"); spin()', SPIN);
+    expect(tab.notices('interrupted')).toMatchObject([
+      { stack: expect.stringMatching(/^ +at spin \(http.*:3:\d+\)\n.*onGo/) },
+    ]);
+    expect(tab.of('console')).toMatchObject([{ text: 'before' }]);
+    expect(await tab.value('1 + 1')).toBe(2);
+  });
+
+  test('in an interval is freed once and for all', async () => {
+    await tab.clickRunning('setInterval(spin, 1); await sleep(20)', SPIN);
+    expect(await tab.value('new Promise((resolve) => setTimeout(resolve, 20, 2))')).toBe(2);
+    expect(tab.notices('interrupted')).toHaveLength(1);
+  });
+
+  test('in evaluate is an error', async () => {
+    await expect(tab.driver.evaluate('await 0; for (;;);', 100)).rejects.toThrow(/ran without end/);
+    expect(await tab.value('1 + 1')).toBe(2);
+  });
+
+  test('is told from one that is only kept waiting', async () => {
+    tab.site.json('/wait', 'done', { delayMs: 3500 });
+    await tab.clickRunning(
+      `const xhr = new XMLHttpRequest(); xhr.open('GET', '/wait', false); xhr.send(); out.textContent = xhr.response`,
+    );
+    expect(await tab.out()).toBe('"done"');
+    expect(tab.notices('interrupted')).toEqual([]);
+  });
+});
+
+describe('the browser', () => {
+  test('accepts a self-signed certificate', async () => {
+    const pem = join(folder, 'site.pem');
+    const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost';
+    execFileSync('openssl', [...request.split(' '), '-keyout', `${pem}.key`, '-out', pem], { stdio: 'pipe' });
+    const credentials = { key: await readFile(`${pem}.key`), cert: await readFile(pem) };
+    const site = await startSite((handler) => createServer(credentials, handler), 'https');
+    onTestFinished(() => site.close());
+    const driver = await host.openPage();
+    expect(await driver.navigate(site.page('Safe'), CEILING_MS)).toEqual({ status: 200 });
+    await driver.close();
+  });
+
+  test.each([
+    ['renderer', /page crashed/],
+    ['browser', /browser was killed/],
+  ])('with its %s killed fails the call under way, and says so', async (type, cause) => {
+    const driver = await host.openPage();
+    const events = [];
+    driver.onEvent((event) => events.push(event));
+    const waiting = driver.evaluate('new Promise(() => {})', 100).catch((error) => error.message);
+    for (const victim of await processesOf(driver)) if (victim.type === type) process.kill(victim.id, 'SIGKILL');
+    expect(await waiting).toMatch(cause);
+    expect(driver.closed).toBe(true);
+    expect(events).toMatchObject([{ kind: 'crashed', text: expect.stringMatching(cause) }]);
+    await expect(driver.click('button', {})).rejects.toThrow(cause);
+  });
+
+  test('is launched again, once, however many ask together', async () => {
+    const drivers = await Promise.all(Array.from({ length: 4 }, () => host.openPage()));
+    expect(new Set(drivers.map((driver) => driver.context.browser())).size).toBe(1);
+    expect(await drivers[3].evaluate('innerWidth', 100)).toEqual({ text: '1280' });
+    await host.close();
+    expect(drivers.map((driver) => driver.closed)).toEqual([true, true, true, true]);
+  });
+
+  test('that is not there, or is no browser, is a clear error', async () => {
+    const openWith = (browserPath) => new BrowserHost({ browserPath, headed: false, downloadDir: folder }).openPage();
+    await expect(openWith(join(folder, 'chrome'))).rejects.toThrow(/not an executable file.*--browser-path/);
+    await expect(openWith(process.execPath)).rejects.toThrow(/did not start.*--browser-path/);
+  });
+
+  test('does not outlive a server that is killed', async () => {
+    const source = new URL('../../src/core/dist.ts', import.meta.url);
+    const program = await build({
+      stdin: {
+        contents: `import { BrowserHost } from './src/features/browser/playwright/host.ts';
+          const driver = await new BrowserHost({ headed: false, downloadDir: '' }).openPage();
+          const session = await driver.context.browser().newBrowserCDPSession();
+          console.log(JSON.stringify((await session.send('SystemInfo.getProcessInfo')).processInfo));`,
+        resolveDir: fileURLToPath(new URL('../..', source)),
+      },
+      define: { 'import.meta.url': JSON.stringify(source.href) },
+      bundle: true,
+      write: false,
+      format: 'esm',
+      platform: 'node',
+      packages: 'external',
+    });
+    const env = { ...process.env, TMPDIR: folder };
+    const server = spawn(process.execPath, ['--input-type=module'], { env, stdio: ['pipe', 'pipe', 'inherit'] });
+    server.stdin.end(program.outputFiles[0].text);
+    const ids = JSON.parse(await once(server.stdout, 'data')).map(({ id }) => String(id));
+    const running = () =>
+      execFileSync('ps', ['-A', '-o', 'pid=,stat='], { encoding: 'utf8' })
+        .split('\n')
+        .map((line) => line.trim().split(/\s+/))
+        .filter(([id, state]) => ids.includes(id) && !state.startsWith('Z'));
+    expect(running().length).toBeGreaterThan(1);
+    server.kill('SIGKILL');
+    await expect.poll(running, { timeout: CEILING_MS }).toEqual([]);
+  });
+});
