@@ -30,10 +30,12 @@ async function writeBundledLicences(results) {
 
 await rm('dist', { recursive: true, force: true });
 await mkdir('dist');
+const nodePrograms = await programsIn('src/bin');
+const pageScripts = await programsIn('src/page/bin');
 const results = await Promise.all([
   build({
     ...shared,
-    entryPoints: await programsIn('src/bin'),
+    entryPoints: nodePrograms,
     platform: 'node',
     target: 'node20.19',
     format: 'esm',
@@ -50,7 +52,7 @@ const results = await Promise.all([
   }),
   build({
     ...shared,
-    entryPoints: await programsIn('src/page/bin'),
+    entryPoints: pageScripts,
     platform: 'browser',
     target: 'es2022',
     format: 'iife',

@@ -1,0 +1,3 @@
+import { keepWatch } from '../core/runner/watchdog.ts';
+
+await keepWatch(process.stdin);

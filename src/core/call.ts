@@ -1,0 +1,25 @@
+import type { Job } from './runner/job.ts';
+
+/** Whose defaults apply ("the tab", "the last run"): the stdio client, or an HTTP session. Key state by this object. */
+export interface Caller {
+  readonly id: string;
+}
+
+export interface Question {
+  system: string;
+  prompt: string;
+  maxTokens: number;
+}
+
+/** One tool call, as the features see it. */
+export interface Call {
+  readonly caller: Caller;
+  /** Aborted when the client cancels, or when the call is stopped as a job. */
+  readonly signal: AbortSignal;
+  /** Tells the client what is going on, if it asked to know. */
+  progress(message: string): void;
+  /** The programs run for this call, whose output shows while it is still running. The Runner adds to it. */
+  readonly jobs: Job[];
+  /** Asks the client's model. Absent when the client offers no sampling. */
+  readonly ask?: (question: Question) => Promise<string>;
+}

@@ -1,0 +1,31 @@
+import path from 'node:path';
+import { ToolError } from '../errors.ts';
+import type { WorkspacePath } from '../workspace.ts';
+
+/** A program and its arguments. No shell ever reads it. */
+export interface Command {
+  /** An allow-listed name to find on the PATH, or the path of such a program. */
+  program: string;
+  args: string[];
+  cwd: WorkspacePath;
+  /** Added to our own environment; undefined removes a variable. */
+  env?: Record<string, string | undefined>;
+}
+
+/** As a person would type it. For replies only. */
+export function commandText({ program, args }: Pick<Command, 'program' | 'args'>): string {
+  const quoted = (word: string): string => (/^[\w@%+=:,./^~-]+$/.test(word) ? word : JSON.stringify(word));
+  return [path.basename(program), ...args].map(quoted).join(' ');
+}
+
+const SHELL_SYNTAX = /[;|&`<>\n\r\0]|\$[({]/;
+
+/** Refuses a caller's arguments if a shell further down, behind npm, Make or artisan, could act on them. */
+export function assertInertArgs(args: readonly string[]): void {
+  for (const arg of args) {
+    const syntax = SHELL_SYNTAX.exec(arg)?.[0];
+    if (syntax === undefined) continue;
+    const [shown, cause] = [JSON.stringify(arg), JSON.stringify(syntax)];
+    throw new ToolError(`The argument ${shown} is refused: a shell could act on ${cause}. Pass plain words only.`);
+  }
+}

@@ -1,0 +1,130 @@
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { codeOf, ToolError } from './errors.ts';
+import { isSensitiveFile } from './secrets/sensitive-files.ts';
+import { CONFIG_FILE } from './settings/definitions.ts';
+import { clip } from './text.ts';
+
+declare const checked: unique symbol;
+
+/** A path that is known to lie in the workspace, links followed. Only Workspace makes one. */
+export interface WorkspacePath {
+  readonly absolute: string;
+  /** With forward slashes; `.` for the root. */
+  readonly relative: string;
+  readonly [checked]: true;
+}
+
+const MAX_LINKS = 40;
+
+/** Where a path leads once links are followed, also when its end does not exist yet or is a dangling link. */
+export function destinationOf(absolute: string, links = 0): string {
+  try {
+    return realpathSync.native(absolute);
+  } catch (error) {
+    if (links > MAX_LINKS || !['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) throw error;
+    const parent = path.dirname(absolute);
+    if (parent === absolute) return absolute;
+    const candidate = path.join(destinationOf(parent, links), path.basename(absolute));
+    if (!isLink(candidate)) return candidate;
+    // Not normalised: a `..` in the link's text applies after the links before it.
+    const target = readlinkSync(candidate);
+    return destinationOf(path.isAbsolute(target) ? target : path.dirname(candidate) + path.sep + target, links + 1);
+  }
+}
+
+function isLink(absolute: string): boolean {
+  try {
+    return lstatSync(absolute).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}
+
+export function isInside(folder: string, absolute: string): boolean {
+  const relative = path.relative(folder, absolute);
+  return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}
+
+/** The only code that turns a user's string into a path. */
+export class Workspace {
+  readonly root: WorkspacePath;
+  private readonly realRoot: string;
+
+  constructor(
+    root: string,
+    private readonly operatorConfig?: string,
+  ) {
+    this.realRoot = destinationOf(path.resolve(root));
+    this.root = this.checkedPath(this.realRoot);
+  }
+
+  /** Takes a path relative to `base` or an absolute one, and refuses it if it leads out of the workspace. */
+  resolve(input: string, base: WorkspacePath = this.root): WorkspacePath {
+    const shown = JSON.stringify(clip(input, 200));
+    if (input.includes('\0') || input.length > 4096) throw new ToolError(`${shown} is not a valid path.`);
+    const spelled = path.resolve(base.absolute, input);
+    let destination: string;
+    try {
+      destination = destinationOf(spelled);
+    } catch (error) {
+      throw new ToolError(`The path ${shown} cannot be followed (${codeOf(error) ?? 'too many links'}).`);
+    }
+    if (!isInside(this.realRoot, destination)) {
+      const how = isInside(this.realRoot, spelled) ? 'leads through a link out of' : 'is outside';
+      throw new ToolError(`${shown} ${how} the workspace (${this.realRoot}). Use a path inside it.`);
+    }
+    return this.checkedPath(isInside(this.realRoot, spelled) ? spelled : destination);
+  }
+
+  /** Like `resolve`, for paths from logs and stack traces, where lying outside is no error. */
+  find(input: string, base: WorkspacePath = this.root): WorkspacePath | undefined {
+    try {
+      return this.resolve(input, base);
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Whether the file holds secrets, by its own name or that of the file it links to. */
+  isSensitive(file: WorkspacePath): boolean {
+    return this.spellings(file).some(isSensitiveFile);
+  }
+
+  /** A path whose content may be shown to the caller. */
+  readable(input: string, allowSensitive = false): WorkspacePath {
+    const file = this.resolve(input);
+    if (!allowSensitive && this.isSensitive(file)) {
+      throw new ToolError(`${file.relative} may hold secrets. It opens only with allowSensitive: true, and is masked.`);
+    }
+    return file;
+  }
+
+  /** A path that a tool may write: never under .git or our own folder, and never a config file of ours. */
+  writable(input: string, base: WorkspacePath = this.root): WorkspacePath {
+    const file = this.resolve(input, base);
+    // Lower case, and without the trailing dots and spaces that Windows ignores.
+    const spellings = this.spellings(file).map((spelling) => spelling.toLowerCase().replace(/[. ]+(?=\/|$)/g, ''));
+    const folder = spellings
+      .map((spelling) => /(?:^|\/)(\.git|\.web-dev-mcp)(?:\/|$)/.exec(spelling)?.[1])
+      .find(Boolean);
+    if (folder) throw new ToolError(`${file.relative} is under ${folder}, which no tool writes.`);
+    const configs = [path.join(this.realRoot, CONFIG_FILE), this.operatorConfig ?? []].flat();
+    const isConfig = configs.some((config) => destinationOf(config) === destinationOf(file.absolute));
+    if (isConfig || spellings.includes(CONFIG_FILE)) {
+      throw new ToolError(
+        `${file.relative} is this server's config file, which no tool writes. Ask the user to edit it.`,
+      );
+    }
+    return file;
+  }
+
+  private spellings(file: WorkspacePath): string[] {
+    return [file.relative, this.checkedPath(destinationOf(file.absolute)).relative];
+  }
+
+  private checkedPath(absolute: string): WorkspacePath {
+    const relative = path.relative(this.realRoot, absolute).split(path.sep).join('/') || '.';
+    return { absolute, relative } as WorkspacePath;
+  }
+}

@@ -1,0 +1,39 @@
+import type { Package } from '../project/package.ts';
+import { generic } from './generic.ts';
+import { languageStacks } from './languages/index.ts';
+import { cra, inertia, react, svelte, vue } from './libraries.ts';
+import { next } from './next.ts';
+import { express, fastify } from './node-servers.ts';
+import { nuxt } from './nuxt.ts';
+import type { DetectedStack, Stack } from './stack.ts';
+import { staticSite } from './static.ts';
+import { vite } from './vite.ts';
+
+/** `static` and `generic` come last: they depend on what else was found. */
+const STACKS: Stack[] = [
+  react,
+  next,
+  vue,
+  nuxt,
+  svelte,
+  vite,
+  cra,
+  inertia,
+  express,
+  fastify,
+  ...languageStacks,
+  staticSite,
+  generic,
+];
+
+export function detectStacks(pkg: Package): DetectedStack[] {
+  const detected: DetectedStack[] = [];
+  for (const stack of STACKS) {
+    const detection = stack.detect(
+      pkg,
+      detected.map((earlier) => earlier.stack.name),
+    );
+    if (detection) detected.push({ stack, ...detection });
+  }
+  return detected;
+}

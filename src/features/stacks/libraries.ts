@@ -1,0 +1,40 @@
+import { byDependency, type Stack } from './stack.ts';
+
+// Front-end stacks that need little more than to be recognised.
+
+export const react: Stack = {
+  name: 'react',
+  target: 'frontend',
+  detect: (pkg, found) => byDependency('react')(pkg, found) ?? (pkg.npmDependency('next') ? {} : undefined),
+};
+
+export const vue: Stack = {
+  name: 'vue',
+  target: 'frontend',
+  detect: (pkg, found) =>
+    byDependency('vue')(pkg, found) ??
+    (pkg.npmDependency('nuxt') ? { version: pkg.installedVersion('vue') } : undefined),
+};
+
+export const svelte: Stack = {
+  name: 'svelte',
+  target: 'frontend',
+  detect: (pkg, found) => {
+    const detection = byDependency('svelte')(pkg, found);
+    const kit = pkg.npmDependency('@sveltejs/kit');
+    return kit ? { ...detection, details: { kit } } : detection;
+  },
+};
+
+export const inertia: Stack = {
+  name: 'inertia',
+  target: 'frontend',
+  detect: byDependency('@inertiajs/react', '@inertiajs/vue3', '@inertiajs/svelte', '@inertiajs/inertia'),
+};
+
+export const cra: Stack = {
+  name: 'cra',
+  target: 'frontend',
+  detect: byDependency('react-scripts'),
+  dev: { startedBy: /\b(?:react-scripts|craco|react-app-rewired) start\b/ },
+};

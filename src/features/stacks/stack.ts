@@ -1,0 +1,79 @@
+import type { App } from '../../core/app.ts';
+import type { Command } from '../../core/runner/command.ts';
+import type { WorkspacePath } from '../../core/workspace.ts';
+import type { Package } from '../project/package.ts';
+import type { BuildCheck } from '../timeline/build-check.ts';
+
+export type Target = 'frontend' | 'backend';
+
+/** How to start one server. */
+export interface ServicePlan {
+  /** Short, and shown before its errors: `api`. */
+  name: string;
+  pkg: Package;
+  /** The script behind it, if one is. */
+  script?: string;
+  /** The stacks whose servers it starts. The first one's URL is the service's. */
+  stacks: Stack[];
+  /** For a monorepo's root script: the servers of the members, which it is expected to start. */
+  parts?: ServicePlan[];
+  /** The port it must have, from the config file. */
+  port?: number;
+  /** For a server that cannot choose a port itself: it is given the first free one from here. */
+  usualPort?: number;
+  /** Without a port, the project's own choice applies. */
+  command(port: number | undefined): Command;
+}
+
+/** A server that is up. */
+export interface LiveServer {
+  url: string;
+  pkg: Package;
+}
+
+/** What a stack knows about its dev server. Every part is optional. */
+export interface DevServerFacts {
+  /** Matches the text of a script that starts this server. */
+  startedBy?: RegExp;
+  /** Plans the server when no script starts it, or when the stack always has its own way. */
+  plan?(pkg: Package): Omit<ServicePlan, 'pkg' | 'stacks'> | undefined;
+  /** Arguments that put it on a port, for a script that ends in its command. `PORT` is always set as well. */
+  portArgs?(port: number): string[];
+  /** Finds the URL in its output, as the first group. */
+  announcement?: RegExp;
+  /** A server that is running already, as its lock file tells. */
+  running?(pkg: Package): { pid: number; url: string } | undefined;
+  /** It serves the pages to open, although it is a backend: Laravel does, beside its Vite. */
+  servesPages?(pkg: Package): boolean;
+  /** Files where the app logs its exceptions. They are followed while the server runs, and need not exist yet. */
+  logFiles?(pkg: Package): WorkspacePath[];
+  /** Asks the running server whether the code compiles. */
+  buildCheck?(server: LiveServer, app: App): BuildCheck;
+}
+
+export interface Detection {
+  version?: string;
+  /** Shown as `router: app`. */
+  details?: Record<string, string | boolean>;
+}
+
+/** What one framework adds. A package has any number of stacks. */
+export interface Stack {
+  name: string;
+  target?: Target;
+  /** `found` holds the names of the stacks detected before this one. */
+  detect(pkg: Package, found: string[]): Detection | undefined;
+  dev?: DevServerFacts;
+}
+
+export interface DetectedStack extends Detection {
+  stack: Stack;
+}
+
+/** Detects a stack by the first of these npm packages that is a dependency. */
+export function byDependency(...names: string[]): Stack['detect'] {
+  return (pkg) => {
+    const version = names.map((name) => pkg.npmDependency(name)).find((found) => found !== undefined);
+    return version === undefined ? undefined : { version };
+  };
+}

@@ -1,0 +1,102 @@
+import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, type Server } from '@modelcontextprotocol/server';
+import type { Caller } from '../core/call.ts';
+import { messageOf, ToolError } from '../core/errors.ts';
+import type { Host } from '../toolkit/host.ts';
+import type { Resource } from '../toolkit/resource.ts';
+import { settleRoot } from './client-root.ts';
+
+const VARIABLE = /\{\w+\}/;
+const NOTIFY_EVERY_MS = 100;
+const MAX_SUBSCRIPTIONS = 1000;
+
+function uriOf(resource: Resource, id: string): string {
+  return resource.uri.replace(VARIABLE, () => id);
+}
+
+/** The value of the template's variable in this URI: empty for a fixed URI, undefined when it does not match. */
+function idIn(uri: string, resource: Resource): string | undefined {
+  const [before = '', after] = resource.uri.split(VARIABLE);
+  if (after === undefined) return uri === before ? '' : undefined;
+  return uri.startsWith(before) && uri.endsWith(after)
+    ? uri.slice(before.length, uri.length - after.length)
+    : undefined;
+}
+
+function about({ name, description, mimeType }: Resource): Pick<Resource, 'name' | 'description' | 'mimeType'> {
+  return { name, description, mimeType };
+}
+
+function permitted(host: Host, resources: Resource[]): Resource[] {
+  return resources.filter(({ tool }) => !host.catalog.entry(tool).refusal(host.settings));
+}
+
+/** Tells `updated` the URI of each resource that has news, at most ten times a second. Gives a function that stops it. */
+export function watchResources(host: Host, resources: Resource[], updated: (uri: string) => void): () => void {
+  const due = new Set<string>();
+  const changed = (uri: string): void => {
+    if (due.has(uri)) return;
+    due.add(uri);
+    setTimeout(() => due.delete(uri) && updated(uri), NOTIFY_EVERY_MS).unref();
+  };
+  let stops: (() => void)[] = [];
+  const forget = host.whenOpen((app) => {
+    stops = permitted(host, resources).flatMap((each) => each.watch?.(app, (id) => changed(uriOf(each, id))) ?? []);
+  });
+  return () => {
+    due.clear();
+    for (const stop of [forget, ...stops]) stop();
+  };
+}
+
+/** Gives the URIs that an old client has subscribed to. A new client's subscriptions are kept by the SDK. */
+export function serveResources(server: Server, host: Host, resources: Resource[], caller: Caller): Set<string> {
+  server.setRequestHandler('resources/list', () => ({
+    resources: permitted(host, resources).flatMap((resource) => {
+      const app = host.appIfOpen();
+      const ids = VARIABLE.test(resource.uri) ? ((app && resource.list?.(app)) ?? []) : [''];
+      return ids.map((id) => ({ ...about(resource), name: `${resource.name} ${id}`.trim(), uri: uriOf(resource, id) }));
+    }),
+  }));
+
+  server.setRequestHandler('resources/templates/list', () => ({
+    resourceTemplates: permitted(host, resources)
+      .filter(({ uri }) => VARIABLE.test(uri))
+      .map((resource) => ({ ...about(resource), uriTemplate: resource.uri })),
+  }));
+
+  server.setRequestHandler('resources/read', async ({ params: { uri } }, request) => {
+    const rootsRequest = await settleRoot(host, server, request);
+    if (rootsRequest) return rootsRequest;
+    const resource = permitted(host, resources).find((candidate) => idIn(uri, candidate) !== undefined);
+    if (!resource) throw new ResourceNotFoundError(uri);
+    try {
+      const app = host.app();
+      const id = idIn(uri, resource) ?? '';
+      if (resource.list && !resource.list(app).includes(id)) throw new ResourceNotFoundError(uri);
+      const text = await resource.read(app, id, {
+        caller,
+        signal: request.mcpReq.signal,
+        progress: () => {},
+        jobs: [],
+      });
+      const masked = app.redactor.masker(resource.shows).text(text).toWellFormed();
+      return { contents: [{ uri, mimeType: resource.mimeType, text: masked }] };
+    } catch (error) {
+      throw error instanceof ToolError ? new ProtocolError(ProtocolErrorCode.InvalidParams, messageOf(error)) : error;
+    }
+  });
+
+  const subscribed = new Set<string>();
+  server.setRequestHandler('resources/subscribe', ({ params: { uri } }) => {
+    if (subscribed.size >= MAX_SUBSCRIPTIONS) {
+      throw new ProtocolError(ProtocolErrorCode.InvalidRequest, `At most ${MAX_SUBSCRIPTIONS} subscriptions are kept.`);
+    }
+    subscribed.add(uri);
+    return {};
+  });
+  server.setRequestHandler('resources/unsubscribe', ({ params: { uri } }) => {
+    subscribed.delete(uri);
+    return {};
+  });
+  return subscribed;
+}

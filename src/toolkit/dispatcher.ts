@@ -1,0 +1,145 @@
+import { createHash } from 'node:crypto';
+import type { App } from '../core/app.ts';
+import { BoundedMap } from '../core/bounded-map.ts';
+import { messageOf, ToolError } from '../core/errors.ts';
+import { filesEditedSince } from '../core/source-files.ts';
+import { clip, duration, lines } from '../core/text.ts';
+import { Cutter } from './cut.ts';
+import type { Host } from './host.ts';
+import { isAsking, type CallContext, type Outcome, type Reply } from './reply.ts';
+import { RunningCall } from './running-call.ts';
+import type { Arguments, Tool } from './tool.ts';
+
+const SLOW_CALLS_KEPT = 50;
+
+/** The one way in, for every front end: validate, apply policy, run within the budget, mask, cap. */
+export class Dispatcher {
+  readonly cutter = new Cutter();
+  private readonly running = new Map<RunningCall, { key: string }>();
+  private readonly slowCalls = new BoundedMap<string, RunningCall>(SLOW_CALLS_KEPT);
+
+  constructor(readonly host: Host) {}
+
+  /** Never rejects: a failure is a reply with `isError`. */
+  call(name: string, args: unknown, context: CallContext): Promise<Outcome> {
+    return this.conclude(() => this.route(name, args, context));
+  }
+
+  /** Continues the call that asked a question. An undefined answer means that the client refused. */
+  answer(questionId: string, text: string | undefined, context: CallContext): Promise<Outcome> {
+    return this.conclude(async () => {
+      const call = [...this.running.keys()].find(({ asking }) => asking?.questionId === questionId);
+      if (!call) throw new ToolError('That question is no longer open. Call the tool again.');
+      call.asking?.answer(text);
+      return this.follow(call, context);
+    });
+  }
+
+  /** For a relay: runs another tool under the same policy. */
+  async route(name: string, given: unknown, context: CallContext): Promise<Outcome> {
+    const entry = this.host.catalog.entry(name);
+    const refusal = entry.refusal(this.host.settings);
+    if (refusal) throw new ToolError(refusal);
+    const { tool } = entry;
+    const args = entry.parse(given);
+    return tool.relay?.(args, this, context) ?? this.follow(this.begin(tool, args, context), context);
+  }
+
+  /** For a relay: waits again for a call that turned into a job. Undefined if the id is something else. */
+  rejoin(processId: string, context: CallContext): Promise<Outcome> | undefined {
+    const call = this.slowCalls.get(processId);
+    return call && this.follow(call, context);
+  }
+
+  slowCall(processId: string): RunningCall | undefined {
+    return this.slowCalls.get(processId);
+  }
+
+  private begin(tool: Tool, args: Arguments, context: CallContext): RunningCall {
+    const app = this.host.app();
+    const key = createHash('sha1')
+      .update(JSON.stringify([context.caller.id, tool.name, args]))
+      .digest('hex');
+    const twin = [...this.running].findLast(([call, about]) => call.job && about.key === key)?.[0];
+    if (twin && filesEditedSince(app.workspace.root, twin.startedAt).length === 0) return twin;
+
+    const call = new RunningCall(tool.name, context, (self) => this.execute(tool, args, app, self));
+    this.running.set(call, { key });
+    void call.finished.then(() => this.running.delete(call));
+    return call;
+  }
+
+  private async execute(tool: Tool, args: Arguments, app: App, call: RunningCall): Promise<Reply> {
+    try {
+      const consequence = args.confirm === true ? undefined : await tool.confirm?.(args, app, call);
+      if (consequence)
+        throw new ToolError(`Refused: this would ${consequence}. To go ahead, repeat with confirm: true.`);
+      const data = (await tool.run?.(args, app, call)) as object;
+      const masker = app.redactor.masker(tool.shows);
+      const text = masker.text(tool.text?.(data, args) ?? '');
+      const wantsData = this.host.structured;
+      return {
+        text,
+        data: wantsData ? masker.data(data) : undefined,
+        images: call.images,
+        isError: tool.failed?.(data),
+      };
+    } catch (error) {
+      return this.failure(call.signal.aborted ? call.signal.reason : error);
+    }
+  }
+
+  private async follow(call: RunningCall, context: CallContext): Promise<Outcome> {
+    const outcome = await call.watch(context, this.host.settings.callBudgetMs);
+    if (outcome) return outcome;
+    // Cancelling a wait for a job leaves the job; stop_process ends that.
+    if (context.signal.aborted && !call.job) {
+      call.cancel();
+      return { text: `${call.toolName} was cancelled.`, isError: true };
+    }
+    const processId = this.asJob(call);
+    const doing = call.lastProgress ? ` (${clip(call.lastProgress, 100)})` : '';
+    const text = lines(
+      `${call.toolName} is still running after ${duration(Date.now() - call.startedAt)}${doing}, as processId ${processId}.`,
+      `For its reply: get_process_logs {processId: "${processId}", wait: true}`,
+    );
+    return { text: this.masked(text), data: { processId, status: 'running' } };
+  }
+
+  private asJob(call: RunningCall): string {
+    if (call.job) return call.job.id;
+    const job = this.host.app().runner.track({
+      label: `${call.toolName} call`,
+      halt: async (force) => {
+        call.cancel();
+        await Promise.all(call.jobs.map((child) => child.stop({ force })));
+        job.finish({ exitCode: null });
+      },
+    });
+    call.job = job;
+    void call.finished.then(() => job.finish({ exitCode: null }));
+    this.slowCalls.set(job.id, call);
+    return job.id;
+  }
+
+  private async conclude(work: () => Promise<Outcome>): Promise<Outcome> {
+    const outcome = await work().catch((error: unknown) => this.failure(error));
+    if (isAsking(outcome)) {
+      const prompt = this.host.app().redactor.masker('source').text(outcome.question.prompt);
+      return { questionId: outcome.questionId, question: { ...outcome.question, prompt } };
+    }
+    const warnings = this.host.takeWarnings().map((warning) => `warning: ${warning}`);
+    return { ...outcome, text: this.cutter.fit(lines(outcome.text, warnings), this.host.settings.maxOutputChars) };
+  }
+
+  private failure(error: unknown): Reply {
+    if (error instanceof ToolError) return { text: this.masked(error.message), isError: true };
+    process.stderr.write(`${this.masked(error instanceof Error ? (error.stack ?? error.message) : String(error))}\n`);
+    const text = `Unexpected failure: ${clip(messageOf(error), 1000)}\nThe server's stderr has the stack trace.`;
+    return { text: this.masked(text), isError: true };
+  }
+
+  private masked(text: string): string {
+    return this.host.appIfOpen()?.redactor.masker().text(text) ?? text;
+  }
+}

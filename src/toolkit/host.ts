@@ -1,0 +1,98 @@
+import { App } from '../core/app.ts';
+import { ToolError } from '../core/errors.ts';
+import { applyConfig } from '../core/settings/config.ts';
+import type { Settings } from '../core/settings/definitions.ts';
+import type { Launch } from '../core/settings/launch.ts';
+import { rootProblem } from '../core/settings/root.ts';
+import type { Catalog, Entry } from './catalog.ts';
+
+interface Opened {
+  settings: Settings;
+  warnings: string[];
+  /** Or why there is none. */
+  app: App | ToolError;
+}
+
+/** Decides on the workspace: the operator's root, else the client's first, else the current folder. */
+export class Host {
+  /** Fixed at launch: the list never changes while the server runs. */
+  readonly listed: Entry[];
+  readonly structured: boolean;
+  private opened: Opened;
+  private rootIsFinal: boolean;
+  private readonly waiting = new Set<(app: App) => void>();
+
+  /** Throws if what the operator set is wrong. A fault in the workspace waits until a tool is called. */
+  constructor(
+    private readonly launch: Launch,
+    readonly catalog: Catalog,
+    cwd: string,
+  ) {
+    catalog.assertKnownNames(applyConfig(launch.settings, undefined).settings);
+    this.rootIsFinal = launch.settings.root !== undefined;
+    this.opened = this.open(launch.settings.root ?? cwd, this.rootIsFinal);
+    const { settings, app } = this.opened;
+    this.listed = catalog.listed(settings, app instanceof App ? app : undefined);
+    this.structured = settings.structured;
+  }
+
+  get settings(): Settings {
+    return this.opened.settings;
+  }
+
+  get wantsClientRoot(): boolean {
+    return !this.rootIsFinal;
+  }
+
+  /** Takes the client's first root, or with none settles on the current folder. Only the first offer counts. */
+  offerRoot(root: string | undefined): void {
+    if (this.rootIsFinal) return;
+    this.rootIsFinal = true;
+    if (root !== undefined) this.opened = this.open(root, true);
+    const app = this.appIfOpen();
+    if (app) for (const listener of this.waiting) listener(app);
+    this.waiting.clear();
+  }
+
+  /** Calls back once the workspace is decided, which may be now. Gives a function that withdraws the request. */
+  whenOpen(listener: (app: App) => void): () => void {
+    const app = this.appIfOpen();
+    if (!this.rootIsFinal) this.waiting.add(listener);
+    else if (app) listener(app);
+    return () => this.waiting.delete(listener);
+  }
+
+  /** Throws a ToolError that explains why, when there is no workspace. */
+  app(): App {
+    const { app } = this.opened;
+    if (app instanceof App) return app;
+    throw app;
+  }
+
+  appIfOpen(): App | undefined {
+    return this.opened.app instanceof App ? this.opened.app : undefined;
+  }
+
+  /** Each warning about the settings is handed out once. */
+  takeWarnings(): string[] {
+    return this.opened.warnings.splice(0);
+  }
+
+  async dispose(): Promise<void> {
+    await this.appIfOpen()?.dispose();
+  }
+
+  private open(root: string, chosen: boolean): Opened {
+    try {
+      const problem = rootProblem(root, chosen);
+      if (problem) throw new ToolError(problem);
+      const { settings, warnings } = applyConfig(this.launch.settings, root);
+      this.catalog.assertKnownNames(settings);
+      return { settings, warnings: [...this.launch.warnings, ...warnings], app: new App(root, settings) };
+    } catch (error) {
+      if (!(error instanceof ToolError)) throw error;
+      const { settings } = applyConfig(this.launch.settings, undefined);
+      return { settings, warnings: [...this.launch.warnings], app: error };
+    }
+  }
+}

@@ -1,0 +1,3 @@
+import type { Toolset } from '../../toolkit/tool.ts';
+
+export const checks: Toolset = { name: 'checks', tools: [] };

@@ -1,0 +1,3 @@
+import type { Toolset } from '../../toolkit/tool.ts';
+
+export const docker: Toolset = { name: 'docker', tools: [] };

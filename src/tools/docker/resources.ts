@@ -1,0 +1,3 @@
+import type { Resource } from '../../toolkit/resource.ts';
+
+export const dockerResources: Resource[] = [];

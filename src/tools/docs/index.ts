@@ -1,0 +1,3 @@
+import type { Toolset } from '../../toolkit/tool.ts';
+
+export const docs: Toolset = { name: 'docs', tools: [] };

@@ -1,0 +1,39 @@
+import type { Prompt, Resource } from '../toolkit/resource.ts';
+import type { Toolset } from '../toolkit/tool.ts';
+import { catalogToolset } from './catalog/index.ts';
+import { checks } from './checks/index.ts';
+import { codeigniter } from './codeigniter/index.ts';
+import { deploy } from './deploy/index.ts';
+import { docker } from './docker/index.ts';
+import { docs } from './docs/index.ts';
+import { files } from './files/index.ts';
+import { flow } from './flow/index.ts';
+import { git } from './git/index.ts';
+import { laravel } from './laravel/index.ts';
+import { tabs } from './tabs/index.ts';
+import { ui } from './ui/index.ts';
+import { dockerResources } from './docker/resources.ts';
+import { gitResources } from './git/resources.ts';
+import { projectResource } from './project/detect.ts';
+import { project } from './project/index.ts';
+
+const featureToolsets: Toolset[] = [
+  project,
+  checks,
+  flow,
+  files,
+  git,
+  ui,
+  tabs,
+  laravel,
+  codeigniter,
+  docker,
+  deploy,
+  docs,
+];
+
+export const toolsets: Toolset[] = [catalogToolset(featureToolsets), ...featureToolsets];
+
+export const resources: Resource[] = [projectResource, ...gitResources, ...dockerResources];
+
+export const prompts: Prompt[] = [];

@@ -1,0 +1,3 @@
+import type { Toolset } from '../../toolkit/tool.ts';
+
+export const laravel: Toolset = { name: 'laravel', tools: [] };
