@@ -1,4 +1,5 @@
-import { DEFINITIONS, flagOf, SETTING_NAMES, type Definition } from '../core/settings/definitions.ts';
+import { DEFINITIONS, flagOf, SETTING_NAMES } from '../core/settings/definitions.ts';
+import type { Definition } from '../core/settings/kinds.ts';
 
 const PLACEHOLDERS: Record<Definition['kind'], string> = {
   switch: '',

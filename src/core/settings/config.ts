@@ -3,7 +3,8 @@ import { ToolError } from '../errors.ts';
 import { textOf } from '../files.ts';
 import { parseJsonFile, strings } from '../json.ts';
 import { didYouMean } from '../text.ts';
-import { CONFIG_FILE, DEFINITIONS, SETTING_NAMES, type Definition, type Settings } from './definitions.ts';
+import { CONFIG_FILE, DEFINITIONS, SETTING_NAMES, type Settings } from './definitions.ts';
+import type { Definition } from './kinds.ts';
 import { settingValue } from './values.ts';
 
 const CONFIG_VERSION = 1;

@@ -1,48 +1,15 @@
 import { z } from 'zod';
+import { DOCKER_SETTINGS } from './docker.ts';
+import { DOCS_SETTINGS } from './docs.ts';
+import { HTTP_SETTINGS } from './http.ts';
+import { limit, list, section, text, toggle, type Definition } from './kinds.ts';
+import { PHP_SETTINGS } from './php.ts';
+import { TAB_SETTINGS } from './tabs.ts';
 
 export const CONFIG_FILE = 'web-dev-mcp.config.json';
 
-/**
- * What a config file that came with the repository may do to a setting:
- * `set` it freely (it describes the project, or can only tighten), or `lower` it.
- */
-type RepositoryRight = 'set' | 'lower';
-
-export interface Definition<Value = unknown> {
-  kind: 'switch' | 'number' | 'text' | 'path' | 'list' | 'object';
-  schema: z.ZodType<Value>;
-  fallback: Value;
-  help: string;
-  repository?: RepositoryRight;
-}
-
-const MAX_TIMER_MS = 2 ** 31 - 1;
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
-
-function toggle(help: string, repository?: RepositoryRight): Definition<boolean> {
-  return { kind: 'switch', schema: z.boolean(), fallback: false, help, repository };
-}
-
-function limit(fallback: number, help: string, least = 1): Definition<number> {
-  return { kind: 'number', schema: z.int().min(least).max(MAX_TIMER_MS), fallback, help, repository: 'lower' };
-}
-
-function text(kind: 'text' | 'path', help: string): Definition<string | undefined> {
-  return { kind, schema: z.string().min(1), fallback: undefined, help };
-}
-
-function list(help: string, repository?: RepositoryRight, fallback: string[] = []): Definition<string[]> {
-  return { kind: 'list', schema: z.array(z.string().min(1)), fallback, help, repository };
-}
-
-function section<Value>(
-  schema: z.ZodType<Value>,
-  help: string,
-  repository?: RepositoryRight,
-): Definition<Value | undefined> {
-  return { kind: 'object', schema, fallback: undefined, help, repository };
-}
 
 const service = z
   .strictObject({
@@ -67,6 +34,7 @@ export const DEFINITIONS = {
   maxOutputChars: limit(10_000, "The cap on one reply's text.", 200),
   callBudgetMs: limit(45_000, 'When a slow call turns into a job.'),
   browserPath: text('path', 'The Chrome, Edge or Chromium to drive.'),
+  browserEndpoint: text('text', 'A remote Playwright server or CDP endpoint to use in place of a local browser.'),
   headed: toggle('Show the browser window.'),
   logDir: text('path', 'A folder outside the workspace that attach_log may read.'),
   maxProcesses: limit(8, 'Long-running processes at one time.'),
@@ -77,6 +45,11 @@ export const DEFINITIONS = {
   maxDeletedLines: limit(1000, 'Lines that one patch may delete while adding none.', 0),
   allowPrograms: list('Programs to add to the allow-list.'),
   services: section(z.record(z.string(), service), 'Named services, which start_dev_server starts.', 'set'),
+  ...TAB_SETTINGS,
+  ...PHP_SETTINGS,
+  ...DOCKER_SETTINGS,
+  ...DOCS_SETTINGS,
+  ...HTTP_SETTINGS,
 } satisfies Record<string, Definition>;
 
 export type SettingName = keyof typeof DEFINITIONS;

@@ -2,7 +2,8 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { ToolError } from '../errors.ts';
 import { tryParseJson } from '../json.ts';
-import { DEFINITIONS, type Definition, type SettingName } from './definitions.ts';
+import { DEFINITIONS, type SettingName } from './definitions.ts';
+import type { Definition } from './kinds.ts';
 
 const SWITCH_WORDS: Record<string, boolean> = { true: true, 1: true, yes: true, false: false, 0: false, no: false };
 

@@ -22,7 +22,7 @@ export interface ServicePlan {
   /** For a server that cannot choose a port itself: it is given the first free one from here. */
   usualPort?: number;
   /** Without a port, the project's own choice applies. */
-  command(port: number | undefined): Command;
+  command: (port: number | undefined) => Command;
 }
 
 /** A server that is up. */
