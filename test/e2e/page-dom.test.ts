@@ -63,6 +63,12 @@ describe('snapshot', () => {
     expect(await labelAt('button')).toBe('button "Elsewhere"');
   });
 
+  test('drops the clickable frame around a control, but not a clickable card', async () => {
+    await dom.open(`<div tabindex="0"></div><div onclick=""><input aria-label="Name"></div>
+      <div onclick=""><h3>Sencha</h3><button>Add</button></div>`);
+    expect(withoutRefs(await dom.text())).toBe('textbox "Name"\nclickable\n  heading "Sencha" [h3]\n  button "Add"');
+  });
+
   test('puts a modal dialog first, and selectors prefer it', async () => {
     await dom.open(`<button>Save</button><dialog aria-label="Edit"><button id="inner">Save</button></dialog>
       <script>document.querySelector('dialog').showModal()</script>`);
@@ -129,6 +135,15 @@ describe('snapshot', () => {
   });
 });
 
+test('a query reads neighbouring cells as separate words', async () => {
+  await dom.open('<table><tr><td>99</td><td>50</td></tr><tr><td>9950</td><td>1</td></tr></table>');
+  expect(await dom.snapshot({ query: '9950' })).toMatchObject({
+    matches: 1,
+    text: expect.stringContaining('9950 | 1'),
+  });
+  expect((await dom.snapshot({ query: '9950 | 1' })).matches).toBe(1);
+});
+
 describe('selectors', () => {
   test('rank exact over case over part, and visible over hidden', async () => {
     await dom.open(`<button>Save all</button><button>save</button><button hidden>Save</button><button data-testid="s"><b>Save</b></button>
@@ -148,7 +163,6 @@ describe('selectors', () => {
     await expect(dom.run('locate', 'button "Place ordr"')).rejects.toThrow(/Nearest:\n {2}button "Place order" e\d+/);
     await expect(dom.run('locate', 'button "Plans"')).rejects.toThrow(/Nearest:\n {2}link "Plans"/);
     await expect(dom.run('locate', 'button "Add"')).rejects.toThrow(/2 elements[^]*Sencha[^]*Assam/);
-    await expect(dom.run('locate', 'a[')).rejects.toThrow(/Nothing matches|is not a selector/);
     await expect(dom.run('locate', '>>')).rejects.toThrow('is not a selector');
     expect(await labelAt('main tea-rating button')).toBe('button "Rate us"');
   });
@@ -319,7 +333,7 @@ describe('changes', () => {
   const PAGE = `<style>.menu { display: none } .open .menu { display: block }</style><div id="app">
     <p role="status"></p><button id="count">Count is <span>0</span></button><p>Total: <b>1</b></p><input aria-label="Name">
     <ul><li>One</li><li>Two</li></ul><table><tr><td>Sencha</td><td>$12</td></tr></table>
-    <div class="menu"><a href="/a">Account</a></div><dialog aria-label="Cart"><button>Pay</button></dialog></div>
+    <p id="toast" style="opacity: 0">Saved</p><div class="menu"><a href="/a">Account</a></div><dialog aria-label="Cart"><button>Pay</button></dialog></div>
     <script>const $ = (css) => document.querySelector(css)</script>`;
 
   test.each([
@@ -332,10 +346,11 @@ describe('changes', () => {
     ],
     ["$('dialog').showModal()", ['appeared: dialog "Cart" [modal]', '  button "Pay"']],
     ["document.body.className = 'open'", ['appeared: link "Account" (/a)']],
+    ["$('#toast').style.opacity = 1", ['appeared: "Saved"']],
     ["$('ul').style.display = 'none'", ['gone: list "One Two"']],
     ["$('tr').remove(); document.title = 'Empty'", ['title now "Empty"', 'gone: row "Sencha $12"']],
     ["$('ul').append($('li'))", ['reordered: listitem "Two" is now first']],
-    ["$('ul').innerHTML += '<li>Three</li>'", ['appeared: listitem: "Three"']],
+    ["$('ul').innerHTML += '<li>Three</li>'", ['appeared: listitem "Three"']],
     ["$('#app').replaceChildren()", ['page is now blank']],
     ["$('#app').insertAdjacentHTML('beforeend', '<i>Loading</i>'); $('i').remove()", []],
     ["$('b').textContent = 'wait'; $('b').textContent = '1'; $('ul').className = 'new'", []],
@@ -351,6 +366,8 @@ describe('changes', () => {
   test('does not repeat what fill reported, and has nothing without a watch', async () => {
     await dom.open(PAGE);
     expect(await dom.changesOf(() => dom.run('fill', 'input', 'Ada'))).toEqual([]);
+    await dom.page.evaluate("$('input').oninput = () => ($('input').ariaInvalid = 'true')");
+    expect(await dom.changesOf(() => dom.run('fill', 'input', '?'))).toEqual(['textbox "Name" now invalid']);
     expect(await dom.run('takeChanges', 500)).toEqual([]);
   });
 
@@ -359,7 +376,7 @@ describe('changes', () => {
     const script = `document.querySelector('ul').innerHTML = '<li>Line</li>'.repeat(6000);
       document.body.insertAdjacentHTML('beforeend', '<p role="alert">Too many</p>')`;
     const lines = await dom.changesOf(() => dom.page.evaluate(script), 400);
-    expect(lines[0]).toBe('appeared: alert: "Too many"');
+    expect(lines[0]).toBe('appeared: alert "Too many"');
     expect(lines.at(-1)).toMatch(/^… at least [\d,]+ more appeared$/);
     expect(lines.join('\n').length).toBeLessThanOrEqual(400);
   });

@@ -26,6 +26,9 @@ const OPPOSITES: Record<string, string> = {
 /** Their loss always comes with another flag that says more. */
 const IMPLIED = /^(expanded|collapsed|mixed|sorted .*)$/;
 
+/** The flags that say what a control holds. */
+const HELD = new Set(['checked', 'mixed', 'pressed', 'filled']);
+
 let watch: Watch | undefined;
 let wasBlank = false;
 
@@ -35,9 +38,13 @@ export function watchChanges(): void {
   wasBlank = isBlank();
 }
 
-/** Takes the control's present state as known: `fill` has reported it. */
+/** Takes what the control now holds as known, since `fill` reports it. That it turned invalid is still news. */
 export function acceptState(control: Element): void {
-  watch?.states.set(control, stateOf(control));
+  const before = watch?.states.get(control);
+  if (!before) return;
+  const { value, flags } = stateOf(control);
+  before.value = value;
+  before.flags = [...before.flags.filter((flag) => !HELD.has(flag)), ...flags.filter((flag) => HELD.has(flag))];
 }
 
 export function takeChanges(budget: number): string[] {
@@ -114,6 +121,10 @@ function appearedLines(element: Element, budget: number): Line[] {
 
 function stateLines({ element, before, after }: StateChange): Line[] {
   const change = difference(before, after);
+  if (before.label && after.label && after.label !== before.label) {
+    const old = `${ariaRole(element) ?? element.localName} ${quote(before.label, 60)}`;
+    return [say(element, () => `${old} now ${[quote(after.label ?? '', 60), change].filter(Boolean).join(', ')}`)];
+  }
   return change ? [say(element, () => `${labelOf(element)} now ${change}`)] : [];
 }
 
@@ -123,7 +134,6 @@ function difference(before: State, after: State): string {
   const parts = [...gained, ...lost.map((flag) => OPPOSITES[flag] ?? `not ${flag}`)];
   if (after.value !== undefined && after.value !== before.value)
     parts.unshift(after.value ? `= ${quote(after.value)}` : 'empty');
-  if (before.label && after.label !== before.label) parts.push(`renamed from ${quote(before.label, 60)}`);
   return parts.join(', ');
 }
 

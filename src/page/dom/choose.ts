@@ -7,9 +7,9 @@ import { mention } from './refs.ts';
 import { ariaRole } from './roles.ts';
 import { rankByText } from './search.ts';
 import { isChecked, isReadOnly, valueOf } from './states.ts';
-import { formatCount, quote, visibleText } from './text.ts';
+import { formatCount, quote, readLines } from './text.ts';
 import { nextTask, until } from './timing.ts';
-import { isTag, queryAll, referencedBy, scopesUnder } from './tree.ts';
+import { focusedElement, isTag, queryAll, referencedBy, scopesUnder } from './tree.ts';
 import { isVisible } from './visibility.ts';
 
 const LISTED = 20;
@@ -141,7 +141,8 @@ export async function chooseInCombobox(combobox: Element, value: string): Promis
     if (input && options.length === 0)
       return { value: `${input.value} (typed; no option was offered)`, accepted: input.value === value };
     const error = unknownOption(combobox, options, value);
-    press(input ?? combobox, 'Escape');
+    // An open list may have taken the focus, and would stand in the way of the next action.
+    press(focusedElement() ?? combobox, 'Escape');
     throw error;
   }
   assertEnabled(option);
@@ -160,5 +161,11 @@ export async function chooseInCombobox(combobox: Element, value: string): Promis
 /** Some widgets clear their input and show the choice beside it. */
 function textAround(input: Element): string {
   const wrappers = [input.parentElement, input.parentElement?.parentElement];
-  return wrappers.map((wrapper) => (wrapper ? visibleText(wrapper, 100) : '')).find(Boolean) ?? '';
+  const substitute = (element: Element): string | undefined =>
+    element.matches('[aria-hidden="true"]') ? '' : undefined;
+  return (
+    wrappers
+      .map((wrapper) => (wrapper ? readLines(wrapper, { limit: 300, substitute }).join(', ') : ''))
+      .find(Boolean) ?? ''
+  );
 }

@@ -63,7 +63,7 @@ function groupOf(radio: Element): Element[] {
 
 function fieldsIn(element: Element): Element[] {
   return queryAll('input,select,textarea,[contenteditable],[role]', scopesUnder(element)).filter(
-    (inner) => isField(inner) && isUsable(inner),
+    (inner) => isField(inner) && (isUsable(inner) || (isVisible(inner) && !inner.matches('[aria-hidden="true"]'))),
   );
 }
 
@@ -93,7 +93,8 @@ function assertFillable(control: Element): void {
   const isPicker = control.getAttribute('role') === 'combobox';
   if (isReadOnly(control) && !isPicker) throw new PageError(`${mention(control)} is read-only.`);
   const modal = openModal();
-  if (modal && !contains(modal, control) && modal.matches('dialog:modal')) {
+  // A dialog that only calls itself modal may have put its own pop-ups outside itself, so the page must be shut off too.
+  if (modal && !contains(modal, control) && (modal.matches('dialog:modal') || !isUsable(control))) {
     throw new PageError(`${mention(control)} is covered by the modal ${mention(modal)}. Close that first.`);
   }
 }
@@ -111,7 +112,8 @@ function enter(control: Element, value: string): Promise<Outcome> {
   if (isNativeToggle(control) || control.matches('[aria-checked],[aria-pressed],[role=checkbox],[role=switch]'))
     return toggle(control, value);
   if (role === 'listbox') return chooseInListbox(control, value);
-  if (control.getAttribute('role') === 'combobox') return chooseInCombobox(control, value);
+  // A search box only suggests; choosing a suggestion would change what was asked for.
+  if (control.matches('[role=combobox]:not([type=search])')) return chooseInCombobox(control, value);
   if (isTag(control, 'input') || isTag(control, 'textarea')) return type(control, value);
   if (role === 'slider' || role === 'spinbutton') return slide(control, value);
   return edit(control, value);

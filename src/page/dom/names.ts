@@ -47,10 +47,17 @@ function computedName(element: Element): string {
   return collapse(computeAccessibleName(element, { hidden, computedStyleSupportsPseudoElements: true }));
 }
 
+function referencedName(element: Element): string {
+  const ids = element.getAttribute('aria-labelledby');
+  if (!ids) return '';
+  if (element.isConnected) return computedName(element);
+  // A dialog that has been removed still holds its title.
+  return collapse(element.querySelector(`[id="${CSS.escape(ids)}"]`)?.textContent ?? '');
+}
+
 /** The accessible name. Common markup is read directly; the rest goes to the full algorithm. */
 export function nameOf(element: Element, role: string | undefined): string {
-  const isReferenced = element.hasAttribute('aria-labelledby') && element.isConnected;
-  const given = (isReferenced && computedName(element)) || collapse(element.getAttribute('aria-label') ?? '');
+  const given = referencedName(element) || collapse(element.getAttribute('aria-label') ?? '');
   if (given) return given;
   const labelled = element.matches(LABELABLE) ? collapse(labelsOf(element).map(contentName).join(' ')) : '';
   if (labelled) return labelled;

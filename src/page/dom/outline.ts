@@ -1,16 +1,18 @@
 import { describe, type Detail } from './describe.ts';
 import { foldRuns, isCard, type Fold } from './fold.ts';
 import { nameOf } from './names.ts';
-import { CELLS, CLICKABLE, isClickable, NAMED_BY_CONTENT, roleOf, WIDGETS } from './roles.ts';
+import { CELLS, CLICKABLE, DIALOGS, isClickable, NAMED_BY_CONTENT, roleOf, WIDGETS } from './roles.ts';
 import { isNativeToggle } from './states.ts';
 import { clipAround, collapse, isInline } from './text.ts';
-import { childrenOf, isElement, isForeign, isTag, isText, lineage, parentOf } from './tree.ts';
+import { childrenOf, contains, isElement, isForeign, isTag, isText, lineage, parentOf } from './tree.ts';
 import { hidesSubtree, isInvisible, isVisible } from './visibility.ts';
 
 const LONGEST_TEXT = 300;
 /** Their content is their value, or is not for reading. */
 const OPAQUE =
-  'input,select,textarea,img,svg,canvas,video,audio,progress,meter,[role=img],[role=textbox],[contenteditable]:not([contenteditable=false])';
+  'input,select,textarea,img,svg,canvas,video,audio,progress,meter,[role=img],[role=slider],[role=textbox],[contenteditable]:not([contenteditable=false])';
+/** Blocks only because their parent lays them out with flex or grid. */
+const WORDS = 'span,b,strong,em,small,time,i';
 const CONTROLS =
   'a[href],button,input,select,textarea,[role=button],[role=link],[role=checkbox],[role=group],[role=menu]';
 
@@ -94,7 +96,7 @@ class Walk {
     const namesControl = control !== null && (standsIn || isVisible(control)) && !control.hasAttribute('aria-label');
 
     const isBlock = !isInline(element, style);
-    const runsOn = style.display.startsWith('inline-') || this.isWordInLine(element);
+    const runsOn = style.display.startsWith('inline-') || element.matches(WORDS);
     const separate = (): void => (runsOn ? void (level.text += ' ') : this.endText(level));
     if (isBlock) separate();
     const start = level.entries.length;
@@ -103,11 +105,6 @@ class Walk {
     if (isBlock && !runsOn && level.entries.length - start > 1 && isCard(element)) {
       level.entries.push({ kind: 'card', node: element, children: withoutEchoes(level.entries.splice(start), '') });
     }
-  }
-
-  /** A span that is a block only because its parent lays it out with flex or grid. */
-  private isWordInLine(element: Element): boolean {
-    return element.matches('span,b,strong,em,small,time,i,dd') && !element.nextElementSibling?.matches('dt');
   }
 
   private visitChildren(parent: Element, level: Level, isLabelText: boolean, isHidden = false): void {
@@ -164,6 +161,11 @@ class Walk {
     else this.visitChildren(element, inner, false);
     this.endText(inner);
     let children = withoutEchoes(inner.entries, name);
+    const { skip } = this.options;
+    if (role === CLICKABLE && !name && (isMereFrame(element, children) || (skip && contains(element, skip)))) {
+      level.entries.push(...children);
+      return;
+    }
     if (role === CLICKABLE && !name && children.length <= 2 && children.every((child) => child.kind === 'text')) {
       name = nameOf(element, role);
       children = [];
@@ -179,6 +181,16 @@ class Walk {
     if (role === 'row' || role === CLICKABLE || CELLS.has(role)) return false;
     return (role === 'heading' && this.options.only !== undefined) || !element.querySelector(CONTROLS);
   }
+}
+
+/** Component libraries put click handlers on the frame around a control or dialog, and on sizeless focus guards. */
+function isMereFrame(element: Element, children: Entry[]): boolean {
+  if (children.length > 0)
+    return children.every(
+      (child) => child.kind === 'element' && (child.isActionable || DIALOGS.has(child.role) || child.role === 'menu'),
+    );
+  const { width, height } = element.getBoundingClientRect();
+  return width * height <= 1;
 }
 
 /** Drops text that only repeats the name of its parent or of the element next to it: a legend, a caption, a label. */

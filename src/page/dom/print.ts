@@ -1,6 +1,6 @@
 import type { ElementEntry, Entry } from './outline.ts';
 import { numberOf, refOf } from './refs.ts';
-import { CELLS, DIALOGS, ITEMS, LANDMARKS, TABLES } from './roles.ts';
+import { CELLS, DIALOGS, ITEMS, LANDMARKS, LIVE_REGIONS, TABLES } from './roles.ts';
 import { clip, formatCount } from './text.ts';
 import { frameDocument } from './tree.ts';
 
@@ -59,8 +59,7 @@ function simplify(entries: Entry[]): Entry[] {
 }
 
 function headOf(entry: ElementEntry): string {
-  const isPlainItem = entry.role === 'listitem' && entry.children.every((child) => child.kind === 'text');
-  const hasRef = entry.isActionable || (SCOPES.has(entry.role) && !isPlainItem);
+  const hasRef = entry.isActionable || SCOPES.has(entry.role);
   return hasRef ? `${entry.head} ${refOf(entry.node)}` : entry.head;
 }
 
@@ -111,6 +110,11 @@ export function linesOf(entries: Entry[], depth = 0): Line[] {
     const children = simplify(entry.children);
     const mayJoin = ITEMS.has(entry.role) || (children.length === 1 && children[0]?.kind === 'text');
     if (children.length > 0 && mayJoin && flatLength(children, false) <= LONGEST_LINE) {
+      const isKnownByText = entry.head === entry.role && children.length === 1 && children[0]?.kind === 'text';
+      // `alert "Low stock"` reads like a name, and selects like one.
+      if (isKnownByText && (entry.role === 'listitem' || LIVE_REGIONS.has(entry.role)) && !entry.isActionable) {
+        return [line(() => `${entry.role} ${flatten(children, true)}`)];
+      }
       return [line(() => `${headOf(entry)}: ${flatten(children, true)}`)];
     }
     const closedFrame = entry.role === 'iframe' && !frameDocument(entry.node) ? entry.node : undefined;

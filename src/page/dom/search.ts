@@ -1,13 +1,14 @@
 // Finding elements by what they say. Each search is cheap on a huge page: none computes a style for every element.
 import { nameOrText } from './names.ts';
 import { CLICKABLE, ariaRole, cssForRole, NAMED_BY_CONTENT, roleOf } from './roles.ts';
-import { collapse, textPattern } from './text.ts';
+import { collapse, textPattern, visibleText } from './text.ts';
 import { isElement, isForeign, isText, queryAll, type Root } from './tree.ts';
 
 export type Scopes = (Element | Root)[];
 
 const UNREAD = new Set(['script', 'style', 'noscript', 'template', 'head', 'textarea']);
 const MANY = 200;
+const LONGEST_READ = 20_000;
 
 /** The innermost elements whose text matches, hidden or not. Only branches that hold a match are entered. */
 export function elementsWithText(pattern: RegExp, scopes: Scopes): Element[] {
@@ -21,11 +22,16 @@ export function elementsWithText(pattern: RegExp, scopes: Scopes): Element[] {
       if (!UNREAD.has(child.localName) && !isForeign(child)) search(child);
     }
     const owner = isElement(parent) ? parent : (parent as Partial<ShadowRoot>).host;
-    if (owner && pattern.test(isInChild ? ownText(parent) : (parent.textContent ?? '')))
-      found.splice(position, 0, owner);
+    if (!owner || !pattern.test(isInChild ? ownText(parent) : (parent.textContent ?? ''))) return;
+    if (isInChild || !parent.firstElementChild || readsAcrossChildren(owner, pattern)) found.splice(position, 0, owner);
   };
   for (const scope of scopes) search(scope);
   return found;
+}
+
+/** Raw text runs neighbouring cells together, so that 99 beside 50 would pass for 9950. */
+function readsAcrossChildren(element: Element, pattern: RegExp): boolean {
+  return pattern.test(visibleText(element, LONGEST_READ));
 }
 
 function ownText(parent: Node): string {

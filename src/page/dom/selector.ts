@@ -1,5 +1,4 @@
 import { PageError } from './page-error.ts';
-import { isRole } from './roles.ts';
 
 export type Selector =
   | { kind: 'ref'; ref: string }
@@ -10,7 +9,7 @@ export type Selector =
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
 const NAMED = new RegExp(String.raw`^([a-z]+)\s+(${QUOTED}|'.*')(?:\s*[=[(:].*)?$`, 's');
 /** A pasted snapshot line: its first ref outside quotes is its own. */
-const WITH_REF = new RegExp(String.raw`^([a-z][\w#.-]*)(?:${QUOTED}|[^"])*? (e\d+)(?::.*)?$`, 's');
+const WITH_REF = new RegExp(String.raw`^([a-z][\w#.-]*)(?:${QUOTED}|[^"])*? (e\d+)(?:(?::| in ).*)?$`, 's');
 
 function unquote(text: string): string {
   if (/^'.*'$/s.test(text)) return text.slice(1, -1);
@@ -31,9 +30,7 @@ export function parseSelector(selector: string): Selector {
   if (ref) return { kind: 'ref', ref };
   const [, role, name] = NAMED.exec(source) ?? [];
   if (role && name)
-    return isRole(role) || role !== 'text'
-      ? { kind: 'role', role, name: unquote(name) }
-      : { kind: 'text', text: unquote(name) };
+    return role !== 'text' ? { kind: 'role', role, name: unquote(name) } : { kind: 'text', text: unquote(name) };
   if (new RegExp(`^${QUOTED}$`).test(source)) return { kind: 'text', text: unquote(source) };
   return { kind: 'css', css: source.replace(/^css=/, '') };
 }

@@ -34,8 +34,8 @@ export function formatCount(count: number): string {
 
 /** Finds the text in any case and spacing, also where its words stand in neighbouring elements. */
 export function textPattern(text: string): RegExp {
-  const words = collapse(text).split(' ');
-  return new RegExp(words.map((word) => word.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('\\s*'), 'i');
+  const words = collapse(text).split(/ \| | /);
+  return new RegExp(words.map((word) => word.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('[\\s|]*'), 'i');
 }
 
 /** Whether the element's text runs on with its neighbours'. A removed element has no style, so its tag decides. */

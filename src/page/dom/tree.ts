@@ -9,6 +9,9 @@ const DEV_OVERLAY =
   '#nuxt-devtools-container,nuxt-devtools-inspect-panel,#__vue-devtools-container__,#webpack-dev-server-client-overlay';
 const FOREIGN = `${OUR_UI},${DEV_OVERLAY}`;
 
+/** Up to this many elements, asking each costs less than one search of the page. */
+const FEW = 500;
+
 export function isElement(node: Node): node is Element {
   return node.nodeType === Node.ELEMENT_NODE;
 }
@@ -115,7 +118,8 @@ export function scopesUnder(scope: Element | Root): (Element | Root)[] {
 export function queryAll(css: string, scopes: (Element | Root)[] = scopesUnder(document)): Element[] {
   return scopes.flatMap((scope) => {
     const found = [...scope.querySelectorAll(css)];
-    return scope.querySelector(FOREIGN) ? found.filter((element) => !isInForeign(element)) : found;
+    const isClean = found.length > FEW && !scope.querySelector(FOREIGN);
+    return isClean ? found : found.filter((element) => !isInForeign(element));
   });
 }
 

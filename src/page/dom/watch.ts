@@ -33,6 +33,8 @@ export function stateOf(element: Element): State {
 /** Whether the element shows, given that its parent does. */
 export function showsItself(element: Element): boolean {
   const style = getComputedStyle(element);
+  // Toasts often wait at no opacity. One that is fading in counts as there.
+  if (style.opacity === '0' && !element.matches('input') && element.getAnimations().length === 0) return false;
   return element.checkVisibility()
     ? !hidesSubtree(element, style) && !isInvisible(style)
     : style.display === 'contents';
