@@ -1,0 +1,9 @@
+import { z } from 'zod';
+import { FIELD_TYPES } from '../../features/generate/fields.ts';
+import { flag, word } from '../../toolkit/arguments.ts';
+
+/** The columns of a generated resource. */
+export const fields = z
+  .array(z.strictObject({ name: word, type: z.enum(FIELD_TYPES), nullable: flag }))
+  .max(100)
+  .optional();
