@@ -1,9 +1,7 @@
-import path from 'node:path';
+import { basename, dirname, join, relative } from 'node:path/posix';
 import { titleOf } from './file-kinds.ts';
 import { ModuleAliases } from './module-aliases.ts';
 import { definedNames, indexOfName } from './symbols.ts';
-
-const { basename, dirname, join } = path.posix;
 
 const WEB_FILE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro|mdx|html|css|s[ac]ss|less)$/;
 const WEB_IMPORT =
@@ -179,7 +177,7 @@ export class ImportGraph {
 
   /** The file that ends in one of these paths; of several, the one closest to the importer. */
   private nearest(endings: string[], from: string): string[] {
-    const steps = (file: string): number => path.posix.relative(`/${from}`, `/${file}`).split('/').length;
+    const steps = (file: string): number => relative(`/${from}`, `/${file}`).split('/').length;
     return endings
       .flatMap((ending) =>
         (this.byName.get(basename(ending)) ?? []).filter((file) => `/${file}`.endsWith(`/${ending}`)),

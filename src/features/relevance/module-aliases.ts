@@ -1,8 +1,7 @@
-import path from 'node:path';
+import { dirname, join } from 'node:path/posix';
 import { parse } from 'jsonc-parser';
 import { isObject, strings, type JsonObject } from '../../core/json.ts';
 
-const { dirname, join } = path.posix;
 const MAX_CONFIG_DEPTH = 4;
 
 /** `@/*` and the paths from the workspace root that it stands for. */
