@@ -195,6 +195,17 @@ describe('what only a driven browser can do', () => {
     expect(tab.driver.closed).toBe(false);
   });
 
+  test('a tab opened with the middle button is a popup too', async () => {
+    const adopted = new Promise((resolve) => tab.driver.onPopup(resolve));
+    const url = tab.site.page('Aside');
+    await tab.visit(`<a href="${url}">Aside</a>`);
+    await tab.driver.click('a', { button: 'middle' });
+    const popup = await adopted;
+    expect(popup.url()).toBe(url);
+    await popup.close();
+    expect(await tab.value('1')).toBe(1);
+  });
+
   test('no dialog blocks: on load, on leaving, or in a loop', async () => {
     await tab.clickRunning(
       'for (;;) alert("Again")',

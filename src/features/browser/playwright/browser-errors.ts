@@ -18,6 +18,8 @@ export class BrowserErrors {
   constructor(session: Session) {
     this.#session = session;
     session.cdp.on('Log.entryAdded', ({ entry: { source, level, text, url, lineNumber, stackTrace } }) => {
+      // The page itself hears of a worker's uncaught error.
+      if (source === 'worker' && text.startsWith('Uncaught ') && !text.includes('(in promise)')) return;
       if (level !== 'error' || ADVICE.has(source) || ABOUT_A_REQUEST.test(text) || !this.#admit()) return;
       const place = url && lineNumber !== undefined ? [{ url, lineNumber }] : [];
       const stack = stackOf(stackTrace?.callFrames) ?? stackOf(place);

@@ -159,6 +159,7 @@ export class PlaywrightDriver implements PageDriver {
     } finally {
       this.#network.reportOpen();
       this.#dialogs.startAfresh();
+      this.#watchdog.prepareWhenIdle();
     }
   }
 

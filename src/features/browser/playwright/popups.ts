@@ -4,34 +4,46 @@ import type { Release } from './holds.ts';
 import { ignore, type Session } from './session.ts';
 
 const OPEN_WAIT_MS = 2000;
+const CLAIM_MS = 30_000;
 const MAX_PAGES = 10;
 
 /** Reports the windows that a page opens, and hands them to whoever wants them. */
 export class Popups {
   readonly listeners: ((page: PageDriver) => void)[] = [];
   readonly #session: Session;
-  readonly #expected: Release[] = [];
+  #expected: Release | undefined;
+  #expectedUntil = 0;
 
   constructor(page: Page, session: Session, attach: (popup: Page) => Promise<PageDriver>) {
     this.#session = session;
-    session.cdp.on('Page.windowOpen', () => this.expect());
+    session.cdp.on('Page.windowOpen', () => this.#expect());
     session.cdp.on('Page.frameRequestedNavigation', ({ disposition }) => {
-      if (disposition === 'newTab' || disposition === 'newWindow') this.expect();
+      if (disposition === 'newTab' || disposition === 'newWindow') this.#expect();
     });
-    page.on('popup', (popup) => void this.#adopt(popup, attach));
-  }
-
-  expect(): void {
-    const release = this.#session.holds.add('a popup', { limitMs: OPEN_WAIT_MS });
-    if (this.#expected.push(release) > MAX_PAGES) this.#expected.shift();
+    const opened = (other: Page): void => {
+      // A tab opened with the middle button has no opener; it belongs to the page that was expecting one.
+      const expected = performance.now() < this.#expectedUntil;
+      void other.opener().then((opener) => (opener ? opener === page : expected) && this.#adopt(other, attach), ignore);
+    };
+    page.context().on('page', opened);
+    page.on('close', () => page.context().off('page', opened));
   }
 
   /** No popup is coming after all: the new window turned out to be a download. */
   stopExpecting(): void {
-    for (const release of this.#expected.splice(0)) release();
+    this.#expected?.();
+  }
+
+  #expect(): void {
+    const earlier = this.#expected;
+    this.#expected = this.#session.holds.add('a popup', { limitMs: OPEN_WAIT_MS });
+    this.#expectedUntil = performance.now() + CLAIM_MS;
+    earlier?.();
   }
 
   async #adopt(popup: Page, attach: (popup: Page) => Promise<PageDriver>): Promise<void> {
+    // A window that never gets an address is about to become a download, and closes by itself.
+    if (!URL.canParse(popup.url())) return;
     const release = this.#session.holds.add('a popup');
     this.stopExpecting();
     const wanted = this.listeners.length > 0 && popup.context().pages().length <= MAX_PAGES;

@@ -9,6 +9,7 @@ const SPIN_CPU_SECONDS = 2.75;
 /** How long to allow for something that should follow at once. */
 const GRACE_MS = 1000;
 const DEFAULT_LIMIT_MS = 30_000;
+const IDLE_MS = 300;
 const MAX_SCRIPTS = 20_000;
 
 /** The script that an operation was running, or waiting for, had to be stopped. */
@@ -32,6 +33,7 @@ export class Watchdog {
   readonly #operations = new Set<Operation>();
   readonly #scriptUrls = new Map<string, string>();
   #onPause: ((stack: string | undefined) => void) | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
   #watching = false;
   #debugging = false;
   #hasSpun = false;
@@ -92,6 +94,7 @@ export class Watchdog {
    * So it is on for actions, and for loads only in a page that has spun before.
    */
   prepareFor(step: 'action' | 'load'): void {
+    clearTimeout(this.#idleTimer);
     const wanted = step === 'action' || this.#hasSpun;
     if (wanted === this.#debugging) return;
     this.#debugging = wanted;
@@ -102,6 +105,12 @@ export class Watchdog {
       .send('Debugger.enable', { maxScriptsCacheSize: 0 })
       .then(() => cdp.send('Debugger.setBreakpointsActive', { active: false }))
       .catch(ignore);
+  }
+
+  /** Attaching takes a while on a large app, and the caller is about to spend longer than that on its next step. */
+  prepareWhenIdle(): void {
+    clearTimeout(this.#idleTimer);
+    if (!this.#debugging) this.#idleTimer = setTimeout(() => this.prepareFor('action'), IDLE_MS).unref();
   }
 
   /** Stops the script that is running now. */
