@@ -6,7 +6,8 @@ import { within } from './natives.ts';
 const FONT_WAIT_MS = 3000;
 
 export async function prepareScreenshot(selector: string | undefined): Promise<Box | undefined> {
-  if (document.fonts.status === 'loading') await within(FONT_WAIT_MS, (loaded) => void document.fonts.ready.then(loaded));
+  if (document.fonts.status === 'loading')
+    await within(FONT_WAIT_MS, (loaded) => void document.fonts.ready.then(loaded));
   if (selector === undefined) return undefined;
   const element = findElement(selector);
   element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });

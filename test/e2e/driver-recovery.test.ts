@@ -1,6 +1,7 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,6 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { BrowserHost } from '../../src/features/browser/playwright/host.ts';
+import { selfSigned } from './driver/certificate.ts';
 import { startSite } from './driver/site.ts';
 import { CEILING_MS, useTab } from './driver/tab.ts';
 
@@ -22,6 +24,16 @@ afterAll(async () => {
 async function processesOf(driver) {
   const session = await driver.context.browser().newBrowserCDPSession();
   return (await session.send('SystemInfo.getProcessInfo')).processInfo;
+}
+
+/** In a container with no init process, an orphan that has ended stays listed as a zombie. */
+function isRunning(id) {
+  try {
+    process.kill(id, 0);
+    return !(existsSync('/proc/self') && /\) Z /.test(readFileSync(`/proc/${id}/stat`, 'utf8')));
+  } catch {
+    return false;
+  }
 }
 
 describe('a page that spins', () => {
@@ -66,11 +78,7 @@ describe('a page that spins', () => {
 
 describe('the browser', () => {
   test('accepts a self-signed certificate', async () => {
-    const pem = join(folder, 'site.pem');
-    const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost';
-    execFileSync('openssl', [...request.split(' '), '-keyout', `${pem}.key`, '-out', pem], { stdio: 'pipe' });
-    const credentials = { key: await readFile(`${pem}.key`), cert: await readFile(pem) };
-    const site = await startSite((handler) => createServer(credentials, handler), 'https');
+    const site = await startSite((handler) => createServer(selfSigned(), handler), 'https');
     onTestFinished(() => site.close());
     const driver = await host.openPage();
     expect(await driver.navigate(site.page('Safe'), CEILING_MS)).toEqual({ status: 200 });
@@ -126,12 +134,8 @@ describe('the browser', () => {
     const env = { ...process.env, TMPDIR: folder };
     const server = spawn(process.execPath, ['--input-type=module'], { env, stdio: ['pipe', 'pipe', 'inherit'] });
     server.stdin.end(program.outputFiles[0].text);
-    const ids = JSON.parse(await once(server.stdout, 'data')).map(({ id }) => String(id));
-    const running = () =>
-      execFileSync('ps', ['-A', '-o', 'pid=,stat='], { encoding: 'utf8' })
-        .split('\n')
-        .map((line) => line.trim().split(/\s+/))
-        .filter(([id, state]) => ids.includes(id) && !state.startsWith('Z'));
+    const ids = JSON.parse(await once(server.stdout, 'data')).map(({ id }) => id);
+    const running = () => ids.filter(isRunning);
     expect(running().length).toBeGreaterThan(1);
     server.kill('SIGKILL');
     await expect.poll(running, { timeout: CEILING_MS }).toEqual([]);

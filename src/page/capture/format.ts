@@ -1,7 +1,7 @@
 import { cut, describeError, isError, serialize } from '../serialize.ts';
 
 /** Room for a framework's longest useful message, such as React's hydration diff. */
-export const MAX_TEXT = 4000;
+const MAX_TEXT = 4000;
 const OBJECT_BUDGET = 500;
 const MAX_ARGUMENTS = 30;
 const GIST_PART = 200;

@@ -1,7 +1,11 @@
+import { calledByTooling } from '../capture/stack.ts';
 import { startTimer, stopTimer } from '../natives.ts';
 import type { Activity, Task } from './activity.ts';
 
 type Callback = (...args: unknown[]) => unknown;
+
+/** A shorter timer is not worth a stack trace to learn whose it is. */
+const NOTICEABLE_MS = 20;
 
 /** Reports timers to the activity: a one-shot may be worth waiting for, an interval never is. */
 export function trackTimers(activity: Activity): void {
@@ -11,7 +15,9 @@ export function trackTimers(activity: Activity): void {
   window.setTimeout = function setTimeout(handler, delay, ...args: unknown[]): number {
     if (typeof handler !== 'function') return startTimer(handler, delay);
     const source = (): string => Function.prototype.toString.call(handler);
-    const task = activity.timer(window, Math.max(Number(delay) || 0, 0), source);
+    const delayMs = Math.max(Number(delay) || 0, 0);
+    const tooling = delayMs >= NOTICEABLE_MS && !activity.inBackground && calledByTooling(new Error());
+    const task = tooling ? activity.background(window) : activity.timer(window, delayMs, source);
     const id = startTimer(() => {
       tasks.delete(id);
       task.resume();

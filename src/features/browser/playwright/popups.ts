@@ -23,7 +23,9 @@ export class Popups {
     const opened = (other: Page): void => {
       // A tab opened with the middle button has no opener; it belongs to the page that was expecting one.
       const expected = performance.now() < this.#expectedUntil;
-      void other.opener().then((opener) => (opener ? opener === page : expected) && this.#adopt(other, attach), ignore);
+      void other.opener().then(async (opener) => {
+        if (opener ? opener === page : expected) await this.#adopt(other, attach);
+      }, ignore);
     };
     page.context().on('page', opened);
     page.on('close', () => page.context().off('page', opened));
