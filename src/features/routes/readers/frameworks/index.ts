@@ -1,0 +1,3 @@
+import type { RouteReader } from '../../route.ts';
+
+export const frameworkRouteReaders: RouteReader[] = [];

@@ -1,0 +1,81 @@
+import type { parseSync } from 'oxc-parser';
+import { textOf } from '../../core/files.ts';
+import type { Workspace, WorkspacePath } from '../../core/workspace.ts';
+import { ImportResolver } from './import-resolver.ts';
+import { SourceFile } from './source-file.ts';
+import { childrenOf, walk } from './walk.ts';
+
+export const SCRIPT_FILE = /(?<!\.d)\.[cm]?[jt]sx?$/;
+const SINGLE_FILE_COMPONENT = /\.(?:vue|svelte)$/;
+const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
+
+/** The `<script>` blocks of a Vue or Svelte file, with all else blanked so that offsets and lines stay true. */
+function scriptBlocks(text: string): string {
+  let code = '';
+  for (const match of text.matchAll(/(<script\b(?:"[^"]*"|[^>"])*>)([^]*?)<\/script>/g)) {
+    const [, tag = '', script = ''] = match;
+    code += text.slice(code.length, match.index + tag.length).replace(/[^\n]/g, ' ') + script;
+  }
+  return code;
+}
+
+/** JSX is allowed in any JavaScript file, as most bundlers allow it. */
+function languageOf(name: string): 'jsx' | 'ts' | 'tsx' | 'dts' {
+  if (/\.d\.[cm]?ts$/.test(name)) return 'dts';
+  if (name.endsWith('.tsx')) return 'tsx';
+  return /\.[cm]?ts$/.test(name) || SINGLE_FILE_COMPONENT.test(name) ? 'ts' : 'jsx';
+}
+
+/** Parses files and follows their imports. It remembers what it has read, so it serves one call. */
+export class Sources {
+  private readonly files = new Map<string, SourceFile | undefined>();
+  private readonly resolver: ImportResolver;
+
+  private constructor(
+    readonly workspace: Workspace,
+    private readonly parser: typeof parseSync,
+  ) {
+    this.resolver = new ImportResolver(workspace);
+  }
+
+  /** Loads the parser, which is too large to load at start-up. */
+  static async open(workspace: Workspace): Promise<Sources> {
+    return new Sources(workspace, (await import('oxc-parser')).parseSync);
+  }
+
+  /** Undefined if the file is missing, too large, or holds no JavaScript or TypeScript. */
+  read(file: WorkspacePath): SourceFile | undefined {
+    if (!this.files.has(file.absolute)) {
+      const isCode = /\.[cm]?[jt]sx?$/.test(file.relative) || SINGLE_FILE_COMPONENT.test(file.relative);
+      const text = isCode ? textOf(file.absolute, MAX_SOURCE_BYTES) : undefined;
+      this.files.set(file.absolute, text === undefined ? undefined : this.parse(file, text));
+    }
+    return this.files.get(file.absolute);
+  }
+
+  /** Parses text that need not be on disk; the path gives its language. */
+  parse(file: WorkspacePath, text: string): SourceFile {
+    const code = SINGLE_FILE_COMPONENT.test(file.relative) ? scriptBlocks(text) : text;
+    const options = { lang: languageOf(file.relative), sourceType: 'unambiguous', preserveParens: false } as const;
+    const { program, comments, errors } = this.parser(file.absolute, code, options);
+    for (const node of walk(program)) for (const child of childrenOf(node)) Object.assign(child, { parent: node });
+    const [first] = errors;
+    const error = first && { message: first.message, offset: first.labels[0]?.start ?? 0 };
+    return new SourceFile(file, text, { program, comments, error });
+  }
+
+  /** The workspace's file that an import names. Undefined for a library. */
+  resolve(specifier: string, from: WorkspacePath): WorkspacePath | undefined {
+    return this.resolver.resolve(specifier, from);
+  }
+
+  imported(specifier: string, from: SourceFile): SourceFile | undefined {
+    const file = this.resolve(specifier, from.path);
+    return file && this.read(file);
+  }
+
+  /** The files read so far that have a syntax error. */
+  broken(): SourceFile[] {
+    return [...this.files.values()].filter((source): source is SourceFile => source?.error !== undefined);
+  }
+}
