@@ -1,0 +1,84 @@
+import { lines, listed, oneLine } from '../../core/text.ts';
+import type { ConsoleCommands } from '../../features/docs/packages/console-commands.ts';
+import {
+  packageInfo,
+  type DependencyFacts,
+  type DependencyInfo,
+  type ProjectInfo,
+} from '../../features/docs/packages/package-info.ts';
+import { packageName, word } from '../../toolkit/arguments.ts';
+import { defineTool } from '../../toolkit/tool.ts';
+
+const MOST = 60;
+
+function labelled(label: string, items: string[], most = MOST): string | false {
+  return items.length > 0 && `${label}: ${listed(items, most)}`;
+}
+
+function versionText({ version, declared }: DependencyFacts): string {
+  return version ?? `${declared} (not installed)`;
+}
+
+/** `make:{model,job}`, which is about half the tokens of the full names. */
+function commandsText({ program, names, problem }: ConsoleCommands): string {
+  if (problem) return `${program} commands could not be listed: ${problem}`;
+  const groups = new Map<string, string[]>();
+  for (const name of names) {
+    const prefix = name.slice(0, name.indexOf(':') + 1);
+    groups.set(prefix, [...(groups.get(prefix) ?? []), name.slice(prefix.length)]);
+  }
+  const texts = [...groups].map(([prefix, rest]) =>
+    prefix && rest.length > 1 ? `${prefix}{${rest.join(',')}}` : prefix + rest.join(' '),
+  );
+  return `${program} commands: ${texts.join(' ')}`;
+}
+
+function projectText({ name, version, path, scripts, dependencies, commands, otherPackages }: ProjectInfo): string {
+  const groups = new Map<string, string[]>();
+  for (const dependency of dependencies) {
+    const label = `${dependency.ecosystem}${dependency.dev ? ' dev' : ''} dependencies`;
+    groups.set(label, [...(groups.get(label) ?? []), `${dependency.name} ${versionText(dependency)}`]);
+  }
+  const scriptLines = Object.entries(scripts).map(([script, text]) => `  ${script}: ${oneLine(text, 100)}`);
+  return lines(
+    [name, version, path !== '.' && `in ${path}`].filter(Boolean).join(' '),
+    groups.size === 0 && 'no npm or Composer dependencies',
+    [...groups].map(([label, items]) => `${label}: ${listed(items, MOST)}`),
+    scriptLines.length > 0 && ['scripts:', ...scriptLines],
+    commands && commandsText(commands),
+    labelled('other packages', otherPackages, 20),
+  );
+}
+
+function dependencyText(info: DependencyInfo): string {
+  const { name, declared, dev, owner, path, description, license, homepage } = info;
+  const role = declared ? `${dev ? 'dev ' : ''}dependency ${declared}` : 'indirect dependency';
+  return lines(
+    `${name} ${versionText(info)}, ${role}${owner === '.' ? '' : ` of ${owner}`}${path ? `, in ${path}` : ''}`,
+    description && oneLine(description, 300),
+    [license, homepage].filter(Boolean).join(', '),
+    labelled(
+      'requires',
+      Object.entries(info.requires).map((entry) => entry.join(' ')),
+      20,
+    ),
+    labelled('programs', info.programs),
+    labelled('exports', info.exports, 20),
+    labelled(
+      'also used',
+      info.otherUses.map((use) => `${versionText(use)} in ${use.owner}`),
+      10,
+    ),
+  );
+}
+
+export const getPackageInfo = defineTool({
+  name: 'get_package_info',
+  effect: 'read',
+  description:
+    "A dependency's installed version. Without name: the project's dependencies, scripts and artisan or spark commands.",
+  keywords: 'which version library npm composer list peer',
+  input: { name: word.optional(), package: packageName },
+  run: (args, app, call) => packageInfo(app, args, call),
+  text: (info) => ('scripts' in info ? projectText(info) : dependencyText(info)),
+});
