@@ -22,6 +22,8 @@ export interface Diagnostic extends Partial<Place> {
   callers?: Place[];
   /** Where it happened as it was reported, when no frame could be traced to the user's source. */
   unmapped?: string;
+  /** Something the reader must know to act on it. */
+  note?: string;
 }
 
 /** `src/App.tsx:10:5` */
@@ -43,5 +45,5 @@ export function whereText(diagnostic: Diagnostic): string {
 
 /** The message, and under it where it happened. */
 export function diagnosticText(diagnostic: Diagnostic): string {
-  return lines(diagnostic.message, indent(whereText(diagnostic)));
+  return lines(diagnostic.message, indent(lines(whereText(diagnostic), diagnostic.note)));
 }

@@ -117,6 +117,7 @@ export class Dispatcher {
       },
     });
     call.job = job;
+    call.mirrorOutput();
     void call.finished.then(() => job.finish({ exitCode: null }));
     this.slowCalls.set(job.id, call);
     return job.id;

@@ -24,6 +24,7 @@ export class RunningCall implements ToolCall {
   job?: Job;
   lastProgress?: string;
   private reply?: Reply;
+  private mirrored = 0;
   private readonly controller = new AbortController();
   private readonly events = new EventEmitter().setMaxListeners(0);
 
@@ -53,6 +54,19 @@ export class RunningCall implements ToolCall {
   progress(message: string): void {
     this.lastProgress = message;
     this.events.emit('progress', message);
+    this.mirrorOutput();
+  }
+
+  /** Makes the output of this call's programs the output of its job. */
+  mirrorOutput(): void {
+    const { job } = this;
+    if (!job) return;
+    for (const child of this.jobs.slice(this.mirrored)) {
+      for (const line of child.output.lines()) job.output.write('stdout', `${line}\n`);
+      const stop = child.output.onChunk(({ stream, text }) => job.output.write(stream, text));
+      void job.ended.then(stop);
+    }
+    this.mirrored = this.jobs.length;
   }
 
   attach(image: Image): void {

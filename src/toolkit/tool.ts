@@ -13,6 +13,7 @@ type Shape = Record<string, z.ZodType>;
 type Parsed<Input extends Shape> = z.output<z.ZodObject<Input>>;
 
 export interface ToolCall extends Call {
+  readonly startedAt: number;
   /** Adds a saved image to the reply. Put its path in the data too: with `--structured` that is all a client gets. */
   attach(image: Image): void;
 }

@@ -14,11 +14,17 @@ import { tabs } from './tabs/index.ts';
 import { ui } from './ui/index.ts';
 import { dockerResources } from './docker/resources.ts';
 import { gitResources } from './git/resources.ts';
+import { diagnose } from './diagnose/index.ts';
+import { phpPrompts } from './laravel/prompts.ts';
+import { processes } from './processes/index.ts';
+import { logsResource } from './processes/logs.ts';
 import { projectResource } from './project/detect.ts';
 import { project } from './project/index.ts';
 
 const featureToolsets: Toolset[] = [
   project,
+  processes,
+  diagnose,
   checks,
   flow,
   files,
@@ -34,6 +40,6 @@ const featureToolsets: Toolset[] = [
 
 export const toolsets: Toolset[] = [catalogToolset(featureToolsets), ...featureToolsets];
 
-export const resources: Resource[] = [projectResource, ...gitResources, ...dockerResources];
+export const resources: Resource[] = [projectResource, logsResource, ...gitResources, ...dockerResources];
 
-export const prompts: Prompt[] = [];
+export const prompts: Prompt[] = [...phpPrompts];

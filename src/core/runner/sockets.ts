@@ -38,10 +38,9 @@ function listenersAmong(pids: number[]): Listener[] | undefined {
   return HAS_PROC ? listenersFromProc(pids) : listenersFromLsof(pids);
 }
 
-/** The TCP ports on which a job's processes listen. Undefined where the system cannot tell. */
-export function portsOfTree(leader: number): number[] | undefined {
-  const listeners = listenersAmong(treeOf(leader).map(({ pid }) => pid));
-  return listeners && [...new Set(listeners.map(({ port }) => port))];
+/** Where a job's processes listen. Undefined where the system cannot tell. */
+export function listenersOfTree(leader: number): Listener[] | undefined {
+  return listenersAmong(treeOf(leader).map(({ pid }) => pid));
 }
 
 /** The processes that listen on a port, as far as this user may see them. */

@@ -1,10 +1,12 @@
 import type { Package } from '../project/package.ts';
+import { frameworkStacks } from './frameworks/index.ts';
 import { generic } from './generic.ts';
 import { languageStacks } from './languages/index.ts';
 import { cra, inertia, react, svelte, vue } from './libraries.ts';
 import { next } from './next.ts';
 import { express, fastify } from './node-servers.ts';
 import { nuxt } from './nuxt.ts';
+import { phpStacks } from './php/index.ts';
 import type { DetectedStack, Stack } from './stack.ts';
 import { staticSite } from './static.ts';
 import { vite } from './vite.ts';
@@ -21,6 +23,8 @@ const STACKS: Stack[] = [
   inertia,
   express,
   fastify,
+  ...phpStacks,
+  ...frameworkStacks,
   ...languageStacks,
   staticSite,
   generic,

@@ -5,6 +5,7 @@ import { isInside } from '../../core/workspace.ts';
 import type { Package } from '../project/package.ts';
 import { readLock } from './lock-file.ts';
 import type { Stack } from './stack.ts';
+import { ViteBuildCheck } from './vite-build-check.ts';
 
 const LOCKS = 'node_modules/.vite/lock';
 
@@ -30,5 +31,6 @@ export const vite: Stack = {
     portArgs: (port) => ['--port', String(port)],
     announcement: /Local: +(https?:\/\/\S+)/,
     running,
+    buildCheck: (server, app) => new ViteBuildCheck(server, app),
   },
 };

@@ -1,0 +1,98 @@
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { connect, createServer, type AddressInfo, type LookupFunction } from 'node:net';
+import { isLocalHost } from './local-hosts.ts';
+
+export interface HttpReply {
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: string;
+}
+
+export interface HttpRequest {
+  timeoutMs: number;
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string;
+  /** The body is cut here. With 0 the reply comes as soon as its headers have. */
+  maxBytes?: number;
+  signal?: AbortSignal;
+}
+
+const DEFAULT_MAX_BYTES = 64 * 1024 * 1024;
+const LOOPBACK = [
+  { address: '127.0.0.1', family: 4 },
+  { address: '::1', family: 6 },
+];
+
+/** A dev server may listen on either loopback address alone, whatever the hosts file says `localhost` is. */
+const bothLoopbacks: LookupFunction = (_host, _options, done) => done(null, LOOPBACK);
+
+/** Socket options that reach a dev server as a browser would, its self-signed certificate accepted. */
+export function localConnection(hostname: string): { lookup?: LookupFunction; rejectUnauthorized: boolean } {
+  const isLocalhost = hostname === 'localhost' || hostname.endsWith('.localhost');
+  return { rejectUnauthorized: !isLocalHost(hostname), ...(isLocalhost && { lookup: bothLoopbacks }) };
+}
+
+async function bodyOf(response: IncomingMessage, maxBytes: number): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  if (maxBytes === 0) response.destroy();
+  else {
+    for await (const chunk of response as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      if ((size += chunk.length) >= maxBytes) break;
+    }
+  }
+  return Buffer.concat(chunks).toString('utf8', 0, maxBytes);
+}
+
+/** One request to a dev server, without following redirects. Undefined when no reply comes. */
+export async function askServer(address: string, options: HttpRequest): Promise<HttpReply | undefined> {
+  try {
+    const url = new URL(address);
+    const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
+    const signal = AbortSignal.any([
+      AbortSignal.timeout(options.timeoutMs),
+      ...(options.signal ? [options.signal] : []),
+    ]);
+    const { method, headers, body, maxBytes = DEFAULT_MAX_BYTES } = options;
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      // No keep-alive: an open connection would hold up a dev server's restart.
+      request(url, { method, headers, signal, agent: false, ...localConnection(url.hostname) }, resolve)
+        .on('error', reject)
+        .end(body);
+    });
+    return { status: response.statusCode ?? 0, headers: response.headers, body: await bodyOf(response, maxBytes) };
+  } catch {
+    return undefined;
+  }
+}
+
+export function portOf(url: string): number {
+  const { port, protocol } = new URL(url);
+  return Number(port) || (protocol === 'https:' ? 443 : 80);
+}
+
+export function isListening(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect({ host: 'localhost', port, lookup: bothLoopbacks, timeout: 1000 });
+    const answer = (listening: boolean) => (): void => {
+      socket.destroy();
+      resolve(listening);
+    };
+    socket.on('connect', answer(true)).on('error', answer(false)).on('timeout', answer(false));
+  });
+}
+
+/** The first free port among the twenty from `usual`, else one that the system picks. */
+export async function freePort(usual?: number): Promise<number> {
+  const nearby = usual ? Array.from({ length: 20 }, (_, offset) => usual + offset) : [];
+  for (const port of nearby) if (port < 65_536 && !(await isListening(port))) return port;
+  return new Promise((resolve, reject) => {
+    const server = createServer().on('error', reject);
+    server.listen(0, '127.0.0.1', () => {
+      const { port } = server.address() as AddressInfo;
+      server.close(() => resolve(port));
+    });
+  });
+}

@@ -1,0 +1,187 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { App } from '../../core/app.ts';
+import type { Diagnostic } from '../../core/diagnostic.ts';
+import { statOf } from '../../core/files.ts';
+import { isListening, portOf } from '../../core/local-http.ts';
+import type { Job } from '../../core/runner/job.ts';
+import { workingFolderOf } from '../../core/runner/process-table.ts';
+import { filesEditedSince } from '../../core/source-files.ts';
+import { oneLine } from '../../core/text.ts';
+import { Queue } from '../../core/waiting.ts';
+import type { Package } from '../project/package.ts';
+import { Project } from '../project/project.ts';
+import { SourceLocator } from '../source-maps/source-locator.ts';
+import type { ServicePlan } from '../stacks/stack.ts';
+import type { BuildCheck } from '../timeline/build-check.ts';
+import type { LoggedError } from '../timeline/formats/format.ts';
+import { LogObserver } from '../timeline/log-observer.ts';
+import { Timeline, type Observer, type Occasion, type Report } from '../timeline/timeline.ts';
+import { followFiles } from './log-files.ts';
+import type { Ready } from './readiness.ts';
+
+const WATCHER = /\b(?:nodemon|watch|node-dev|ts-node-dev|tsnd)\b|--hot\b| -w\b/;
+/** How long after an edit a watcher may take to begin its restart, and then to finish it. */
+const RESTART_MS = { begin: 700, finish: 8000 };
+
+export function serviceKey({ pkg, script, name }: ServicePlan): string {
+  return `${pkg.dir.relative} ${script ?? name}`;
+}
+
+/** One dev server, from its start on: its log, its build and its death all reach the timeline. */
+export class Service implements Observer {
+  readonly stage = 'build';
+  /** Set once it answers. */
+  ready?: Ready;
+  private readonly timeline: Timeline;
+  private readonly log?: LogObserver;
+  private readonly checks = new Queue();
+  private readonly suspects = new Set<string>();
+  private buildCheck?: BuildCheck;
+  private isBuildKnown = false;
+  private lastLook = Date.now();
+  private lastFatal = 0;
+
+  /** An attached server is the user's: we see none of its output, and never stop it. */
+  constructor(
+    private readonly app: App,
+    readonly plan: ServicePlan,
+    readonly job: Job,
+    readonly attached = false,
+  ) {
+    this.timeline = app.use(Timeline);
+    const logFiles = (): string[] =>
+      plan.stacks.flatMap(({ dev }) => dev?.logFiles?.(plan.pkg) ?? []).map((file) => file.absolute);
+    const hasLogFiles = plan.stacks.some(({ dev }) => dev?.logFiles);
+    if (attached && !hasLogFiles) return;
+    this.log = new LogObserver(app, job, {
+      name: plan.name,
+      base: plan.pkg.dir,
+      poll: hasLogFiles ? followFiles(job, logFiles, (file) => app.workspace.find(file) !== undefined) : undefined,
+      review: (diagnostic, error) => this.review(diagnostic, error),
+    });
+  }
+
+  private get startKey(): string {
+    return `start ${serviceKey(this.plan)}`;
+  }
+
+  private get buildKey(): string {
+    return `build ${serviceKey(this.plan)}`;
+  }
+
+  private get restartsItself(): boolean {
+    const { pkg, script } = this.plan;
+    const own = script === undefined ? undefined : pkg.script(script);
+    return WATCHER.test([this.job.label, ...(own ? pkg.scriptChain(own) : []).map(({ text }) => text)].join('\n'));
+  }
+
+  goLive(ready: Ready): void {
+    this.ready = ready;
+    const pkg = this.servedPackage(ready);
+    this.app.use(SourceLocator).addOrigin(ready.url, pkg.dir);
+    const stacks = this.plan.stacks.length > 0 ? this.plan.stacks : pkg.stacks.map(({ stack }) => stack);
+    this.buildCheck = stacks[0]?.dev?.buildCheck?.({ url: ready.url, pkg }, this.app);
+    this.timeline.passed(this.startKey, this.job.startedAt);
+    const remove = this.timeline.addObserver(this);
+    void this.job.ended.then(async () => {
+      await this.reportEnd();
+      remove();
+    });
+    // The first check compiles the whole app, which also warms the server for the first page load.
+    void this.checkBuild().finally(() => (this.isBuildKnown = true));
+  }
+
+  /** The errors that it has logged since it started. */
+  async loggedErrors(): Promise<Diagnostic[]> {
+    await this.log?.catchUp();
+    const own = this.timeline
+      .open()
+      .filter(({ service, last }) => service === this.plan.name && last.time >= this.job.startedAt);
+    return own.map(({ diagnostic }) => diagnostic);
+  }
+
+  /** For a start that is tried again another way. */
+  async forgetErrors(): Promise<void> {
+    await this.log?.catchUp();
+    this.timeline.forget(({ service, first }) => service === this.plan.name && first.time >= this.job.startedAt);
+  }
+
+  label(): string | undefined {
+    return this.buildCheck && `${this.plan.name} build`;
+  }
+
+  async catchUp({ thorough }: Occasion): Promise<boolean> {
+    this.app.runner.find(this.job.id);
+    if (thorough || this.lastFatal > 0) await this.followRestart(thorough);
+    return thorough || this.isBuildKnown ? this.checkBuild() : false;
+  }
+
+  /** A monorepo's root script serves one of its members. */
+  private servedPackage({ pid }: Ready): Package {
+    const folder =
+      pid && this.plan.stacks.length === 0 ? this.app.workspace.find(workingFolderOf(pid) ?? '') : undefined;
+    return folder ? this.app.use(Project).owning(folder.relative) : this.plan.pkg;
+  }
+
+  private checkBuild(): Promise<boolean> {
+    return this.checks.run(async () => {
+      const suspects = [...this.suspects];
+      this.suspects.clear();
+      const state = await this.buildCheck?.check(suspects);
+      if (state && !this.job.ending) this.timeline.setBuildErrors(this.buildKey, this.plan.name, state.errors);
+      return state?.edited ?? false;
+    });
+  }
+
+  private review(diagnostic: Diagnostic, { source, fatal }: LoggedError): Report | undefined {
+    const hasBuildCheck = this.ready ? this.buildCheck : this.plan.stacks[0]?.dev?.buildCheck;
+    if (source === 'build' && !fatal && hasBuildCheck) {
+      // The check knows whether the error still stands; a log only knows that it once did.
+      if (diagnostic.file) this.suspects.add(diagnostic.file);
+      return undefined;
+    }
+    const isNodeServer = this.plan.stacks.some(({ name }) => name === 'express' || name === 'fastify');
+    const editedAt = statOf(this.app.workspace.find(diagnostic.file ?? '\0')?.absolute ?? '')?.mtimeMs ?? 0;
+    if (isNodeServer && editedAt > this.job.startedAt && !this.restartsItself) {
+      diagnostic.note = `${this.plan.name} runs the code from before your edit: proc {action: "restart", processId: "${this.job.id}"}`;
+    }
+    if (fatal) this.lastFatal = Date.now();
+    return fatal || !this.ready ? { triggers: [{ key: this.startKey }] } : {};
+  }
+
+  /** Under a watcher a server dies and comes back while its job runs on. Waits for that after an edit. */
+  private async followRestart(mayWait: boolean): Promise<void> {
+    const { ready } = this;
+    if (!ready || !this.restartsItself) return;
+    const ports = [ready.url, ...ready.otherUrls].map(portOf);
+    const isUp = async (): Promise<boolean> => (await Promise.all(ports.map(isListening))).every(Boolean);
+    const { dir } = this.plan.pkg;
+    const edits = mayWait ? filesEditedSince(dir, this.lastLook) : [];
+    const editedAt = Math.max(0, ...edits.slice(0, 100).map((file) => statOf(`${dir.absolute}/${file}`)?.ctimeMs ?? 0));
+    if (mayWait) this.lastLook = Date.now();
+    await sleep(Math.min(RESTART_MS.begin, Math.max(0, editedAt + RESTART_MS.begin - Date.now())));
+    while (
+      Date.now() < editedAt + RESTART_MS.finish &&
+      this.lastFatal < editedAt &&
+      !this.job.ending &&
+      !(await isUp())
+    ) {
+      await sleep(50);
+      await this.log?.catchUp();
+    }
+    // Its last words reach us just before its port closes.
+    if (this.lastFatal === 0 || Date.now() - this.lastFatal < 100 || !(await isUp())) return;
+    this.timeline.passed(this.startKey, Date.now());
+    this.lastFatal = 0;
+  }
+
+  private async reportEnd(): Promise<void> {
+    this.timeline.forget(({ triggers }) => triggers.some(({ key }) => key === this.buildKey));
+    if (this.job.ending?.reason || this.attached) return;
+    await this.log?.catchUp();
+    const lastWords = this.lastFatal > 0 ? '' : ` Its last output: ${oneLine(this.job.output.tail(2), 200) || 'none'}`;
+    const message = `${this.plan.name} is down: ${this.job.id} ${this.job.state}. start_dev_server starts it again.${lastWords}`;
+    const report = { service: this.plan.name, verified: true, triggers: [{ key: this.startKey }] };
+    this.timeline.report({ source: 'server', severity: 'error', message }, report);
+  }
+}

@@ -1,0 +1,96 @@
+import type { App } from '../../core/app.ts';
+import type { Call } from '../../core/call.ts';
+import { ToolError } from '../../core/errors.ts';
+import type { Command } from '../../core/runner/command.ts';
+import type { Job } from '../../core/runner/job.ts';
+import { within } from '../../core/waiting.ts';
+import type { DependencyChange, Ecosystem } from '../project/ecosystem.ts';
+import type { Package } from '../project/package.ts';
+import { Project, type Scope } from '../project/project.ts';
+import type { Target } from '../stacks/stack.ts';
+import { LogObserver } from '../timeline/log-observer.ts';
+import { findScript, scriptCommand } from './scripts.ts';
+
+export interface ScriptRequest extends Scope {
+  script: string;
+  args?: string[];
+  background?: boolean;
+  timeoutMs?: number;
+}
+
+/** Long enough for a command that cannot start at all to say so in the same reply. */
+const EARLY_EXIT_MS = 500;
+
+/** Starts a long-running command whose errors reach the timeline under `name`. */
+export async function startInBackground(app: App, name: string, command: Command): Promise<Job> {
+  const job = await app.runner.start(command);
+  job.restart = () => startInBackground(app, name, command);
+  void new LogObserver(app, job, { name, base: command.cwd });
+  await within(EARLY_EXIT_MS, job.ended);
+  return job;
+}
+
+export async function runScript(app: App, request: ScriptRequest, call: Call): Promise<Job> {
+  const pkg = await app.use(Project).select(request);
+  const command = scriptCommand(pkg, findScript(pkg, request.script, request.target), request.args);
+  if (request.background) return startInBackground(app, request.script, command);
+  // Test runners leave watch mode for CI. Other scripts do not get it: some builds then fail on a warning.
+  const env = /test/.test(request.script) ? { ...command.env, CI: 'true' } : command.env;
+  return (await app.runner.run({ ...command, env }, call, { timeoutMs: request.timeoutMs })).job;
+}
+
+/** In a package with both halves, npm is the front end's. */
+function ecosystemsFor(pkg: Package, target: Target | undefined): Ecosystem[] {
+  const installing = pkg.ecosystems.filter((ecosystem) => ecosystem.install);
+  const ofTarget = installing.filter(({ name }) => !target || (name === 'npm') === (target === 'frontend'));
+  return ofTarget.length > 0 ? ofTarget : installing;
+}
+
+/** Every package that no other one installs as a member. */
+async function installRoots(app: App, scope: Scope): Promise<Package[]> {
+  const project = app.use(Project);
+  if (scope.package !== undefined || scope.target) return [await project.select(scope)];
+  const packages = await project.packages();
+  const root = packages.find((pkg) => pkg.dir.relative === '.');
+  const members = await Promise.all(
+    root?.ecosystems.map(async (ecosystem) => (await ecosystem.members?.(root)) ?? []) ?? [],
+  );
+  return root && members.flat().length > 0 ? [root] : packages;
+}
+
+/** Stops at the first command that fails. */
+export async function installDependencies(app: App, scope: Scope, call: Call): Promise<Job[]> {
+  const packages = await installRoots(app, scope);
+  const commands = packages.flatMap((pkg) =>
+    ecosystemsFor(pkg, scope.target).flatMap((ecosystem) => ecosystem.install?.(pkg) ?? []),
+  );
+  if (commands.length === 0)
+    throw new ToolError('There is nothing to install: no manifest such as package.json was found.');
+  const jobs: Job[] = [];
+  for (const command of commands) {
+    const { job, ok } = await app.runner.run(command, call);
+    jobs.push(job);
+    if (!ok) break;
+  }
+  return jobs;
+}
+
+export async function changeDependencies(
+  app: App,
+  request: Scope & DependencyChange & { ecosystem?: string },
+  call: Call,
+): Promise<Job> {
+  const pkg = await app.use(Project).select(request);
+  const able = ecosystemsFor(pkg, request.ecosystem ? undefined : request.target).filter(
+    (each) => each.changeDependencies,
+  );
+  // Only Composer has names of the form vendor/name without an @ before them.
+  const byShape = request.packages.every((name) => /^[^@/]+\//.test(name)) ? 'composer' : 'npm';
+  const wanted = request.ecosystem ?? (able.length > 1 ? byShape : able[0]?.name);
+  const command = able.find(({ name }) => name === wanted)?.changeDependencies?.(pkg, request);
+  if (!command) {
+    const manifest = wanted === 'composer' ? 'composer.json' : 'package.json';
+    throw new ToolError(`${pkg.name} has no ${manifest}. Name another package, or create that file first.`);
+  }
+  return (await app.runner.run(command, call)).job;
+}

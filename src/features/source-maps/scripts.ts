@@ -1,0 +1,95 @@
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { TraceMap } from '@jridgewell/trace-mapping';
+import { BoundedMap } from '../../core/bounded-map.ts';
+import { statOf, textOf } from '../../core/files.ts';
+import { askServer } from '../../core/local-http.ts';
+import type { Workspace } from '../../core/workspace.ts';
+
+/** Code as it ran, with its source map if it has one. */
+export interface Script {
+  text: string;
+  map?: TraceMap;
+}
+
+interface Cached {
+  script: Promise<Script | undefined>;
+  /** An ETag, or a file's time and size. */
+  version?: string;
+  checkedAt: number;
+}
+
+const SCRIPTS_KEPT = 40;
+const MAX_BYTES = 64 * 1024 * 1024;
+const FETCH_TIMEOUT_MS = 5000;
+/** The frames of one reply share one look at the server. */
+const FRESH_MS = 100;
+
+export function mapUrlIn(text: string): string | undefined {
+  const at = text.lastIndexOf('# sourceMappingURL=');
+  return at < 0 ? undefined : /^[^\s*]+/.exec(text.slice(at + '# sourceMappingURL='.length))?.[0];
+}
+
+export function decodeDataUrl(url: string): string {
+  const comma = url.indexOf(',');
+  const data = url.slice(comma + 1);
+  return url.slice(0, comma).endsWith(';base64') ? Buffer.from(data, 'base64').toString() : decodeURIComponent(data);
+}
+
+/** Loads scripts and their maps, from a server or from the workspace. */
+export class Scripts {
+  private readonly cache = new BoundedMap<string, Cached>(SCRIPTS_KEPT);
+
+  constructor(private readonly workspace: Workspace) {}
+
+  fromFile(absolute: string): Promise<Script | undefined> {
+    const stats = statOf(absolute);
+    const version = `${stats?.mtimeMs} ${stats?.size}`;
+    const cached = this.cache.get(absolute);
+    if (cached?.version === version) return cached.script;
+    const script = this.withMap(textOf(absolute, MAX_BYTES), pathToFileURL(absolute));
+    this.cache.set(absolute, { script, version, checkedAt: Date.now() });
+    return script;
+  }
+
+  fromServer(url: string): Promise<Script | undefined> {
+    const cached = this.cache.get(url);
+    if (cached && Date.now() - cached.checkedAt < FRESH_MS) return cached.script;
+    const entry: Cached = { script: Promise.resolve(undefined), version: cached?.version, checkedAt: Infinity };
+    const headers = { accept: '*/*', ...(cached?.version && { 'if-none-match': cached.version }) };
+    entry.script = askServer(url, { timeoutMs: FETCH_TIMEOUT_MS, headers, maxBytes: MAX_BYTES }).then(async (reply) => {
+      entry.checkedAt = Date.now();
+      // While the build is broken the server has no script to give, and the page still runs the one we have.
+      if (reply?.status !== 200) return cached?.script;
+      entry.version = reply.headers.etag;
+      return this.withMap(reply.body, new URL(url));
+    });
+    this.cache.set(url, entry);
+    return entry.script;
+  }
+
+  private async withMap(text: string | undefined, url: URL): Promise<Script | undefined> {
+    if (text === undefined) return undefined;
+    const reference = mapUrlIn(text);
+    if (!reference) return { text };
+    try {
+      const isInline = reference.startsWith('data:');
+      const mapUrl = isInline ? url : new URL(reference, url);
+      const json = isInline ? decodeDataUrl(reference) : await this.read(mapUrl, url);
+      const { AnyMap } = await import('@jridgewell/trace-mapping');
+      return { text, map: json ? new AnyMap(json, mapUrl.href) : undefined };
+    } catch {
+      return { text };
+    }
+  }
+
+  /** A script's comment cannot send us to another server, or out of the workspace. */
+  private async read(mapUrl: URL, scriptUrl: URL): Promise<string | undefined> {
+    if (mapUrl.protocol !== scriptUrl.protocol || mapUrl.host !== scriptUrl.host) return undefined;
+    if (mapUrl.protocol === 'file:') {
+      const file = this.workspace.find(fileURLToPath(mapUrl));
+      return file && textOf(file.absolute, MAX_BYTES);
+    }
+    const reply = await askServer(mapUrl.href, { timeoutMs: FETCH_TIMEOUT_MS, maxBytes: MAX_BYTES });
+    return reply?.status === 200 ? reply.body : undefined;
+  }
+}

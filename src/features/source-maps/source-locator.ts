@@ -1,0 +1,152 @@
+import path from 'node:path';
+import type { App } from '../../core/app.ts';
+import { BoundedMap } from '../../core/bounded-map.ts';
+import { placeText, type Diagnostic, type Place } from '../../core/diagnostic.ts';
+import { statOf, textOf } from '../../core/files.ts';
+import { isLocalHost } from '../../core/local-hosts.ts';
+import { clip } from '../../core/text.ts';
+import type { WorkspacePath } from '../../core/workspace.ts';
+import { Project } from '../project/project.ts';
+import type { Frame } from './frames.ts';
+import { Scripts } from './scripts.ts';
+import { isLibrary, isServed, pathIn } from './source-paths.ts';
+
+export type Trace = Partial<Place> & Pick<Diagnostic, 'callers' | 'unmapped'>;
+
+/** A position in some text that may be one of the user's files. */
+interface Position extends Frame {
+  /** That text as it was when the code was built or served, if known. */
+  content?: string;
+}
+
+const CALLERS_SHOWN = 2;
+const SERVED_FOLDERS = ['.', 'public', 'src', 'www', 'site', 'docs', 'static'];
+const BUILD_OUTPUT = /(?:^|\/)\.(?:next|nuxt|output|svelte-kit)\//;
+
+/** Where a line of one text stands in another: the nearest line that reads the same. */
+function relocate(line: number, from: string, to: string[]): number | undefined {
+  const wanted = from.split('\n', line)[line - 1]?.trim();
+  const same = to.flatMap((text, index) => (wanted && text.trim() === wanted ? [index + 1] : []));
+  return same.toSorted((a, b) => Math.abs(a - line) - Math.abs(b - line))[0];
+}
+
+/** Traces stack frames, from the browser or from a server, back to lines of the user's original source. */
+export class SourceLocator {
+  private readonly scripts: Scripts;
+  private readonly servers = new BoundedMap<string, WorkspacePath | undefined>(100);
+
+  constructor(private readonly app: App) {
+    this.scripts = new Scripts(app.workspace);
+  }
+
+  /** Scripts are fetched only from this machine and from origins named here. `folder` is the package behind it. */
+  addOrigin(url: string, folder?: WorkspacePath): void {
+    const { origin } = new URL(url);
+    this.servers.set(origin, folder ?? this.servers.get(origin));
+  }
+
+  /** The first frame that is the user's, and the next few. `base` is the folder that relative paths start from. */
+  async trace(frames: Frame[], base?: WorkspacePath, callersShown = CALLERS_SHOWN): Promise<Trace> {
+    const places = new Map<string, Place>();
+    for (const frame of frames) {
+      const place = await this.locate(frame, base);
+      if (place && !places.has(`${place.file}:${place.line}`)) places.set(`${place.file}:${place.line}`, place);
+      if (places.size > callersShown) break;
+    }
+    const [first, ...callers] = places.values();
+    if (first)
+      return callers.length > 0 ? { ...first, callers: callers.map(({ excerpt: _, ...caller }) => caller) } : first;
+    const top = frames.find(({ location }) => !/^(?:node:|<)/.test(location));
+    if (!top) return {};
+    const shown = top.location.replace(/\?.*$/s, '').replace(/^.*(?=node_modules\/)/, '');
+    return { unmapped: clip(placeText({ file: shown, line: top.line }), 160) };
+  }
+
+  /** Undefined for a frame in a library, or one that cannot be traced. */
+  async locate(frame: Frame, base?: WorkspacePath): Promise<Place | undefined> {
+    if (this.isForeign(frame.location)) return undefined;
+    const { line, column = 1, location } = frame;
+    const onDisk = isServed(location) ? undefined : await this.fileOf(frame, base);
+    const script = onDisk ? await this.scripts.fromFile(onDisk.absolute) : await this.fetch(location);
+    if (!script?.map || !line) {
+      if (onDisk) return this.placeIn(onDisk, frame);
+      // Served without a map: it is the user's file only if that very line is in it.
+      const file = script && (await this.fileOf({ ...frame, content: script.text }, base));
+      return file && this.placeIn(file, { ...frame, content: script.text }, true);
+    }
+
+    const { originalPositionFor, sourceContentFor, LEAST_UPPER_BOUND } = await import('@jridgewell/trace-mapping');
+    const needle = { line, column: column - 1 };
+    const nearest = originalPositionFor(script.map, needle);
+    const found = nearest.source ? nearest : originalPositionFor(script.map, { ...needle, bias: LEAST_UPPER_BOUND });
+    if (!found.source || this.isForeign(found.source)) return undefined;
+    const content = sourceContentFor(script.map, found.source) ?? undefined;
+    const position = { ...frame, location: found.source, line: found.line, column: found.column + 1, content };
+    const file = await this.fileOf(position, base ?? this.folderServing(location));
+    return file && this.placeIn(file, position);
+  }
+
+  /** The workspace file that a path, a URL or a bundler's name for a source stands for. */
+  async fileOf({ location, content }: Position, base?: WorkspacePath): Promise<WorkspacePath | undefined> {
+    const { workspace } = this.app;
+    const name = pathIn(location);
+    const existing = (candidate: string, folder?: WorkspacePath): WorkspacePath[] => {
+      const file = workspace.find(candidate, folder);
+      return file && statOf(file.absolute)?.isFile() ? [file] : [];
+    };
+    if (path.isAbsolute(name)) return existing(name)[0];
+
+    const inside = isServed(location) ? SERVED_FOLDERS : ['.'];
+    const under = (folders: (WorkspacePath | undefined)[], tail: string): WorkspacePath[] =>
+      folders.flatMap((folder) => (folder ? inside.flatMap((served) => existing(`${served}/${tail}`, folder)) : []));
+    const isTheSame = (file: WorkspacePath): boolean => content !== undefined && textOf(file.absolute) === content;
+    const known = [this.folderServing(location), base, ...this.servers.values(), workspace.root];
+    const likely = under(known, name);
+    const exact = content === undefined ? likely[0] : likely.find(isTheSame);
+    if (exact) return exact;
+
+    const packages = await this.app
+      .use(Project)
+      .packages()
+      .catch(() => []);
+    const all = [...known, ...packages.map((pkg) => pkg.dir)];
+    // A base path such as /shop/ or /_nuxt/ is no folder, so shorter tails count too, if the content agrees.
+    const tails = name.split('/').map((_, index, parts) => parts.slice(index).join('/'));
+    const sameContent = content === undefined ? undefined : tails.flatMap((tail) => under(all, tail)).find(isTheSame);
+    return sameContent ?? likely[0] ?? under(all, name)[0];
+  }
+
+  private placeIn(file: WorkspacePath, position: Position, mustMatch = false): Place | undefined {
+    if (isLibrary(file.relative) || BUILD_OUTPUT.test(file.relative) || this.app.workspace.isSensitive(file))
+      return undefined;
+    const { line, column, content } = position;
+    const text = textOf(file.absolute) ?? '';
+    const lines = text.split('\n');
+    const now = line && content !== undefined && content !== text ? relocate(line, content, lines) : line;
+    if (line && !now && mustMatch) return undefined;
+    // A line that has been edited away is shown as it ran.
+    const excerpt = now ? lines[now - 1] : line ? content?.split('\n')[line - 1] : undefined;
+    return {
+      file: file.relative,
+      line: now ?? line,
+      column,
+      function: position.function,
+      excerpt: excerpt && clip(excerpt.trim(), 200),
+    };
+  }
+
+  /** By the part of the path below the workspace, which may itself lie in a folder called `vendor`. */
+  private isForeign(location: string): boolean {
+    return isLibrary(location.replace(this.app.workspace.root.absolute, ''));
+  }
+
+  private folderServing(location: string): WorkspacePath | undefined {
+    return isServed(location) && URL.canParse(location) ? this.servers.get(new URL(location).origin) : undefined;
+  }
+
+  private fetch(location: string): ReturnType<Scripts['fromServer']> | undefined {
+    if (!isServed(location) || !URL.canParse(location)) return undefined;
+    const { hostname, origin } = new URL(location);
+    return isLocalHost(hostname) || this.servers.has(origin) ? this.scripts.fromServer(location) : undefined;
+  }
+}

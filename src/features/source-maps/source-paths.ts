@@ -1,0 +1,40 @@
+import { fileURLToPath } from 'node:url';
+
+const LIBRARY =
+  /node_modules[\\/_]|[\\/](?:vendor|site-packages|gems)[\\/]|^(?:vendor|internal)\/|^node:|\/@(?:vite|react-refresh|id)\b|^<|^(?:chrome|moz)-extension:/;
+
+export function isLibrary(location: string): boolean {
+  return LIBRARY.test(location);
+}
+
+export function isServed(location: string): boolean {
+  return /^https?:\/\//.test(location);
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/**
+ * The path inside a frame's location or a map's source: absolute where it names a file on disk, else relative to
+ * some folder that is yet to be found.
+ */
+export function pathIn(location: string): string {
+  const bare = location.replace(/\?.*$/s, '');
+  const fileUrl = /file:\/\/.*/s.exec(bare)?.[0];
+  if (fileUrl && URL.canParse(fileUrl) && !new URL(fileUrl).host) return fileURLToPath(fileUrl.replace(/%2f/gi, '/'));
+  if (isServed(bare)) {
+    const pathname = decoded(bare.replace(/^https?:\/\/[^/]*|#.*$/g, '')).replace(/\/$|^$/, '/index.html');
+    const onDisk = /\/@fs(?:\/(?=[A-Z]:)|(?=\/))(.*)/.exec(pathname)?.[1];
+    return onDisk ?? pathname.slice(1);
+  }
+  // webpack://app/./src/a.js, webpack-internal:///(rsc)/./app/a.tsx, turbopack:///[project]/app/a.tsx
+  const bundled = /[\w-]+:\/\/[^/]*\/(?:\[project\]\/|\([\w-]+\)\/(?=\.))?(.*)$/s.exec(
+    bare.replace(/^about:\/\/React\/\w+\//, ''),
+  );
+  return bundled ? decoded(bundled[1] ?? '') : bare;
+}

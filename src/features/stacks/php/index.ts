@@ -1,0 +1,3 @@
+import type { Stack } from '../stack.ts';
+
+export const phpStacks: Stack[] = [];

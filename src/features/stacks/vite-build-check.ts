@@ -1,0 +1,167 @@
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { App } from '../../core/app.ts';
+import type { Diagnostic } from '../../core/diagnostic.ts';
+import { statOf, textOf } from '../../core/files.ts';
+import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.ts';
+import { askServer, type HttpReply } from '../../core/local-http.ts';
+import { filesEditedSince } from '../../core/source-files.ts';
+import { withoutBom } from '../../core/text.ts';
+import { decodeDataUrl, mapUrlIn } from '../source-maps/scripts.ts';
+import { isLibrary, pathIn } from '../source-maps/source-paths.ts';
+import type { BuildCheck, BuildState } from '../timeline/build-check.ts';
+import { viteBuildError } from '../timeline/formats/vite.ts';
+import { diagnosticOf } from '../timeline/log-observer.ts';
+import type { LiveServer } from './stack.ts';
+
+interface Module {
+  file: string;
+  /** The file's change time when it was last asked for. */
+  changedAt?: number;
+  imports: string[];
+  error?: Diagnostic;
+}
+
+const MAX_MODULES = 3000;
+const AT_ONCE = 8;
+const REQUEST_TIMEOUT_MS = 20_000;
+/** How long after an edit Vite's watcher may still not know of it, and its cache answer with the old code. */
+const WATCHER_LAG_MS = { verifiable: 3000, blind: 200 };
+const COMPILED = /\.(?:[cm]?[jt]sx?|vue|svelte|css|scss|sass|less|styl|json|mdx)$/;
+const IMPORT =
+  /(?:\bfrom ?|\bimport ?\(? ?|<script[^>]{0,200} src=|<link[^>]{0,200} href=)["']((?:\.{0,2}\/)[^"'\n]{1,500})["']/g;
+
+function importsIn(code: string, url: string): string[] {
+  const body = code.replace(/\n\/\/# sourceMappingURL=.*/, '').replace(/^\s*(?:\/\/|\/?\*).*/gm, '');
+  const urls = [...body.matchAll(IMPORT)].map(([, specifier = '']) => new URL(specifier, url));
+  for (const each of urls) each.search = each.search.replace(/(?<=[?&])t=\d+&?/, '').replace(/[?&]$/, '');
+  const isOwn = ({ origin, pathname }: URL): boolean =>
+    origin === new URL(url).origin && COMPILED.test(pathname) && !isLibrary(pathname);
+  return urls.filter(isOwn).map(({ href }) => href);
+}
+
+/** Whether Vite compiled the file as it is now, by the source in its map. Undefined without one. */
+function isCompiledFrom(code: string, file: string): boolean | undefined {
+  const reference = mapUrlIn(code);
+  const map = reference?.startsWith('data:') ? tryParseJson(decodeDataUrl(reference)) : undefined;
+  const [source, ...others] = isObject(map) ? strings(map.sourcesContent) : [];
+  return source === undefined || others.length > 0 ? undefined : withoutBom(source) === textOf(file);
+}
+
+/**
+ * Vite compiles a module only when asked, so with no browser open a syntax error leaves no trace. This asks: it walks
+ * the imports from the entry page once, and from then on asks again only for files that changed or were broken.
+ */
+export class ViteBuildCheck implements BuildCheck {
+  private modules = new Map<string, Module>();
+  /** Modules that are checked although no import from the entry page is known to lead to them. */
+  private readonly extraRoots = new Set<string>();
+  private lastCheck = Date.now();
+
+  constructor(
+    private readonly server: LiveServer,
+    private readonly app: App,
+  ) {}
+
+  async check(suspects: string[]): Promise<BuildState | undefined> {
+    const { pkg } = this.server;
+    const hasEntryPage = pkg.has('index.html');
+    // Behind Laravel or a meta-framework the entries are not ours to know, so whatever is edited is checked.
+    const edits = hasEntryPage
+      ? []
+      : filesEditedSince(pkg.dir, this.lastCheck).filter(
+          (file) => /^(?:src|app|resources)\//.test(file) && !/\.(?:test|spec|server|d)\.\w+$/.test(file),
+        );
+    this.lastCheck = Date.now();
+    const blamed = suspects.flatMap((file) => this.app.workspace.find(file)?.absolute ?? []);
+    const isKnown = (file: string): boolean => [...this.modules.values()].some((module) => module.file === file);
+    for (const file of [...blamed, ...edits.map((name) => path.join(pkg.dir.absolute, name))]) {
+      if (COMPILED.test(file) && !isKnown(file)) this.extraRoots.add(this.urlOf(file));
+    }
+
+    const deleted = new Set([...this.modules.keys()].filter((address) => this.wasDeleted(address)));
+    const reached = new Map<string, Module>();
+    const queued = new Set([...(hasEntryPage ? [this.base] : []), ...this.extraRoots]);
+    const queue = [...queued];
+    let edited = false;
+    while (queue.length > 0) {
+      const batch = queue.splice(0, AT_ONCE);
+      const visited = await Promise.all(batch.map((address) => this.visit(address, deleted)));
+      for (const [index, module] of visited.entries()) {
+        if (!module) return undefined;
+        const address = batch[index] ?? '';
+        edited ||= this.modules.has(address) && this.modules.get(address)?.changedAt !== module.changedAt;
+        reached.set(address, module);
+        for (const next of module.imports)
+          if (!queued.has(next) && queued.size < MAX_MODULES && queued.add(next)) queue.push(next);
+      }
+    }
+    this.modules = reached;
+    return { edited, errors: [...reached.values()].flatMap((module) => module.error ?? []) };
+  }
+
+  /** Undefined when the server does not answer. */
+  private async visit(url: string, deleted: Set<string>): Promise<Module | undefined> {
+    const file = this.fileOf(url);
+    const changedAt = statOf(file)?.ctimeMs;
+    const known = this.modules.get(url);
+    const lostImport = known?.imports.some((imported) => deleted.has(imported));
+    if (known && !known.error && !lostImport && known.changedAt === changedAt) return known;
+    if (changedAt === undefined) return { file, imports: [] };
+
+    if (lostImport) await sleep(WATCHER_LAG_MS.blind);
+    const reply = await this.compile(url, file, changedAt);
+    if (!reply) return undefined;
+    if (reply.status !== 500)
+      return { file, changedAt, imports: reply.status === 200 ? importsIn(reply.body, url) : [] };
+    return { file, changedAt, imports: known?.imports ?? [], error: await this.errorIn(reply.body, file) };
+  }
+
+  private async compile(url: string, file: string, changedAt: number): Promise<HttpReply | undefined> {
+    const headers = { accept: file.endsWith('.html') ? 'text/html' : '*/*' };
+    for (; ; await sleep(25)) {
+      const age = Date.now() - changedAt;
+      const reply = await askServer(url, { timeoutMs: REQUEST_TIMEOUT_MS, headers });
+      if (reply?.status !== 200 || !this.modules.has(url)) return reply;
+      const isCurrent = isCompiledFrom(reply.body, file);
+      if (isCurrent || age < 0 || age > (isCurrent === false ? WATCHER_LAG_MS.verifiable : WATCHER_LAG_MS.blind))
+        return reply;
+    }
+  }
+
+  /** Vite's error page holds the error as JSON, for its overlay. */
+  private errorIn(page: string, file: string): Promise<Diagnostic> {
+    const error = tryParseJson(/(?:const error = |new ErrorOverlay\()(\{.*\})/.exec(page)?.[1] ?? '');
+    const { message = 'Vite could not compile this file.' } = stringEntries(error);
+    const loc = isObject(error) && isObject(error.loc) ? error.loc : {};
+    const [line, column] = [loc.line, loc.column].map((value) => (typeof value === 'number' ? value : undefined));
+    const location = stringEntries(loc).file ?? file;
+    const logged = viteBuildError(message, { location, line, column: column === undefined ? undefined : column + 1 });
+    return diagnosticOf(this.app, logged, this.server.pkg.dir);
+  }
+
+  private wasDeleted(url: string): boolean {
+    const known = this.modules.get(url);
+    return known?.changedAt !== undefined && !statOf(known.file);
+  }
+
+  private fileOf(url: string): string {
+    const name = pathIn(url);
+    return path.resolve(
+      this.server.pkg.dir.absolute,
+      path.isAbsolute(name) ? name : pathIn(url.replace(this.base, 'http://base/')),
+    );
+  }
+
+  private urlOf(file: string): string {
+    const relative = path.relative(this.server.pkg.dir.absolute, file).split(path.sep).join('/');
+    return (
+      this.base +
+      encodeURI(relative.startsWith('../') ? `@fs/${file.replaceAll('\\', '/').replace(/^\//, '')}` : relative)
+    );
+  }
+
+  private get base(): string {
+    return this.server.url.replace(/\/?$/, '/');
+  }
+}

@@ -1,0 +1,75 @@
+import type { App } from '../../core/app.ts';
+import type { Caller } from '../../core/call.ts';
+import { after, currentCursor, type Moment } from '../../core/cursor.ts';
+import type { Diagnostic } from '../../core/diagnostic.ts';
+import { statOf } from '../../core/files.ts';
+import { filesEditedSince } from '../../core/source-files.ts';
+import type { Problem } from './problem.ts';
+import { Timeline } from './timeline.ts';
+
+export type ErrorState = 'new' | 'ongoing' | 'stale' | 'fixed';
+
+export interface CurrentError extends Diagnostic {
+  state: ErrorState;
+  service?: string;
+  count: number;
+  /** Since it was last seen. Absent for a build error, which has just been checked. */
+  ageMs?: number;
+}
+
+export interface ErrorSurvey {
+  errors: CurrentError[];
+  /** What was being watched. Anything else is unknown, not clean. */
+  observed: string[];
+  cursor: string;
+}
+
+const STATE_ORDER: ErrorState[] = ['new', 'ongoing', 'stale', 'fixed'];
+
+/** Answers "what is broken now", and remembers what each caller has been told. */
+export class CurrentErrors {
+  private readonly lastLook = new WeakMap<Caller, string>();
+
+  constructor(private readonly app: App) {}
+
+  async survey(caller: Caller, since: string | undefined): Promise<ErrorSurvey> {
+    const isNews = after(since ?? this.lastLook.get(caller));
+    const timeline = this.app.use(Timeline);
+    const edited = await timeline.catchUp('build', { thorough: true, edited: false });
+    await timeline.catchUp('page', { thorough: true, edited });
+    await timeline.catchUp('log', { thorough: true, edited });
+
+    // A build that is broken now is always told. With `since`, other errors only if they were seen after it.
+    const isWanted = ({ fixed, verified, last }: Problem): boolean =>
+      fixed ? isNews(fixed) : verified === true || since === undefined || isNews(last);
+    const errors = timeline
+      .problems()
+      .filter(isWanted)
+      .toReversed()
+      .map((problem) => this.describe(problem, isNews));
+    const rank = ({ state, source }: CurrentError): number =>
+      2 * STATE_ORDER.indexOf(state) + (source === 'build' ? 0 : 1);
+    const cursor = currentCursor();
+    this.lastLook.set(caller, cursor);
+    return { errors: errors.toSorted((a, b) => rank(a) - rank(b)), observed: timeline.observed(), cursor };
+  }
+
+  private describe(problem: Problem, isNews: (moment: Moment) => boolean): CurrentError {
+    const { diagnostic, service, count, first, last, fixed, verified } = problem;
+    const current = isNews(first) ? 'new' : 'ongoing';
+    const state = fixed ? 'fixed' : this.isStale(problem) ? 'stale' : current;
+    return { ...diagnostic, state, service, count, ageMs: verified ? undefined : Date.now() - last.time };
+  }
+
+  /** Whether a file of its stack has been edited since it was last seen; without a stack, any file. */
+  private isStale({ diagnostic, last, verified, historic, explanation }: Problem): boolean {
+    if (verified || historic) return historic === true;
+    const { workspace } = this.app;
+    const stacks = [diagnostic, ...(explanation ? [explanation.diagnostic] : [])];
+    const files = stacks.flatMap((each) => [each, ...(each.callers ?? [])].flatMap(({ file }) => file ?? []));
+    // A failed request's own line only sent it; unless the server said why, the fault may be anywhere.
+    const causeIsKnown = diagnostic.source === 'network' ? explanation?.diagnostic.file : files.length > 0;
+    if (!causeIsKnown) return filesEditedSince(workspace.root, last.time).length > 0;
+    return files.some((file) => (statOf(workspace.find(file)?.absolute ?? '')?.ctimeMs ?? Infinity) > last.time + 1);
+  }
+}

@@ -1,0 +1,3 @@
+import type { LogFormat } from '../format.ts';
+
+export const frameworkLogFormats: LogFormat[] = [];

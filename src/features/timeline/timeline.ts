@@ -1,0 +1,131 @@
+import type { App } from '../../core/app.ts';
+import { BoundedMap } from '../../core/bounded-map.ts';
+import { nextMoment } from '../../core/cursor.ts';
+import type { Diagnostic } from '../../core/diagnostic.ts';
+import { filesEditedSince } from '../../core/source-files.ts';
+import { within } from '../../core/waiting.ts';
+import type { Problem, Sighting, Trigger } from './problem.ts';
+
+/** Something that sees errors: a log, a dev server's build, a browser tab. */
+export interface Observer {
+  /** Builds are asked first, then pages (which a hot update may change), then logs (which both cause). */
+  stage: 'build' | 'page' | 'log';
+  /** What it watches, for the reply: `tab main`. Undefined when it is not watching now. */
+  label(): string | undefined;
+  /** Brings the timeline up to date. A build gives true if code has changed; pages are told so. */
+  catchUp(occasion: Occasion): Promise<boolean | void> | void;
+}
+
+export interface Occasion {
+  /** True for `get_errors`, which can afford to wait. False around a browser action, which cannot. */
+  thorough: boolean;
+  edited: boolean;
+}
+
+export interface Report extends Pick<Problem, 'service' | 'verified' | 'historic'> {
+  time?: number;
+  count?: number;
+  triggers?: Trigger[];
+}
+
+const PROBLEMS_KEPT = 300;
+const SIGHTINGS_KEPT = 1000;
+const TRIGGERS_KEPT = 10;
+const CATCH_UP_DEADLINE_MS = 30_000;
+
+/** Errors from every source in one order, each mapped to its source line. */
+export class Timeline {
+  private readonly known = new BoundedMap<string, Problem>(PROBLEMS_KEPT);
+  private readonly recent: Sighting[] = [];
+  private readonly observers = new Set<Observer>();
+
+  constructor(private readonly app: App) {}
+
+  /** Gives a function that removes the observer. */
+  addObserver(observer: Observer): () => void {
+    this.observers.add(observer);
+    return () => this.observers.delete(observer);
+  }
+
+  observed(): string[] {
+    return [...new Set([...this.observers].flatMap((observer) => observer.label() ?? []))];
+  }
+
+  /** Gives whether code has changed since the last look. */
+  async catchUp(stage: Observer['stage'], occasion: Occasion = { thorough: false, edited: false }): Promise<boolean> {
+    const due = [...this.observers].filter((observer) => observer.stage === stage);
+    const results = await within(
+      CATCH_UP_DEADLINE_MS,
+      Promise.allSettled(due.map(async (one) => one.catchUp(occasion))),
+    );
+    return results?.some((result) => result.status === 'fulfilled' && result.value === true) ?? false;
+  }
+
+  report(diagnostic: Diagnostic, { time, count = 1, triggers = [], ...about }: Report = {}): Problem {
+    const moment = nextMoment(time);
+    const key = identity(diagnostic);
+    const earlier = this.known.get(key);
+    const problem: Problem =
+      earlier && !earlier.fixed ? earlier : { diagnostic, count: 0, first: moment, last: moment, triggers: [] };
+    Object.assign(problem, { diagnostic, last: moment, count: problem.count + count, historic: false }, about);
+    this.addTriggers(problem, triggers);
+    this.known.set(key, problem);
+    this.recent.push({ ...moment, problem });
+    if (this.recent.length > SIGHTINGS_KEPT) this.recent.shift();
+    return problem;
+  }
+
+  addTriggers(problem: Problem, triggers: Trigger[]): void {
+    const others = problem.triggers.filter((old) => !triggers.some(({ key }) => key === old.key));
+    problem.triggers = [...others, ...triggers].slice(-TRIGGERS_KEPT);
+  }
+
+  /** This trigger happened again, from `startedAt` on. What it used to cause, and did not cause now, is fixed. */
+  passed(key: string, startedAt: number): void {
+    for (const problem of this.open()) {
+      const trigger = problem.last.time < startedAt && problem.triggers.find((candidate) => candidate.key === key);
+      if (!trigger) continue;
+      if (!trigger.needsEdit || filesEditedSince(this.app.workspace.root, problem.last.time).length > 0) {
+        problem.fixed = nextMoment();
+      }
+    }
+  }
+
+  /** Makes these the only open errors of a build: those that are no longer among them are fixed. */
+  setBuildErrors(buildKey: string, service: string, errors: Diagnostic[]): void {
+    const standing = new Set(errors.map(identity));
+    const own = this.open().filter(({ triggers }) => triggers.some(({ key }) => key === buildKey));
+    for (const problem of own) {
+      if (standing.delete(identity(problem.diagnostic))) continue;
+      // Another error in the same file may only hide this one, so it is dropped rather than called fixed.
+      if (errors.some(({ file }) => file === problem.diagnostic.file)) this.known.delete(identity(problem.diagnostic));
+      else problem.fixed = nextMoment();
+    }
+    for (const error of errors) {
+      if (standing.delete(identity(error)))
+        this.report(error, { service, verified: true, triggers: [{ key: buildKey }] });
+    }
+  }
+
+  /** Forgets what can no longer be known, such as the build errors of a server that has stopped. */
+  forget(test: (problem: Problem) => boolean): void {
+    for (const [key, problem] of this.known) if (test(problem)) this.known.delete(key);
+  }
+
+  problems(): Problem[] {
+    return [...this.known.values()];
+  }
+
+  open(): Problem[] {
+    return this.problems().filter((problem) => !problem.fixed);
+  }
+
+  sightingsAfter(order: number): Sighting[] {
+    return this.recent.slice(this.recent.findLastIndex((sighting) => sighting.order <= order) + 1);
+  }
+}
+
+/** By the text of the line rather than its number, so that an error stays itself when lines are added above it. */
+function identity({ source, message, file, excerpt, line }: Diagnostic): string {
+  return JSON.stringify([source, message, file, excerpt, source === 'build' && line]);
+}

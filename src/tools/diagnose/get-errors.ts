@@ -1,0 +1,57 @@
+import { placeText } from '../../core/diagnostic.ts';
+import { clip, counted, duration, lines } from '../../core/text.ts';
+import { DevServers } from '../../features/processes/dev-servers.ts';
+import { CurrentErrors, type CurrentError, type ErrorSurvey } from '../../features/timeline/current-errors.ts';
+import { since } from '../../toolkit/arguments.ts';
+import { defineTool } from '../../toolkit/tool.ts';
+import { problemText } from './problem-text.ts';
+
+const CURRENT_SHOWN = 10;
+const PAST_SHOWN = 5;
+const RECENT_MS = 10_000;
+
+function currentText(error: CurrentError): string {
+  const { state, source, ageMs = 0 } = error;
+  return `${state} ${source}${ageMs > RECENT_MS ? `, last seen ${duration(ageMs)} ago` : ''}: ${problemText(error)}`;
+}
+
+function pastText({ state, source, file, line, message }: CurrentError): string {
+  return [`${state} ${source}:`, placeText({ file, line }), clip(message, 100)].filter(Boolean).join(' ');
+}
+
+function verdict(current: CurrentError[], observed: string[]): string {
+  if (current.some(({ source }) => source === 'build')) return `BUILD BROKEN, ${counted(current.length, 'error')}`;
+  if (current.length > 0) return counted(current.length, 'error');
+  return observed.length > 0
+    ? 'No current errors'
+    : 'Nothing is being observed. Use start_dev_server, attach_log or browser_navigate first';
+}
+
+function surveyText({ errors, observed, cursor }: ErrorSurvey): string {
+  const current = errors.filter(({ state }) => state === 'new' || state === 'ongoing');
+  const past = errors.filter((error) => !current.includes(error));
+  const unshown = Math.max(0, current.length - CURRENT_SHOWN) + Math.max(0, past.length - PAST_SHOWN);
+  const noBrowser = observed.some((label) => label.startsWith('tab ')) ? '' : '; no page is open';
+  return lines(
+    verdict(current, observed),
+    current.slice(0, CURRENT_SHOWN).map(currentText),
+    past.slice(0, PAST_SHOWN).map(pastText),
+    unshown > 0 && `and ${unshown} more; narrow with since`,
+    past.some(({ state }) => state === 'stale') && 'stale: not seen since an edit; repeat the action to know',
+    `${observed.length > 0 ? `observed: ${observed.join(', ')}${noBrowser}; ` : ''}cursor ${cursor}`,
+  );
+}
+
+export const getErrors = defineTool({
+  name: 'get_errors',
+  effect: 'read',
+  listed: true,
+  description: 'What is broken now, at source lines: build, browser, network, server. Call it after an edit.',
+  keywords: 'wrong failing crash exception compile blank page diagnose',
+  input: { since },
+  async run({ since: from }, app, call) {
+    await app.use(DevServers).attachToRunning();
+    return app.use(CurrentErrors).survey(call.caller, from);
+  },
+  text: surveyText,
+});

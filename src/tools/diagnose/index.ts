@@ -1,0 +1,4 @@
+import type { Toolset } from '../../toolkit/tool.ts';
+import { getErrors } from './get-errors.ts';
+
+export const diagnose: Toolset = { name: 'diagnose', tools: [getErrors] };

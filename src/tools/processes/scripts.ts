@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { lines } from '../../core/text.ts';
+import { changeDependencies, installDependencies, runScript } from '../../features/processes/tasks.ts';
+import { flag, milliseconds, projectScope, word, words } from '../../toolkit/arguments.ts';
+import { defineTool } from '../../toolkit/tool.ts';
+import { jobResult, jobResultText } from './job-text.ts';
+
+export const runScriptTool = defineTool({
+  name: 'run_script',
+  effect: 'execute',
+  listed: true,
+  description: 'Run a script of package.json, composer.json or the Makefile.',
+  keywords: 'npm make target task command',
+  input: {
+    script: word,
+    args: words.optional(),
+    background: flag,
+    timeoutMs: milliseconds.optional(),
+    ...projectScope,
+  },
+  unlistedInput: ['target', 'timeoutMs'],
+  run: async (request, app, call) => jobResult(await runScript(app, request, call)),
+  text: jobResultText,
+});
+
+export const run = defineTool({
+  name: 'run',
+  effect: 'execute',
+  description: 'run_script, in the background unless mode is foreground.',
+  input: {
+    scriptName: word,
+    args: words.optional(),
+    mode: z.enum(['background', 'foreground']).optional(),
+    ...projectScope,
+  },
+  async run({ scriptName: script, mode, ...rest }, app, call) {
+    return jobResult(await runScript(app, { ...rest, script, background: mode !== 'foreground' }, call));
+  },
+  text: jobResultText,
+});
+
+const LINES_OF_SUCCESS = 4;
+
+export const runInstall = defineTool({
+  name: 'run_install',
+  effect: 'execute',
+  description: "Install the project's dependencies with its own package managers.",
+  keywords: 'npm pnpm yarn bun composer pip bundler node_modules set up missing modules',
+  input: projectScope,
+  async run(scope, app, call) {
+    const jobs = await installDependencies(app, scope, call);
+    const results = jobs.map((job) => jobResult(job, job.ending?.exitCode === 0 ? LINES_OF_SUCCESS : undefined));
+    return { ok: results.every(({ ok }) => ok), results };
+  },
+  text: ({ results }) => lines(results.toSorted((a, b) => Number(a.ok) - Number(b.ok)).map(jobResultText)),
+  failed: ({ ok }) => !ok,
+});
+
+export const addDependency = defineTool({
+  name: 'add_dependency',
+  effect: 'execute',
+  description: 'Add or remove npm or Composer packages.',
+  keywords: 'install uninstall library require',
+  input: {
+    packages: z.array(word).min(1).max(100),
+    dev: z.boolean().default(false),
+    remove: z.boolean().default(false),
+    ecosystem: z.enum(['npm', 'composer']).optional(),
+    ...projectScope,
+  },
+  confirm: ({ remove, packages }) => (remove ? `remove ${packages.join(', ')} from the project` : undefined),
+  async run(request, app, call) {
+    const job = await changeDependencies(app, request, call);
+    return jobResult(job, job.ending?.exitCode === 0 ? LINES_OF_SUCCESS : undefined);
+  },
+  text: jobResultText,
+  failed: ({ ok }) => !ok,
+});
