@@ -1,0 +1,86 @@
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import ignore from 'ignore';
+import type { App } from '../../core/app.ts';
+import { textOf } from '../../core/files.ts';
+import { sourceFiles } from '../../core/source-files.ts';
+import { listed } from '../../core/text.ts';
+import type { WorkspacePath } from '../../core/workspace.ts';
+import type { Step } from './planning/plan.ts';
+import { readTsconfig, type Tsconfig } from './tsconfig.ts';
+
+const TYPESCRIPT = /(?<!\.d)\.[cm]?tsx?$/;
+const IMPORT = /\b(?:from|import|require) *\(? *['"]([^'"\n]{1,300})['"]/g;
+const MOST_FILES_READ = 3000;
+/** Lets the checkers start first, so that this work hides behind theirs. */
+const HEAD_START_MS = 40;
+
+/** Undefined if one of them cannot be read: then nothing is claimed. */
+function projectsOf(app: App, steps: Step[]): Tsconfig[] | undefined {
+  const projects = new Map<string, Tsconfig | undefined>();
+  const add = (file: string, references: boolean): void => {
+    if (projects.has(file)) return;
+    const config = readTsconfig(app.workspace, file);
+    projects.set(file, config);
+    if (references) for (const next of config?.references ?? []) add(next, true);
+  };
+  for (const { plan } of steps) if (plan.tsconfig) add(plan.tsconfig.file, plan.tsconfig.references);
+  const all = [...projects.values()];
+  return all.every((config) => config !== undefined) ? all : undefined;
+}
+
+function includer(root: string, { files, include, exclude }: Tsconfig): (file: string) => boolean {
+  // Anchored, a tsconfig's globs mean what those of an ignore file do.
+  const matcher = (patterns: string[]): ((file: string) => boolean) => {
+    const anchored = patterns.map((pattern) => `/${path.relative(root, pattern).replaceAll('\\', '/') || '**'}`);
+    const rules = ignore({ allowRelativePaths: true }).add(anchored.map((rule) => rule.replace(/[[\]]/g, '\\$&')));
+    return (file) => rules.ignores(file);
+  };
+  const [isListed, isIncluded, isExcluded] = [matcher(files), matcher(include), matcher(exclude)];
+  return (file) => isListed(file) || (isIncluded(file) && !isExcluded(file));
+}
+
+const moduleName = (file: string): string => file.replace(/\.[cm]?[jt]sx?$/, '').replace(/\/index$/, '');
+
+/** A file that a checked one imports is checked too. An alias such as `@/lib/x` is matched by its end. */
+function removeImported(root: string, covered: string[], uncovered: Set<string>): void {
+  const byName = new Map([...uncovered].map((file) => [moduleName(file), file]));
+  const seen = new Set<string>();
+  for (const file of covered) {
+    for (const [, specifier = ''] of (textOf(path.join(root, file)) ?? '').matchAll(IMPORT)) {
+      const isRelative = specifier.startsWith('.');
+      const name = moduleName(isRelative ? path.posix.join(path.posix.dirname(file), specifier) : specifier);
+      if (seen.has(name) || !(isRelative || name.includes('/'))) continue;
+      seen.add(name);
+      const end = name.slice(name.indexOf('/'));
+      const imported = isRelative ? byName.get(name) : [...byName].find(([other]) => `/${other}`.endsWith(end))?.[1];
+      if (imported && uncovered.delete(imported)) covered.push(imported);
+    }
+  }
+}
+
+/** Each file, or the highest folder around it in which nothing is covered. */
+function widest(uncovered: Set<string>, covered: string[]): string[] {
+  const foldersOf = (file: string): string[] => [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index + 1));
+  const partlyCovered = new Set(covered.flatMap(foldersOf));
+  return [...new Set([...uncovered].map((file) => foldersOf(file).find((one) => !partlyCovered.has(one)) ?? file))];
+}
+
+/** `not type-checked: server/`, for the TypeScript in these folders that none of the checked tsconfigs reaches. */
+export async function typeCoverageNotes(app: App, steps: Step[], folders: WorkspacePath[]): Promise<string[]> {
+  const isUnknown = steps.some(({ kind, isScript }) => kind === 'typecheck' && isScript);
+  if (isUnknown || !steps.some(({ plan }) => plan.tsconfig)) return [];
+  await sleep(HEAD_START_MS);
+  const root = app.workspace.root.absolute;
+  const includers = projectsOf(app, steps)?.map((project) => includer(root, project));
+  if (!includers) return [];
+  const all = folders.flatMap((folder) => [...sourceFiles(folder)].map((one) => path.posix.join(folder.relative, one)));
+  const typed = all.filter((file) => /\.(?:[cm]?tsx?|vue|svelte)$/.test(file) && !/(?:^|\/)\./.test(file));
+  const covered = new Set(typed.filter((file) => includers.some((includes) => includes(file))));
+  const uncovered = new Set(typed.filter((file) => TYPESCRIPT.test(file) && !covered.has(file)));
+  const reached = [...covered];
+  const followsImports = covered.size <= MOST_FILES_READ;
+  if (uncovered.size > 0 && followsImports) removeImported(root, reached, uncovered);
+  const heading = followsImports ? 'not type-checked' : 'not type-checked, unless imported';
+  return uncovered.size > 0 ? [`${heading}: ${listed(widest(uncovered, reached), 6)}`] : [];
+}
