@@ -3,6 +3,10 @@ import type { Job } from './runner/job.ts';
 /** Whose defaults apply ("the tab", "the last run"): the stdio client, or an HTTP session. Key state by this object. */
 export interface Caller {
   readonly id: string;
+  /** Stands for every HTTP request that has no session, so it may be several clients: it must get no default tab. */
+  readonly sessionless?: boolean;
+  /** Aborted when the caller's session ends. Absent for a caller that lasts as long as the process. */
+  readonly left?: AbortSignal;
 }
 
 export interface Question {
