@@ -162,7 +162,10 @@ describe('framework guides', () => {
   test('CodeIgniter: follows the contents at the installed tag, and keeps the examples', async () => {
     const base = '/v4.5.1/user_guide_src/source';
     const source = await standIn({
-      [`${base}/index.rst`]: '#####\nGuide\n#####\n\n.. toctree::\n    :titlesonly:\n\n    web/index\n',
+      [`${base}/index.rst`]:
+        '#####\nGuide\n#####\n\n.. toctree::\n    :titlesonly:\n\n    web/index\n    helpers/index\n',
+      [`${base}/helpers/index.rst`]: 'Helpers\n#######\n\n.. toctree::\n    :glob:\n\n    *\n',
+      [`${base}/helpers/url_helper.rst`]: 'URL\n###\n\n.. php:function:: base_url()\n\n    Where the site is.\n',
       [`${base}/web/index.rst`]: '###\nWeb\n###\n\n.. toctree::\n\n    Routes <routes>\n    gone\n',
       [`${base}/web/routes.rst`]:
         '######\nRoutes\n######\n\nGroups\n======\n\nUse ``group()``:\n\n.. literalinclude:: routes/001.php\n   :lines: 2-\n',
@@ -177,9 +180,10 @@ describe('framework guides', () => {
     source.routes[`${base}/web/routes/001.php`] = "<?php\n\n$routes->group('admin');\n";
     const online = await search();
     expect(online).toContain("Use `group()`:\n```php\n$routes->group('admin');\n```");
-    expect(online).toContain('1 page not at the source: web/gone.rst');
+    expect(online).toContain('pages not at the source: web/gone.rst');
     source.stop();
     expect(await search()).toBe(online);
+    expect((await call('search_codeigniter_docs', { query: 'base_url' })).text).toContain('Where the site is');
     expect(readdirSync(cache)).toEqual(['codeigniter-v4.5.1.json']);
     expect(existsSync(path.join(root, '.web-dev-mcp'))).toBe(false);
     expect(await refusal('search_codeigniter_docs', { query: 'route', version: '3.1' })).toContain('CodeIgniter 4');

@@ -20,6 +20,7 @@ function prose(line: string): string {
     .replace(/^\s*\.\. (?:_.*:|php:namespace::.*|code-block::.*)$/, '')
     .replace(/\.\. (note|important|warning|deprecated|versionadded)::/, '$1:')
     .replace(/:[\w:]{1,20}:`([^`<]*)(?:<[^`]*>)?`/g, (_role, label: string) => label.trim())
+    .replace(/^\s+:(param|returns|rtype)\b.*/, (field) => field.trim().replace(/\s+/g, ' '))
     .replaceAll('``', '`');
 }
 

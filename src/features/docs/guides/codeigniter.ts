@@ -5,6 +5,11 @@ import type { Guide } from './guide.ts';
 /** The two releases that were tagged without a `v`. */
 const BARE_TAGS = new Set(['4.0.0', '4.0.2']);
 
+/** The helpers' index names its pages with `*`, and a file server cannot list a folder. They are the same from 4.0 to 4.7. */
+const HELPER_PAGES = 'array cookie date filesystem form html inflector number security test text url xml'
+  .split(' ')
+  .map((helper) => `helpers/${helper}_helper.rst`);
+
 export const codeigniterGuide: Guide = {
   name: 'CodeIgniter',
   packages: ['codeigniter4/framework', 'codeigniter4/codeigniter4', 'codeigniter/framework'],
@@ -21,8 +26,11 @@ export const codeigniterGuide: Guide = {
     return BARE_TAGS.has(minor + patch) ? minor + patch : `v${minor}${patch}`;
   },
 
-  // A change log for every release would be a third of the download, and would crowd out the guide itself.
-  pagesIn: (file, text) => toctreePages(file, text).filter((page) => !page.startsWith('changelogs/')),
+  pagesIn(file, text) {
+    // A change log for every release would crowd out the guide itself.
+    const named = toctreePages(file, text).filter((page) => !page.startsWith('changelogs/'));
+    return file === 'helpers/index.rst' && text.includes(':glob:') ? [...named, ...HELPER_PAGES] : named;
+  },
   examplesIn: includedFiles,
 
   sections(file, text, read) {
