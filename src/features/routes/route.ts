@@ -52,6 +52,8 @@ export interface ReadContext {
 /** Knows how one framework declares its routes. What `read` throws is reported, and the other readers still run. */
 export interface RouteReader {
   name: string;
+  /** Runs only where the readers before it found no page. */
+  isFallback?: boolean;
   applies(pkg: Package): boolean;
   read(pkg: Package, context: ReadContext): Reading | Promise<Reading>;
 }

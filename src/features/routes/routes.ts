@@ -42,6 +42,7 @@ export class Routes {
     for (const pkg of packages) {
       const routes: Route[] = [];
       for (const reader of ROUTE_READERS) {
+        if (reader.isFallback && routes.some(({ kind }) => kind === 'page')) continue;
         const reading = await this.read(reader, pkg, call);
         if (!reading) continue;
         const origin = { framework: reader.name, package: pkg.dir.relative };

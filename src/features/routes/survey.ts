@@ -1,23 +1,21 @@
 import path from 'node:path';
 import type { Node } from 'oxc-parser';
 import { entriesOf, statOf } from '../../core/files.ts';
-import { sourceFiles } from '../../core/source-files.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Package } from '../project/package.ts';
 import { Evaluator, type Library } from '../syntax/evaluation/evaluator.ts';
-import { Closure, field, Unknown, unwrap, type Site, type Value } from '../syntax/evaluation/values.ts';
+import { Closure, field, originOf, Unknown, unwrap, type Site, type Value } from '../syntax/evaluation/values.ts';
 import { expandedExports } from '../syntax/module-shape.ts';
 import type { SourceFile } from '../syntax/source-file.ts';
 import { SCRIPT_FILE, Sources } from '../syntax/sources.ts';
-import { keyOf } from '../syntax/walk.ts';
+import { findAll, keyOf, nameOf } from '../syntax/walk.ts';
+import { appScripts, type Script } from '../syntax/app-scripts.ts';
 import type { FoundRoute, Layout, Reading } from './route.ts';
 
 export const HTTP_METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
 
 const MAX_ROUTES = 20_000;
 const MAX_FOLDER_DEPTH = 24;
-const NOT_THE_APP =
-  /^(?:dist|build|out|coverage|examples?|tests?|e2e|cypress)\/|(?:^|\/)(?:__\w+__|\.\w+)\/|\.(?:test|spec|stories|cy|min)\.\w+$/;
 
 export interface Location {
   file: string;
@@ -44,6 +42,7 @@ export function siteOfKey(site: Site, key: string): Site {
 export class Survey {
   readonly evaluator: Evaluator;
   library?: Library;
+  private scripts?: Script[];
   private readonly routes: FoundRoute[] = [];
   private readonly layouts: Layout[] = [];
   private readonly unread: string[] = [];
@@ -80,6 +79,10 @@ export class Survey {
     this.layouts.push(layout);
   }
 
+  remark(sentence: string): void {
+    this.unread.push(sentence);
+  }
+
   /** Records what could not be read, quoting the code. */
   cannotRead(site: Site, problem: string): void {
     const { file, line } = locationOf(site);
@@ -96,6 +99,12 @@ export class Survey {
       fallback === undefined ? 'is known only at run time' : `is taken at its default, ${fallback || '/'}`;
     this.cannotRead(site ?? value.site, `${what} ${problem}`);
     return fallback;
+  }
+
+  /** A router's base path, which is often Vite's. */
+  baseText(value: Value): string | undefined {
+    const base = originOf(value) === 'import.meta.env.BASE_URL' ? this.setting('vite', 'base') : value;
+    return this.text(base, 'the base path')?.replace(/^\..*/, '');
   }
 
   /** From the workspace, for a path from the package. */
@@ -119,20 +128,34 @@ export class Survey {
     });
   }
 
-  /** The app's own scripts whose text matches: no tests, no build output, and nothing of a package inside this one. */
+  /** The app's own scripts whose text matches. */
   scriptsMatching(pattern: RegExp): SourceFile[] {
-    const files = [...sourceFiles(this.pkg.dir)];
-    const inner = files.filter(
-      (file) => file.endsWith('/package.json') && /"(?:name|dependencies)"/.test(this.pkg.text(file) ?? ''),
+    this.scripts ??= appScripts(this.pkg);
+    return this.scripts.filter(({ text }) => pattern.test(text)).flatMap(({ name }) => this.source(name) ?? []);
+  }
+
+  /** Where the app calls a library's exports, under whatever name it imports them. The default export is named ''. */
+  callSites(library: RegExp, exported: RegExp): (Site & { name: string })[] {
+    const mention = new RegExp(`^(?=[^]*['"]${library.source.slice(1, -1)}['"])[^]*${exported.source.slice(1, -1)}`);
+    return this.scriptsMatching(mention).flatMap((source) =>
+      [...findAll(source.program, 'CallExpression'), ...findAll(source.program, 'NewExpression')].flatMap((node) => {
+        const isPlain =
+          nameOf(node.callee) !== undefined || /^require\([^()]*\)[.\w]*$/.test(source.textOf(node.callee));
+        const callee = isPlain
+          ? this.evaluator.evaluate(node.callee, this.evaluator.modules.scopeOf(source))
+          : undefined;
+        const [from = '', ...names] = originOf(callee)?.split('.') ?? [];
+        return library.test(from) && exported.test(names.join('.')) ? { source, node, name: names.join('.') } : [];
+      }),
     );
-    const folders = inner.map((file) => file.slice(0, -'package.json'.length));
-    return files
-      .filter(
-        (file) =>
-          SCRIPT_FILE.test(file) && !NOT_THE_APP.test(file) && !folders.some((folder) => file.startsWith(folder)),
-      )
-      .filter((file) => pattern.test(this.pkg.text(file) ?? ''))
-      .flatMap((file) => this.source(file) ?? []);
+  }
+
+  /** The same calls, with their arguments. */
+  callsTo(library: RegExp, exported: RegExp): { site: Site; name: string; args: Value[] }[] {
+    return this.callSites(library, exported).map(({ name, ...site }) => {
+      const nodes = 'arguments' in site.node ? site.node.arguments : [];
+      return { site, name, args: nodes.map((node) => this.evaluator.valueAt({ ...site, node })) };
+    });
   }
 
   /** A setting in the package's `<tool>.config.*`, by its keys, through wrappers such as `defineConfig`. */

@@ -1,0 +1,27 @@
+import path from 'node:path';
+import { textOf } from '../../core/files.ts';
+import { sourceFiles } from '../../core/source-files.ts';
+import type { Folder } from '../project/folder.ts';
+import { SCRIPT_FILE } from './sources.ts';
+
+const NOT_THE_APP =
+  /^(?:dist|build|out|coverage|examples?|tests?|e2e|cypress)\/|(?:^|\/)(?:__\w+__|\.\w+)\/|\.(?:test|spec|stories|cy|min)\.\w+$/;
+const MAX_SCRIPT_BYTES = 500_000;
+
+export interface Script {
+  /** From the package. */
+  name: string;
+  text: string;
+}
+
+/** A package's own JavaScript and TypeScript: no tests, no build output, and nothing of a package inside it. */
+export function appScripts(pkg: Folder): Script[] {
+  const files = [...sourceFiles(pkg.dir)];
+  const innerPackages = files
+    .filter((file) => file.endsWith('/package.json') && /"(?:name|dependencies)"/.test(pkg.text(file) ?? ''))
+    .map((file) => `${path.posix.dirname(file)}/`);
+  return files
+    .filter((file) => SCRIPT_FILE.test(file) && !NOT_THE_APP.test(file))
+    .filter((file) => !innerPackages.some((folder) => file.startsWith(folder)))
+    .map((name) => ({ name, text: textOf(path.join(pkg.dir.absolute, name), MAX_SCRIPT_BYTES) ?? '' }));
+}
