@@ -64,6 +64,10 @@ export class ChangeSet {
     private readonly options: { allowSensitive?: boolean } = {},
   ) {}
 
+  get root(): WorkspacePath {
+    return this.app.workspace.root;
+  }
+
   exists(name: string): boolean {
     return this.stage(name).after !== undefined;
   }
@@ -78,6 +82,11 @@ export class ChangeSet {
     const bytes = this.bytes(name);
     if (!isUtf8Text(bytes)) throw new ToolError(`${name} is not UTF-8 text, so it cannot be edited. Convert it first.`);
     return bytes.toString();
+  }
+
+  /** A text of this file as an error may quote it, line for line. */
+  masked(name: string, text: string): string {
+    return maskFileText(this.app.workspace, this.stage(name).file, text);
   }
 
   /** Refuses to overwrite. */

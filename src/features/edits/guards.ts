@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
 import { MASK } from '../../core/secrets/patterns.ts';
@@ -42,10 +41,4 @@ export function assertHarmless(diffs: FileDiff[], app: App): void {
     `Refused: this would write the mask ${MASK} into ${masked.file.relative}, where a reply hid a secret. ` +
       'Edit around that line with generate_patch, and leave the secret as it is.',
   );
-}
-
-/** UTF-8 text put into a file of another encoding would be garbled. */
-export function assertEncodable(name: string, bytes: Buffer, addition: string): void {
-  if (isUtf8(bytes) || !/[\x80-\xff]/.test(addition)) return;
-  throw new ToolError(`${name} is not UTF-8, so only ASCII text can be added to it. Use escapes, or convert the file.`);
 }

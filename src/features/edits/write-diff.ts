@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import { isBinary, type FileState } from '../files/content.ts';
 import { splitLines, toByteText } from './byte-text.ts';
@@ -98,10 +99,16 @@ function modeText(state: FileState): string {
   return isExecutable(state) ? '100755' : '100644';
 }
 
-function headerOf({ file, from, before, after }: FileDiff): string {
+function blobHash({ bytes }: FileState): string {
+  return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+}
+
+function headerOf({ file, from, before, after, binary }: FileDiff): string {
   const header = [`diff --git ${quoteName(`a/${(from ?? file).relative}`)} ${quoteName(`b/${file.relative}`)}`];
   if (after && !before) header.push(`new file mode ${modeText(after)}`);
   if (before && !after) header.push(`deleted file mode ${modeText(before)}`);
+  // `git apply` deletes a binary file only by its full hash.
+  if (before && !after && binary) header.push(`index ${blobHash(before)}..${'0'.repeat(40)}`);
   if (before && after && isExecutable(before) !== isExecutable(after)) {
     header.push(`old mode ${modeText(before)}`, `new mode ${modeText(after)}`);
   }

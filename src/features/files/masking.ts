@@ -16,10 +16,22 @@ const LABEL = new RegExp(
 );
 const STRUCTURE = /^[\s{}[\](),;]*$|^-----[A-Z ]+-----$/;
 
-export function maskKeyBlocks(text: string): string {
+function maskKeyBlocks(text: string): string {
   return text.replace(KEY_BLOCK, (block, begin: string, body: string) =>
     /[A-Za-z0-9+/]{32}/.test(body) ? begin + body.replace(KEY_MATERIAL, MASK) : block,
   );
+}
+
+const KEY_LINE = /^([-+ \t"'`#*]{0,40})([A-Za-z0-9+/]{63,76}={0,2})(?=(?:\\r)?(?:\\n)?["'`]?[ +.,\\]{0,3}\r?$)/gm;
+const LAST_KEY_LINE = /(?<![\w+/=])[A-Za-z0-9+/=]{4,76}(?=[^\n]{0,10}\n[^\n]{0,40}-----END [A-Z ]{0,20}PRIVATE KEY)/g;
+
+/** For excerpts whose file is not at hand: masks each line that has the shape of a private key's body. */
+export function maskKeyLines(text: string): string {
+  const masked = text.replace(KEY_LINE, (line, lead: string, body: string) =>
+    /[a-z]/.test(body) && /[A-Z]/.test(body) ? lead + MASK : line,
+  );
+  if (!masked.includes('PRIVATE KEY')) return masked;
+  return masked.replace(LAST_KEY_LINE, (body) => (MASK.includes(body) ? body : /^\+?/.exec(body)?.[0] + MASK));
 }
 
 /** In a credentials file any value may be the secret, so only names and brackets stay. */

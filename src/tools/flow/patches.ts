@@ -1,3 +1,77 @@
-import type { Tool } from '../../toolkit/tool.ts';
+import { z } from 'zod';
+import { ToolError } from '../../core/errors.ts';
+import { counted, duration, lines, listed } from '../../core/text.ts';
+import { Backups, type BackupSummary } from '../../features/edits/backups.ts';
+import { Patches } from '../../features/edits/patches.ts';
+import { flag, word, workspacePath } from '../../toolkit/arguments.ts';
+import { defineTool, type Tool } from '../../toolkit/tool.ts';
+import { allowSensitive, appliedText, fileText } from '../files/writing.ts';
 
-export const patchTools: Tool[] = [];
+const edit = z.object({
+  path: workspacePath,
+  oldText: fileText.optional().describe('Must match exactly once'),
+  newText: fileText.optional(),
+  content: fileText.optional().describe('The whole file'),
+  delete: flag,
+  renameTo: word.optional(),
+});
+
+const generatePatch = defineTool({
+  name: 'generate_patch',
+  effect: 'read',
+  description:
+    'Turns edits into a diff for apply_patch, and writes nothing. An edit is {path, oldText, newText}, {path, content}, ' +
+    '{path, delete} or {path, renameTo}. With only taskDescription: a brief of the files to edit.',
+  keywords: 'change modify replace text rename move remove file preview',
+  input: { edits: z.array(edit).max(500).optional(), taskDescription: word.optional(), allowSensitive },
+  shows: 'source',
+  run: ({ edits = [], ...options }, app) => {
+    if (edits.length === 0) throw new ToolError('Give edits.');
+    return app.use(Patches).generate(edits, options.allowSensitive);
+  },
+  text: ({ patchId, patch, changes }) =>
+    `Patch for ${counted(changes.length, 'file')}, not yet written. To write it: apply_patch {patchId: "${patchId}", dryRun: false}\n${patch}`,
+});
+
+const applyPatch = defineTool({
+  name: 'apply_patch',
+  effect: 'write',
+  description: 'Applies a unified diff or a patchId, all or nothing, with a backup. Writes only with dryRun: false.',
+  keywords: 'edit change modify files hunk',
+  input: {
+    patch: fileText.optional(),
+    patchId: word.optional().describe('From generate_patch'),
+    dryRun: z.boolean().default(true).describe('Default true'),
+    createBackup: z.boolean().default(true).describe('Default true'),
+    allowSensitive,
+  },
+  shows: 'source',
+  run: (request, app) => app.use(Patches).apply(request),
+  text: appliedText,
+});
+
+function backupsText(backups: BackupSummary[]): string {
+  if (backups.length === 0) return 'There are no backups.';
+  const line = ({ backupId, label, createdAt, files }: BackupSummary): string =>
+    `${backupId} ${duration(Date.now() - Date.parse(createdAt))} ago, ${label}: ${listed(files, 5)}`;
+  return lines(`${counted(backups.length, 'backup')}, newest first`, backups.map(line));
+}
+
+const restoreBackup = defineTool({
+  name: 'restore_backup',
+  effect: 'write',
+  description: 'Undoes a patch or write, unless its files have changed since. Without backupId, lists the backups.',
+  keywords: 'revert roll back undo',
+  input: { backupId: word.optional() },
+  run: async ({ backupId }, app): Promise<{ backups: BackupSummary[] } | { restored: string[] }> =>
+    backupId === undefined
+      ? { backups: await app.use(Backups).list() }
+      : { restored: await app.use(Backups).restore(backupId) },
+  text: (data) => {
+    if ('backups' in data) return backupsText(data.backups);
+    if (data.restored.length === 0) return 'Nothing to restore: the files are already as they were.';
+    return `Put back ${counted(data.restored.length, 'path')}: ${listed(data.restored, 30)}`;
+  },
+});
+
+export const patchTools: Tool[] = [generatePatch, applyPatch, restoreBackup];

@@ -1,3 +1,15 @@
+import { Git } from '../../features/git/git.ts';
 import type { Resource } from '../../toolkit/resource.ts';
+import { diffText } from './text.ts';
 
-export const gitResources: Resource[] = [];
+const diffResource: Resource = {
+  name: 'diff',
+  uri: 'workspace://diff',
+  description: 'Every uncommitted change in the workspace, untracked files included.',
+  mimeType: 'text/x-diff',
+  tool: 'git_diff',
+  shows: 'source',
+  read: async (app, _id, call) => diffText(await app.use(Git).diff({}, call), {}),
+};
+
+export const gitResources: Resource[] = [diffResource];

@@ -1,0 +1,85 @@
+import type { Dirent } from 'node:fs';
+import path from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { ToolError } from '../../core/errors.ts';
+import { entriesOf, statOf, textOf } from '../../core/files.ts';
+import { FOREIGN_FOLDERS } from '../../core/source-files.ts';
+import type { Workspace } from '../../core/workspace.ts';
+import { notFound } from './read.ts';
+
+const MAX_ENTRIES = 400;
+
+export interface Entry {
+  /** Relative to the workspace. */
+  path: string;
+  type: 'file' | 'directory' | 'link';
+}
+
+export interface Listing {
+  path: string;
+  /** Each folder is followed by what it holds. */
+  entries: Entry[];
+  ignored: number;
+  /** Entries that were seen but did not fit. */
+  omitted: number;
+}
+
+interface Folder {
+  /** With a final slash; empty for the root. */
+  prefix: string;
+  /** The ignore files that apply, outermost first. */
+  rules: { base: string; patterns: Ignore }[];
+}
+
+function enter(workspace: Workspace, prefix: string, inherited: Folder['rules']): Folder {
+  const file = workspace.find(`${prefix}.gitignore`);
+  const text = file && textOf(file.absolute);
+  const own = text
+    ? [{ base: prefix, patterns: ignore({ allowRelativePaths: true, ignorecase: false }).add(text) }]
+    : [];
+  return { prefix, rules: [...inherited, ...own] };
+}
+
+/** The innermost ignore file that speaks of the path decides. */
+function isIgnored({ rules }: Folder, relative: string): boolean {
+  const verdicts = rules.map(({ base, patterns }) => patterns.test(relative.slice(base.length)));
+  return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
+}
+
+/** A folder that is asked for by name is listed even if it is ignored. */
+function startingFolder(workspace: Workspace, relative: string): Folder {
+  let folder = enter(workspace, '', []);
+  for (const name of relative === '.' ? [] : relative.split('/')) {
+    const prefix = `${folder.prefix}${name}/`;
+    folder = enter(workspace, prefix, isIgnored(folder, prefix) ? [] : folder.rules);
+  }
+  return folder;
+}
+
+function typeOf(entry: Dirent): Entry['type'] {
+  return entry.isDirectory() ? 'directory' : entry.isSymbolicLink() ? 'link' : 'file';
+}
+
+/** Level by level, so that what does not fit is the deepest. Follows no links. */
+export function listFolder(workspace: Workspace, input: string, depth: number, includeIgnored: boolean): Listing {
+  const start = workspace.resolve(input);
+  const stats = statOf(start.absolute);
+  if (!stats) throw notFound(start);
+  if (!stats.isDirectory()) throw new ToolError(`${start.relative} is a file. read_file shows it.`);
+  const listing: Listing = { path: start.relative, entries: [], ignored: 0, omitted: 0 };
+  const visit = (folder: Folder): string[] =>
+    entriesOf(path.join(workspace.root.absolute, folder.prefix)).flatMap((entry) => {
+      const relative = folder.prefix + entry.name;
+      const spelled = entry.isDirectory() ? `${relative}/` : relative;
+      if (!includeIgnored && (FOREIGN_FOLDERS.has(entry.name) || isIgnored(folder, spelled))) listing.ignored++;
+      else if (listing.entries.length >= MAX_ENTRIES) listing.omitted++;
+      else if (listing.entries.push({ path: relative, type: typeOf(entry) }) && entry.isDirectory()) return [spelled];
+      return [];
+    });
+  let level = [startingFolder(workspace, start.relative)];
+  for (let left = depth; left > 0; left--) {
+    level = level.flatMap((folder) => visit(folder).map((prefix) => enter(workspace, prefix, folder.rules)));
+  }
+  const key = (entry: Entry): string => entry.path.replaceAll('/', '\0');
+  return { ...listing, entries: listing.entries.toSorted((a, b) => (key(a) < key(b) ? -1 : 1)) };
+}
