@@ -15,6 +15,8 @@ export interface Hunk {
   start?: number;
   /** The header's counts are right, so a program wrote it and `start` can settle which of several places is meant. */
   counted: boolean;
+  /** It stands under a `diff --git` line. */
+  isGit: boolean;
   lines: HunkLine[];
 }
 
@@ -33,6 +35,8 @@ const GIT_HEADER = /^(new file mode|deleted file mode|new mode|index|rename from
 const ENVELOPE = /^\*\*\* (Update File|Add File|Delete File|Move to): (.+)/s;
 const SECTION = /^(?:@@|diff --|diff -\w+ |\*\*\* (?:End|\w+ File:))/;
 const FENCE = /^(?:```|~~~)/;
+/** Wrong counts are forgiven, so half a diff would otherwise pass for a whole one. */
+const CUT_NOTE = /^\[cut: [\d,]+ more char/;
 const CHANGE = /^[-+]/;
 
 function readGitHeader(file: FilePatch, key: string, value: string): void {
@@ -163,7 +167,7 @@ class PatchReader {
     const start = first === undefined ? undefined : Math.max(0, Number(first) - (oldCount === '0' ? 0 : 1));
     const shown = clip(decoded(/^@@[^@]{0,60}@@/.exec(header)?.[0] ?? ''), 70);
     if (kept > 0)
-      file.hunks.push({ header: shown, start, counted, lines: lines.slice(0, counted ? countedLength : kept) });
+      file.hunks.push({ header: shown, start, counted, isGit: this.isGit, lines: lines.slice(0, counted ? countedLength : kept) });
     this.inGitHeader = this.expectsHunk = false;
   }
 }
@@ -172,6 +176,9 @@ class PatchReader {
 export function parsePatch(patch: string | Buffer): FilePatch[] {
   const lines = toByteText(typeof patch === 'string' ? withoutBom(patch) : patch).split('\n');
   if (lines.at(-1) === '') lines.pop();
+  if (lines.some((line) => CUT_NOTE.test(line))) {
+    throw new ToolError('This patch comes from a reply that was cut short. Use its patchId, or read the rest first.');
+  }
   // Where even the headers end in CR, the patch itself was saved with CRLF.
   const isCrlf = lines.find((line) => /^(?:diff --git |--- |\*\*\* )/.test(line))?.endsWith('\r');
   const files = new PatchReader(isCrlf ? lines.map((line) => line.replace(/\r$/, '')) : lines).read();

@@ -12,6 +12,8 @@ import { changedFiles } from './status.ts';
 const MAX_DIFF_BYTES = 500_000;
 const UNTRACKED_READ = 200;
 const MAX_UNTRACKED_BYTES = 500_000;
+/** Git heads a hunk with an earlier line that starts with a letter, which may be a line of a private key. */
+const BARE_HEADING = /^(@@ [-+\d, ]+ @@) [\w+/=\\]+\r?$/gm;
 
 /** Without `staged` or `ref`: every uncommitted change, untracked files included. */
 export interface DiffScope {
@@ -48,26 +50,27 @@ export interface Diff extends DiffStat {
 }
 
 const OPTIONS =
-  '--no-ext-diff --no-textconv --no-color --relative --find-renames --submodule=short --ignore-submodules=dirty'.split(
+  '--no-ext-diff --no-textconv --no-color --find-renames --submodule=short --ignore-submodules=dirty'.split(
     ' ',
   );
 
 async function comparison(repository: Repository, { staged, ref }: DiffScope): Promise<string[]> {
   if (staged && ref?.includes('..')) throw new ToolError('A range compares two commits. Leave out staged.');
   if (ref !== undefined) return [...(staged ? ['--cached'] : []), await repository.revision(ref)];
-  if (staged !== undefined) return staged ? ['--cached'] : [];
+  if (staged !== undefined) return [staged ? '--cached' : '--ours'];
   const head = await repository.commitOf('HEAD');
   return [head ?? (await repository.query(['hash-object', '-t', 'tree', '--stdin'])).trim()];
 }
 
-function parseNumstat(output: string): FileStat[] {
+/** Paths come from the repository's root, because `--relative` misses files in conflict. */
+function parseNumstat(output: string, prefix: string): FileStat[] {
   const records = output.split('\0');
   // By path, because a file in conflict is listed twice.
   const files = new Map<string, FileStat>();
   for (let at = 0; at < records.length - 1; at++) {
     const [added = '', removed = '', ...name] = records[at]?.split('\t') ?? [];
-    const from = name.join('') === '' ? records[++at] : undefined;
-    const path = from === undefined ? name.join('\t') : (records[++at] ?? '');
+    const from = name.join('') === '' ? records[++at]?.slice(prefix.length) : undefined;
+    const path = (from === undefined ? name.join('\t') : (records[++at] ?? '')).slice(prefix.length);
     const binary = added === '-' || undefined;
     files.set(path, { path, from, insertions: Number(added) || 0, deletions: Number(removed) || 0, binary });
   }
@@ -94,10 +97,10 @@ async function survey(
   const sides = await comparison(repository, scope);
   const isEverything = scope.staged === undefined && scope.ref === undefined;
   const [numstat, changed] = await Promise.all([
-    repository.query(['diff', ...OPTIONS, '--numstat', '-z', ...sides, '--', within]),
+    repository.query(['diff', ...OPTIONS, '--no-relative', '--numstat', '-z', ...sides, '--', within]),
     isEverything ? changedFiles(repository, [within]) : undefined,
   ]);
-  const files = parseNumstat(numstat);
+  const files = parseNumstat(numstat, repository.prefix);
   const newFiles: FileDiff[] = [];
   for (const [index, path] of (changed?.untracked ?? []).entries()) {
     const diff = index < UNTRACKED_READ ? await asNewFile(repository.app.workspace, path) : undefined;
@@ -121,13 +124,14 @@ export async function readDiff(repository: Repository, scope: DiffScope): Promis
     .filter((names) => names.some(isSensitiveFile))
     .flat();
   const pathspecs = [repository.scope(scope.path), ...hidden.map((path) => `:(exclude,literal)${path}`)];
-  const args = ['diff', ...OPTIONS, '--src-prefix=a/', '--dst-prefix=b/', ...sides, '--', ...pathspecs];
+  const args = ['diff', ...OPTIONS, '--relative', '--src-prefix=a/', '--dst-prefix=b/', ...sides, '--', ...pathspecs];
   let whole = await repository.queryStart(args, MAX_DIFF_BYTES);
   let truncated = Buffer.byteLength(whole) > MAX_DIFF_BYTES;
   for (const diff of newFiles.filter(({ file }) => !isSensitiveFile(file.relative))) {
     truncated ||= whole.length > MAX_DIFF_BYTES;
     if (!truncated) whole += decoded(diffText(diff));
   }
+  whole = whole.replace(BARE_HEADING, '$1');
   // Cut at a line's end: half a secret would not be recognised.
   return { ...stat, diff: maskKeyLines(whole.slice(0, whole.lastIndexOf('\n') + 1)), hidden, truncated };
 }

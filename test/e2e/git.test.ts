@@ -1,0 +1,162 @@
+import * as fs from 'node:fs';
+import path from 'node:path';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { commitAll, git } from '../support/git.ts';
+import { writeFiles } from '../support/projects.ts';
+import { sharedWorkspace } from '../support/shared-workspace.ts';
+
+const { parent, root, call, refusal, reset, resource } = sharedWorkspace();
+
+const NAME = 'café menu.txt';
+const text = async (tool: string, args: object = {}) => (await call(tool, args)).text;
+const commit = (...paths: string[]) => call('git_commit', { message: '--amend #1 $(x)', paths, confirm: true });
+const refusedCommit = (...paths: string[]) => refusal('git_commit', { message: 'x', paths, confirm: true });
+const committedFiles = () =>
+  git(root, ['show', '--format=', '--name-only', '--no-renames', '-z']).split('\0').filter(Boolean);
+
+test('outside a repository the tools say so', async () => {
+  reset();
+  expect(await refusal('git_status')).toContain('not in a git repository');
+});
+
+describe.each([
+  ['its root', root, ''],
+  ['a subfolder', parent, 'app/'],
+])('a workspace that is, of its repository, %s', (_, top, prefix) => {
+  beforeEach(() => {
+    reset({ [NAME]: 'one\n', 'b.txt': 'b\n', 'old.txt': 'some\nlines\n' });
+    writeFiles(parent, { 'outside.txt': 'first\n' });
+    git(top, ['init', '-q', '-b', 'main']);
+  });
+
+  test('with no commit', async () => {
+    git(root, ['add', 'b.txt']);
+    expect(await text('git_status')).toBe(
+      `On main\nstaged: b.txt (added)\nuntracked: ${NAME}, old.txt\nno commits yet`,
+    );
+    expect(await text('git_log')).toBe('No commits yet.');
+    expect(await text('git_branch')).toBe('* main (no commits yet)');
+    expect(await resource('workspace://diff')).toMatch(/\+b\n[^]*\+one\n/);
+    expect((await call('git_diff_summarize', { staged: true })).data.files).toEqual([
+      { path: 'b.txt', insertions: 1, deletions: 0 },
+    ]);
+    expect(await refusal('git_branch', { name: 'x', confirm: true })).toContain('no commit to branch from');
+    expect((await commit(NAME)).data.leftStaged).toEqual(['b.txt']);
+    expect(committedFiles()).toEqual([prefix + NAME]);
+  });
+
+  test('with every kind of change, of which a commit takes only those named', async () => {
+    commitAll(top);
+    writeFiles(parent, { 'outside.txt': 'elsewhere\n' });
+    writeFiles(root, { 'b.txt': 'B\n' });
+    git(root, ['mv', 'old.txt', 'new é.txt']);
+    git(top, ['add', '-A']);
+    writeFiles(root, { [NAME]: 'one\ntwo\n', 'app/[id].ts': 'id\n', 'app/i.ts': 'i\n' });
+    expect((await call('git_status')).data).toMatchObject({
+      staged: [
+        { path: 'b.txt', state: 'modified' },
+        { path: 'new é.txt', state: 'renamed', from: 'old.txt' },
+      ],
+      unstaged: [{ path: NAME, state: 'modified' }],
+      untracked: ['app/[id].ts', 'app/i.ts'],
+    });
+    expect(await text('git_diff_summarize', { staged: true })).toBe(
+      '2 files with staged changes, +1 -1\nb.txt +1 -1\nold.txt -> new é.txt +0 -0',
+    );
+    expect((await call('git_diff_summarize', { staged: false })).data.files).toEqual([
+      { path: NAME, insertions: 1, deletions: 0 },
+    ]);
+    const diff = await text('git_diff');
+    expect(diff).toContain(`+++ b/${NAME}`);
+    expect(diff).not.toContain('elsewhere');
+
+    const paths = [NAME, 'app/[id].ts', 'old.txt', 'new é.txt'];
+    expect(await refusal('git_commit', { message: 'x', paths, confirm: 'false' })).toContain('would commit 4 files');
+    await commit(...paths);
+    expect(committedFiles().toSorted()).toEqual(paths.map((name) => prefix + name).toSorted());
+    expect(git(top, ['diff', '--cached', '--name-only'])).toBe(prefix ? 'app/b.txt\noutside.txt\n' : 'b.txt\n');
+    expect((await call('git_log')).data.commits.map(({ subject }) => subject)).toEqual(['--amend #1 $(x)', 'First']);
+    expect((await call('git_log', { path: 'b.txt' })).data.commits).toHaveLength(1);
+    expect(await text('git_diff', { ref: 'HEAD~1..HEAD', path: NAME })).toContain('+two');
+  });
+
+  test('in a merge conflict', async () => {
+    commitAll(top);
+    git(root, ['switch', '-qc', 'other']);
+    writeFiles(root, { [NAME]: 'theirs\n', 'b.txt': 'merged\n' });
+    commitAll(top, 'Theirs');
+    git(root, ['switch', '-q', 'main']);
+    writeFiles(root, { [NAME]: 'ours\n' });
+    commitAll(top, 'Ours');
+    expect(() => git(root, ['merge', 'other'])).toThrow('git merge');
+    expect(await text('git_status')).toContain(`On main, merge in progress\nconflicted: ${NAME}\nstaged: b.txt`);
+    for (const args of [{}, { staged: false }]) expect(await text('git_diff', args)).toContain('+<<<<<<< HEAD');
+    expect((await call('git_diff_summarize', { staged: false })).data.files.map((file) => file.path)).toEqual([NAME]);
+    expect(await refusedCommit(NAME, 'b.txt')).toContain('conflict markers');
+    writeFiles(root, { [NAME]: 'both\n' });
+    expect(await refusedCommit(NAME)).toContain('add to paths: b.txt');
+    await commit(NAME, 'b.txt');
+    expect(git(root, ['show', '-s', '--format=%p']).split(' ')).toHaveLength(2);
+    expect(await text('git_status')).toContain('On main, clean');
+  });
+});
+
+test('a detached head, branches, and an upstream', async () => {
+  reset({ a: '1' });
+  commitAll(root);
+  git(root, ['switch', '-q', '--detach']);
+  writeFiles(root, { a: '2' });
+  expect((await commit('a')).text).toContain('on a detached HEAD');
+  expect(await text('git_status')).toContain('Detached HEAD, clean');
+  expect(await text('git_branch')).toMatch(/^\* \(detached HEAD\)\n {2}main/);
+  expect(await refusal('git_branch', { name: 'fix/été' })).toContain('confirm: true');
+  await call('git_branch', { name: 'fix/été', checkout: true, confirm: true });
+  git(root, ['branch', '-q', '--set-upstream-to=main']);
+  expect(await text('git_status')).toContain('On fix/été, 1 ahead and 0 behind main');
+  expect(await refusal('git_branch', { name: 'main', confirm: true })).toContain('already exists');
+});
+
+test('a ref, name or path that begins with a dash is never an option', async () => {
+  reset({ a: '1' });
+  commitAll(root);
+  for (const tool of ['git_diff', 'git_log', 'git_diff_summarize']) {
+    for (const ref of ['--output=made', 'HEAD..--output=made'])
+      expect(await refusal(tool, { ref })).toContain('names no commit');
+    await call(tool, { path: '--output=made' });
+  }
+  expect(fs.readdirSync(root).toSorted()).toEqual(['.git', 'a']);
+  expect(await refusal('git_branch', { name: '-D', confirm: true })).toContain('not a valid branch name');
+  writeFiles(root, { a: '2', '--all': 'x' });
+  await commit('--all');
+  expect(committedFiles()).toEqual(['--all']);
+});
+
+test("reading runs no program that the repository's config names", async () => {
+  reset({ 'a.txt': '1\n', '.gitattributes': '*.txt diff=mine filter=mine\n' });
+  commitAll(root);
+  const [program, trace] = [path.join(parent, 'program.sh'), path.join(parent, 'ran')];
+  fs.writeFileSync(program, `#!/bin/sh\ntouch '${trace}'\n`, { mode: 0o755 });
+  fs.copyFileSync(program, path.join(root, '.git/hooks/post-index-change'));
+  for (const key of ['core.fsmonitor', 'diff.external', 'diff.mine.textconv', 'filter.mine.clean'])
+    git(root, ['config', key, program]);
+  git(root, ['config', 'filter.mine.required', 'true']);
+  writeFiles(root, { 'a.txt': '2\n' });
+  for (const tool of ['git_status', 'git_log', 'git_diff_summarize', 'git_branch']) await call(tool);
+  expect(await text('git_diff')).toContain('-1\n+2');
+  expect(fs.existsSync(trace)).toBe(false);
+  git(root, ['status']);
+  expect(fs.existsSync(trace)).toBe(true);
+});
+
+test('a commit that is refused leaves the index as it was', async () => {
+  reset({ a: '1', same: '1' });
+  commitAll(root);
+  writeFiles(root, { a: '2', fresh: 'x', '.env': 'KEY=1' });
+  const before = git(root, ['status', '--porcelain']);
+  expect(await refusedCommit('.')).toContain('.env may hold secrets');
+  expect(await refusedCommit('a', 'typo')).toContain('typo is neither');
+  expect(await refusedCommit('same')).toContain('Nothing to commit');
+  fs.writeFileSync(path.join(root, '.git/hooks/pre-commit'), '#!/bin/sh\necho lint failed\nexit 1\n', { mode: 0o755 });
+  expect(await refusedCommit('a', 'fresh')).toContain('lint failed');
+  expect(git(root, ['status', '--porcelain'])).toBe(before);
+});
