@@ -1,6 +1,8 @@
 import type { Prompt, Resource } from '../toolkit/resource.ts';
 import type { Toolset } from '../toolkit/tool.ts';
 import { catalogToolset } from './catalog/index.ts';
+import { browser } from './browser/index.ts';
+import { visualPrompts } from './browser/visual/prompts.ts';
 import { checks } from './checks/index.ts';
 import { codeigniter } from './codeigniter/index.ts';
 import { deploy } from './deploy/index.ts';
@@ -8,6 +10,8 @@ import { docker } from './docker/index.ts';
 import { docs } from './docs/index.ts';
 import { files } from './files/index.ts';
 import { flow } from './flow/index.ts';
+import { generate } from './generate/index.ts';
+import { generatePrompts } from './generate/prompts.ts';
 import { git } from './git/index.ts';
 import { laravel } from './laravel/index.ts';
 import { tabs } from './tabs/index.ts';
@@ -29,8 +33,10 @@ const featureToolsets: Toolset[] = [
   flow,
   files,
   git,
+  browser,
   ui,
   tabs,
+  generate,
   laravel,
   codeigniter,
   docker,
@@ -42,4 +48,4 @@ export const toolsets: Toolset[] = [catalogToolset(featureToolsets), ...featureT
 
 export const resources: Resource[] = [projectResource, logsResource, ...gitResources, ...dockerResources];
 
-export const prompts: Prompt[] = [...phpPrompts];
+export const prompts: Prompt[] = [...generatePrompts, ...phpPrompts, ...visualPrompts];

@@ -14,7 +14,7 @@ import { startSite } from './driver/site.ts';
 import { CEILING_MS, useTab } from './driver/tab.ts';
 
 const folder = await mkdtemp(join(tmpdir(), 'driver-'));
-const host = new BrowserHost({ headed: false, downloadDir: folder });
+const host = new BrowserHost({ headed: false, downloadDir: async () => folder });
 
 afterAll(async () => {
   await host.close();
@@ -109,7 +109,8 @@ describe('the browser', () => {
   });
 
   test('that is not there, or is no browser, is a clear error', async () => {
-    const openWith = (browserPath) => new BrowserHost({ browserPath, headed: false, downloadDir: folder }).openPage();
+    const openWith = (browserPath) =>
+      new BrowserHost({ browserPath, headed: false, downloadDir: async () => folder }).openPage();
     await expect(openWith(join(folder, 'chrome'))).rejects.toThrow(/not an executable file.*--browser-path/);
     await expect(openWith(process.execPath)).rejects.toThrow(/did not start.*--browser-path/);
   });
@@ -119,7 +120,7 @@ describe('the browser', () => {
     const program = await build({
       stdin: {
         contents: `import { BrowserHost } from './src/features/browser/playwright/host.ts';
-          const driver = await new BrowserHost({ headed: false, downloadDir: '' }).openPage();
+          const driver = await new BrowserHost({ headed: false, downloadDir: async () => '' }).openPage();
           const session = await driver.context.browser().newBrowserCDPSession();
           console.log(JSON.stringify((await session.send('SystemInfo.getProcessInfo')).processInfo));`,
         resolveDir: fileURLToPath(new URL('../..', source)),

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PNG } from 'pngjs';
@@ -11,7 +11,10 @@ import { CEILING_MS, useTab } from './driver/tab.ts';
 
 const folder = await mkdtemp(join(tmpdir(), 'driver-'));
 const downloadDir = join(folder, 'downloads');
-const host = new BrowserHost({ headed: false, downloadDir });
+const host = new BrowserHost({
+  headed: false,
+  downloadDir: () => mkdir(downloadDir, { recursive: true }).then(() => downloadDir),
+});
 const open = () => host.openPage();
 
 afterAll(async () => {

@@ -114,7 +114,7 @@ export class AttachedLogs {
 
     const source = { name: path.basename(file), base: this.app.use(Project).owning(inWorkspace ?? '.').dir };
     const history = readErrors(job.output.lines()).slice(-HISTORIC_ERRORS);
-    void new LogObserver(this.app, job, { ...source, poll: followFiles(job, () => [file], isAllowed) });
+    LogObserver.follow(this.app, job, { ...source, poll: followFiles(job, () => [file], isAllowed) });
     const diagnostics = await Promise.all(history.map((error) => diagnosticOf(this.app, error, source.base)));
     const report = { service: source.name, historic: true };
     return {

@@ -15,7 +15,7 @@ import type { ServicePlan } from '../stacks/stack.ts';
 import type { BuildCheck } from '../timeline/build-check.ts';
 import type { LoggedError } from '../timeline/formats/format.ts';
 import { LogObserver } from '../timeline/log-observer.ts';
-import { Timeline, type Observer, type Occasion, type Report } from '../timeline/timeline.ts';
+import { Timeline, type Observer, type Report } from '../timeline/timeline.ts';
 import { followFiles } from './log-files.ts';
 import type { Ready } from './readiness.ts';
 
@@ -53,7 +53,7 @@ export class Service implements Observer {
       plan.stacks.flatMap(({ dev }) => dev?.logFiles?.(plan.pkg) ?? []).map((file) => file.absolute);
     const hasLogFiles = plan.stacks.some(({ dev }) => dev?.logFiles);
     if (attached && !hasLogFiles) return;
-    this.log = new LogObserver(app, job, {
+    this.log = LogObserver.follow(app, job, {
       name: plan.name,
       base: plan.pkg.dir,
       poll: hasLogFiles ? followFiles(job, logFiles, (file) => app.workspace.find(file) !== undefined) : undefined,
@@ -110,10 +110,10 @@ export class Service implements Observer {
     return this.buildCheck && `${this.plan.name} build`;
   }
 
-  async catchUp({ thorough }: Occasion): Promise<boolean> {
+  async catchUp(thorough: boolean): Promise<void> {
     this.app.runner.find(this.job.id);
     if (thorough || this.lastFatal > 0) await this.followRestart(thorough);
-    return thorough || this.isBuildKnown ? this.checkBuild() : false;
+    if (thorough || this.isBuildKnown) await this.checkBuild();
   }
 
   /** A monorepo's root script serves one of its members. */
@@ -123,13 +123,13 @@ export class Service implements Observer {
     return folder ? this.app.use(Project).owning(folder.relative) : this.plan.pkg;
   }
 
-  private checkBuild(): Promise<boolean> {
+  private checkBuild(): Promise<void> {
     return this.checks.run(async () => {
       const suspects = [...this.suspects];
       this.suspects.clear();
       const state = await this.buildCheck?.check(suspects);
       if (state && !this.job.ending) this.timeline.setBuildErrors(this.buildKey, this.plan.name, state.errors);
-      return state?.edited ?? false;
+      this.timeline.lastEditAt = Math.max(this.timeline.lastEditAt, state?.editedAt ?? 0);
     });
   }
 

@@ -25,7 +25,7 @@ const EARLY_EXIT_MS = 500;
 export async function startInBackground(app: App, name: string, command: Command): Promise<Job> {
   const job = await app.runner.start(command);
   job.restart = () => startInBackground(app, name, command);
-  void new LogObserver(app, job, { name, base: command.cwd });
+  LogObserver.follow(app, job, { name, base: command.cwd });
   await within(EARLY_EXIT_MS, job.ended);
   return job;
 }

@@ -83,21 +83,22 @@ export class ViteBuildCheck implements BuildCheck {
     const reached = new Map<string, Module>();
     const queued = new Set([...(hasEntryPage ? [this.base] : []), ...this.extraRoots]);
     const queue = [...queued];
-    let edited = false;
+    let editedAt = 0;
     while (queue.length > 0) {
       const batch = queue.splice(0, AT_ONCE);
       const visited = await Promise.all(batch.map((address) => this.visit(address, deleted)));
       for (const [index, module] of visited.entries()) {
         if (!module) return undefined;
         const address = batch[index] ?? '';
-        edited ||= this.modules.has(address) && this.modules.get(address)?.changedAt !== module.changedAt;
+        const isEdited = this.modules.has(address) && this.modules.get(address)?.changedAt !== module.changedAt;
+        if (isEdited) editedAt = Math.max(editedAt, module.changedAt ?? Date.now());
         reached.set(address, module);
         for (const next of module.imports)
           if (!queued.has(next) && queued.size < MAX_MODULES && queued.add(next)) queue.push(next);
       }
     }
     this.modules = reached;
-    return { edited, errors: [...reached.values()].flatMap((module) => module.error ?? []) };
+    return { editedAt, errors: [...reached.values()].flatMap((module) => module.error ?? []) };
   }
 
   /** Undefined when the server does not answer. */

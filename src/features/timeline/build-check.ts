@@ -3,8 +3,8 @@ import type { Diagnostic } from '../../core/diagnostic.ts';
 export interface BuildState {
   /** Every build error that stands now. */
   errors: Diagnostic[];
-  /** Whether code has changed since the last check, so that a hot update may be on its way to the pages. */
-  edited: boolean;
+  /** When code last changed, if it has since the last check: a hot update may be on its way to the pages. */
+  editedAt?: number;
 }
 
 /** Asks a dev server whether the code compiles. It runs before every browser action, so it is cheap when nothing changed. */

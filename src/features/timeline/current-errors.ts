@@ -35,9 +35,7 @@ export class CurrentErrors {
   async survey(caller: Caller, since: string | undefined): Promise<ErrorSurvey> {
     const isNews = after(since ?? this.lastLook.get(caller));
     const timeline = this.app.use(Timeline);
-    const edited = await timeline.catchUp('build', { thorough: true, edited: false });
-    await timeline.catchUp('page', { thorough: true, edited });
-    await timeline.catchUp('log', { thorough: true, edited });
+    for (const stage of ['build', 'page', 'log'] as const) await timeline.catchUp(stage, true);
 
     // A build that is broken now is always told. With `since`, other errors only if they were seen after it.
     const isWanted = ({ fixed, verified, last }: Problem): boolean =>
@@ -57,19 +55,19 @@ export class CurrentErrors {
   private describe(problem: Problem, isNews: (moment: Moment) => boolean): CurrentError {
     const { diagnostic, service, count, first, last, fixed, verified } = problem;
     const current = isNews(first) ? 'new' : 'ongoing';
-    const state = fixed ? 'fixed' : this.isStale(problem) ? 'stale' : current;
+    const state = fixed ? 'fixed' : isStale(this.app, problem) ? 'stale' : current;
     return { ...diagnostic, state, service, count, ageMs: verified ? undefined : Date.now() - last.time };
   }
+}
 
-  /** Whether a file of its stack has been edited since it was last seen; without a stack, any file. */
-  private isStale({ diagnostic, last, verified, historic, explanation }: Problem): boolean {
-    if (verified || historic) return historic === true;
-    const { workspace } = this.app;
-    const stacks = [diagnostic, ...(explanation ? [explanation.diagnostic] : [])];
-    const files = stacks.flatMap((each) => [each, ...(each.callers ?? [])].flatMap(({ file }) => file ?? []));
-    // A failed request's own line only sent it; unless the server said why, the fault may be anywhere.
-    const causeIsKnown = diagnostic.source === 'network' ? explanation?.diagnostic.file : files.length > 0;
-    if (!causeIsKnown) return filesEditedSince(workspace.root, last.time).length > 0;
-    return files.some((file) => (statOf(workspace.find(file)?.absolute ?? '')?.ctimeMs ?? Infinity) > last.time + 1);
-  }
+/** Whether a file of its stack has been edited since it was last seen; without a stack, any file. */
+export function isStale(app: App, { diagnostic, last, verified, historic, explanation }: Problem): boolean {
+  if (verified || historic) return historic === true;
+  const { workspace } = app;
+  const stacks = [diagnostic, ...(explanation ? [explanation.diagnostic] : [])];
+  const files = stacks.flatMap((each) => [each, ...(each.callers ?? [])].flatMap(({ file }) => file ?? []));
+  // A failed request's own line only sent it; unless the server said why, the fault may be anywhere.
+  const causeIsKnown = diagnostic.source === 'network' ? explanation?.diagnostic.file : files.length > 0;
+  if (!causeIsKnown) return filesEditedSince(workspace.root, last.time).length > 0;
+  return files.some((file) => (statOf(workspace.find(file)?.absolute ?? '')?.ctimeMs ?? Infinity) > last.time + 1);
 }

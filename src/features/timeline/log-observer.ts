@@ -16,7 +16,7 @@ export interface LogSource {
   /** Where its relative paths start. */
   base: WorkspacePath;
   /** Reads what has been written but not yet delivered. */
-  poll?(): void;
+  poll?: () => void;
   /** Adds to an error's report, or with undefined keeps it off the timeline. */
   review?(diagnostic: Diagnostic, error: LoggedError): Report | undefined;
 }
@@ -44,6 +44,10 @@ export class LogObserver implements Observer {
   private readonly mapping = new Queue();
   private timer?: NodeJS.Timeout;
   private burstBegan = 0;
+
+  static follow(app: App, job: Job, source: LogSource): LogObserver {
+    return new LogObserver(app, job, source);
+  }
 
   constructor(
     private readonly app: App,

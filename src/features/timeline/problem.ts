@@ -29,4 +29,6 @@ export interface Problem {
 
 export interface Sighting extends Moment {
   problem: Problem;
+  /** A reply has shown it, so that other tabs' replies need not. */
+  told?: boolean;
 }

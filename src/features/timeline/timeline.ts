@@ -12,14 +12,8 @@ export interface Observer {
   stage: 'build' | 'page' | 'log';
   /** What it watches, for the reply: `tab main`. Undefined when it is not watching now. */
   label(): string | undefined;
-  /** Brings the timeline up to date. A build gives true if code has changed; pages are told so. */
-  catchUp(occasion: Occasion): Promise<boolean | void> | void;
-}
-
-export interface Occasion {
-  /** True for `get_errors`, which can afford to wait. False around a browser action, which cannot. */
-  thorough: boolean;
-  edited: boolean;
+  /** Brings the timeline up to date. `thorough` is for `get_errors`, which can afford to wait; an action cannot. */
+  catchUp(thorough: boolean): Promise<void> | void;
 }
 
 export interface Report extends Pick<Problem, 'service' | 'verified' | 'historic'> {
@@ -35,6 +29,8 @@ const CATCH_UP_DEADLINE_MS = 30_000;
 
 /** Errors from every source in one order, each mapped to its source line. */
 export class Timeline {
+  /** When a dev server's code last changed, as far as its build check has seen. */
+  lastEditAt = 0;
   private readonly known = new BoundedMap<string, Problem>(PROBLEMS_KEPT);
   private readonly recent: Sighting[] = [];
   private readonly observers = new Set<Observer>();
@@ -51,14 +47,9 @@ export class Timeline {
     return [...new Set([...this.observers].flatMap((observer) => observer.label() ?? []))];
   }
 
-  /** Gives whether code has changed since the last look. */
-  async catchUp(stage: Observer['stage'], occasion: Occasion = { thorough: false, edited: false }): Promise<boolean> {
+  async catchUp(stage: Observer['stage'], thorough = false): Promise<void> {
     const due = [...this.observers].filter((observer) => observer.stage === stage);
-    const results = await within(
-      CATCH_UP_DEADLINE_MS,
-      Promise.allSettled(due.map(async (one) => one.catchUp(occasion))),
-    );
-    return results?.some((result) => result.status === 'fulfilled' && result.value === true) ?? false;
+    await within(CATCH_UP_DEADLINE_MS, Promise.allSettled(due.map(async (observer) => observer.catchUp(thorough))));
   }
 
   report(diagnostic: Diagnostic, { time, count = 1, triggers = [], ...about }: Report = {}): Problem {

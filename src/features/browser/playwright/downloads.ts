@@ -1,4 +1,4 @@
-import { mkdir, rm, stat, writeFile } from 'node:fs/promises';
+import { rm, stat, writeFile } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import type { Download, Page } from 'playwright-core';
 import { codeOf, messageOf } from '../../../core/errors.ts';
@@ -11,10 +11,10 @@ const MAX_NAME = 100;
 /** Saves what a page downloads, and says where. */
 export class Downloads {
   readonly #session: Session;
-  readonly #folder: string;
+  readonly #folder: () => Promise<string>;
   #expected: Release | undefined;
 
-  constructor(page: Page, session: Session, folder: string) {
+  constructor(page: Page, session: Session, folder: () => Promise<string>) {
     this.#session = session;
     this.#folder = folder;
     page.on('download', (download) => void this.save(download));
@@ -57,10 +57,10 @@ export class Downloads {
 
   /** Never takes the place of an earlier file. */
   async #reserve(name: string): Promise<string> {
-    await mkdir(this.#folder, { recursive: true });
+    const folder = await this.#folder();
     const { name: stem, ext } = parse(name);
     for (let copy = 1; ; copy++) {
-      const path = join(this.#folder, copy === 1 ? name : `${stem}-${copy}${ext}`);
+      const path = join(folder, copy === 1 ? name : `${stem}-${copy}${ext}`);
       try {
         await writeFile(path, '', { flag: 'wx' });
         return path;

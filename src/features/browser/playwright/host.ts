@@ -9,7 +9,8 @@ import { PlaywrightDriver } from './playwright-driver.ts';
 export interface BrowserSettings {
   browserPath?: string;
   headed: boolean;
-  downloadDir: string;
+  /** Makes the folder for downloads, when there is one to save, and gives its path. */
+  downloadDir(): Promise<string>;
 }
 
 const LAUNCH_TIMEOUT_MS = 60_000;

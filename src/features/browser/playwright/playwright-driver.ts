@@ -24,7 +24,7 @@ import { Watchdog } from './watchdog.ts';
 interface DriverSettings {
   /** The page script, as `injectionOf` gives it. */
   injection: string;
-  downloadDir: string;
+  downloadDir(): Promise<string>;
 }
 
 /**

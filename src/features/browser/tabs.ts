@@ -1,0 +1,121 @@
+import { randomBytes } from 'node:crypto';
+import type { App } from '../../core/app.ts';
+import type { Call, Caller } from '../../core/call.ts';
+import { ToolError } from '../../core/errors.ts';
+import { Registry } from '../../core/registry.ts';
+import { listed } from '../../core/text.ts';
+import { DevServers } from '../processes/dev-servers.ts';
+import type { PageDriver } from './driver.ts';
+import type { BrowserHost } from './playwright/host.ts';
+import { Tab, type TabSource } from './tab.ts';
+import { resolveUrl } from './urls.ts';
+
+const MAIN = 'main';
+const MAX_TABS = 64;
+
+/** Every tab, by name. `main` is each caller's own; any other name is one tab for all who use it. */
+export class Tabs {
+  private readonly registry: Registry<Tab>;
+  /** A user's tab that a caller has claimed, which is then its default. */
+  readonly claimed = new WeakMap<Caller, Tab>();
+  private host?: Promise<BrowserHost>;
+  private popups = 0;
+
+  constructor(private readonly app: App) {
+    this.registry = new Registry({
+      noun: 'tabs',
+      capacity: MAX_TABS,
+      whenFull: 'Close one with browser_tabs.',
+      idleMs: app.settings.processIdleMs,
+      dispose: (tab) => tab.close(),
+    });
+  }
+
+  /** The tab that a call means. It must exist. */
+  get(name: string | undefined, caller: Caller): Tab {
+    const tab = this.find(name, caller);
+    if (tab) return tab;
+    if (name === undefined && caller.sessionless)
+      throw new ToolError('Name the tab that your first browser_navigate gave.');
+    const open = this.list(caller).map((each) => each.name);
+    const others = open.length > 0 ? ` Open tabs: ${listed(open)}.` : '';
+    throw new ToolError(`No page is open in tab "${name ?? MAIN}". Call browser_navigate first.${others}`);
+  }
+
+  /** The tab that a call means, made in an isolated context if it is new. */
+  getOrAdd(name: string | undefined, caller: Caller): Tab {
+    // Without a session nothing tells one client from another, so each gets a name to come back with.
+    const fresh = name ?? (caller.sessionless ? this.freshName('tab') : MAIN);
+    return this.find(name, caller) ?? this.add(fresh, caller);
+  }
+
+  /** Without a source, its page opens in our own browser. A caller's `main` goes when the caller does. */
+  add(name: string, caller: Caller, source: TabSource = this.ownPage(caller)): Tab {
+    const key = keyOf(name, caller);
+    this.registry.assertRoom();
+    if (name === MAIN) caller.left?.addEventListener('abort', () => void this.registry.end(key), { once: true });
+    return this.registry.add(key, new Tab(this.app, name, source));
+  }
+
+  freshName(prefix: string): string {
+    return `${prefix}-${randomBytes(3).toString('hex')}`;
+  }
+
+  list(caller: Caller): Tab[] {
+    const ids = this.registry.ids();
+    return this.registry.items().filter((tab, index) => ids[index] === keyOf(tab.name, caller));
+  }
+
+  async close(tab: Tab, caller: Caller): Promise<void> {
+    if (this.claimed.get(caller) === tab) this.claimed.delete(caller);
+    await this.registry.end(keyOf(tab.name, caller));
+  }
+
+  /** A path is resolved against the dev server, or failing that against where the tab is. */
+  async resolveUrl(given: string, call: Call, tabName?: string): Promise<string> {
+    const tab = this.find(tabName, call.caller);
+    const here = tab?.url ? new URL(tab.url).origin : undefined;
+    const server = await this.app.use(DevServers).baseUrl(call.caller);
+    // A user's tab may reach the app through a proxy, and must stay behind it.
+    const isUsers = tab !== undefined && this.claimed.get(call.caller) === tab;
+    return resolveUrl(given, isUsers ? (here ?? server) : (server ?? here));
+  }
+
+  /** Our own browser. Playwright is loaded, and the browser launched, only when a page is first opened. */
+  browser(): Promise<BrowserHost> {
+    const { settings, store } = this.app;
+    this.host ??= import('./playwright/host.ts').then(
+      ({ BrowserHost }) =>
+        new BrowserHost({ ...settings, downloadDir: async () => (await store.folder('downloads')).absolute }),
+    );
+    return this.host;
+  }
+
+  async dispose(): Promise<void> {
+    await this.registry.endAll();
+    await (await this.host)?.close();
+  }
+
+  private find(name: string | undefined, caller: Caller): Tab | undefined {
+    if (name === undefined && caller.sessionless) return undefined;
+    return this.registry.get(keyOf(name ?? this.claimed.get(caller)?.name ?? MAIN, caller));
+  }
+
+  private ownPage(caller: Caller): TabSource {
+    return {
+      open: async () => (await this.browser()).openPage(),
+      adoptPopup: (page: PageDriver) => {
+        for (const spent of this.registry.items())
+          if (spent.name.startsWith('popup') && !spent.isOpen) void this.registry.end(spent.name);
+        if (this.registry.ids().length >= MAX_TABS / 2) return undefined;
+        const tab = this.add(`popup${++this.popups}`, caller);
+        tab.attach(page);
+        return tab.name;
+      },
+    };
+  }
+}
+
+function keyOf(name: string, caller: Caller): string {
+  return name === MAIN ? `${MAIN}@${caller.id}` : name;
+}

@@ -1,0 +1,111 @@
+import { diagnosticText } from '../../core/diagnostic.ts';
+import { counted, indent, lines } from '../../core/text.ts';
+import type { ActionResult } from '../../features/browser/action.ts';
+import { hasEffects, type Effects, type SeenError } from '../../features/browser/effects.ts';
+import type { FailedRequest } from '../../features/browser/failed-requests.ts';
+import { buildErrorText, problemText } from '../diagnose/problem-text.ts';
+
+const SHOWN = { errors: 5, requests: 4, notices: 5, buildErrors: 3 };
+
+const times = (count: number): string => (count > 1 ? ` (×${count})` : '');
+
+function causeText({ serverError, serverOutput }: FailedRequest): string | undefined {
+  if (serverOutput) return `[${serverOutput.service}] printed during this request: ${serverOutput.lines.join(' | ')}`;
+  if (!serverError) return undefined;
+  const how = serverError.service ? `[${serverError.service}] logged during this request` : 'its reply holds';
+  return `${how}: ${diagnosticText(serverError).replaceAll('\n  ', '\n')}`;
+}
+
+export function failedRequestText(request: FailedRequest): string {
+  const { method, url, status, failure, sentFrom, requestBody, responseBody, resource, serverError } = request;
+  // A page's own body is in the outline, and an asset's or an error page's says nothing more than the cause.
+  const got = resource === 'fetch' && !(serverError && responseBody?.includes(serverError.message)) && responseBody;
+  const bodies = [requestBody && `sent ${requestBody}`, got && `got ${got}`].filter(Boolean).join('  ');
+  const outcome = [status, failure].filter(Boolean).join(' ');
+  return lines(
+    `${method} ${url} ${outcome}${times(request.count)}${sentFrom ? `, sent from ${sentFrom}` : ''}`,
+    indent(lines(bodies, causeText(request))),
+  );
+}
+
+function errorText(error: SeenError): string {
+  return problemText(error.service ? { ...error, message: `logged meanwhile: ${error.message}` } : error);
+}
+
+function noticeLines(notices: string[]): string[] {
+  const distinct = [...new Set(notices)];
+  const shown = distinct
+    .slice(0, SHOWN.notices)
+    .map((text) => text + times(notices.filter((other) => other === text).length));
+  return distinct.length > shown.length
+    ? [...shown, `and ${counted(distinct.length - shown.length, 'more notice')}`]
+    : shown;
+}
+
+export function effectsText({ errors, failedRequests, notices }: Effects): string {
+  const unshown = Math.max(0, errors.length - SHOWN.errors) + Math.max(0, failedRequests.length - SHOWN.requests);
+  const worstFirst = failedRequests.toSorted((a, b) => (b.status ?? 500) - (a.status ?? 500));
+  return lines(
+    noticeLines(notices),
+    worstFirst.slice(0, SHOWN.requests).map(failedRequestText),
+    errors.slice(0, SHOWN.errors).map(errorText),
+    unshown > 0 && `and ${counted(unshown, 'more error')}: browser_get_console_logs`,
+  );
+}
+
+/** Opens a reply with what arrived after the previous one had gone. */
+export function lateText({ late }: { late: Effects }): string {
+  return hasEffects(late) ? `late, since the last reply:\n${indent(effectsText(late))}` : '';
+}
+
+function buildText({ buildErrors, page }: ActionResult): string {
+  if (buildErrors.length === 0) return '';
+  return lines(
+    `BUILD BROKEN${page ? '' : ', the page is showing old code'}`,
+    buildErrors.slice(0, SHOWN.buildErrors).map(buildErrorText),
+  );
+}
+
+function headline(result: ActionResult): string {
+  const { steps, page, url, changes, failure } = result;
+  const done = steps.filter((step) => !step.result).map((step) => step.text);
+  if (page) {
+    const where = [page.status, url, page.title && JSON.stringify(page.title)].filter(Boolean).join(' ');
+    return done.join() === 'opened' ? where : `${done.join('; ')}${done.length > 0 ? ': ' : ''}now at ${where}`;
+  }
+  if (done.length === 0) return lines(changes.length === 1 && changes);
+  const isSilent =
+    changes.length === 0 && !failure && !hasEffects(result) && /clicked|pressed|submitted/.test(done.at(-1) ?? '');
+  const outcome = changes.length === 1 ? changes[0] : isSilent && 'no change seen';
+  return [done.join('; '), outcome].filter(Boolean).join(': ');
+}
+
+function consoleText({ warnings, dropped }: Effects): string | false {
+  const notes = [
+    warnings > 0 && counted(warnings, 'warning'),
+    dropped > 0 && `a flood, ${counted(dropped, 'message')} not kept`,
+  ];
+  return notes.some(Boolean) && `console: ${notes.filter(Boolean).join('; ')}`;
+}
+
+/** The reply to every action: what was done, what broke, what changed. */
+export function actionText(result: ActionResult): string {
+  return lines(lateText(result), outcomeText(result));
+}
+
+export function outcomeText(result: ActionResult): string {
+  const { steps, failure, page, changes, pending, tab, buildErrors } = result;
+  const isClean = page && !hasEffects(result) && buildErrors.length === 0 && pending.length === 0;
+  return lines(
+    buildText(result),
+    failure && (steps.length > 0 ? `Stopped after ${counted(steps.length, 'step')}: ${failure}` : failure),
+    headline(result) + (isClean ? ', no errors' : ''),
+    page && tab.startsWith('tab-') && `tab: "${tab}" (name it in later calls)`,
+    effectsText(result),
+    consoleText(result),
+    changes.length > 1 && changes,
+    pending.length > 0 && `still going on: ${pending.join(', ')}`,
+    page?.outline,
+    page?.cut && '… more: browser_snapshot',
+  );
+}

@@ -1,0 +1,3 @@
+import type { Tool } from '../../../toolkit/tool.ts';
+
+export const inspectionTools: Tool[] = [];

@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import { word } from '../../toolkit/arguments.ts';
+
+/** What every browser tool takes. Only `browser_navigate` lists `tab`, which saves tokens on the others. */
+export const tabScope = {
+  tab: z.string().min(1).max(100).optional().describe('Any name opens an isolated tab; every browser tool takes it'),
+  message: z.string().max(2000).optional().describe('Narration for a person watching'),
+};
+
+export const TAB_SCOPE: ['tab', 'message'] = ['tab', 'message'];
+
+export const selector = word;
+
+/** For the one or two tools from which an agent learns the syntax. */
+export const explainedSelector = word.describe('e12, button "Save", text=, label=, testid= or CSS');
+
+export const dialogAnswer = {
+  dialog: z.enum(['accept', 'dismiss']).optional(),
+  dialogText: z.string().max(10_000).optional(),
+};

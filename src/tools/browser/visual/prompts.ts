@@ -1,0 +1,3 @@
+import type { Prompt } from '../../../toolkit/resource.ts';
+
+export const visualPrompts: Prompt[] = [];
