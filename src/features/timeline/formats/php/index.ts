@@ -1,3 +1,12 @@
+import { phpErrorAt } from '../../../php/fatal-errors.ts';
 import type { LogFormat } from '../format.ts';
+import { codeigniterEntry } from './codeigniter.ts';
+import { monologEntry } from './monolog.ts';
+import { serverError } from './server-error.ts';
 
-export const phpLogFormats: LogFormat[] = [];
+const ownError: LogFormat = (lines, index) => {
+  const error = phpErrorAt(lines, index);
+  return error && { next: error.next, error: serverError(error.message, error.frames) };
+};
+
+export const phpLogFormats: LogFormat[] = [monologEntry, codeigniterEntry, ownError];

@@ -1,0 +1,73 @@
+import { rm } from 'node:fs/promises';
+import { textOf } from '../../../../core/files.ts';
+import { testIsolation } from '../../../laravel/test-isolation.ts';
+import type { Package } from '../../../project/package.ts';
+import type { CheckContext, Checker, Findings, Outcome, Plan } from '../../checker.ts';
+import { launch } from '../../planning/launch.ts';
+import { readJUnit } from '../../reading/junit.ts';
+import { declares, fatalFindings, PHP_FILES, tool } from './setup.ts';
+import { comparisonsIn, phpTestFinding } from './test-failure.ts';
+
+const CONFIGS = ['phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml'];
+const MAX_LOG_BYTES = 128 * 1024 * 1024;
+
+const usesPest = (pkg: Package): boolean => declares(pkg, 'pestphp/pest');
+
+/** Pest's JUnit report lacks the compared values, so they come from a TeamCity log of the same run. */
+async function read({ report, output }: Outcome, logFile: string): Promise<Findings> {
+  const comparisons = comparisonsIn(textOf(logFile, MAX_LOG_BYTES) ?? '');
+  await rm(logFile, { force: true });
+  const result = await readJUnit(report, (failed) => phpTestFinding(failed, comparisons));
+  if (result.tests) return result;
+  const [, message, file, line] = /^Message: +(.*)\nLocation: (.+):(\d+)$/m.exec(output) ?? [];
+  return { findings: message ? [{ message, file, line: Number(line) }] : fatalFindings(output) };
+}
+
+async function planTests(context: CheckContext, program: string): Promise<Plan> {
+  const { pkg, filter, reportFile } = context;
+  const logFile = `${reportFile}.teamcity`;
+  const isolation = pkg.uses('laravel')
+    ? testIsolation(pkg, pkg.text(pkg.first(...CONFIGS) ?? 'phpunit.xml') ?? '')
+    : undefined;
+  const { commands } = await launch(context, {
+    program: tool(context, program),
+    after: [
+      // Without a coverage driver, a config that asks for coverage fails the run.
+      '--no-coverage',
+      '--colors=never',
+      `--log-junit=${reportFile}`,
+      `--log-teamcity=${logFile}`,
+      ...(filter === undefined ? [] : [`--filter=${filter}`]),
+    ],
+    drop: /^(?:-p|--(?:parallel|watch|min|colors|no-coverage|coverage\S*|log-junit|log-teamcity|update-snapshots))$/,
+    valued:
+      /^(?:-[cd]|--(?:configuration|bootstrap|(?:exclude-)?(?:testsuite|group)|filter|log-\w+|coverage-(?!text)\w+))$/,
+    env: isolation?.env,
+  });
+  return { commands, notes: isolation?.notes, read: (outcome) => read(outcome, logFile) };
+}
+
+export const pest: Checker = {
+  name: 'pest',
+  kind: 'test',
+  ecosystem: 'composer',
+  extensions: PHP_FILES,
+  invokedBy: /^pest\b(?!.*--(?:type-coverage|mutate))/,
+  applies: usesPest,
+  plan: (context) => planTests(context, 'pest'),
+};
+
+/** Pest runs PHPUnit's tests too, and PHPUnit refuses to run Pest's. */
+export const phpunit: Checker = {
+  name: 'phpunit',
+  kind: 'test',
+  ecosystem: 'composer',
+  extensions: PHP_FILES,
+  invokedBy: /^phpunit\b/,
+  applies: (pkg) => !usesPest(pkg) && (declares(pkg, 'phpunit/phpunit') || pkg.first(...CONFIGS) !== undefined),
+  async plan(context) {
+    const { pkg, files, invocation } = context;
+    const needsPath = files.length === 0 && !invocation && !pkg.first(...CONFIGS) && pkg.has('tests');
+    return planTests(needsPath ? { ...context, files: ['tests'] } : context, 'phpunit');
+  },
+};

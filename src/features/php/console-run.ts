@@ -1,0 +1,71 @@
+import path from 'node:path';
+import type { App } from '../../core/app.ts';
+import type { Call } from '../../core/call.ts';
+import type { Command } from '../../core/runner/command.ts';
+import type { Job } from '../../core/runner/job.ts';
+import { filesEditedSince } from '../../core/source-files.ts';
+import type { Package } from '../project/package.ts';
+
+export interface ConsoleResult {
+  /** The full name of the command that ran. */
+  command: string;
+  ok: boolean;
+  processId: string;
+  status: 'running' | 'exited';
+  exitCode: number | null;
+  /** `exited 1`, `timed out after 10 min`. */
+  state: string;
+  output: string;
+  /** What a generator wrote. */
+  files: string[];
+  hint?: string;
+}
+
+interface ConsoleRun {
+  name: string;
+  command: Command;
+  /** Output that means failure: both consoles often exit 0 all the same. */
+  failure: RegExp;
+}
+
+/** Also ends a command that asks the same question for ever. */
+const MAX_OUTPUT_BYTES = 8 * 1024 * 1024;
+const RUNTIME_FILE = /^(?:storage|writable|bootstrap\/cache)\//;
+const NOISE = /^\s*$|^\+[-+]+\+$|^CodeIgniter v[\d.]+ Command Line Tool|^stty: /;
+/** A numbered frame of a library, with the call under it. */
+const LIBRARY_FRAME = /^ *\d+ +(?:\S*vendor\/|SYSTEMPATH\/|ROOTPATH\/spark|artisan:|\[internal).*\n.*\n/gm;
+
+/** Without the dots, rules, padding and library frames that serve a terminal. */
+export function compactOutput(pkg: Package, output: string[]): string {
+  return `${output.filter((line) => !NOISE.test(line)).join('\n')}\n`
+    .replace(LIBRARY_FRAME, '')
+    .replaceAll(pkg.workspace.root.absolute + path.sep, '')
+    .replaceAll('APPPATH/', path.posix.join(pkg.dir.relative, 'app/'))
+    .replace(/ \.{3,}(?= |$)/gm, ' ')
+    .replace(/ {2,}\|/g, ' |')
+    .replace(/^ +| +$/gm, '')
+    .replace(/ {3,}/g, '  ')
+    .trim();
+}
+
+export function consoleResult(pkg: Package, command: string, job: Job): ConsoleResult {
+  const { id: processId, status, state, ending } = job;
+  const ok = !ending || (ending.exitCode === 0 && !ending.reason);
+  const output = compactOutput(pkg, job.output.lines());
+  return { command, ok, processId, status, exitCode: ending?.exitCode ?? null, state, output, files: [] };
+}
+
+/** The source files that changed since a generator started. */
+export function filesWrittenBy(pkg: Package, started: number): string[] {
+  const written = filesEditedSince(pkg.dir, started).filter((file) => !RUNTIME_FILE.test(file));
+  return written.map((file) => path.posix.join(pkg.dir.relative, file));
+}
+
+/** Runs a console command to its end, and judges it by its output as well as its exit code. */
+export async function runConsole(app: App, pkg: Package, run: ConsoleRun, call: Call): Promise<ConsoleResult> {
+  const started = Date.now();
+  const { job } = await app.runner.run(run.command, call, { captureBytes: MAX_OUTPUT_BYTES });
+  const result = consoleResult(pkg, run.name, job);
+  const files = run.name.startsWith('make:') ? filesWrittenBy(pkg, started) : [];
+  return { ...result, ok: result.ok && !run.failure.test(result.output), files };
+}

@@ -1,0 +1,44 @@
+import { composerVersion, inVendor } from '../../php/composer-packages.ts';
+import { phpCommand } from '../../php/php.ts';
+import type { Folder } from '../../project/folder.ts';
+import type { Stack } from '../stack.ts';
+import { builtInServer, dailyLogs, PHP_ANNOUNCEMENT } from './built-in-server.ts';
+
+const USUAL_PORT = 8080;
+const PACKAGES = ['codeigniter4/framework', 'codeigniter4/codeigniter4'];
+
+/** A file of the framework, installed by Composer or by hand. */
+export function systemFile(pkg: Folder, name: string): string | undefined {
+  return pkg.first(...PACKAGES.map((framework) => inVendor(pkg, `${framework}/system/${name}`)), `system/${name}`);
+}
+
+export const codeigniter: Stack = {
+  name: 'codeigniter',
+  target: 'backend',
+  detect(pkg) {
+    if (!pkg.has('spark')) return undefined;
+    const version =
+      PACKAGES.map((name) => composerVersion(pkg, name)).find(Boolean) ??
+      /CI_VERSION = '([^']+)'/.exec(pkg.text('system/CodeIgniter.php') ?? '')?.[1];
+    return version === undefined ? undefined : { version };
+  },
+  dev: {
+    startedBy: /\bspark +serve\b/,
+    portArgs: (port) => ['--port', String(port)],
+    announcement: PHP_ANNOUNCEMENT,
+    plan: (pkg) => ({
+      name: 'codeigniter',
+      usualPort: USUAL_PORT,
+      command(port = USUAL_PORT) {
+        // Links and redirects are built from baseURL, which the project fixes at one port.
+        const env = { 'app.baseURL': `http://localhost:${port}/`, app_baseURL: `http://localhost:${port}/` };
+        const router = systemFile(pkg, 'rewrite.php') ?? systemFile(pkg, 'Commands/Server/rewrite.php');
+        if (!router || !pkg.has('public')) return phpCommand(pkg, ['spark', 'serve', '--port', String(port)], env);
+        // CodeIgniter looks in $_ENV first, where .env would win unless PHP has filled it from the environment.
+        return builtInServer(pkg, { port, router, env, settings: ['variables_order=EGPCS'] });
+      },
+    }),
+    servesPages: (pkg) => pkg.dir.relative === '.',
+    logFiles: (pkg) => dailyLogs(pkg, 'writable/logs/log'),
+  },
+};

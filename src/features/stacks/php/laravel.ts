@@ -1,0 +1,36 @@
+import { composerVersion, inVendor } from '../../php/composer-packages.ts';
+import { phpCommand } from '../../php/php.ts';
+import type { Stack } from '../stack.ts';
+import { builtInServer, dailyLogs, PHP_ANNOUNCEMENT } from './built-in-server.ts';
+
+const USUAL_PORT = 8000;
+const ROUTER = 'laravel/framework/src/Illuminate/Foundation/resources/server.php';
+
+export const laravel: Stack = {
+  name: 'laravel',
+  target: 'backend',
+  detect(pkg) {
+    const version = pkg.has('artisan') ? composerVersion(pkg, 'laravel/framework') : undefined;
+    return version === undefined ? undefined : { version };
+  },
+  dev: {
+    startedBy: /\bartisan +serve\b/,
+    portArgs: (port) => [`--port=${port}`],
+    announcement: PHP_ANNOUNCEMENT,
+    plan: (pkg) => ({
+      name: 'laravel',
+      usualPort: USUAL_PORT,
+      command(port = USUAL_PORT) {
+        const router = pkg.first('server.php', inVendor(pkg, ROUTER));
+        if (!router || !pkg.has('public')) return phpCommand(pkg, ['artisan', 'serve', `--port=${port}`]);
+        return builtInServer(pkg, { port, router });
+      },
+    }),
+    // Beside a front end of its own folder, Laravel is usually just the API.
+    servesPages: (pkg) => pkg.dir.relative === '.' || pkg.uses('inertia') || !pkg.has('routes/api.php'),
+    logFiles: (pkg) => [
+      ...[pkg.workspace.find('storage/logs/laravel.log', pkg.dir) ?? []].flat(),
+      ...dailyLogs(pkg, 'storage/logs/laravel'),
+    ],
+  },
+};

@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { diagnosticText } from '../../core/diagnostic.ts';
+import { lines } from '../../core/text.ts';
+import { artisanConsequence, artisanInvocation, runArtisan } from '../../features/laravel/artisan.ts';
+import { queueStatus, type QueueStatus } from '../../features/laravel/queue.ts';
+import { evaluate, tinkerConsequence } from '../../features/laravel/tinker.ts';
+import { frameworkApp, hasFrameworkApp } from '../../features/php/framework-app.ts';
+import { flag, milliseconds, packageName, word, words } from '../../toolkit/arguments.ts';
+import { defineTool } from '../../toolkit/tool.ts';
+import { consoleText } from './php-replies.ts';
+
+export const artisan = defineTool({
+  name: 'artisan',
+  effect: 'destructive',
+  listed: (app) => hasFrameworkApp(app, 'laravel'),
+  description: 'Run artisan: make:*, migrate*, db:*, route:list, *:clear, queue:*. Workers run in the background.',
+  keywords: 'laravel php migration seed database rollback cache reverb websocket command',
+  input: { command: word, args: words.optional(), package: packageName },
+  unlistedInput: ['package'],
+  async confirm({ command, args, package: name }, app) {
+    return artisanConsequence(app, artisanInvocation(app, await frameworkApp(app, 'laravel', name), command, args));
+  },
+  async run({ command, args, package: name }, app, call) {
+    const pkg = await frameworkApp(app, 'laravel', name);
+    return runArtisan(app, pkg, artisanInvocation(app, pkg, command, args), call);
+  },
+  text: consoleText,
+  failed: ({ ok }) => !ok,
+});
+
+export const tinkerEval = defineTool({
+  name: 'laravel_tinker_eval',
+  effect: 'destructive',
+  description:
+    'Evaluate PHP in the booted Laravel app and show the last value. Database changes are rolled back unless confirm is true.',
+  keywords: 'repl eloquent query model inspect data rows console',
+  input: {
+    code: z.string().min(1).max(100_000),
+    confirm: flag,
+    timeoutMs: milliseconds.default(60_000),
+    package: packageName,
+  },
+  confirm: ({ code }) => tinkerConsequence(code),
+  async run({ code, confirm, timeoutMs, package: name }, app, call) {
+    return evaluate(app, await frameworkApp(app, 'laravel', name), { code, commit: confirm === true, timeoutMs }, call);
+  },
+  text: ({ value, output, error, rolledBack }) =>
+    lines(
+      error && diagnosticText(error),
+      output,
+      value !== undefined && `= ${value}`,
+      !error && !output && value === undefined && 'Ran, with no output.',
+      rolledBack
+        ? '(Database changes were rolled back and process functions were off; files, mail and HTTP calls are not undone. confirm: true keeps changes.)'
+        : '(Confirmed: changes are kept.)',
+    ),
+  failed: ({ ok }) => !ok,
+});
+
+function queueText({
+  connection,
+  driver,
+  pending,
+  queues,
+  failed,
+  latestFailures,
+  problems,
+  workers,
+}: QueueStatus): string {
+  const byQueue = queues.filter((queue) => queue.pending > 0).map((queue) => `${queue.name} ${queue.pending}`);
+  const counts = `${pending ?? 'unknown'} pending${byQueue.length > 0 ? ` (${byQueue.join(', ')})` : ''}, ${failed ?? 'unknown'} failed`;
+  return lines(
+    `connection ${connection}${driver === connection ? '' : ` (${driver})`}: ${counts}`,
+    problems,
+    latestFailures.map(({ id, job, error }) => `failed ${job} (${id}): ${error}`),
+    workers.map(
+      (worker) =>
+        `worker ${worker.processId} running (${worker.command}): ${worker.processed} processed, ${worker.failed} failed${worker.lastJob ? `, last ${worker.lastJob}` : ''}`,
+    ),
+    driver === 'sync'
+      ? 'Jobs run at once, without a worker.'
+      : workers.length === 0 && 'No worker of ours is running. Start one: artisan {command: "queue:work"}',
+  );
+}
+
+export const laravelQueueStatus = defineTool({
+  name: 'laravel_queue_status',
+  effect: 'read',
+  description: "Laravel's queue connection, its pending and failed jobs, and the workers this server started.",
+  keywords: 'background job backlog',
+  input: { package: packageName },
+  run: async ({ package: name }, app, call) => queueStatus(app, await frameworkApp(app, 'laravel', name), call),
+  text: queueText,
+});
