@@ -11,7 +11,7 @@ function controllerFile(pkg: Package, className: string, { controller, methods, 
   return phpFile(className, (use) => {
     const signature = [`${use('Illuminate\\Http\\Request')} $request`, ...parameters.map((name) => `string $${name}`)];
     const actions = methods.map((method) => {
-      const received = /^p/.test(method) ? ["'received' => $request->all()"] : [];
+      const received = method.startsWith('p') ? ["'received' => $request->all()"] : [];
       const entries = ["'ok' => true", ...parameters.map((name) => `'${name}' => $${name}`), ...received];
       return `    public function ${method}(${signature.join(', ')}): ${use('Illuminate\\Http\\JsonResponse')}
     {
