@@ -53,7 +53,7 @@ function totalTests(executed: Executed[]): TestCounts {
 /** The one pipeline of every check: plan, run, parse, and keep under a run id. */
 export class Checks {
   private readonly runs = new BoundedMap<string, CheckRun>(RUNS_KEPT);
-  private readonly lastRuns = new WeakMap<Caller, CheckRun>();
+  private readonly histories = new WeakMap<Caller, CheckRun[]>();
   /** Two builds in one folder would wreck each other's output. */
   private readonly builds = new Queue();
   private lastId = 0;
@@ -90,12 +90,17 @@ export class Checks {
       notes: [...new Set([...executed.flatMap((one) => one.notes), ...uncovered, ...notes])],
     };
     this.runs.set(run.runId, run);
-    this.lastRuns.set(call.caller, run);
+    this.histories.set(call.caller, [run, ...this.history(call.caller)].slice(0, RUNS_KEPT));
     return run;
   }
 
+  /** The caller's runs, newest first. */
+  history(caller: Caller): CheckRun[] {
+    return this.histories.get(caller) ?? [];
+  }
+
   last(caller: Caller): CheckRun | undefined {
-    return this.lastRuns.get(caller);
+    return this.history(caller)[0];
   }
 
   /** The run with that id, else the caller's last. */

@@ -8,7 +8,7 @@ const FORMS = [
   /^\s*(?:at (?:async )?|❯ (?:[\w.<>]+ )?)(.+?):(\d+)(?::(\d+))?(?: \{)?$/,
   // PHP's #0 file(1), then the bare file:1 of PHPUnit, pytest, Ruby and Go
   /^#\d+ (.+?)\((\d+)\)/,
-  /^\s*(?:# |from )?((?:[A-Z]:)?[^\s:][^:]*\.\w+):(\d+)(?::(\d+))?(?:$|: ?in |: \w*$| \+0x)/,
+  /^\s*(?:# |from )?((?:[A-Z]:|file:)?[^\s:][^:]*\.\w+):(\d+)(?::(\d+))?(?:$|: ?in |: \w*$| \+0x)/,
 ];
 
 export function frameIn(line: string): Place | undefined {

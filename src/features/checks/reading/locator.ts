@@ -4,6 +4,7 @@ import { statOf, textOf } from '../../../core/files.ts';
 import { FOREIGN_FOLDERS } from '../../../core/source-files.ts';
 import { clip } from '../../../core/text.ts';
 import type { Workspace, WorkspacePath } from '../../../core/workspace.ts';
+import { maskFileText } from '../../files/masking.ts';
 import type { CheckDiagnostic } from '../check-run.ts';
 import type { Finding } from '../checker.ts';
 
@@ -80,7 +81,7 @@ export class Locator {
     if (!line) return undefined;
     if (!this.contents.has(file)) {
       const found = this.workspace.resolve(file);
-      this.contents.set(file, this.workspace.isSensitive(found) ? [] : (textOf(found.absolute) ?? '').split('\n'));
+      this.contents.set(file, maskFileText(this.workspace, found, textOf(found.absolute) ?? '').split('\n'));
     }
     const text = this.contents.get(file)?.[line - 1]?.trim();
     return text ? clip(text, 200) : undefined;

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../../../core/text.ts';
 import type { Finding } from '../checker.ts';
 import { frameIn } from './frames.ts';
+import { testFinding } from './test-failure.ts';
 
 // For tools that have no machine format: builds, unknown scripts, a runner that crashed, output that was pasted.
 
@@ -77,6 +78,14 @@ function thrownAt(lines: string[], index: number): Finding | undefined {
   return frames.length > 0 ? { message: (lines[index] ?? '').replace(/^E +/, ''), frames } : undefined;
 }
 
+function jestFailureAt(lines: string[], index: number): Finding {
+  const [message = ''] = lines
+    .slice(index + 1, index + 80)
+    .join('\n')
+    .split(/^(?:● |FAIL |PASS |Test Suites:)/m);
+  return testFinding({ test: lines[index]?.slice(2), message });
+}
+
 function findingsAt(lines: string[], index: number): Finding[] {
   const line = lines[index] ?? '';
   const same = sameLine(line);
@@ -87,6 +96,7 @@ function findingsAt(lines: string[], index: number): Finding[] {
     const message = before.findLast((one) => HEADLINE.test(one)) ?? before.at(-1);
     return message && !/^(?:note|help)\b/.test(message) ? [findingOf({ ...below, message })] : [];
   }
+  if (line.startsWith('● ') && !line.startsWith('● Console')) return [jestFailureAt(lines, index)];
   if (THROWN.test(line)) return [thrownAt(lines, index) ?? []].flat();
   const above = ABOVE.exec(line)?.groups;
   if (!above) return [];

@@ -11,6 +11,7 @@ export interface TestFailure extends Pick<Finding, 'test' | 'file' | 'line' | 'e
 
 const SHORT_VALUE = 80;
 const DETAIL_LINES = 6;
+const PREAMBLE = /^(?:Error|TestingLibraryElementError|AssertionError(?: \[ERR_ASSERTION\])?): /;
 const CODE_FRAME = /^\s*(?:>? *\d+ )?\s*\|/;
 const NOISE =
   /^(?:[-+] (?:Expected|Received)\b|[-+] (?:actual|expected)\b|--- Expected|\+\+\+ Actual|@@ |● |Call log:|Use -v)/;
@@ -38,7 +39,7 @@ export function testFinding({ message: raw, stack = raw, ...failure }: TestFailu
   const [beforeDump = ''] = stripVTControlCharacters(raw.slice(0, 20_000)).split(DOCUMENT_DUMP);
   const lines = beforeDump.split('\n').map((line) => clip(line.trim(), 500));
   const [first = 'failed', ...rest] = lines.filter(
-    (line) => line && !frameIn(line) && !/^at /.test(line) && !CODE_FRAME.test(line) && !NOISE.test(line),
+    (line) => line && !frameIn(line) && !line.startsWith('at ') && !CODE_FRAME.test(line) && !NOISE.test(line),
   );
   const [expectedLabel, actualLabel] = [/^Expected(?: \w+)?: +/, /^(?:Received|Actual)(?: \w+)?: +/];
   const expected = failure.expected ?? labelled(rest, expectedLabel);
@@ -54,7 +55,7 @@ export function testFinding({ message: raw, stack = raw, ...failure }: TestFailu
   const detail = (isLong && expected.includes('\n') ? difference(expected, actual) : others).slice(0, DETAIL_LINES);
   return {
     ...failure,
-    message: first.replace(/^(?:Error: |AssertionError(?: \[ERR_ASSERTION\])?: )/, ''),
+    message: first.replace(PREAMBLE, '').replace(/ This could be because the text is broken up.*/, ''),
     expected: hasValues ? oneLine(expected, 400) : undefined,
     actual: hasValues ? oneLine(actual, 400) : undefined,
     detail: detail.map((line) => clip(line, 160)).join('\n') || undefined,
