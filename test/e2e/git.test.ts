@@ -72,7 +72,7 @@ describe.each([
 
     const paths = [NAME, 'app/[id].ts', 'old.txt', 'new é.txt'];
     expect(await refusal('git_commit', { message: 'x', paths, confirm: 'false' })).toContain('would commit 4 files');
-    await commit(...paths);
+    expect((await commit(...paths)).data.files).toEqual(paths.toSorted());
     expect(committedFiles().toSorted()).toEqual(paths.map((name) => prefix + name).toSorted());
     expect(git(top, ['diff', '--cached', '--name-only'])).toBe(prefix ? 'app/b.txt\noutside.txt\n' : 'b.txt\n');
     expect((await call('git_log')).data.commits.map(({ subject }) => subject)).toEqual(['--amend #1 $(x)', 'First']);
@@ -95,7 +95,7 @@ describe.each([
     expect(await refusedCommit(NAME, 'b.txt')).toContain('conflict markers');
     writeFiles(root, { [NAME]: 'both\n' });
     expect(await refusedCommit(NAME)).toContain('add to paths: b.txt');
-    await commit(NAME, 'b.txt');
+    expect((await commit(NAME, 'b.txt')).data.files).toEqual(['b.txt', NAME]);
     expect(git(root, ['show', '-s', '--format=%p']).split(' ')).toHaveLength(2);
     expect(await text('git_status')).toContain('On main, clean');
   });
@@ -159,4 +159,14 @@ test('a commit that is refused leaves the index as it was', async () => {
   fs.writeFileSync(path.join(root, '.git/hooks/pre-commit'), '#!/bin/sh\necho lint failed\nexit 1\n', { mode: 0o755 });
   expect(await refusedCommit('a', 'fresh')).toContain('lint failed');
   expect(git(root, ['status', '--porcelain'])).toBe(before);
+});
+
+test('a file that was taken out of git but kept on disk stays out', async () => {
+  reset({ '.env': 'KEY=1', a: '1' });
+  commitAll(root);
+  writeFiles(root, { '.gitignore': '.env\n', a: '2' });
+  git(root, ['rm', '-q', '--cached', '.env']);
+  expect((await commit('.env', '.gitignore')).data.files).toEqual(['.env', '.gitignore']);
+  expect(git(root, ['ls-files'])).toBe('.gitignore\na\n');
+  expect(git(root, ['status', '--porcelain'])).toBe(' M a\n');
 });

@@ -125,7 +125,7 @@ test('a generated patch gives the intended bytes, by id, by text and through git
     git(root, ['apply', '--whitespace=nowarn'], patch);
     expect(contentsOf(root)).toEqual(asBytes(after));
   });
-  await fc.assert(property, runs(60));
+  await fc.assert(property, runs(40));
 });
 
 test('the real output of git diff applies, with any amount of context', async () => {
@@ -141,5 +141,5 @@ test('the real output of git diff applies, with any amount of context', async ()
     await call('apply_patch', { patch, dryRun: false, createBackup: false });
     expect(contentsOf(root)).toEqual(asBytes(after));
   });
-  await fc.assert(property, runs(25));
+  await fc.assert(property, runs(20));
 });

@@ -139,3 +139,27 @@ test("git's diff applies where the workspace is a subfolder, with a change of mo
   await call('restore_backup', { backupId });
   expect(git(root, ['status', '--porcelain'])).toBe('');
 });
+
+test('a mailed commit with a copy in it applies, and so does the output of diff -u', async () => {
+  const body = 'one\ntwo\nthree\nfour\n';
+  reset({ 'a.txt': body });
+  commitAll(root);
+  writeFiles(root, { 'copy.txt': `${body}five\n` });
+  commitAll(root, 'Copy\n\n- a bullet');
+  const mail = git(root, ['format-patch', '-1', '--stdout', '-C', '--find-copies-harder']);
+  expect(mail).toContain('copy from a.txt');
+  reset({ 'a.txt': body });
+  const stamp = '\t2026-01-01 10:00:00.000000000 +0000';
+  for (const patch of [mail, `--- a.txt.orig${stamp}\n+++ a.txt${stamp}\n@@ -1,2 +1,2 @@\n-one\n+1\n two\n`]) {
+    await call('apply_patch', { patch, dryRun: false });
+  }
+  expect(contentsOf(root)).toEqual({ 'a.txt': body.replace('one', '1'), 'copy.txt': `${body}five\n` });
+});
+
+test('without edits, generate_patch gives a brief of the code to edit', async () => {
+  reset({ 'src/coupon.ts': 'export function applyCoupon() {}\n', 'src/menu.ts': 'export const menu = [];\n' });
+  const { text } = await call('generate_patch', { taskDescription: 'reject an expired coupon' });
+  expect(text).toMatch(/^No patch yet[^]*src\/coupon.ts[^]*applyCoupon/);
+  expect(text).not.toContain('menu');
+  expect(await refusal('generate_patch')).toContain('Give edits, or taskDescription');
+});

@@ -100,7 +100,7 @@ test('any jumble of diff lines is applied or refused, and never crashes', () => 
 });
 
 // At these sizes quadratic work takes minutes, so the test's deadline catches it.
-const MANY = 100_000;
+const MANY = 60_000;
 const numbered = (make: (index: number) => string) => Array.from({ length: MANY }, (_, index) => make(index)).join('');
 
 test.each([

@@ -38,7 +38,9 @@ class Patching {
     if (this.isApplied(hunk, old, at)) throw new ToolError(`${name} is already in the file.`);
     // A diff that has every byte of the old lines right is trusted with the endings of the new ones.
     const isLiteral =
-      old.length > 0 ? old.every((line, offset) => line === this.lines[at + offset]) : hunk.isGit || this.lines.length === 0;
+      old.length > 0
+        ? old.every((line, offset) => line === this.lines[at + offset])
+        : hunk.isGit || this.lines.length === 0;
     const own = new Set<number>();
     for (const { mark, text } of hunk.lines) {
       const clashes = mark === '-' ? this.removed.has(at) : mark === '+' && this.inserted.has(at) && !own.has(at);

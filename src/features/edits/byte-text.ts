@@ -15,7 +15,13 @@ export function decoded(byteText: string): string {
 
 /** Lines with their endings. The last may have none. */
 export function splitLines(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const lines: string[] = [];
+  for (let start = 0; start < text.length;) {
+    const end = text.indexOf('\n', start) + 1 || text.length;
+    lines.push(text.slice(start, end));
+    start = end;
+  }
+  return lines;
 }
 
 export function endingOf(line: string): string {

@@ -58,6 +58,8 @@ function foldersAbove(relative: string): string[] {
  */
 export class ChangeSet {
   private readonly staged = new Map<string, Staged>();
+  /** Kept until the next step. */
+  private compared?: Promise<FileDiff[]>;
 
   constructor(
     private readonly app: App,
@@ -172,6 +174,10 @@ export class ChangeSet {
   }
 
   private diffs(): Promise<FileDiff[]> {
+    return (this.compared ??= this.compareAll());
+  }
+
+  private compareAll(): Promise<FileDiff[]> {
     const changed = this.changed();
     // A move counts as a rename only from a path that is gone to one that is new; anything else is told by content.
     const sourceOf = ({ before, origin }: Staged): Staged | undefined =>
@@ -186,6 +192,7 @@ export class ChangeSet {
 
   private stage(name: string): Staged {
     const { workspace } = this.app;
+    this.compared = undefined;
     const spelled = workspace.writable(name);
     if (!this.options.allowSensitive && workspace.isSensitive(spelled)) {
       throw new ToolError(`${spelled.relative} may hold secrets. It is changed only with allowSensitive: true.`);

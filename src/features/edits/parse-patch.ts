@@ -167,7 +167,13 @@ class PatchReader {
     const start = first === undefined ? undefined : Math.max(0, Number(first) - (oldCount === '0' ? 0 : 1));
     const shown = clip(decoded(/^@@[^@]{0,60}@@/.exec(header)?.[0] ?? ''), 70);
     if (kept > 0)
-      file.hunks.push({ header: shown, start, counted, isGit: this.isGit, lines: lines.slice(0, counted ? countedLength : kept) });
+      file.hunks.push({
+        header: shown,
+        start,
+        counted,
+        isGit: this.isGit,
+        lines: lines.slice(0, counted ? countedLength : kept),
+      });
     this.inGitHeader = this.expectsHunk = false;
   }
 }

@@ -4,6 +4,9 @@ import type { ChangeSet } from './change-set.ts';
 import { editBytes } from './edit-bytes.ts';
 import { replaceOnce } from './replace-text.ts';
 
+export const EDIT_FORMS =
+  'An edit is {path, oldText, newText}, {path, content}, {path, delete: true} or {path, renameTo}.';
+
 export interface Edit {
   path: string;
   oldText?: string;
@@ -17,9 +20,7 @@ function stageEdit(changes: ChangeSet, { path, oldText, newText, content, delete
   const replaces = oldText !== undefined || newText !== undefined;
   const kinds = [replaces, content !== undefined, deletes].filter(Boolean).length;
   if (kinds > 1 || (kinds === 0 && !renameTo) || (deletes && renameTo)) {
-    throw new ToolError(
-      'An edit is {path, oldText, newText}, {path, content}, {path, delete: true} or {path, renameTo}.',
-    );
+    throw new ToolError(EDIT_FORMS);
   }
   if ((content ?? newText)?.includes('\0'))
     throw new ToolError('The text holds a NUL character, which a diff cannot carry.');

@@ -15,9 +15,11 @@ export interface CommitRequest {
 
 export interface CommitPlan {
   files: string[];
+  /** Those of `files` that are taken as they are on disk. */
+  fromDisk: string[];
   untracked: string[];
-  /** The commit concludes a merge, cherry-pick or revert. */
-  concludes: boolean;
+  /** All that is staged goes in, and is among `files`. */
+  takesIndex: boolean;
 }
 
 export interface Committed extends Partial<Commit> {
@@ -27,6 +29,10 @@ export interface Committed extends Partial<Commit> {
   leftStaged: string[];
 }
 
+const FILES_OF_HEAD = 'log -1 --root --format= --name-only -z -m --first-parent --no-renames --relative HEAD --'.split(
+  ' ',
+);
+
 function namesOf({ staged, unstaged, untracked, conflicted }: FilesByState): string[] {
   return [...new Set([...[...staged, ...unstaged].map(({ path }) => path), ...untracked, ...conflicted])].toSorted();
 }
@@ -35,17 +41,17 @@ function isUnder(file: string, folder: string): boolean {
   return folder === '.' || file === folder || file.startsWith(`${folder}/`);
 }
 
-/** Git makes no partial commit of a merge, so the paths must cover all of it. */
-async function assertCoversMerge(repository: Repository, files: string[]): Promise<void> {
-  const { prefix, operation } = repository;
+/** For what git cannot commit in part: the paths must cover all that is staged. */
+async function assertCoversIndex(repository: Repository, files: string[], why: string): Promise<void> {
+  const { prefix } = repository;
   const named = new Set(files.map((file) => prefix + file));
-  const merged = await repository.query(['diff', '--cached', '--name-only', '--no-renames', '--no-relative', '-z']);
-  const others = merged.split('\0').filter((file) => file && !named.has(file));
+  const staged = await repository.query(['diff', '--cached', '--name-only', '--no-renames', '--no-relative', '-z']);
+  const others = staged.split('\0').filter((file) => file && !named.has(file));
   if (others.length === 0) return;
   const next = others.every((file) => file.startsWith(prefix))
-    ? `Resolve and add to paths: ${listed(others.map((file) => file.slice(prefix.length)))}.`
-    : 'Some lie outside the workspace, so ask the user to conclude it.';
-  throw new ToolError(`A ${operation} is under way, and its files can only be committed together. ${next}`);
+    ? `Check and add to paths: ${listed(others.map((file) => file.slice(prefix.length)))}.`
+    : 'Some lie outside the workspace, so ask the user to commit.';
+  throw new ToolError(`${why}, which git commits only together with all staged files. ${next}`);
 }
 
 /** What would be committed. Refuses what cannot or should not be. */
@@ -68,29 +74,42 @@ export async function planCommit(repository: Repository, request: CommitRequest)
     );
   }
   const absolute = (file: string): string => `${workspace.root.absolute}/${file}`;
-  const secret = files.filter((file) => isSensitiveFile(file) && statOf(absolute(file)));
+  // Ignored, and taken out with `git rm --cached`: committing it from disk would put it back.
+  const dropped = changed.staged
+    .filter(
+      ({ path, state }) => state === 'deleted' && statOf(absolute(path))?.isFile() && !changed.untracked.includes(path),
+    )
+    .map(({ path }) => path);
+  const fromDisk = files.filter((file) => !dropped.includes(file));
+  const secret = fromDisk.filter((file) => isSensitiveFile(file) && statOf(absolute(file)));
   if (secret.length > 0 && !request.allowSensitive) {
     throw new ToolError(`${listed(secret)} may hold secrets. Leave it out of paths, or pass allowSensitive: true.`);
   }
   const unresolved = changed.conflicted.filter((file) => /^(?:<{7}|>{7}) /m.test(textOf(absolute(file)) ?? ''));
   if (unresolved.length > 0)
     throw new ToolError(`${listed(unresolved)} still holds conflict markers. Resolve them first.`);
-  const concludes = repository.operation !== undefined && repository.operation !== 'rebase';
-  if (concludes) await assertCoversMerge(repository, files);
-  return { files, untracked: changed.untracked, concludes };
+  const { operation } = repository;
+  const concludes = operation !== undefined && operation !== 'rebase';
+  const why = concludes ? `A ${operation} is under way` : `${listed(dropped)} is removed from git but kept on disk`;
+  const takesIndex = concludes || dropped.length > 0;
+  if (takesIndex) await assertCoversIndex(repository, files, why);
+  return { files, fromDisk, untracked: changed.untracked, takesIndex };
 }
 
 /** Commits the paths as they are in the working tree. If git refuses, the index is as it was. */
 export async function commit(repository: Repository, request: CommitRequest): Promise<Committed> {
-  const { files, untracked, concludes } = await planCommit(repository, request);
+  const { fromDisk, untracked, takesIndex } = await planCommit(repository, request);
   const args = ['commit', '--quiet', `--message=${request.message}`, '--cleanup=whitespace'];
   if (untracked.length > 0) await repository.change(['add', '--intent-to-add'], untracked);
   try {
-    await repository.change([...args, concludes ? '--include' : '--only'], files);
+    if (fromDisk.length === 0) await repository.change(args);
+    else await repository.change([...args, takesIndex ? '--include' : '--only'], fromDisk);
   } catch (error) {
     if (untracked.length > 0) await repository.uncancellable().change(['reset', '--quiet'], untracked);
     throw error;
   }
   const { branch, staged, lastCommit } = await readStatus(repository);
+  // Read back, because a hook may have changed what went in.
+  const files = (await repository.query(FILES_OF_HEAD)).split('\0').filter(Boolean);
   return { ...lastCommit, branch, files, leftStaged: staged.map(({ path }) => path) };
 }

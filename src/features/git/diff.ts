@@ -50,9 +50,7 @@ export interface Diff extends DiffStat {
 }
 
 const OPTIONS =
-  '--no-ext-diff --no-textconv --no-color --find-renames --submodule=short --ignore-submodules=dirty'.split(
-    ' ',
-  );
+  '--no-ext-diff --no-textconv --no-color --find-renames --submodule=short --ignore-submodules=dirty'.split(' ');
 
 async function comparison(repository: Repository, { staged, ref }: DiffScope): Promise<string[]> {
   if (staged && ref?.includes('..')) throw new ToolError('A range compares two commits. Leave out staged.');

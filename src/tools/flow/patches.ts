@@ -2,10 +2,15 @@ import { z } from 'zod';
 import { ToolError } from '../../core/errors.ts';
 import { counted, duration, lines, listed } from '../../core/text.ts';
 import { Backups, type BackupSummary } from '../../features/edits/backups.ts';
-import { Patches } from '../../features/edits/patches.ts';
+import { Patches, type Generated } from '../../features/edits/patches.ts';
+import { EDIT_FORMS } from '../../features/edits/stage-edits.ts';
+import { relevantFiles, type RelevantFiles } from '../../features/flow/relevant-files.ts';
 import { flag, word, workspacePath } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
 import { allowSensitive, appliedText, fileText } from '../files/writing.ts';
+import { relevantFilesText } from './relevant-text.ts';
+
+const BRIEF = `No patch yet: call again with edits. ${EDIT_FORMS}`;
 
 const edit = z.object({
   path: workspacePath,
@@ -19,18 +24,20 @@ const edit = z.object({
 const generatePatch = defineTool({
   name: 'generate_patch',
   effect: 'read',
-  description:
-    'Turns edits into a diff for apply_patch, and writes nothing. An edit is {path, oldText, newText}, {path, content}, ' +
-    '{path, delete} or {path, renameTo}. With only taskDescription: a brief of the files to edit.',
+  description: `Turns edits into a diff for apply_patch. ${EDIT_FORMS} With only taskDescription: the code to edit.`,
   keywords: 'change modify replace text rename move remove file preview',
   input: { edits: z.array(edit).max(500).optional(), taskDescription: word.optional(), allowSensitive },
   shows: 'source',
-  run: ({ edits = [], ...options }, app) => {
-    if (edits.length === 0) throw new ToolError('Give edits.');
-    return app.use(Patches).generate(edits, options.allowSensitive);
+  run: ({ edits = [], taskDescription: task, ...options }, app, call): Promise<Generated | RelevantFiles> => {
+    if (edits.length > 0) return app.use(Patches).generate(edits, options.allowSensitive);
+    if (!task?.trim()) throw new ToolError(`Give edits, or taskDescription for a brief. ${EDIT_FORMS}`);
+    return relevantFiles(app, { task, budget: app.settings.maxOutputChars - BRIEF.length }, call);
   },
-  text: ({ patchId, patch, changes }) =>
-    `Patch for ${counted(changes.length, 'file')}, not yet written. To write it: apply_patch {patchId: "${patchId}", dryRun: false}\n${patch}`,
+  text: (data) => {
+    if (!('patchId' in data)) return lines(BRIEF, relevantFilesText(data));
+    const next = `apply_patch {patchId: "${data.patchId}", dryRun: false}`;
+    return `Patch for ${counted(data.changes.length, 'file')}, not yet written. To write it: ${next}\n${data.patch}`;
+  },
 });
 
 const applyPatch = defineTool({
