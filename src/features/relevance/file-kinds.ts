@@ -22,7 +22,7 @@ const KINDS: [FileKind, RegExp][] = [
     'config',
     /(?:^|\/)(?:\.[^/]+|[^/]*config[^/]*\.json|[^/]+\.config\.\w+|(?:package|composer)\.json|Dockerfile[^/]*|Makefile)$/,
   ],
-  ['config', /\.(?:ya?ml|toml|ini|conf|neon|cfg)$|\.xml\.dist$/],
+  ['config', /(?<!-lock)\.(?:ya?ml|toml|ini|conf|neon|cfg)$|\.xml\.dist$/],
   ['data', /\.(?:jsonc?|csv|tsv|xml|svg|d\.ts)$/],
 ];
 
@@ -31,6 +31,19 @@ const NOT_WORTH_READING =
 
 export function kindOf(file: string): FileKind {
   return KINDS.find(([, pattern]) => pattern.test(file))?.[0] ?? 'code';
+}
+
+/** A file of test cases, as against their helpers and fixtures. */
+export function isTestSuite(file: string): boolean {
+  const isSupport =
+    /(?:^|\/)(?:helpers?|support|fixtures?|__mocks__)\/|(?:setup|helpers?|utils?|TestCase|conftest|__init__)\.\w+$/i.test(
+      file,
+    );
+  return (
+    kindOf(file) === 'test' &&
+    /\.(?:[cm]?[jt]sx?|php|py|rb|go|rs)$/.test(file) &&
+    (!isSupport || /\.(?:test|spec)\./.test(file))
+  );
 }
 
 /** False for media, archives, lockfiles, logs and minified code. */

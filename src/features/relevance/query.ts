@@ -20,7 +20,7 @@ export interface Query {
 const MAX_TERMS = 40;
 const MAX_EXACT = 12;
 const SYNONYM_WEIGHT = 0.5;
-const WORD = /\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lo}{1,2}|\d{2,}/gu;
+const WORD = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lo}{1,2}|\d{2,}/gu;
 
 const STOP_WORDS = `a about after again all also always an and any are as at be because been before being but by can cannot
   could did do does doesn don each even every for from had has have how i if in instead into is isn it its just let like
