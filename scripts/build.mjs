@@ -41,6 +41,9 @@ const results = await Promise.all([
     format: 'esm',
     mainFields: ['module', 'main'],
     splitting: true,
+    // A lazily imported CommonJS package has only a default export, so take this one's ES build.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
+    loader: { '.php': 'copy' },
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,

@@ -61,7 +61,9 @@ export class Dispatcher {
       .update(JSON.stringify([context.caller.id, tool.name, args]))
       .digest('hex');
     const twin = [...this.running].findLast(([call, about]) => call.job && about.key === key)?.[0];
-    if (twin && filesEditedSince(app.workspace.root, twin.startedAt).length === 0) return twin;
+    // Callers without a session cannot be told apart, and two strangers must not share one new tab.
+    const opensTab = context.caller.sessionless && 'tab' in tool.input && args.tab === undefined;
+    if (twin && !opensTab && filesEditedSince(app.workspace.root, twin.startedAt).length === 0) return twin;
 
     const call = new RunningCall(tool.name, context, (self) => this.execute(tool, args, app, self));
     this.running.set(call, { key });

@@ -8,19 +8,29 @@ import { descendantsOf } from '../support/processes.ts';
 import { makeProject, placeOf } from '../support/projects.ts';
 
 const page = (body: string) => `<!doctype html>\n<title>Site</title>\n${body}\n`;
-const ROWS = Array.from({ length: 10_000 }, (_, n) => `<tr><td>Order ${n + 1}<td>${n * 7}<td><button>Ship</button>`).join('');
+const ROWS = Array.from(
+  { length: 10_000 },
+  (_, n) => `<tr><td>Order ${n + 1}<td>${n * 7}<td><button>Ship</button>`,
+).join('');
 
 const root = makeProject({
-  'index.html': page('<h1>Home</h1>\n<button id="go">Go</button>\n<script src="js/app.js"></script>\n<a href="form.html">Form</a>'),
+  'index.html': page(
+    '<h1>Home</h1>\n<button id="go">Go</button>\n<script src="js/app.js"></script>\n<a href="form.html">Form</a>',
+  ),
   'js/app.js': "document.querySelector('#go').onclick = () => {\n  missing();\n};\n",
   'inline.html': page('<script>\n\nnull.x;\n</script>'),
-  'table.html': page(`<p role="status"></p><table onclick="document.querySelector('p').textContent = 'Shipped ' + event.target.closest('tr').cells[0].textContent">${ROWS}</table>`),
-  'form.html': page(`<form onsubmit="fetch('/login', {method: 'POST', headers: {authorization: 'Bearer abc123def456ghi'}, body: new URLSearchParams(new FormData(this))}); return false">
+  'table.html': page(
+    `<p role="status"></p><table onclick="document.querySelector('p').textContent = 'Shipped ' + event.target.closest('tr').cells[0].textContent">${ROWS}</table>`,
+  ),
+  'form.html':
+    page(`<form onsubmit="fetch('/login', {method: 'POST', headers: {authorization: 'Bearer abc123def456ghi'}, body: new URLSearchParams(new FormData(this))}); return false">
     <label>User <input name="user" required></label><label>Password <input name="pw" type="password"></label>
     <label>Plan <select name="plan"><option>Free<option>Pro</select></label><label>Terms <input type="checkbox"></label>
     <label>Photo <input type="file" onchange="document.title = this.files[0].name"></label><button>Log in</button></form>
     <button onclick="this.textContent = prompt('Name?')">Ask</button><a href="index.html" target="_blank">Popup</a>`),
-  'flood.html': page('<h1>Flood</h1><script>for (let n = 0; n < 100000; n++) console.log("line " + n);\nthrow new Error("the one that matters");</script>'),
+  'flood.html': page(
+    '<h1>Flood</h1><script>for (let n = 0; n < 100000; n++) console.log("line " + n);\nthrow new Error("the one that matters");</script>',
+  ),
   'spin.html': page('<button onclick="for (;;);">Spin</button>'),
   'alert.html': page('<script>alert("Welcome")</script><h1>After</h1>'),
   'tall.html': page('<div style="height: 5000px; background: teal"></div>'),
@@ -52,12 +62,16 @@ describe('a static site', () => {
   test('a missing page is a reply; a bad scheme or a page in no tab is an error', async () => {
     expect(await open('/nothing')).toMatch(/^404 /);
     expect(await server.refusal('browser_navigate', { url: 'file:///etc/passwd' })).toContain('only http and https');
-    expect(await server.refusal('browser_click', { selector: 'a', tab: 'unopened' })).toContain('browser_navigate first');
+    expect(await server.refusal('browser_click', { selector: 'a', tab: 'unopened' })).toContain(
+      'browser_navigate first',
+    );
   });
 
   test('a link answers with the new page', async () => {
     await open('/');
-    expect(await text('browser_click', { selector: 'link "Form"' })).toMatch(/now at 200 \S+form\.html[^]*textbox "User"/);
+    expect(await text('browser_click', { selector: 'link "Form"' })).toMatch(
+      /now at 200 \S+form\.html[^]*textbox "User"/,
+    );
   });
 });
 
@@ -77,7 +91,9 @@ describe('forms', () => {
 
   test('an invalid form is not submitted, and says why', async () => {
     await open('/form.html');
-    expect(await text('browser_fill', { selector: 'label=Plan', value: 'Pro', submit: true })).toMatch(/not submitted.*User/);
+    expect(await text('browser_fill', { selector: 'label=Plan', value: 'Pro', submit: true })).toMatch(
+      /not submitted.*User/,
+    );
   });
 
   test('steps stop at the first failure, and uploads stay in the workspace', async () => {
@@ -91,7 +107,9 @@ describe('forms', () => {
   });
 
   test('a prompt can be answered, and a popup becomes a tab', async () => {
-    expect(await text('browser_click', { selector: 'text=Ask', dialog: 'accept', dialogText: 'Grace' })).toContain('"Grace"');
+    expect(await text('browser_click', { selector: 'text=Ask', dialog: 'accept', dialogText: 'Grace' })).toContain(
+      '"Grace"',
+    );
     const tab = /tab "(popup\d+)"/.exec(await text('browser_click', { selector: 'text=Popup' }))[1];
     expect(await text('wait_for', { text: 'Home', tab })).toContain('"Home" is shown');
     expect(await text('browser_tabs', { action: 'close', tab })).toMatch(/^closed popup\d+\nmain /);
@@ -143,14 +161,18 @@ describe('a true answer, and the next call works, after', () => {
   });
 
   test('an eval of a million rows, and one that throws', async () => {
-    expect(await text('browser_eval', { code: 'Array.from({ length: 1e6 }, (_, id) => ({ id }))' })).toContain('[cut: ');
+    expect(await text('browser_eval', { code: 'Array.from({ length: 1e6 }, (_, id) => ({ id }))' })).toContain(
+      '[cut: ',
+    );
     expect(await server.refusal('browser_eval', { code: 'nope()' })).toContain('ReferenceError');
     await stillWorks();
   });
 
   test('20 calls at once', async () => {
     const numbers = Array.from({ length: 20 }, (_, n) => n);
-    const replies = await Promise.all(numbers.map((n) => text('browser_eval', { code: `${n} * 2`, tab: n % 2 ? 'other' : 'main' })));
+    const replies = await Promise.all(
+      numbers.map((n) => text('browser_eval', { code: `${n} * 2`, tab: n % 2 ? 'other' : 'main' })),
+    );
     expect(replies).toEqual(numbers.map((n) => String(n * 2)));
   });
 

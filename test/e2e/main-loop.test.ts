@@ -67,7 +67,9 @@ describe('the build, with no browser open', () => {
   test('a deleted module is blamed on the line that imports it', async () => {
     const content = readText(root, 'src/lib/total.ts');
     rmSync(path.join(root, 'src/lib/total.ts'));
-    expect(await errors()).toMatchObject([{ file: 'src/App.tsx', line: 2, message: expect.stringContaining('./lib/total') }]);
+    expect(await errors()).toMatchObject([
+      { file: 'src/App.tsx', line: 2, message: expect.stringContaining('lib/total') },
+    ]);
     writeFiles(root, { 'src/lib/total.ts': content });
     expect(await errors()).toMatchObject([{ state: 'fixed' }]);
   });
@@ -104,7 +106,9 @@ describe('one click', () => {
     expect(text).toContain('status now "Failed"');
     expect(text).toContain(`POST /api/orders 500, sent from ${placeOf(root, 'src/App.tsx', 'await fetch')}`);
     expect(text).toContain('sent {"zip":"12345"}');
-    expect(text).toContain("[api] logged during this request: TypeError: Cannot read properties of undefined (reading 'zip')");
+    expect(text).toContain(
+      "[api] logged during this request: TypeError: Cannot read properties of undefined (reading 'zip')",
+    );
     expect(text).toContain(`${placeOf(root, 'server/index.js', 'address.zip')}:`);
     expect(encode(text).length).toBeLessThanOrEqual(250);
   });

@@ -16,14 +16,21 @@ require('node:http').createServer((_, response) => response.end('<h1>Up</h1>')).
 /** Speaks the protocol by hand: the SDK's client follows a closed stdin with signals, which would hide a fault. */
 async function startWithBrowser() {
   const root = makeProject({ 'package.json': { scripts: { dev: 'node server.js' } }, 'server.js': STUBBORN_SERVER });
-  const child = spawn(process.execPath, [CLI, '--root', root], { env: userEnvironment(), stdio: ['pipe', 'pipe', 'inherit'] });
+  const child = spawn(process.execPath, [CLI, '--root', root], {
+    env: userEnvironment(),
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   onTestFinished(() => void child.kill());
   const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const ask = async (method: string, params: object) => {
     child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method, params })}\n`);
     return JSON.parse((await replies.next()).value).result;
   };
-  await ask('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'raw', version: '1' } });
+  await ask('initialize', {
+    protocolVersion: '2025-11-25',
+    capabilities: {},
+    clientInfo: { name: 'raw', version: '1' },
+  });
   await ask('tools/call', { name: 'start_dev_server' });
   const opened = await ask('tools/call', { name: 'browser_navigate', arguments: { url: '/' } });
   expect(opened.content[0].text).toMatch(/^200 /);

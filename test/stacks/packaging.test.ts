@@ -14,7 +14,17 @@ beforeAll(async () => {
   for (const file of files.split('\n')) cpSync(path.join(REPOSITORY, file), path.join(source, file));
   await run(source, ['git', 'init', '--quiet']);
   await run(source, ['git', 'add', '.']);
-  await run(source, ['git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--quiet', '-m', 'All']);
+  await run(source, [
+    'git',
+    '-c',
+    'user.name=Test',
+    '-c',
+    'user.email=test@example.com',
+    'commit',
+    '--quiet',
+    '-m',
+    'All',
+  ]);
 });
 
 async function tarball() {

@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
 
 function liveProcesses() {
-  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,state=,args='], { encoding: 'utf8' }).trim().split('\n');
+  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,state=,args='], { encoding: 'utf8' })
+    .trim()
+    .split('\n');
   return rows
     .map((row) => /^\s*(\d+)\s+(\d+)\s+(\S+)\s+(.*)$/.exec(row))
     .filter((match) => match && !match[3].startsWith('Z'))
@@ -17,5 +19,7 @@ export function descendantsOf(ancestor: number) {
 
 /** The commands of those that are still alive. */
 export function survivors(processes: { pid: number }[]) {
-  return liveProcesses().filter((live) => processes.some(({ pid }) => pid === live.pid)).map(({ command }) => command);
+  return liveProcesses()
+    .filter((live) => processes.some(({ pid }) => pid === live.pid))
+    .map(({ command }) => command);
 }

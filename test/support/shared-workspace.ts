@@ -7,8 +7,12 @@ import { makeProject, writeFiles, type Files } from './projects.ts';
 
 /** Every file under a folder, one character a byte, without .git and the server's own folder. */
 export function contentsOf(root: string) {
-  const entries = fs.readdirSync(root, { recursive: true, encoding: 'utf8' }).map((name) => name.replaceAll(path.sep, '/'));
-  const names = entries.filter((name) => !/^\.(git|web-dev-mcp)\//.test(name) && fs.lstatSync(path.join(root, name)).isFile());
+  const entries = fs
+    .readdirSync(root, { recursive: true, encoding: 'utf8' })
+    .map((name) => name.replaceAll(path.sep, '/'));
+  const names = entries.filter(
+    (name) => !/^\.(git|web-dev-mcp)\//.test(name) && fs.lstatSync(path.join(root, name)).isFile(),
+  );
   return Object.fromEntries(names.map((name) => [name, fs.readFileSync(path.join(root, name), 'latin1')]));
 }
 

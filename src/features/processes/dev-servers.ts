@@ -52,8 +52,13 @@ export class DevServers {
   constructor(private readonly app: App) {}
 
   /** The first service is the one to open. */
-  async start(request: StartRequest, call: Call): Promise<StartedService[]> {
-    const plans = await planServices(this.app, request);
+  async start(request: StartRequest, call: Call): Promise<{ services: StartedService[]; skipped: string[] }> {
+    const planned = await planServices(this.app, request);
+    // A back end that serves the pages itself is of use before its assets' tools are installed.
+    const servesPages = planned[0]?.stacks[0]?.dev?.servesPages?.(planned[0].pkg);
+    const lacksModules = ({ pkg, script }: ServicePlan): boolean => script !== undefined && !pkg.has('node_modules');
+    const plans = planned.filter((plan, index) => index === 0 || !servesPages || !lacksModules(plan));
+    const skipped = planned.filter((plan) => !plans.includes(plan)).map(({ name }) => name);
     const before = new Set(this.live());
     const results = await Promise.allSettled(
       plans.map((plan, index) => {
@@ -69,7 +74,7 @@ export class DevServers {
     this.remember(call.caller, services);
     const started = services.map((service) => summary(service, before.has(service)));
     const failures = results.flatMap((result) => (result.status === 'rejected' ? [messageOf(result.reason)] : []));
-    if (failures.length === 0) return started;
+    if (failures.length === 0) return { services: started, skipped };
     throw new ToolError(
       lines(
         failures,

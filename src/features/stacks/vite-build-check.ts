@@ -20,6 +20,7 @@ interface Module {
   changedAt?: number;
   imports: string[];
   error?: Diagnostic;
+  wasDeleted?: boolean;
 }
 
 const MAX_MODULES = 3000;
@@ -79,14 +80,13 @@ export class ViteBuildCheck implements BuildCheck {
       if (COMPILED.test(file) && !isKnown(file)) this.extraRoots.add(this.urlOf(file));
     }
 
-    const deleted = new Set([...this.modules.keys()].filter((address) => this.wasDeleted(address)));
     const reached = new Map<string, Module>();
     const queued = new Set([...(hasEntryPage ? [this.base] : []), ...this.extraRoots]);
     const queue = [...queued];
     let editedAt = 0;
     while (queue.length > 0) {
       const batch = queue.splice(0, AT_ONCE);
-      const visited = await Promise.all(batch.map((address) => this.visit(address, deleted)));
+      const visited = await Promise.all(batch.map((address) => this.visit(address)));
       for (const [index, module] of visited.entries()) {
         if (!module) return undefined;
         const address = batch[index] ?? '';
@@ -98,19 +98,17 @@ export class ViteBuildCheck implements BuildCheck {
       }
     }
     this.modules = reached;
-    return { editedAt, errors: [...reached.values()].flatMap((module) => module.error ?? []) };
+    return { editedAt, errors: [...reached.values()].flatMap((module) => module.error ?? this.brokenImports(module)) };
   }
 
   /** Undefined when the server does not answer. */
-  private async visit(url: string, deleted: Set<string>): Promise<Module | undefined> {
+  private async visit(url: string): Promise<Module | undefined> {
     const file = this.fileOf(url);
     const changedAt = statOf(file)?.ctimeMs;
     const known = this.modules.get(url);
-    const lostImport = known?.imports.some((imported) => deleted.has(imported));
-    if (known && !known.error && !lostImport && known.changedAt === changedAt) return known;
-    if (changedAt === undefined) return { file, imports: [] };
+    if (known && !known.error && known.changedAt === changedAt) return known;
+    if (changedAt === undefined) return { file, imports: [], wasDeleted: known !== undefined };
 
-    if (lostImport) await sleep(WATCHER_LAG_MS.blind);
     const reply = await this.compile(url, file, changedAt);
     if (!reply) return undefined;
     if (reply.status !== 500)
@@ -141,9 +139,25 @@ export class ViteBuildCheck implements BuildCheck {
     return diagnosticOf(this.app, logged, this.server.pkg.dir);
   }
 
-  private wasDeleted(url: string): boolean {
-    const known = this.modules.get(url);
-    return known?.changedAt !== undefined && !statOf(known.file);
+  /** After a file is deleted, Vite goes on serving its importers from its cache. */
+  private brokenImports({ file, imports }: Module): Diagnostic[] {
+    const deleted = imports.map((url) => this.modules.get(url)).filter((module) => module?.wasDeleted);
+    return deleted.map((module) => {
+      const [importer, missing = ''] = [file, module?.file ?? ''].map(
+        (each) => this.app.workspace.find(each)?.relative,
+      );
+      const name = missing.replace(/(?:\/index)?\.\w+$/, '').replace(/^.*\//, '');
+      const lines = (textOf(file) ?? '').split('\n');
+      const index = lines.findIndex((line) => /\b(?:from|import|src|href)\b/.test(line) && line.includes(`/${name}`));
+      const place = index < 0 ? {} : { line: index + 1, excerpt: lines[index]?.trim() };
+      return {
+        source: 'build',
+        severity: 'error',
+        message: `Imports ${missing}, which is gone`,
+        file: importer,
+        ...place,
+      };
+    });
   }
 
   private fileOf(url: string): string {
