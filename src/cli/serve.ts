@@ -1,32 +1,40 @@
+import { messageOf } from '../core/errors.ts';
 import { readLaunch } from '../core/settings/launch.ts';
-import { within } from '../core/waiting.ts';
+import { lines } from '../core/text.ts';
 import { serveOnStdio } from '../mcp/stdio.ts';
-import { Catalog } from '../toolkit/catalog.ts';
 import { Dispatcher } from '../toolkit/dispatcher.ts';
-import { Host } from '../toolkit/host.ts';
-import { toolsets } from '../tools/index.ts';
+import type { Host } from '../toolkit/host.ts';
+import { signalled, withHost } from './lifetime.ts';
+import { EXIT, print } from './terminal.ts';
 
-/** After this the watchdog finishes the job. */
-const SHUTDOWN_MS = 15_000;
-
-function signalled(): Promise<void> {
-  return new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
-  });
+function workspaceLine(host: Host): string {
+  try {
+    return `workspace: ${host.app().workspace.root.absolute}`;
+  } catch (error) {
+    return `warning: ${messageOf(error)}`;
+  }
 }
 
-/** Serves until the client leaves or a signal arrives, then ends all that was started. */
-export async function serve(args: string[]): Promise<void> {
-  const launch = readLaunch(args, process.env, process.cwd());
-  const host = new Host(launch, new Catalog(toolsets), process.cwd());
-  // A stray failure in a listener must not take the user's dev servers and tabs down with it.
-  const report = (error: unknown): void => {
-    const text = error instanceof Error ? (error.stack ?? error.message) : String(error);
-    process.stderr.write(`web-dev-mcp: ${host.appIfOpen()?.redactor.masker().text(text) ?? text}\n`);
-  };
-  process.on('unhandledRejection', report).on('uncaughtException', report);
-  process.stderr.on('error', () => {});
+async function serveHttp(host: Host): Promise<void> {
+  const ended = signalled();
+  const { serveOnHttp } = await import('../mcp/http/listen.ts');
+  const token = process.env.MCP_HTTP_TOKEN?.trim() || undefined;
+  const server = await serveOnHttp(host, token);
+  const text = lines(
+    `web-dev-mcp is listening on ${server.origin}/mcp`,
+    workspaceLine(host),
+    token ? 'Clients need the bearer token in MCP_HTTP_TOKEN.' : 'No MCP_HTTP_TOKEN: any local program may connect.',
+    host.takeWarnings().map((warning) => `warning: ${warning}`),
+  );
+  await print(text, process.stderr);
+  await ended;
+  await server.close();
+}
 
-  await Promise.race([serveOnStdio(new Dispatcher(host)), signalled()]);
-  await within(SHUTDOWN_MS, host.dispose());
+/** Serves until the client leaves or a signal arrives. */
+export function run(args: string[]): Promise<number> {
+  return withHost(readLaunch(args, process.env, process.cwd()), async (host) => {
+    await (host.settings.http ? serveHttp(host) : Promise.race([serveOnStdio(new Dispatcher(host)), signalled()]));
+    return EXIT.ok;
+  });
 }

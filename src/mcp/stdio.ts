@@ -16,7 +16,7 @@ function claimStdout(): Writable {
 export function serveOnStdio(dispatcher: Dispatcher): Promise<void> {
   const transport = new StdioServerTransport(process.stdin, claimStdout(), { maxBufferSize: MAX_MESSAGE_BYTES });
   const caller = { id: 'stdio' };
-  serveStdio(({ era }) => createServer(dispatcher, caller, era), { transport });
+  serveStdio(({ era }) => createServer(dispatcher, caller, era === 'modern' ? 'all' : 'subscribed'), { transport });
   return new Promise((resolve) => {
     const { onclose } = transport;
     transport.onclose = () => {
