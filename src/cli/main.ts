@@ -1,20 +1,54 @@
 import { ToolError } from '../core/errors.ts';
+import { didYouMean } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
-import { helpText } from './help.ts';
-import { serve } from './serve.ts';
+import { takeName, takeSwitches } from './flags.ts';
+import { COMMAND_HELP, helpText, type CommandName } from './help.ts';
+import { EXIT, print } from './terminal.ts';
 
-const BAD_USAGE = 2;
+/** Each is loaded when it is used: a client waits for the server's start, and an agent for every `call`. */
+const COMMANDS: Record<CommandName, () => Promise<{ run: (args: string[]) => Promise<number> }>> = {
+  init: () => import('./init/init.ts'),
+  doctor: () => import('./doctor/doctor.ts'),
+  call: () => import('./call.ts'),
+  stop: () => import('./stop.ts'),
+  check: () => import('./check.ts'),
+};
+
+function isCommand(name: string): name is CommandName {
+  return Object.hasOwn(COMMANDS, name);
+}
+
+async function show(text: string): Promise<number> {
+  await print(text);
+  return EXIT.ok;
+}
+
+async function dispatch(args: string[]): Promise<number> {
+  const { name, before, after } = takeName(args);
+  const rest = [...before, ...after];
+  const wantsHelp = takeSwitches(args, 'help').on.size > 0;
+  if (name === 'help') return dispatch([...rest, '--help']);
+  if (name !== undefined && isCommand(name)) {
+    const isAboutTool = name === 'call' && takeName(rest).name !== undefined;
+    return wantsHelp && !isAboutTool ? show(COMMAND_HELP[name]) : (await COMMANDS[name]()).run(rest);
+  }
+  if (wantsHelp) return show(helpText());
+  if (args.includes('--version') || args.includes('-v')) return show(VERSION);
+  if (name !== undefined && before.length === 0) {
+    throw new ToolError(`Unknown command "${name}".${didYouMean(name, Object.keys(COMMANDS))} See --help.`);
+  }
+  return (await import('./serve.ts')).run(args);
+}
 
 /** Gives the exit code. */
 export async function main(args: string[]): Promise<number> {
+  // A reader that has gone, such as `head`, is no reason to crash.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {
-    if (args.includes('--help') || args.includes('-h')) process.stdout.write(helpText());
-    else if (args.includes('--version')) process.stdout.write(`${VERSION}\n`);
-    else await serve(args);
-    return 0;
+    return await dispatch(args);
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
-    process.stderr.write(`web-dev-mcp: ${error.message}\n`);
-    return BAD_USAGE;
+    await print(`web-dev-mcp: ${error.message}`, process.stderr);
+    return EXIT.badUsage;
   }
 }
