@@ -17,6 +17,7 @@ describe("a model's answer", () => {
     ['a fence in a list', fenced('diff', diff).replace(/^/gm, '   ')],
     ['a fence after quoted code', fenced('ts', 'const a = { "b": 1 };\n') + '\n' + fenced('patch', diff)],
     ['no fence', `The cause is a typo.\n${diff}`],
+    ['no fence, before a list', `${diff}\nThis fixes it:\n- the typo is gone\n`],
     ['JSON', JSON.stringify({ patch: diff })],
     ['Begin Patch', '*** Begin Patch\n*** Update File: src/a.ts\n@@ function a\n-one\n+two\n*** End Patch'],
     ['thoughts first', `<think>\n${fenced('diff', diff.replace('two', 'three'))}</think>\n${fenced('diff', diff)}`],

@@ -86,6 +86,12 @@ function withDiffHeaders(answer: string): string {
     .replace(/^\*\*\* (?:Begin Patch|End Patch|End of File)\n?/gm, '');
 }
 
+/** A sentence after an empty line ends a diff: the bullets that may follow are not removed lines. */
+function unfencedDiff(answer: string): string {
+  const parts = answer.split(/(?<=\n)\n+(?=(?:\*\*|#+ )?\p{Lu}\p{Ll}*[ ':*])/u);
+  return parts.flatMap((part) => (DIFF_START.test(part) ? part.slice(part.search(DIFF_START)) : [])).join('');
+}
+
 /** Finds the change in what a model wrote: a diff, JSON edits or SEARCH/REPLACE blocks, fenced or not, among prose. */
 export function readProposal(written: string): Proposal | undefined {
   const answer = withDiffHeaders(
@@ -102,6 +108,5 @@ export function readProposal(written: string): Proposal | undefined {
   const parsed = blocks.flatMap((block) => fromJson(block) ?? []);
   const edits = parsed.flatMap((proposal) => ('edits' in proposal ? proposal.edits : []));
   if (parsed.length > 0) return edits.length > 0 ? { edits } : parsed[0];
-  const start = answer.search(DIFF_START);
-  return start >= 0 ? { diff: answer.slice(start) } : fromJson(answer);
+  return DIFF_START.test(answer) ? { diff: unfencedDiff(answer) } : fromJson(answer);
 }

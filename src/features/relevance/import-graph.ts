@@ -34,12 +34,24 @@ function captured(text: string, pattern: RegExp): string[] {
 export class ImportGraph {
   private readonly edges = new Map<string, string[]>();
   private readonly byName = new Map<string, string[]>();
+  /** By the path without its extension, as imports spell it. */
+  private readonly modules = new Map<string, string>();
+  private readonly phpClasses = new Map<string, string[]>();
   private readonly aliases: ModuleAliases;
   private reversed?: Map<string, string[]>;
 
   constructor(private readonly texts: Map<string, string>) {
     this.aliases = new ModuleAliases(texts);
-    for (const file of texts.keys()) append(this.byName, basename(file), file);
+    for (const file of texts.keys()) {
+      append(this.byName, basename(file), file);
+      const namespace = file.endsWith('.php') && /\bnamespace ([\w\\]+);/.exec(texts.get(file) ?? '')?.[1];
+      if (namespace) append(this.phpClasses, `${namespace}\\${titleOf(file)}`, file);
+    }
+    // Later entries win: a file over a folder's index, and TypeScript over JavaScript.
+    for (const ending of [...WEB_EXTENSIONS, ...WEB_EXTENSIONS.map((end) => `/index${end}`)].toReversed()) {
+      for (const file of texts.keys())
+        if (`/${file}`.endsWith(ending)) this.modules.set(file.slice(0, -ending.length) || '.', file);
+    }
   }
 
   importsOf(file: string): string[] {
@@ -110,22 +122,18 @@ export class ImportGraph {
     const bases = specifier.startsWith('.')
       ? [join(dirname(from), specifier)]
       : this.aliases.candidates(specifier, from);
-    return this.first(
-      bases.flatMap((base) => {
-        // TypeScript imports `./a.js` to mean `./a.ts`.
-        const bare = base.replace(/\.[cm]?jsx?$|\/$/, '');
-        const index = join(bare, 'index');
-        return [base, ...WEB_EXTENSIONS.map((end) => bare + end), ...WEB_EXTENSIONS.map((end) => index + end)];
-      }),
-    );
+    for (const base of bases) {
+      // TypeScript imports `./a.js` to mean `./a.ts`.
+      const file = this.texts.has(base) ? base : this.modules.get(base.replace(/\.[cm]?jsx?$|\/$/, ''));
+      if (file) return [file];
+    }
+    return [];
   }
 
   private phpImports(text: string, from: string): string[] {
-    const classes = captured(text, /(?<![\w\\])\\?([A-Z]\w*(?:\\[A-Z]\w*)+)/g).flatMap((name) => {
-      const parts = name.split('\\');
-      const namespace = `namespace ${parts.slice(0, -1).join('\\')};`;
-      return (this.byName.get(`${parts.at(-1)}.php`) ?? []).filter((file) => this.texts.get(file)?.includes(namespace));
-    });
+    const classes = captured(text, /(?<![\w\\])\\?([A-Z]\w*(?:\\[A-Z]\w*)+)/g).flatMap(
+      (name) => this.phpClasses.get(name) ?? [],
+    );
     const views = captured(text, PHP_VIEW).flatMap((view) => {
       const name = view.replaceAll('.', '/');
       const pages = ['.vue', '.tsx', '.jsx', '.svelte'].flatMap((end) => [
