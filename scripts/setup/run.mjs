@@ -12,8 +12,3 @@ export function run([program, ...args], { minutes = 10, ...options } = {}) {
   if (error) throw new Error(`${command} could not start (${error.code}).`);
   if (status !== 0) throw new Error(`${command} ended with ${signal ?? `exit code ${status}`}.`);
 }
-
-/** Asks a quick yes-or-no question of a program, silently. */
-export function succeeds([program, ...args]) {
-  return spawnSync(program, args, { stdio: 'ignore', timeout: 60_000 }).status === 0;
-}
