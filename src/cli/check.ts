@@ -23,8 +23,7 @@ function withListsSplit(args: Arguments): Arguments {
 }
 
 function isHealthy({ data }: ShellReply): boolean {
-  const routes: unknown[] = isObject(data) && Array.isArray(data.routes) ? data.routes : [];
-  return routes.length > 0 && routes.every((route) => isObject(route) && route.ok === true);
+  return isObject(data) && data.ok === true;
 }
 
 async function checkApp(call: Call, startArgs: Arguments, checkArgs: Arguments): Promise<ShellReply> {
