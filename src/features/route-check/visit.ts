@@ -44,7 +44,7 @@ export function errorsIn({ errors, failedRequests, notices }: Effects, status?: 
   const page = failedRequests.find((request) => request.resource === 'document' && request.status === status);
   return [
     ...failedRequests.flatMap((request) => errorOfRequest(request, request === page)),
-    ...errors.map(({ count: _, service: __, ...error }) => error),
+    ...errors,
     ...notices.filter((text) => /crashed|was stopped|stopped a/.test(text)).map((text) => plainError('browser', text)),
   ].slice(0, ERRORS_KEPT);
 }
