@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import { prepared, type Step } from './real-apps.ts';
 
 /** Without this, Composer runs no plugins as root, and Pest needs its own. */
@@ -50,4 +51,59 @@ export function codeigniterApp(devPackages: string[] = []) {
     ['sed', '-i', `s#"system/Test#"${FRAMEWORK}/system/Test#`, 'phpunit.xml.dist'],
     ...requireDev(devPackages),
   ]);
+}
+
+/** One field of every type, and a record that fits them. */
+export const EVERY_FIELD = [
+  { name: 'title', type: 'string' },
+  { name: 'body', type: 'text', nullable: true },
+  { name: 'views', type: 'integer' },
+  { name: 'price', type: 'decimal' },
+  { name: 'published', type: 'boolean' },
+  { name: 'due_on', type: 'date' },
+  { name: 'seen_at', type: 'datetime', nullable: true },
+  { name: 'meta', type: 'json', nullable: true },
+];
+
+const RECORD = { title: 'Tea', views: 0, price: 4.5, published: false, due_on: '2026-01-31', meta: { tags: ['a'] } };
+
+export async function send(url: string, method = 'GET', body?: object) {
+  const headers = { 'content-type': 'application/json' };
+  const response = await fetch(url, { method, headers, body: body && JSON.stringify(body), redirect: 'manual' });
+  const text = await response.text();
+  return { status: response.status, json: /^[[{]/.test(text) ? JSON.parse(text) : undefined };
+}
+
+/** Creates, lists, updates and deletes a record of EVERY_FIELD, and tries input that must be refused. */
+export async function expectWorkingResource(url: string, invalidStatus: number) {
+  const created = await send(url, 'POST', { ...RECORD, id: 777, seen_at: '2026-01-31T10:00:00Z' });
+  expect(created).toMatchObject({ status: 201, json: { ...RECORD, price: expect.anything(), body: null } });
+  expect(Number(created.json.price)).toBe(4.5);
+  expect(created.json.id).not.toBe(777);
+  const own = `${url}/${created.json.id}`;
+  const { json: list } = await send(url);
+  expect(list.data ?? list).toContainEqual(created.json);
+
+  const changes = { title: 'Coffee', published: true, meta: null };
+  expect((await send(own, 'PUT', changes)).status).toBe(200);
+  expect((await send(own)).json).toMatchObject({ ...changes, views: 0 });
+
+  const faults = [
+    { title: null },
+    { title: ['x'] },
+    { views: 'many' },
+    { views: 1e12 },
+    { price: {} },
+    { published: 'perhaps' },
+    { due_on: 'soon' },
+    { meta: 'text' },
+  ];
+  for (const fault of faults) {
+    expect((await send(url, 'POST', { ...RECORD, ...fault })).status, JSON.stringify(fault)).toBe(invalidStatus);
+    expect((await send(own, 'PATCH', fault)).status, JSON.stringify(fault)).toBe(invalidStatus);
+  }
+  expect((await send(url, 'POST', {})).status).toBe(invalidStatus);
+
+  expect((await send(own, 'DELETE')).status).toBeLessThan(300);
+  expect((await send(own)).status).toBe(404);
 }

@@ -1,6 +1,7 @@
 import type { ChangeSet } from '../edits/change-set.ts';
+import type { ApiRouteRequest, PlannedApiRoute } from '../generate/api-route.ts';
 import { Generation, phpFile } from '../php/generation.ts';
-import { parseApiRoute, pathOf, type ApiRoute, type ApiRouteRequest } from '../php/route-path.ts';
+import { parseApiRoute, pathOf, type ApiRoute } from '../php/route-path.ts';
 import type { Package } from '../project/package.ts';
 import { addRoutes } from './route-file.ts';
 
@@ -28,7 +29,7 @@ export async function planCodeIgniterApiRoute(
   changes: ChangeSet,
   pkg: Package,
   request: ApiRouteRequest,
-): Promise<{ path: string; notes: string[] }> {
+): Promise<PlannedApiRoute> {
   const route = parseApiRoute(request);
   const generation = new Generation(changes, pkg);
   const uri = pathOf(route.segments, () => '(:segment)') || '/';

@@ -6,8 +6,8 @@ import type { CodeIgniterResource } from './resource.ts';
 const RULES: Record<FieldType, string> = {
   string: 'required|string|max_length[255]',
   text: 'required|string',
-  integer: 'required|is_numeric|integer|greater_than[-2147483649]|less_than[2147483648]',
-  decimal: 'required|is_numeric|greater_than[-10000000000]|less_than[10000000000]',
+  integer: 'required|integer|greater_than[-2147483649]|less_than[2147483648]',
+  decimal: 'required|numeric|greater_than[-10000000000]|less_than[10000000000]',
   boolean: 'is_bool',
   date: 'required|string|valid_date[Y-m-d]',
   datetime: 'required|string|valid_date[Y-m-d H:i:s]',
@@ -46,6 +46,11 @@ export function controllerFile(className: string, { name, fields }: CodeIgniterR
 {
     private const RULES = [
         ${perField(fields, 2, rule)}
+    ];
+
+    private const MESSAGES = [
+        'is_bool' => 'The {field} field must be true or false.',
+        'is_array' => 'The {field} field must be an object or an array.',
     ];
 
     protected $modelName = ${use(`App\\Models\\${name}Model`)}::class;
@@ -124,7 +129,9 @@ ${conversions && `\n        ${conversions}\n`}
      */
     private function errorsIn(array $input, array $rules): array
     {
-        if ($rules !== [] && !$this->validateData(array_filter($input, static fn ($value) => $value !== null), $rules)) {
+        $given = array_filter($input, static fn ($value) => $value !== null);
+        $messages = array_fill_keys(array_keys($rules), self::MESSAGES);
+        if ($rules !== [] && !$this->validateData($given, $rules, $messages)) {
             return $this->validator->getErrors();
         }
 

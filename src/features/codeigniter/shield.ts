@@ -1,10 +1,11 @@
+import path from 'node:path';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
+import { entriesOf } from '../../core/files.ts';
 import { clip, lines } from '../../core/text.ts';
 import { changeComposerPackages } from '../php/composer-change.ts';
 import { composerVersion, isInstalled } from '../php/composer-packages.ts';
-import { filesWrittenBy } from '../php/console-run.ts';
 import { runScript } from '../php/php.ts';
 import { Folder } from '../project/folder.ts';
 import type { Package } from '../project/package.ts';
@@ -45,11 +46,18 @@ const SETUP = String.raw`
   };
   exit($boot::bootSpark($paths));`;
 
+/** The files that setting up may change, by their path in the workspace. */
+function configTexts(pkg: Folder): Map<string, string | undefined> {
+  const configs = entriesOf(path.join(pkg.dir.absolute, 'app/Config')).map(({ name }) => `app/Config/${name}`);
+  const files = ['composer.json', 'app/Controllers/BaseController.php', ...configs];
+  return new Map(files.map((file) => [path.posix.join(pkg.dir.relative, file), pkg.text(file)]));
+}
+
 export async function setUpShield(app: App, pkg: Package, call: Call): Promise<ShieldSetup> {
   if (!systemFile(pkg, 'Boot.php')) {
     throw new ToolError('This needs CodeIgniter 4.5 or later. Upgrade, or run php spark shield:setup in a terminal.');
   }
-  const started = Date.now();
+  const before = configTexts(pkg);
   const installed = !isInstalled(pkg, SHIELD);
   if (installed)
     await changeComposerPackages(app, pkg, { packages: [`${SHIELD}:^1.1`], dev: false, remove: false }, call);
@@ -74,7 +82,7 @@ export async function setUpShield(app: App, pkg: Package, call: Call): Promise<S
   return {
     version: composerVersion(now, SHIELD),
     installed,
-    files: filesWrittenBy(pkg, started),
+    files: [...configTexts(now)].flatMap(([file, text]) => (before.get(file) === text ? [] : file)),
     migrated: migration.ok,
     notes,
   };

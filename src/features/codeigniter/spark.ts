@@ -1,7 +1,7 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
-import { lines } from '../../core/text.ts';
+import { listCommands } from '../php/command-list.ts';
 import {
   checkedInvocation,
   commonConsequence,
@@ -85,14 +85,11 @@ export function runSpark(app: App, pkg: Package, invocation: Invocation, call: C
 }
 
 export async function sparkCommands(app: App, pkg: Package, call: Call): Promise<SparkCommand[]> {
-  const { ok, job } = await app.runner.run(phpCommand(pkg, ['spark', 'list']), call, { unlisted: true });
-  const listing = job.output.lines({ stream: 'stdout' }).join('\n');
-  const rows = [...listing.replace(/\n {5,}/g, ' ').matchAll(/^ {2}(\S+) *(.*)$/gm)];
-  if (!ok || rows.length === 0) throw new ToolError(lines(`spark list failed (${job.state}):`, job.output.tail(20)));
+  const commands = await listCommands(app, pkg, 'spark', call);
   const policy = policyOf(app);
-  return rows.map(([, name = '', description = '']) => ({
+  return commands.map(({ name, description }) => ({
     name,
-    description: description.trim(),
+    description,
     allowed: isAllowed(policy, name),
     needsConfirm: Object.hasOwn(DESTRUCTIVE, name),
   }));

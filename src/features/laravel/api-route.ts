@@ -1,7 +1,8 @@
 import { ToolError } from '../../core/errors.ts';
 import type { ChangeSet } from '../edits/change-set.ts';
+import type { ApiRouteRequest, PlannedApiRoute } from '../generate/api-route.ts';
 import { Generation, phpFile } from '../php/generation.ts';
-import { parseApiRoute, pathOf, type ApiRoute, type ApiRouteRequest } from '../php/route-path.ts';
+import { parseApiRoute, pathOf, type ApiRoute } from '../php/route-path.ts';
 import type { Package } from '../project/package.ts';
 import { appNamespace } from './conventions.ts';
 import { extendsController } from './resource-controller.ts';
@@ -27,7 +28,7 @@ export async function planLaravelApiRoute(
   changes: ChangeSet,
   pkg: Package,
   request: ApiRouteRequest,
-): Promise<{ path: string; notes: string[] }> {
+): Promise<PlannedApiRoute> {
   const route = parseApiRoute(request);
   const generation = new Generation(changes, pkg);
   const { file, prefix } = await apiRouteFile(generation);

@@ -95,7 +95,11 @@ export async function runArtisan(app: App, pkg: Package, invocation: Invocation,
     return startInBackground(app, pkg, invocation);
   }
   const result = await runConsole(app, pkg, { name, command: artisanCommand(pkg, invocation), failure: FAILURE }, call);
-  if (name === 'route:list' && result.exitCode === 0) return { ...result, ok: true };
+  if (name === 'route:list' && result.exitCode === 0) {
+    // When nothing matches it prints an ERROR sentence, even where JSON was asked for.
+    const isEmptyJson = args.includes('--json') && result.output.startsWith('ERROR');
+    return { ...result, ok: true, output: isEmptyJson ? '[]' : result.output };
+  }
   if (!/APPLICATION IN PRODUCTION/i.test(result.output)) return result;
   return { ...result, hint: 'The app is in production. If that is meant, add --force and confirm: true.' };
 }

@@ -41,7 +41,7 @@ export async function namesOf(app: App, pkg: Package, model: string, call: Call)
     $str = Illuminate\Support\Str::class;
     $table = $str::snake($str::pluralStudly($input['model']));
     $answer(['table' => $table, 'snake' => $str::snake($input['model']), 'parameter' => $str::singular($table)]);`;
-  const answer = answerOf(await runScript(app, pkg, { code, input: { model } }, call), 'load Laravel');
+  const answer = answerOf(pkg, await runScript(app, pkg, { code, input: { model } }, call), 'load Laravel');
   const { table = '', snake = '', parameter = '' } = stringEntries(answer);
   return { table, snake, parameter };
 }

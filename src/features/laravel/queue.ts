@@ -71,5 +71,5 @@ export async function queueStatus(app: App, pkg: Package, call: Call): Promise<Q
     const command = label.replace(/^.*?artisan | --no-(?:interaction|ansi)/g, '');
     return { processId: id, command, processed: ended.length - failed, failed, lastJob };
   });
-  return { ...stored.parse(answerOf(result, 'read the queue')), workers };
+  return { ...stored.parse(answerOf(pkg, result, 'read the queue')), workers };
 }

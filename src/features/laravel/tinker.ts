@@ -100,6 +100,7 @@ export async function evaluate(
 ): Promise<Evaluation> {
   const { code, returns } = await returningLast(request.code);
   const script = String.raw`try { ${bootCode(pkg)} ${request.commit ? '' : GUARD} ${EVALUATE} } catch (Throwable $error) {
+      while ($error instanceof Illuminate\View\ViewException && $error->getPrevious()) $error = $error->getPrevious();
       $trace = array_map(fn ($frame) => ($frame['file'] ?? '') . ':' . ($frame['line'] ?? 0), $error->getTrace());
       $trace = [$error->getFile() . ':' . $error->getLine(), ...array_slice($trace, 0, 200)];
       $answer(['error' => ['message' => get_class($error) . ': ' . mb_substr($error->getMessage(), 0, 2000), 'trace' => $trace]]);
@@ -111,7 +112,9 @@ export async function evaluate(
     { code: script, input: { code }, settings, timeoutMs: request.timeoutMs },
     call,
   );
-  const { answer, printed, reason, job } = result;
+  const { answer, reason, job } = result;
+  // dump() names the line that called it, which is in our own script.
+  const printed = result.printed.replace(/ \/\/ Command line code.*/g, '');
   const outcome = { output: clip(printed, 6000), rolledBack: !request.commit };
   if (reason) throw new ToolError(lines(`The code was ended: ${job.state}.`, clip(printed, 1000)));
   if (isObject(answer?.error)) {
@@ -120,7 +123,7 @@ export async function evaluate(
       `function [\\w\\\\]*?(?:${PROCESS_FUNCTIONS.replaceAll(',', '|')})\\(|relies on proc_open`,
     );
     const message =
-      thrown + (!request.commit && switchedOff.test(thrown) ? ' Starting programs needs confirm: true.' : '');
+      thrown + (!request.commit && switchedOff.test(thrown) ? ' (starting programs needs confirm: true)' : '');
     const frames = phpFrames(strings(answer.error.trace)).map(({ file, line }) => ({ location: file, line }));
     const trace = await app.use(SourceLocator).trace(frames, pkg.dir);
     return {

@@ -2,10 +2,11 @@ import { ToolError } from '../../core/errors.ts';
 import { assertInertArgs } from '../../core/runner/command.ts';
 import { clip, didYouMean } from '../../core/text.ts';
 import type { Package } from '../project/package.ts';
+import type { ConsoleName } from './command-list.ts';
 
 /** Which commands of a framework's console may run. */
 export interface Policy {
-  console: 'artisan' | 'spark';
+  console: ConsoleName;
   /** Names, and groups such as `make:*`. */
   allowed: string[];
   /** Commands that need `confirm`, each with what it would do. */

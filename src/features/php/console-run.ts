@@ -35,10 +35,18 @@ const NOISE = /^\s*$|^\+[-+]+\+$|^CodeIgniter v[\d.]+ Command Line Tool|^stty: /
 /** A numbered frame of a library, with the call under it. */
 const LIBRARY_FRAME = /^ *\d+ +(?:\S*vendor\/|SYSTEMPATH\/|ROOTPATH\/spark|artisan:|\[internal).*\n.*\n/gm;
 
+/** The code around a line of a library, and that around the marked line of the app's own. */
+const CODE_FRAME =
+  /^ *at \S*vendor\/.*\n(?:.*▕.*\n)*|^ *\d+▕.*\n|^ *(?:\+\d+ vendor frames|Backtrace:|at SYSTEMPATH\/.*) *\n/gm;
+/** How spark ends when it asks a question and has no stdin. */
+const UNANSWERED = /\[TypeError\]\nCodeIgniter\\CLI\\InputOutput::input[^]*/;
+
 /** Without the dots, rules, padding and library frames that serve a terminal. */
 export function compactOutput(pkg: Package, output: string[]): string {
   return `${output.filter((line) => !NOISE.test(line)).join('\n')}\n`
+    .replace(UNANSWERED, '(nobody can answer: give it as an argument)')
     .replace(LIBRARY_FRAME, '')
+    .replace(CODE_FRAME, '')
     .replaceAll(pkg.workspace.root.absolute + path.sep, '')
     .replaceAll('APPPATH/', path.posix.join(pkg.dir.relative, 'app/'))
     .replace(/ \.{3,}(?= |$)/gm, ' ')

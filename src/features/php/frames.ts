@@ -14,7 +14,7 @@ const NUMBERED = /^(?:#\d+| *\d+) (?:(\S.*?)\((\d+)\)|\[internal function\]): (.
 /** PHPUnit's `file:1` and Pest's `at file:1`. */
 const BARE = /^(?:at )?((?:[A-Z]:)?[^\s:][^:]*\.php):(\d+)$/;
 /** Every trace ends in one of these, which tells nothing. */
-const ENTRY_POINT = /(?:^|[\\/])(?:public[\\/]index\.php|server\.php|artisan|spark|bin[\\/]console)$/;
+const ENTRY_POINT = /(?:^|[\\/])(?:(?:public|FCPATH)[\\/]index\.php|server\.php|artisan|spark|bin[\\/]console)$/;
 
 /** A place as PHP reports it, in the terms of the project's source: a Blade file stands for its compiled copy. */
 function sourcePlace(reported: string, line: number): Place {
@@ -34,11 +34,11 @@ export function phpFrames(trace: readonly string[], thrownAt?: { file: string; l
     const match = text.length > LONGEST_FRAME ? null : (NUMBERED.exec(text) ?? BARE.exec(text));
     return match ? [{ file: match[1], line: Number(match[2]), call: match[3] }] : [];
   });
-  const all = thrownAt ? [{ ...thrownAt, call: undefined }, ...entries] : entries;
+  // A warning's trace begins in the error handler, and comes to the line that is to blame by itself.
+  const isInTrace = entries.slice(0, 2).some(({ file, line }) => file === thrownAt?.file && line === thrownAt?.line);
+  const all = thrownAt && !isInTrace ? [{ ...thrownAt, call: undefined }, ...entries] : entries;
   return all.flatMap(({ file, line }, index) => {
-    // A warning's trace begins with the error handler, called from the very line that is to blame.
-    const isRepeat = all[index + 1]?.file === file && all[index + 1]?.line === line;
-    if (!file || isRepeat || (index > 0 && ENTRY_POINT.test(file))) return [];
+    if (!file || (index > 0 && ENTRY_POINT.test(file))) return [];
     // An entry names the function that it calls, so the one it stands in is named by the next.
     return [{ ...sourcePlace(file, line), function: functionName(all[index + 1]?.call) }];
   });

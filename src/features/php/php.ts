@@ -7,6 +7,7 @@ import { programNotFound, searchPath } from '../../core/runner/programs.ts';
 import type { Finished } from '../../core/runner/runner.ts';
 import { clip, lines } from '../../core/text.ts';
 import type { Package } from '../project/package.ts';
+import { compactOutput } from './console-run.ts';
 
 const MAX_SCRIPT_OUTPUT = 4 * 1024 * 1024;
 const RESULT_MARK = '@@web-dev-mcp-result@@';
@@ -69,7 +70,9 @@ export async function runScript(app: App, pkg: Package, script: Script, call: Ca
 }
 
 /** The answer of a script that has to give one. `purpose` completes "Could not …". */
-export function answerOf({ answer, printed, job }: ScriptResult, purpose: string): JsonObject {
+export function answerOf(pkg: Package, { answer, printed, job }: ScriptResult, purpose: string): JsonObject {
   if (answer) return answer;
-  throw new ToolError(lines(`Could not ${purpose}: PHP ${job.state}.`, clip(printed.replace(/\n\s*\n/g, '\n'), 1000)));
+  throw new ToolError(
+    lines(`Could not ${purpose}: PHP ${job.state}.`, clip(compactOutput(pkg, printed.split('\n')), 1000)),
+  );
 }

@@ -1,13 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
+import type { ApiRouteRequest } from '../generate/api-route.ts';
 import { camelCase, pascalCase } from '../generate/fields.ts';
-
-export interface ApiRouteRequest {
-  /** Parameters may be written `:id`, `{id}` or `[id]`. */
-  path: string;
-  /** Default GET. */
-  methods?: string[];
-}
 
 export interface ApiRoute {
   segments: { name: string; isParameter: boolean }[];

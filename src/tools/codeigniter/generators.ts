@@ -7,7 +7,8 @@ import { phpClassName, resourceFields } from '../../features/php/generation.ts';
 import { flag, packageName, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { fields } from '../generate/fields.ts';
-import { generate, generatedText } from '../laravel/php-replies.ts';
+import { generatedText } from '../generate/generated.ts';
+import { generate } from '../laravel/php-replies.ts';
 
 export const generateCodeIgniterResource = defineTool({
   name: 'generate_codeigniter_resource',

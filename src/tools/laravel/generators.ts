@@ -8,7 +8,8 @@ import { phpClassName, resourceFields } from '../../features/php/generation.ts';
 import { flag, packageName, word } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
 import { fields } from '../generate/fields.ts';
-import { consoleText, generate, generatedText } from './php-replies.ts';
+import { generatedText } from '../generate/generated.ts';
+import { consoleText, generate } from './php-replies.ts';
 
 export const generateLaravelResource = defineTool({
   name: 'generate_laravel_resource',

@@ -1,10 +1,10 @@
 import type { App } from '../../core/app.ts';
-import { counted, lines, listed } from '../../core/text.ts';
-import { ChangeSet, type Applied } from '../../features/edits/change-set.ts';
-import { changeLines } from '../../features/edits/change-text.ts';
+import { lines, listed } from '../../core/text.ts';
+import { ChangeSet } from '../../features/edits/change-set.ts';
 import type { ConsoleResult } from '../../features/php/console-run.ts';
 import { Generation } from '../../features/php/generation.ts';
 import type { Package } from '../../features/project/package.ts';
+import { applyGenerated, type Generated } from '../generate/generated.ts';
 
 // What the Laravel and CodeIgniter tools have in common.
 
@@ -25,11 +25,6 @@ export function consoleText({
   return lines(`${command} ${verdict}`, output, unmentioned.length > 0 && `wrote ${listed(unmentioned, 30)}`, hint);
 }
 
-export interface Generated extends Applied {
-  files: string[];
-  notes: string[];
-}
-
 /** Stages a generator's files and writes them, all or none. */
 export async function generate<Plan extends { notes: string[] }>(
   app: App,
@@ -38,22 +33,5 @@ export async function generate<Plan extends { notes: string[] }>(
 ): Promise<Plan & Generated> {
   const changes = new ChangeSet(app);
   const planned = await plan(new Generation(changes, pkg));
-  const applied = await changes.apply({ label, dryRun });
-  return { ...planned, ...applied, files: applied.changes.map(({ path }) => path) };
-}
-
-/** `subject` is what was generated; `next` is what to do once it is written. */
-export function generatedText(
-  { applied, changes, backupId, notes }: Generated,
-  subject: string,
-  next?: string,
-): string {
-  if (changes.length === 0) return lines(`Nothing changed: ${subject} already exists.`, notes);
-  if (!applied)
-    return lines(
-      `Dry run, nothing written: ${subject}, ${counted(changes.length, 'file')}`,
-      changeLines(changes),
-      notes,
-    );
-  return lines(`Generated ${subject} (backupId ${backupId})`, changeLines(changes), notes, next);
+  return { ...planned, ...(await applyGenerated(changes, { label, dryRun })) };
 }

@@ -11,23 +11,22 @@ export const PHP_ANNOUNCEMENT = /(?:Development Server \(|Server running on \[)(
 
 interface ServerOptions {
   port: number;
-  /** The framework's router script, relative to the package. */
+  /** The framework's router script, absolute or relative to the package. */
   router: string;
   env?: Command['env'];
-  settings?: string[];
 }
 
 /**
  * What `artisan serve` and `spark serve` run. Started directly it keeps to its port, and can be told to notice an edit
  * at once: OPcache would go on serving the old code for two seconds.
  */
-export function builtInServer(pkg: Package, { port, router, env, settings = [] }: ServerOptions): Command {
-  const options = ['opcache.revalidate_freq=0', 'opcache.validate_timestamps=1', 'log_errors=1', ...settings];
+export function builtInServer(pkg: Package, { port, router, env }: ServerOptions): Command {
+  const options = ['opcache.revalidate_freq=0', 'log_errors=1'];
   const args = [
     ...options.flatMap((setting) => ['-d', setting]),
     '-S',
     `127.0.0.1:${port}`,
-    path.posix.join('..', router),
+    path.isAbsolute(router) ? router : `../${router}`,
   ];
   return { ...phpCommand(pkg, args, env), cwd: pkg.workspace.resolve('public', pkg.dir) };
 }

@@ -1,3 +1,5 @@
+import path from 'node:path';
+import { distFile } from '../../../core/dist.ts';
 import { composerVersion, inVendor } from '../../php/composer-packages.ts';
 import { phpCommand } from '../../php/php.ts';
 import type { Folder } from '../../project/folder.ts';
@@ -30,12 +32,10 @@ export const codeigniter: Stack = {
       name: 'codeigniter',
       usualPort: USUAL_PORT,
       command(port = USUAL_PORT) {
-        // Links and redirects are built from baseURL, which the project fixes at one port.
-        const env = { 'app.baseURL': `http://localhost:${port}/`, app_baseURL: `http://localhost:${port}/` };
-        const router = systemFile(pkg, 'rewrite.php') ?? systemFile(pkg, 'Commands/Server/rewrite.php');
-        if (!router || !pkg.has('public')) return phpCommand(pkg, ['spark', 'serve', '--port', String(port)], env);
-        // CodeIgniter looks in $_ENV first, where .env would win unless PHP has filled it from the environment.
-        return builtInServer(pkg, { port, router, env, settings: ['variables_order=EGPCS'] });
+        const own = systemFile(pkg, 'rewrite.php') ?? systemFile(pkg, 'Commands/Server/rewrite.php');
+        if (!own || !pkg.has('public')) return phpCommand(pkg, ['spark', 'serve', '--port', String(port)]);
+        const env = { CODEIGNITER_ROUTER: path.join(pkg.dir.absolute, own) };
+        return builtInServer(pkg, { port, router: distFile('codeigniter-router.php'), env });
       },
     }),
     servesPages: (pkg) => pkg.dir.relative === '.',

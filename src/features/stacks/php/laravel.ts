@@ -28,9 +28,7 @@ export const laravel: Stack = {
     }),
     // Beside a front end of its own folder, Laravel is usually just the API.
     servesPages: (pkg) => pkg.dir.relative === '.' || pkg.uses('inertia') || !pkg.has('routes/api.php'),
-    logFiles: (pkg) => [
-      ...[pkg.workspace.find('storage/logs/laravel.log', pkg.dir) ?? []].flat(),
-      ...dailyLogs(pkg, 'storage/logs/laravel'),
-    ],
+    logFiles: (pkg) =>
+      dailyLogs(pkg, 'storage/logs/laravel').concat(pkg.workspace.find('storage/logs/laravel.log', pkg.dir) ?? []),
   },
 };

@@ -24,7 +24,7 @@ function firstChange(diff: string): Pick<Finding, 'line' | 'detail'> {
     lines.findIndex((line) => /^[-+]/.test(line)),
   );
   const length = lines.slice(start).findIndex((line) => !/^[-+]/.test(line));
-  const added = lines.slice(start, length < 0 ? undefined : start + length).filter((line) => line.startsWith('+'));
+  const added = lines.slice(start, length < 0 ? undefined : start + length).filter((line) => /^\+\s*\S/.test(line));
   return {
     line: Number(hunk[1]) + start,
     detail:
@@ -76,15 +76,16 @@ const phpCsFixer: StyleTool = {
   name: 'php-cs-fixer',
   invokedBy: /^php-cs-fixer (?:fix|check)\b/,
   applies: (pkg) =>
-    pkg.matching(FIXER_CONFIG) !== undefined || declares(pkg, 'friendsofphp/php-cs-fixer', 'php-cs-fixer/shim'),
+    pkg.matching(FIXER_CONFIG) !== undefined ||
+    pkg.scripts().some(({ text: script }) => /php-cs-fixer (?:fix|check)/.test(script)),
   async plan(context) {
-    const { pkg, files, fix, invocation } = context;
+    const { pkg, fix, invocation } = context;
     const config = pkg.matching(FIXER_CONFIG);
-    const isConfigured = config !== undefined || invocation !== undefined;
+
     const run = tool(context, 'php-cs-fixer');
     // It takes several paths only together with a config file.
     const named = invocation?.args.some((arg) => arg.startsWith('--config')) || !config ? [] : [`--config=${config}`];
-    const paths = files.length > 0 || isConfigured ? files : sourceFolders(pkg).slice(0, 1);
+
     const { commands } = await launch(context, {
       program: (args) => run(['fix', ...args.filter((arg, index) => index > 0 || !/^(?:fix|check)$/.test(arg))]),
       after: [
@@ -99,7 +100,6 @@ const phpCsFixer: StyleTool = {
       drop: /^(?:-v+|--(?:verbose|ansi|dry-run|diff|format|using-cache))$/,
       valued: /^--(?:config|rules|format|allow-risky|path-mode|using-cache|cache-file)$/,
       subcommands: /^(?:fix|check)$/,
-      paths,
     });
     return { commands, readsStdout: true, read: ({ stdout, output }) => readFixerReport(stdout, output, fix) };
   },
@@ -154,14 +154,12 @@ function checker(kind: 'lint' | 'format', style: StyleTool, yieldsTo: StyleTool[
   return { ...style, kind, ecosystem: 'composer', extensions: PHP_FILES, applies };
 }
 
-const configuredFixer = { ...phpCsFixer, applies: (pkg: Package): boolean => pkg.matching(FIXER_CONFIG) !== undefined };
-
 /** In PHP one tool is both linter and formatter. Pint comes with every Laravel app, so it yields to a configured fixer. */
 export const styleCheckers: Checker[] = [
-  checker('lint', pint, [configuredFixer]),
+  checker('lint', pint, [phpCsFixer]),
   checker('lint', phpCsFixer),
   checker('lint', phpcs),
-  checker('format', pint, [configuredFixer]),
+  checker('format', pint, [phpCsFixer]),
   checker('format', phpCsFixer),
   checker('format', phpcs, [pint, phpCsFixer]),
 ];

@@ -92,7 +92,7 @@ export const laravelRoutes: RouteReader = {
     assertPhp(app);
     assertInstalled(pkg);
     const result = await runScript(app, pkg, { code: bootCode(pkg) + LIST, env: UNCACHED, timeoutMs: 60_000 }, call);
-    const routes = z.array(listedRoute).parse(answerOf(result, 'boot Laravel').routes);
+    const routes = z.array(listedRoute).parse(answerOf(pkg, result, 'boot Laravel').routes);
     return { routes: routes.map((route) => routeOf(pkg, route)) };
   },
 };
