@@ -54,14 +54,15 @@ function clientFindings(source: SourceFile): Finding[] {
 }
 
 function serverFindings(source: SourceFile, side: Side, sources: Sources): Finding[] {
-  return clientNeeds(source, sources).flatMap(({ node, code, what }) => {
-    if (side.kind !== 'server') {
-      return warning(
-        node,
-        code,
-        `${what} needs 'use client' if a server component is to import this file (nothing imports it yet)`,
-      );
-    }
+  const needs = clientNeeds(source, sources);
+  if (side.kind !== 'server') {
+    // Nothing is wrong until something imports it, and one directive would settle them all.
+    const condition = 'if a server component is to import this file (nothing imports it yet)';
+    return needs
+      .slice(0, 1)
+      .map(({ node, code, what }) => warning(node, code, `${what} needs 'use client' ${condition}`));
+  }
+  return needs.map(({ node, code, what }) => {
     const why = side.entry === source.path.relative ? '' : ` (reached from ${side.entry})`;
     const fix =
       code === 'server-browser-api'

@@ -28,6 +28,7 @@ function specifiersOf(source: SourceFile): string[] {
 export class Sides {
   private scripts?: Script[];
   private readonly importers = new Map<SourceFile, SourceFile[]>();
+  private readonly imports = new Map<SourceFile, Set<string | undefined>>();
 
   constructor(
     private readonly pkg: Package,
@@ -59,6 +60,13 @@ export class Sides {
     return path.posix.relative(this.pkg.dir.relative, source.path.relative);
   }
 
+  private importsOf(source: SourceFile): Set<string | undefined> {
+    const resolve = (specifier: string): string | undefined => this.sources.resolve(specifier, source.path)?.absolute;
+    const imports = this.imports.get(source) ?? new Set([...new Set(specifiersOf(source))].map(resolve));
+    this.imports.set(source, imports);
+    return imports;
+  }
+
   private importersOf(source: SourceFile): SourceFile[] {
     const known = this.importers.get(source);
     if (known) return known;
@@ -67,11 +75,7 @@ export class Sides {
     const importers = (this.scripts ??= appScripts(this.pkg))
       .filter(({ text }) => text.includes(hint) || (name === 'index' && /from ['"][./]+(?:index)?['"]/.test(text)))
       .flatMap((script) => this.sources.read(this.pkg.workspace.resolve(script.name, this.pkg.dir)) ?? [])
-      .filter((other) =>
-        specifiersOf(other).some(
-          (specifier) => this.sources.resolve(specifier, other.path)?.absolute === source.path.absolute,
-        ),
-      );
+      .filter((other) => this.importsOf(other).has(source.path.absolute));
     this.importers.set(source, importers);
     return importers;
   }
