@@ -8,9 +8,10 @@ import { makeDialogsInterruptible } from './dialogs.ts';
 import { domCommands } from './dom/commands.ts';
 import { findElement } from './dom/find.ts';
 import { PageError } from './dom/page-error.ts';
-import { lastRef, startRefsAt } from './dom/refs.ts';
+import { lastRef, refOf, startRefsAt } from './dom/refs.ts';
 import { evaluate } from './evaluate.ts';
 import { closedFrames } from './frames.ts';
+import { callModule, modules } from './modules.ts';
 import { within } from './natives.ts';
 import { prepareScreenshot } from './screenshot.ts';
 import { Activity } from './settle/activity.ts';
@@ -21,6 +22,9 @@ interface InstalledRuntime extends PageRuntime {
   activity: Activity;
   /** For a driver that can hold on to a node, which JSON cannot carry. */
   element(selector: string): Element;
+  /** For modules, which are bundled apart and must share this script's refs. */
+  refOf(element: Element): string;
+  modules: typeof modules;
 }
 
 declare global {
@@ -52,6 +56,7 @@ export function installRuntime(): void {
     evaluate,
     prepareScreenshot,
     closedFrames,
+    callModule,
   };
 
   async function run(request: CommandRequest): Promise<CommandReply> {
@@ -77,6 +82,8 @@ export function installRuntime(): void {
     run,
     activity,
     element: (selector) => findElement(selector),
+    refOf,
+    modules,
   };
   Object.defineProperty(window, '__webdev', { value: runtime });
 }

@@ -22,6 +22,15 @@ export interface Box {
   height: number;
 }
 
+/** A call into code that the page gets only when it is needed. */
+export interface ModuleCall {
+  module: string;
+  method: string;
+  args: unknown[];
+  /** An expression that adds the module to `__webdev.modules`. Sent once the page has said that it lacks it. */
+  code?: string;
+}
+
 export interface RuntimeCommands {
   about(): { url: string; title: string };
   /** From here on, what the page starts counts as caused by an action. Commands that act do this themselves. */
@@ -35,6 +44,8 @@ export interface RuntimeCommands {
   closedFrames(): string[];
   /** Waits for web fonts. With a selector, scrolls that element into view and gives its box. */
   prepareScreenshot(selector: string | undefined): Promise<Box | undefined>;
+  /** Runs in the frame that holds `ref`. Undefined if that document does not have the module yet. */
+  callModule(ref: string | undefined, call: ModuleCall): Promise<{ value: unknown } | undefined>;
 }
 
 /** Every command of the page script, by name. */

@@ -1,3 +1,5 @@
 import type { Tool } from '../../../toolkit/tool.ts';
+import { browserComponents } from './components.ts';
+import { browserInspectDom } from './inspect-dom.ts';
 
-export const inspectionTools: Tool[] = [];
+export const inspectionTools: Tool[] = [browserInspectDom, browserComponents];

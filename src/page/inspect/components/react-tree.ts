@@ -1,0 +1,113 @@
+import type { ComponentNode } from '../../../protocol/inspection.ts';
+import { closest, isElement, isInForeign } from '../../dom/tree.ts';
+import { refOf } from '../host.ts';
+import { fiberOf, isFiber, ownerOf, propertyStarting, reactStep, type Fiber, type Owner } from './react-fiber.ts';
+import type { TreeBuilder } from './tree.ts';
+
+interface Hook {
+  memoizedState: unknown;
+  queue?: { lastRenderedReducer?: unknown } | null;
+  next: Hook | null;
+}
+
+const CLASS = 1;
+/** Function, class, forwardRef and memo components. */
+const COMPONENTS = new Set([0, CLASS, 11, 15]);
+const FIBERS_SEARCHED = 60;
+
+function* subtree(fiber: Fiber): Generator<Fiber> {
+  yield fiber;
+  for (let child = fiber.child; child; child = child.sibling) yield* subtree(child);
+}
+
+function firstUnder(fiber: Fiber, test: (candidate: Fiber) => boolean): Fiber | undefined {
+  let searched = 0;
+  for (const candidate of subtree(fiber)) {
+    if (test(candidate)) return candidate;
+    if (++searched > FIBERS_SEARCHED) break;
+  }
+  return undefined;
+}
+
+/** React keeps two fibers for each component and swaps them at every render. */
+function isSame(a: Owner | undefined, b: Owner): boolean {
+  return a === b || (isFiber(b) && a === b.alternate);
+}
+
+function stateOf(fiber: Fiber, builder: TreeBuilder): string | undefined {
+  if (fiber.tag === CLASS) return builder.fields(Object.entries(fiber.memoizedState ?? {}));
+  const values: string[] = [];
+  for (let hook = fiber.memoizedState as Hook | null; hook; hook = hook.next) {
+    if (hook.queue?.lastRenderedReducer) values.push(builder.value(hook.memoizedState));
+  }
+  return values.length > 0 ? `[${values.slice(0, 12).join(',')}]` : undefined;
+}
+
+function describe(component: Owner, fiber: Fiber, builder: TreeBuilder): Omit<ComponentNode, 'children'> {
+  const host = firstUnder(fiber, ({ type }) => typeof type === 'string')?.stateNode as Node | undefined;
+  const written = firstUnder(fiber, (candidate) => isSame(ownerOf(candidate), component));
+  return {
+    step: reactStep(component),
+    writes: written && reactStep(written),
+    key: component.key ?? undefined,
+    props: builder.fields(Object.entries((isFiber(component) ? component.memoizedProps : component.props) ?? {})),
+    state: isFiber(component) ? stateOf(component, builder) : undefined,
+    ref: host && isElement(host) ? refOf(host) : undefined,
+  };
+}
+
+/** The components that a fiber stands for, outermost first: server components have no fiber of their own. */
+function componentsAt(fiber: Fiber): Owner[] {
+  const onServer = fiber._debugInfo?.filter((info) => typeof info.name === 'string') ?? [];
+  return COMPONENTS.has(fiber.tag) ? [...onServer, fiber] : onServer;
+}
+
+function walk(fiber: Fiber, siblings: ComponentNode[], builder: TreeBuilder, components = componentsAt(fiber)): void {
+  let level: ComponentNode[] | undefined = siblings;
+  for (const component of components) {
+    level = builder.add(level, reactStep(component).tag, () => describe(component, fiber, builder))?.children;
+    if (!level) return;
+  }
+  for (let child = fiber.child; child && !builder.cut; child = child.sibling) walk(child, level, builder);
+}
+
+function currentRoot(fiber: Fiber): Fiber {
+  let top = fiber;
+  while (top.return) top = top.return;
+  return (top.stateNode as { current: Fiber }).current;
+}
+
+/** The fiber's place in the tree that is on screen: an element may still point at that of an earlier render. */
+function pathTo(fiber: Fiber): Fiber[] {
+  if (!fiber.return) return [currentRoot(fiber)];
+  const above = pathTo(fiber.return);
+  let child = above.at(-1)?.child;
+  while (child && !isSame(child, fiber)) child = child.sibling;
+  return [...above, child ?? fiber];
+}
+
+/** Every React tree of the page, or that of the component which renders the element. */
+export function reactTree(element: Element | undefined, builder: TreeBuilder): ComponentNode[] | undefined {
+  const roots: ComponentNode[] = [];
+  const rendered = element && closest(element, (candidate) => fiberOf(candidate) !== undefined);
+  const own = rendered && fiberOf(rendered);
+  if (own) {
+    const path = pathTo(own);
+    const owner = ownerOf(own);
+    const isOwner = (component: Owner): boolean => isSame(owner, component);
+    const start =
+      path.findLast((fiber) => componentsAt(fiber).some(isOwner)) ??
+      path.findLast((fiber) => componentsAt(fiber).length > 0) ??
+      own;
+    const components = componentsAt(start);
+    walk(start, roots, builder, components.slice(Math.max(components.findIndex(isOwner), 0)));
+    return roots;
+  }
+  const nodes = element ? [element, ...element.querySelectorAll('*')] : [document, ...document.querySelectorAll('*')];
+  const containers = nodes.flatMap((node) => {
+    const fiber = propertyStarting(node, '__reactContainer$') as Fiber | undefined;
+    return fiber && !(isElement(node) && isInForeign(node)) ? [fiber] : [];
+  });
+  for (const container of containers) walk(currentRoot(container), roots, builder);
+  return containers.length > 0 ? roots : undefined;
+}

@@ -1,0 +1,54 @@
+import type { ComponentNode } from '../../../protocol/inspection.ts';
+import { serialize } from '../../serialize.ts';
+import { passwordMasker } from '../passwords.ts';
+
+const MAX_NODES = 1500;
+/** Of a run of the same component, this many are listed. */
+const ALIKE_LISTED = 3;
+const VALUE_BUDGET = 80;
+const MAX_FIELDS = 12;
+
+function isReactElement(value: unknown): boolean {
+  return Array.isArray(value)
+    ? value.some(isReactElement)
+    : typeof value === 'object' && value !== null && '$$typeof' in value;
+}
+
+/** What the React and Vue walks share: the bounds, and how values are written. */
+export class TreeBuilder {
+  cut = false;
+  #count = 0;
+  readonly #mask = passwordMasker();
+
+  /** Adds a component to its siblings, unless it only repeats them or the tree is full. */
+  add(siblings: ComponentNode[], name: string, make: () => Omit<ComponentNode, 'children'>): ComponentNode | undefined {
+    const run = siblings.slice(-ALIKE_LISTED);
+    const last = run.at(-1);
+    if (last && run.length === ALIKE_LISTED && run.every(({ step, key }) => step.tag === name && key !== undefined)) {
+      last.repeats = (last.repeats ?? 0) + 1;
+      return undefined;
+    }
+    this.cut ||= ++this.#count > MAX_NODES;
+    if (this.cut) return undefined;
+    const node = { ...make(), children: [] };
+    siblings.push(node);
+    return node;
+  }
+
+  value(value: unknown): string {
+    if (typeof value === 'function') return 'ƒ';
+    if (isReactElement(value)) return '<…>';
+    const { text, omitted } = serialize(value, VALUE_BUDGET);
+    const size = Array.isArray(value) ? `(${value.length} items)` : '';
+    return this.#mask(text) + (omitted ? `…${size}` : '');
+  }
+
+  /** `{"title":"Tea","onBuy":ƒ}`, or undefined if there is nothing to show. */
+  fields(entries: [string, unknown][]): string | undefined {
+    const set = entries.filter(
+      ([name, value]) => value !== undefined && !(name === 'children' && isReactElement(value)),
+    );
+    const shown = set.slice(0, MAX_FIELDS).map(([name, value]) => `${JSON.stringify(name)}:${this.value(value)}`);
+    return set.length > 0 ? `{${shown.join(',')}${set.length > MAX_FIELDS ? ',…' : ''}}` : undefined;
+  }
+}

@@ -1,0 +1,25 @@
+import type { ModuleCall } from '../protocol/commands.ts';
+import { PageError } from './dom/page-error.ts';
+import { evaluate } from './evaluate.ts';
+
+/** Code that few pages ever need, and so is sent on demand rather than with this script. */
+export const modules = new Map<string, object>();
+
+export async function callModule(
+  _ref: string | undefined,
+  { module, method, args, code }: ModuleCall,
+): Promise<{ value: unknown } | undefined> {
+  if (code !== undefined && !modules.has(module)) {
+    const { text, thrown } = await evaluate(code, 300);
+    if (thrown) throw new PageError(`The page would not load the ${module} code: ${text}`);
+  }
+  const loaded = modules.get(module);
+  if (!loaded) return undefined;
+  const run = Reflect.get(loaded, method) as (...given: unknown[]) => unknown;
+  try {
+    return { value: await run(...args.map((argument) => argument ?? undefined)) };
+  } catch (error) {
+    // A module has its own copy of the class.
+    throw error instanceof Error && error.name === 'PageError' ? new PageError(error.message) : error;
+  }
+}

@@ -1,0 +1,143 @@
+/** What the `inspect` module of the page finds out. Places are raw: the server traces them to the source. */
+import type { Box } from './commands.ts';
+import type { Target } from './dom.ts';
+
+/** What an element can be recognised by in a template. */
+export interface Markup {
+  tag: string;
+  attributes: Record<string, string>;
+  /** Its first words. */
+  text: string;
+  /** It is the `index`th of `count` elements with this tag in its document. */
+  index: number;
+  count: number;
+}
+
+/** Where one tag is written: that of the element itself, or that of a component around it. */
+export interface RenderStep {
+  tag: string;
+  /** Of the call that made it. */
+  stack?: string;
+  file?: string;
+  line?: number;
+  column?: number;
+  /** React stopped keeping stacks, as it does after 10,000 elements. */
+  lost?: boolean;
+  /** The tag is that of a server component. */
+  server?: boolean;
+}
+
+export interface PageAddress {
+  url: string;
+  /** The base URL of the Vite server that the page's scripts come from. */
+  vite?: string;
+}
+
+export interface Provenance {
+  framework?: 'react' | 'vue' | 'svelte';
+  /** The element's own step, then its owner's, that one's owner's, and so on. */
+  steps: RenderStep[];
+  markup: Markup;
+  page: PageAddress;
+}
+
+export interface Sheet {
+  href?: string;
+  /** The file that Vite says a style tag comes from. */
+  file?: string;
+  /** The text of a style tag that has a source map. */
+  text?: string;
+  documentUrl: string;
+}
+
+export interface Declaration {
+  property: string;
+  value: string;
+  /** Stronger rules set all that it sets. */
+  overridden?: boolean;
+}
+
+export interface MatchedRule {
+  /** The one of its selectors that matches, with nesting resolved. Empty for the `style` attribute. */
+  selector: string;
+  /** The at-rules around it, outermost first: `@media (width < 600px)`. */
+  conditions: string[];
+  declarations: Declaration[];
+  /** All that it sets, listed above or not. */
+  properties: string[];
+  /** An index into the reply's `sheets`. */
+  sheet?: number;
+  /** How many earlier rules of its sheet have the same selector and conditions. */
+  twins: number;
+  /** The ancestor that it is inherited from. */
+  inheritedFrom?: string;
+}
+
+export interface StyleValue {
+  property: string;
+  value: string;
+  /** The rules that set it, the winner first. Only for a property that was asked for. */
+  rules?: MatchedRule[];
+}
+
+export interface Inspected extends Target {
+  html: string;
+  text: string;
+  box: Box;
+  /** Why it cannot be seen or clicked, and the element at fault. */
+  obstacle?: Fault;
+  provenance: Provenance;
+  styles: StyleValue[];
+  /** Strongest first. */
+  rules: MatchedRule[];
+  sheets: Sheet[];
+}
+
+export interface Subject extends Target {
+  provenance: Provenance;
+}
+
+export interface Fault {
+  /** Names the kind of fault: `overflow`, or an axe-core rule. */
+  code: string;
+  message: string;
+  element?: Subject;
+  /** The rules at fault, each with only the declarations at fault. */
+  rules?: MatchedRule[];
+  advice?: string;
+}
+
+export interface ComponentNode {
+  step: RenderStep;
+  /** A tag that the component itself writes, which tells whose code it is. */
+  writes?: RenderStep;
+  key?: string;
+  props?: string;
+  state?: string;
+  /** Of its first element. */
+  ref?: string;
+  children: ComponentNode[];
+  /** How many more of the same component follow it, unlisted. */
+  repeats?: number;
+}
+
+export interface ComponentTree {
+  framework?: 'react' | 'vue';
+  roots: ComponentNode[];
+  /** The walk stopped at its limit. */
+  cut: boolean;
+  page: PageAddress;
+}
+
+export interface SheetMethods {
+  /** The addresses of stylesheets that the page may not read, being from another origin. Each is named once. */
+  unreadSheets(): string[];
+  /** Supplies their text, and gives the addresses of all that stay unread. */
+  supplySheets(texts: Record<string, string | undefined>): string[];
+}
+
+export interface InspectMethods extends SheetMethods {
+  inspect(ref: string, styles: string[] | undefined): Inspected;
+  provenance(ref: string): Provenance;
+  components(ref: string | undefined): ComponentTree;
+}

@@ -1,0 +1,49 @@
+import { placeText } from '../../../core/diagnostic.ts';
+import { indent, lines } from '../../../core/text.ts';
+import { Tabs } from '../../../features/browser/tabs.ts';
+import { componentTree, type Component } from '../../../features/inspection/component-tree.ts';
+import { count } from '../../../toolkit/arguments.ts';
+import { defineTool } from '../../../toolkit/tool.ts';
+import { lateText } from '../effects-text.ts';
+import { selector, tabScope } from '../shared.ts';
+
+function componentText(component: Component): string {
+  const { name, server, key, ref, props, state, deeper, repeats, children } = component;
+  const parts = [
+    name,
+    server && '(server)',
+    key !== undefined && `key ${JSON.stringify(key)}`,
+    placeText(component),
+    ref,
+    props && `props ${props}`,
+    state && `state ${state}`,
+    deeper && `(${deeper} below: raise depth)`,
+  ];
+  return lines(
+    parts.filter(Boolean).join(' '),
+    indent(lines(children.map(componentText))),
+    repeats !== undefined && `… ${repeats} more ${name}`,
+  );
+}
+
+export const browserComponents = defineTool({
+  name: 'browser_components',
+  effect: 'read',
+  description:
+    'The React or Vue component tree with props, state and files; with a selector, from the component that renders it.',
+  keywords: 'hooks useState devtools hierarchy',
+  input: { selector: selector.optional(), depth: count(8, 100), ...tabScope },
+  aliases: { components: {} },
+  run: ({ tab, selector: target, depth }, app, call) =>
+    app
+      .use(Tabs)
+      .get(tab, call.caller)
+      .look(call, (driver) => componentTree(app, driver, target, depth)),
+  text: (data) =>
+    lines(
+      lateText(data),
+      data.untraced && 'No component was traced to your source: a production build, or code outside the workspace.',
+      data.components.map(componentText),
+      data.cut && '[cut; narrow with selector]',
+    ),
+});
