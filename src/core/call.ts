@@ -20,6 +20,8 @@ export interface Call {
   readonly caller: Caller;
   /** Aborted when the client cancels, or when the call is stopped as a job. */
   readonly signal: AbortSignal;
+  /** Set for a read-only tool, which must start nothing that outlasts it. */
+  readOnly?: boolean;
   /** Tells the client what is going on, if it asked to know. */
   progress(message: string): void;
   /** The programs run for this call, whose output shows while it is still running. The Runner adds to it. */

@@ -72,6 +72,7 @@ export class Dispatcher {
   }
 
   private async execute(tool: Tool, args: Arguments, app: App, call: RunningCall): Promise<Reply> {
+    call.readOnly = tool.effect === 'read';
     try {
       const consequence = args.confirm === true ? undefined : await tool.confirm?.(args, app, call);
       if (consequence)

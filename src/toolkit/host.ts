@@ -4,6 +4,7 @@ import { applyConfig } from '../core/settings/config.ts';
 import type { Settings } from '../core/settings/definitions.ts';
 import type { Launch } from '../core/settings/launch.ts';
 import { rootProblem } from '../core/settings/root.ts';
+import { routePhp } from '../features/docker/php/routing.ts';
 import type { Catalog, Entry } from './catalog.ts';
 
 interface Opened {
@@ -88,7 +89,9 @@ export class Host {
       if (problem) throw new ToolError(problem);
       const { settings, warnings } = applyConfig(this.launch.settings, root);
       this.catalog.assertKnownNames(settings);
-      return { settings, warnings: [...this.launch.warnings, ...warnings], app: new App(root, settings) };
+      const app = new App(root, settings);
+      app.runner.router = (command, call) => routePhp(app, command, call);
+      return { settings, warnings: [...this.launch.warnings, ...warnings], app };
     } catch (error) {
       if (!(error instanceof ToolError)) throw error;
       const { settings } = applyConfig(this.launch.settings, undefined);

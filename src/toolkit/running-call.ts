@@ -23,6 +23,7 @@ export class RunningCall implements ToolCall {
   /** Set once it has outlasted a request. */
   job?: Job;
   lastProgress?: string;
+  readOnly?: boolean;
   private reply?: Reply;
   private mirrored = 0;
   private readonly controller = new AbortController();

@@ -24,6 +24,30 @@ read -r _`;
 const FETCH = `const reply = await fetch(process.argv[1]);
 console.log(JSON.stringify({ status: reply.status, body: await reply.text() }));`;
 
+/** Like `connect` of client.ts, for a server that another command starts. */
+export async function connectThrough([command, ...args]: string[], options: ConnectOptions & { root: string }) {
+  const flags = ['--call-budget-ms', '600000', '--root', options.root, '--structured', ...(options.flags ?? [])];
+  const variables = Object.entries({ ...userEnvironment(), ...options.env });
+  const transport = new StdioClientTransport({
+    command,
+    args: [...args, process.execPath, CLI, ...flags],
+    env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
+  });
+  const client = makeClient(options);
+  await client.connect(transport);
+  return { ...toolCalls(client), pid: transport.pid, root: options.root };
+}
+
+/** Variables that point the docker CLI at a socket in a folder of the test's own, where no engine listens. */
+export function withoutEngine(folder = makeProject()) {
+  return { DOCKER_HOST: `unix://${folder}/docker.sock`, DOCKER_CONFIG: `${folder}/cli`, DOCKER_CONTEXT: undefined };
+}
+
+/** A PATH on which there is no PHP. */
+export function pathWithoutPhp() {
+  return makeProject();
+}
+
 /** Starts a private Docker engine and registry, which reach nothing outside their namespace. Needs root. */
 export async function startEngine() {
   const home = mkdtempSync(path.join(tmpdir(), 'web-dev-mcp-engine-'));
@@ -33,11 +57,7 @@ export async function startEngine() {
   const namespaces = ['--net', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc'];
   const holder = execa('unshare', [...namespaces, 'sh', '-ec', ENGINE_SCRIPT], { cwd: home, reject: false });
   const enter = ['nsenter', `--net=/proc/${holder.pid}/ns/net`];
-  const env = {
-    DOCKER_HOST: `unix://${home}/docker.sock`,
-    DOCKER_CONFIG: `${home}/cli`,
-    DOCKER_CONTEXT: undefined,
-  };
+  const env = withoutEngine(home);
 
   /** Runs a program in the engine's network, with the docker CLI pointed at the engine. Gives its stdout. */
   async function run(command: string[], options: { cwd?: string; env?: object; inputFile?: string } = {}) {
@@ -72,18 +92,8 @@ export async function startEngine() {
   }
 
   /** Like `connect` of client.ts, for a server in the engine's network. */
-  async function connect(options: ConnectOptions & { root: string }) {
-    const flags = ['--call-budget-ms', '600000', '--root', options.root, '--structured', ...(options.flags ?? [])];
-    const variables = Object.entries({ ...userEnvironment(), ...env, ...options.env });
-    const transport = new StdioClientTransport({
-      command: enter[0],
-      args: [...enter.slice(1), process.execPath, CLI, ...flags],
-      env: Object.fromEntries(variables.filter(([, value]) => value !== undefined)),
-    });
-    const client = makeClient(options);
-    await client.connect(transport);
-    return { ...toolCalls(client), pid: transport.pid, root: options.root };
-  }
+  const connect = (options: ConnectOptions & { root: string }) =>
+    connectThrough(enter, { ...options, env: { ...env, ...options.env } });
 
   /** Like `serveProject` of projects.ts. */
   async function serveProject(files: Files = {}, options: ConnectOptions = {}) {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Call } from '../call.ts';
 import { ToolError } from '../errors.ts';
 import type { WorkspacePath } from '../workspace.ts';
 
@@ -10,7 +11,25 @@ export interface Command {
   cwd: WorkspacePath;
   /** Added to our own environment; undefined removes a variable. */
   env?: Record<string, string | undefined>;
+  /** What the process list shows, where the command line itself would be mostly plumbing. */
+  label?: string;
+  /** Set when the program only relays work that goes on in a container. */
+  remote?: Remote;
 }
+
+export interface Remote {
+  /** The container's name or compose service. */
+  container: string;
+  /** Turns the container's paths in output into the workspace's. */
+  rewrite: (output: string) => string;
+  /** Ends the work in the container, which ending the relay would not. */
+  abort?: [program: string, ...args: string[]];
+  /** Brings back the files that the work wrote. */
+  collect?: () => Promise<void>;
+}
+
+/** Gives the command to run in another's place, or undefined to run it as it is. */
+export type Router = (command: Command, call: Call | undefined) => Promise<Command | undefined>;
 
 /** As a person would type it. For replies only. */
 export function commandText({ program, args }: Pick<Command, 'program' | 'args'>): string {

@@ -15,6 +15,8 @@ export interface JobSpec {
   /** The folder it runs in, relative to the workspace. */
   cwd?: string;
   pid?: number;
+  /** The container it runs in. */
+  container?: string;
   /** Ends the work. The job counts as ended only once `finish` is called. */
   halt(force: boolean): Promise<void> | void;
 }
@@ -25,6 +27,7 @@ export class Job {
   readonly label: string;
   readonly cwd?: string;
   readonly pid?: number;
+  readonly container?: string;
   readonly startedAt = Date.now();
   readonly output = new OutputLog();
   readonly ended: Promise<Ending>;
@@ -36,7 +39,7 @@ export class Job {
   private announceEnd!: (ending: Ending) => void;
 
   constructor(private readonly spec: JobSpec) {
-    ({ id: this.id, label: this.label, cwd: this.cwd, pid: this.pid } = spec);
+    ({ id: this.id, label: this.label, cwd: this.cwd, pid: this.pid, container: this.container } = spec);
     this.ended = new Promise((resolve) => (this.announceEnd = resolve));
   }
 

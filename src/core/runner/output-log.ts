@@ -44,6 +44,8 @@ class StreamLog {
 
 /** The newest 256 KB of each stream of a process. Works on chunks rather than lines, so that a flood stays cheap. */
 export class OutputLog {
+  /** Applied to whatever is written from now on. */
+  rewrite?: (text: string) => string;
   private readonly streams = { stdout: new StreamLog(), stderr: new StreamLog() };
   private readonly listeners = new Set<(chunk: OutputChunk) => void>();
 
@@ -86,7 +88,8 @@ export class OutputLog {
   }
 
   private add(stream: StreamName, raw: string): void {
-    const chunk = { ...nextMoment(), stream, text: plain(raw) };
+    const text = plain(raw);
+    const chunk = { ...nextMoment(), stream, text: this.rewrite?.(text) ?? text };
     this.streams[stream].keep(chunk);
     for (const listener of this.listeners) listener(chunk);
   }

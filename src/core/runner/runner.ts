@@ -7,7 +7,7 @@ import type { Settings } from '../settings/definitions.ts';
 import { clip, duration, listed } from '../text.ts';
 import { Queue, within } from '../waiting.ts';
 import type { Workspace, WorkspacePath } from '../workspace.ts';
-import { commandText, type Command } from './command.ts';
+import { commandText, type Command, type Router } from './command.ts';
 import { endTree } from './end-tree.ts';
 import { Job, type Ending, type JobSpec } from './job.ts';
 import { assertAllowed, findOnPath, projectBinFolders, searchPath } from './programs.ts';
@@ -35,11 +35,14 @@ export interface Finished extends Ending {
 
 const GRACE_MS = 5000;
 const SHUTDOWN_GRACE_MS = 1500;
+const ABORT_MS = 5000;
 const ENDED_JOBS_KEPT = 30;
 
 /** The only code that starts a program. */
 export class Runner {
   readonly watchdog = new Watchdog();
+  /** Asked before each start: a project's PHP may run in its container. */
+  router?: Router;
   private readonly active = new Map<string, Job>();
   private readonly ended = new BoundedMap<string, Job>(ENDED_JOBS_KEPT);
   private readonly unlisted = new WeakSet<Job>();
@@ -63,8 +66,9 @@ export class Runner {
   }
 
   /** Runs a command to its end, or until its deadline or the call's cancellation. A failure is a result, not an error. */
-  async run(command: Command, call: Call | undefined, options: RunOptions = {}): Promise<Finished> {
+  async run(given: Command, call: Call | undefined, options: RunOptions = {}): Promise<Finished> {
     call?.signal.throwIfAborted();
+    const command = (await this.router?.(given, call)) ?? given;
     const { input, captureBytes, unlisted } = options;
     const captured: Buffer[] = [];
     const job = await this.spawn(command, input === undefined ? 'ignore' : 'pipe', ({ child }, started) => {
@@ -91,17 +95,26 @@ export class Runner {
     clearTimeout(timer);
     call?.signal.removeEventListener('abort', cancel);
     call?.signal.throwIfAborted();
-    return { ...ending, job, ok: ending.exitCode === 0 && !ending.reason, stdout: Buffer.concat(captured) };
+    await command.remote?.collect?.();
+    const raw = Buffer.concat(captured);
+    const stdout = command.remote ? Buffer.from(command.remote.rewrite(raw.toString())) : raw;
+    return { ...ending, job, ok: ending.exitCode === 0 && !ending.reason, stdout };
   }
 
   /** Starts a long-running command. Its stdin stays open, because some servers quit when it closes. */
-  start(command: Command): Promise<Job> {
+  async start(command: Command): Promise<Job> {
+    const routed = (await this.router?.(command, undefined)) ?? command;
     return this.starts.run(async () => {
       this.longRunning.assertRoom();
-      const job = await this.spawn(command, 'pipe');
+      const job = await this.spawn(routed, 'pipe');
       job.restart = () => this.start(command);
       return this.longRunning.add(job.id, job);
     });
+  }
+
+  /** Starts long-running plumbing of our own, which is neither listed nor counted. */
+  startUnlisted(command: Command): Promise<Job> {
+    return this.spawn(command, 'ignore', (_spawned, job) => this.unlisted.add(job));
   }
 
   /** Lists work that is no program of ours among the processes. */
@@ -166,20 +179,32 @@ export class Runner {
     });
   }
 
+  private async abortRemote({ remote, cwd }: Command): Promise<void> {
+    if (!remote?.abort) return;
+    const [program, ...args] = remote.abort;
+    await this.run({ program, args, cwd }, undefined, { unlisted: true, timeoutMs: ABORT_MS });
+  }
+
   private supervise(command: Command, { pid, child }: Spawned): Job {
-    const release = this.watchdog.guard({ leader: pid });
+    const { remote, cwd, label = commandText(command) } = command;
+    const cleanups = [{ leader: pid }, ...(remote?.abort ? [{ command: remote.abort }] : [])];
+    const releases = cleanups.map((cleanup) => this.watchdog.guard(cleanup));
     let halting: Promise<void> | undefined;
-    const halt = (force: boolean): Promise<void> => (halting = endTree(pid, force ? 0 : GRACE_MS));
-    const job = this.track({ label: clip(commandText(command), 300), cwd: command.cwd.relative, pid, halt });
+    const halt = (force: boolean): Promise<void> => {
+      const aborting = this.abortRemote(command);
+      return (halting = endTree(pid, force ? 0 : GRACE_MS).finally(() => aborting));
+    };
+    const job = this.track({ label: clip(label, 300), cwd: cwd.relative, pid, container: remote?.container, halt });
+    job.output.rewrite = remote?.rewrite;
     child.stdin?.on('error', () => {});
     child.stdout?.on('data', (data: Buffer) => job.output.write('stdout', data));
     child.stderr?.on('data', (data: Buffer) => job.output.write('stderr', data));
     const drained = once(child, 'close').catch(() => {});
     const conclude = async (exitCode: number | null, signal: string | null): Promise<void> => {
       // What the program left behind in its group would hold ports and our pipes.
-      await (halting ?? halt(false));
+      await (halting ?? endTree(pid, GRACE_MS));
       await within(2000, drained);
-      release();
+      for (const release of releases) release();
       job.finish({ exitCode, signal: signal ?? undefined });
     };
     child.once('exit', (exitCode, signal) => void conclude(exitCode, signal));

@@ -1,4 +1,4 @@
-import { textOf } from '../../core/files.ts';
+import { statOf, textOf } from '../../core/files.ts';
 
 const COMPILED_VIEW = /[\\/][\da-f]{32,40}\.php$/;
 const SOURCE_MARK = /\/\*\*PATH (.+) ENDPATH\*\*\/ \?>\s*$/;
@@ -68,10 +68,18 @@ export function bladeLine(template: string, compiledText: string, line: number):
   return ((likest ?? unpaired)?.column ?? from ?? 0) + 1;
 }
 
+/** A view that was compiled in a container names its template by the container's path. */
+function onThisMachine(template: string, compiledFile: string): string | undefined {
+  const app = compiledFile.replace(/[\\/]storage[\\/]framework[\\/].*/, '');
+  const endings = template.split('/').map((_, index, parts) => [app, ...parts.slice(index)].join('/'));
+  return [template, ...endings].find(statOf);
+}
+
 /** For a place in a compiled view, the place in its Blade file. */
 export function bladePlace(file: string, line: number): { file: string; line?: number } | undefined {
   const compiled = COMPILED_VIEW.test(file) ? textOf(file) : undefined;
-  const source = compiled && SOURCE_MARK.exec(compiled.slice(-4200))?.[1];
+  const marked = compiled && SOURCE_MARK.exec(compiled.slice(-4200))?.[1];
+  const source = marked && onThisMachine(marked, file);
   const template = source && textOf(source);
   return compiled && source && template ? { file: source, line: bladeLine(template, compiled, line) } : undefined;
 }

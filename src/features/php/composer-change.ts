@@ -39,7 +39,7 @@ export async function changeComposerPackages(
   const names = change.packages.map((specifier) => specifier.replace(/[:=].*/, '').toLowerCase());
   const absent = change.remove && names.find((name) => composerVersion(pkg, name) === undefined);
   if (absent) throw new ToolError(`${absent} is not a dependency of ${pkg.name}. Nothing was removed.`);
-  assertPhp(app);
+  assertPhp(app, pkg);
   const before = pkg.text('composer.json');
   const { ok, job } = await app.runner.run(command, call);
 

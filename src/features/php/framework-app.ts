@@ -49,7 +49,7 @@ export async function frameworkApp(app: App, framework: Framework, name?: string
   if (apps.length > 1 && first.dir.relative !== '.') {
     throw new ToolError(`There are several ${title} apps. Name one with package: ${folderList(apps)}.`);
   }
-  assertPhp(app);
+  assertPhp(app, first);
   assertInstalled(first);
   return first;
 }

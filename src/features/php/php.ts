@@ -6,6 +6,7 @@ import type { Command } from '../../core/runner/command.ts';
 import { programNotFound, searchPath } from '../../core/runner/programs.ts';
 import type { Finished } from '../../core/runner/runner.ts';
 import { clip, lines } from '../../core/text.ts';
+import { phpComposeFiles } from '../docker/php/place.ts';
 import type { Package } from '../project/package.ts';
 import { compactOutput } from './console-run.ts';
 
@@ -26,8 +27,8 @@ export function inlineCommand(pkg: Package, code: string, args: string[], env?: 
   return phpCommand(pkg, ['-r', "eval(getenv('PHP_INLINE_CODE'));", '--', ...args], { ...env, PHP_INLINE_CODE: code });
 }
 
-export function assertPhp(app: App): void {
-  if (!app.runner.which('php')) throw programNotFound('php', searchPath());
+export function assertPhp(app: App, pkg: Package): void {
+  if (!app.runner.which('php') && !phpComposeFiles(app, pkg.dir)) throw programNotFound('php', searchPath());
 }
 
 /** A single-quoted PHP literal, in which any text stays text. */

@@ -8,6 +8,7 @@ import { isAlive, workingFolderOf } from '../../core/runner/process-table.ts';
 import { listenersOn } from '../../core/runner/sockets.ts';
 import { clip, indent, lines } from '../../core/text.ts';
 import { isInside } from '../../core/workspace.ts';
+import { withPhpContainer } from '../docker/php/dev-server.ts';
 import type { Scope } from '../project/project.ts';
 import type { ServicePlan } from '../stacks/stack.ts';
 import { Readiness, type NotReady } from './readiness.ts';
@@ -53,7 +54,8 @@ export class DevServers {
 
   /** The first service is the one to open. */
   async start(request: StartRequest, call: Call): Promise<{ services: StartedService[]; skipped: string[] }> {
-    const planned = await planServices(this.app, request);
+    const onHost = await planServices(this.app, request);
+    const planned = await Promise.all(onHost.map((plan) => withPhpContainer(this.app, plan, call)));
     // A back end that serves the pages itself is of use before its assets' tools are installed.
     const servesPages = planned[0]?.stacks[0]?.dev?.servesPages?.(planned[0].pkg);
     const lacksModules = ({ pkg, script }: ServicePlan): boolean => script !== undefined && !pkg.has('node_modules');
@@ -142,7 +144,12 @@ export class DevServers {
       if (await isListening(portOf(known.ready.url))) return known;
       await known.job.stop();
     }
-    return (await this.attachByLock(plan)) ?? this.launch(plan, attempt, call);
+    if (!plan.launch) return (await this.attachByLock(plan)) ?? this.launch(plan, attempt, call);
+    const { job, attached, url, status } = await plan.launch(attempt, call);
+    const service = new Service(this.app, plan, job, attached);
+    this.services.set(serviceKey(plan), service);
+    service.goLive({ url, status, otherUrls: [] });
+    return service;
   }
 
   private async launch(plan: ServicePlan, attempt: Attempt, call: Call): Promise<Service> {

@@ -17,6 +17,8 @@ export interface PackageFacts {
   scripts: Record<string, string>;
   /** What the tools would run, by purpose. */
   commands: Record<string, string[]>;
+  /** For a PHP package: where its PHP runs. */
+  php?: { runs: 'host' | 'container'; composeFile?: string; service?: string };
   /** Why it could not be read. */
   problem?: string;
 }

@@ -1,5 +1,7 @@
 import type { App } from '../../core/app.ts';
+import type { Call } from '../../core/call.ts';
 import type { Command } from '../../core/runner/command.ts';
+import type { Job } from '../../core/runner/job.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import type { Package } from '../project/package.ts';
 import type { BuildCheck } from '../timeline/build-check.ts';
@@ -23,6 +25,18 @@ export interface ServicePlan {
   usualPort?: number;
   /** Without a port, the project's own choice applies. */
   command: (port: number | undefined) => Command;
+  /** For a server that is no process of ours, such as a container: starts it in place of `command`. */
+  launch?: (request: { port?: number; timeoutMs: number }, call: Call) => Promise<Launched>;
+}
+
+export interface Launched {
+  /** Holds its output, ends with it, and stops it. */
+  job: Job;
+  url: string;
+  /** Its answer to a first request. */
+  status: number;
+  /** The user had it running. */
+  attached: boolean;
 }
 
 /** A server that is up. */

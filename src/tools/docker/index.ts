@@ -1,3 +1,27 @@
 import type { Toolset } from '../../toolkit/tool.ts';
+import { composeDown, composeUp } from './compose.ts';
+import {
+  exec,
+  getContainerLogs,
+  listContainers,
+  removeContainer,
+  runContainerTool,
+  stopContainer,
+} from './containers.ts';
+import { buildImageTool, pushImageTool } from './images.ts';
 
-export const docker: Toolset = { name: 'docker', tools: [] };
+export const docker: Toolset = {
+  name: 'docker',
+  tools: [
+    buildImageTool,
+    runContainerTool,
+    listContainers,
+    getContainerLogs,
+    exec,
+    stopContainer,
+    removeContainer,
+    composeUp,
+    composeDown,
+    pushImageTool,
+  ],
+};

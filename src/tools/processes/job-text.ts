@@ -5,6 +5,7 @@ export interface JobFacts {
   processId: string;
   command: string;
   cwd?: string;
+  container?: string;
   status: 'running' | 'exited';
   exitCode: number | null;
   /** `running`, `exited 1`, `timed out after 10 min`. */
@@ -22,14 +23,14 @@ export interface JobResult extends JobFacts {
 const LONGEST_LINE = 1000;
 
 export function jobFacts(job: Job): JobFacts {
-  const { id: processId, label: command, cwd, status, state } = job;
+  const { id: processId, label: command, cwd, container, status, state } = job;
   const durationMs = (job.endedAt ?? Date.now()) - job.startedAt;
-  return { processId, command, cwd, status, exitCode: job.ending?.exitCode ?? null, state, durationMs };
+  return { processId, command, cwd, container, status, exitCode: job.ending?.exitCode ?? null, state, durationMs };
 }
 
 /** `p3 npm run build (in apps/web): exited 1 after 4 s` */
-export function jobLine({ processId, command, cwd, status, state, durationMs }: JobFacts): string {
-  const where = cwd && cwd !== '.' ? ` (in ${cwd})` : '';
+export function jobLine({ processId, command, cwd, container, status, state, durationMs }: JobFacts): string {
+  const where = container ? ` (in the container ${container})` : cwd && cwd !== '.' ? ` (in ${cwd})` : '';
   const time = /\d (?:m?s|min|h)$/.test(state)
     ? ''
     : ` ${status === 'running' ? 'for' : 'after'} ${duration(durationMs)}`;

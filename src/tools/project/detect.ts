@@ -1,5 +1,6 @@
 import type { App } from '../../core/app.ts';
 import { statOf } from '../../core/files.ts';
+import { withPhpPlace } from '../../features/docker/php/describe.ts';
 import { describePackages, type PackageFacts } from '../../features/project/describe.ts';
 import { Project } from '../../features/project/project.ts';
 import { packageName, workspacePath } from '../../toolkit/arguments.ts';
@@ -10,10 +11,11 @@ import { packagesText } from './package-text.ts';
 async function detect(app: App, path?: string): Promise<{ packages: PackageFacts[] }> {
   const project = app.use(Project);
   const place = path === undefined ? app.workspace.root : app.workspace.find(path);
-  if (path === undefined || place?.relative === '.') return { packages: describePackages(await project.packages()) };
-  return {
-    packages: describePackages([place && statOf(place.absolute) ? project.owning(path) : await project.named(path)]),
-  };
+  const packages =
+    path === undefined || place?.relative === '.'
+      ? await project.packages()
+      : [place && statOf(place.absolute) ? project.owning(path) : await project.named(path)];
+  return { packages: await Promise.all(describePackages(packages).map((facts) => withPhpPlace(app, facts))) };
 }
 
 export const detectFramework = defineTool({

@@ -22,10 +22,20 @@ function managerLines({ managers }: PackageFacts): string[] {
   });
 }
 
+function phpLine({ php }: PackageFacts): string | undefined {
+  if (php?.runs !== 'container') return php && 'PHP runs on the host';
+  return `PHP runs in a container (${[php.service, php.composeFile].filter(Boolean).join(' of ')})`;
+}
+
 function detailed(facts: PackageFacts): string {
   const scripts = Object.keys(facts.scripts);
   const commands = Object.entries(facts.commands).map(([purpose, all]) => `${purpose}: ${all.join(' + ')}`);
-  const body = lines(managerLines(facts), scripts.length > 0 && `scripts: ${listed(scripts, 30)}`, commands.join('; '));
+  const body = lines(
+    managerLines(facts),
+    phpLine(facts),
+    scripts.length > 0 && `scripts: ${listed(scripts, 30)}`,
+    commands.join('; '),
+  );
   return lines(headline(facts), indent(body));
 }
 

@@ -15,7 +15,7 @@ export function declares(pkg: Package, ...names: string[]): boolean {
 
 /** The project's own copy of a tool, relative to the package. */
 export function toolFile({ app, pkg }: CheckContext, name: string): string {
-  assertPhp(app);
+  assertPhp(app, pkg);
   const folder = stringEntries(pkg.json('composer.json')?.config)['bin-dir'] ?? inVendor(pkg, 'bin');
   if (pkg.has(`${folder}/${name}`)) return `${folder}/${name}`;
   throw new ToolError(`${name} is not installed in ${pkg.name}. Call run_install, or add it with composer_require.`);

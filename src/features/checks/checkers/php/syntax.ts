@@ -43,7 +43,7 @@ function parsingCode(pkg: Package): string {
 
 /** `then` is PHP that runs if every file parses. It may `$report` problems of its own. */
 export function syntaxCommand({ app, pkg, files }: CheckContext, then = '', env?: Command['env']): Command {
-  assertPhp(app);
+  assertPhp(app, pkg);
   return inlineCommand(pkg, `${parsingCode(pkg)} if (!$failed) { ${then} } exit($failed ? 1 : 0);`, files, env);
 }
 

@@ -62,7 +62,7 @@ export const codeigniterRoutes: RouteReader = {
   name: 'codeigniter',
   applies: (pkg) => pkg.uses('codeigniter'),
   async read(pkg, { app, call }) {
-    assertPhp(app);
+    assertPhp(app, pkg);
     assertInstalled(pkg);
     const options = { captureBytes: MAX_TABLE_BYTES, unlisted: true, timeoutMs: 60_000 };
     const { ok, job, stdout } = await app.runner.run(phpCommand(pkg, ['spark', 'routes']), call, options);

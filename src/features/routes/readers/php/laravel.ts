@@ -89,7 +89,7 @@ export const laravelRoutes: RouteReader = {
   name: 'laravel',
   applies: (pkg) => pkg.uses('laravel'),
   async read(pkg, { app, call }) {
-    assertPhp(app);
+    assertPhp(app, pkg);
     assertInstalled(pkg);
     const result = await runScript(app, pkg, { code: bootCode(pkg) + LIST, env: UNCACHED, timeoutMs: 60_000 }, call);
     const routes = z.array(listedRoute).parse(answerOf(pkg, result, 'boot Laravel').routes);

@@ -1,0 +1,67 @@
+import type { App } from '../../../core/app.ts';
+import type { Call } from '../../../core/call.ts';
+import { ToolError } from '../../../core/errors.ts';
+import { freePort, isListening } from '../../../core/local-http.ts';
+import { Compose, type UpRequest } from '../compose/compose.ts';
+import type { Container } from '../container.ts';
+import type { PhpPlace } from './place.ts';
+
+/** The container port at which the app's pages are served. */
+export interface WebPort {
+  service: string;
+  target: number;
+  published: number;
+}
+
+const WEB_SERVER = /nginx|caddy|httpd|apache|^web/i;
+const HTTP_PORTS = [80, 8080, 8000];
+const VITE_PORT = 5173;
+/** PHP-FPM, Xdebug, TLS and Vite. */
+const NOT_THE_APP = new Set([9000, 9003, 443, VITE_PORT]);
+const SPARE_PORT = 8000;
+
+/** The PHP service's own port, else that of a web server in front of it. */
+export function webPortOf({ model, service }: PhpPlace): WebPort | undefined {
+  const inFront = Object.keys(model.services).filter((name) =>
+    [name, model.services[name]?.image ?? ''].some((word) => WEB_SERVER.test(word)),
+  );
+  return [service, ...inFront].flatMap((name) => {
+    const ports = (model.services[name]?.ports ?? []).filter(
+      ({ target, protocol }) => protocol !== 'udp' && !NOT_THE_APP.has(target),
+    );
+    const port = ports.find(({ target }) => HTTP_PORTS.includes(target)) ?? ports[0];
+    return port ? [{ service: name, target: port.target, published: Number(port.published) || 0 }] : [];
+  })[0];
+}
+
+export async function containerOf(
+  app: App,
+  { model }: PhpPlace,
+  service: string,
+  call?: Call,
+): Promise<Container | undefined> {
+  const ofService = (await app.use(Compose).containersOf(model, call)).filter((one) => one.service === service);
+  return ofService.find(({ status }) => status === 'running') ?? ofService[0];
+}
+
+/** Starts services of the app's stack, with its pages on `port` or on a free one. Throws with the log of one that fails. */
+export async function startStack(
+  app: App,
+  place: PhpPlace,
+  { port, ...request }: Pick<UpRequest, 'services' | 'idle' | 'timeoutMs'> & { port?: number },
+  call?: Call,
+): Promise<void> {
+  const { files, service } = place;
+  // Vite runs on the host, and needs the port that Sail sets aside for it.
+  const republish: NonNullable<UpRequest['republish']> = files.isSail
+    ? { [service]: { [Number(files.variable('VITE_PORT') ?? VITE_PORT)]: 0 } }
+    : {};
+  const web = webPortOf(place);
+  const wanted = port ?? web?.published;
+  if (web && wanted) {
+    const free = (await isListening(wanted)) ? await freePort(Math.max(wanted, SPARE_PORT)) : wanted;
+    republish[web.service] = { ...republish[web.service], [web.target]: free };
+  }
+  const { failure } = await app.use(Compose).up(files, { ...request, republish }, call);
+  if (failure) throw new ToolError(`${files.name} did not start.\n${failure}`);
+}
