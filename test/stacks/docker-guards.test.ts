@@ -104,20 +104,22 @@ describe('when Docker is not there', () => {
     ['docker_push_image', { image: 'shop', confirm: true }],
   ];
 
-  async function expectAll(client: Pick<Server, 'refusal'>, cause: string) {
-    const texts = await Promise.all(calls.map(([name, args]) => client.refusal(name, args)));
-    expect(texts).toEqual(calls.map(() => expect.stringContaining(cause)));
-  }
+  const refusals = (client: Pick<Server, 'refusal'>) => Promise.all(calls.map((call) => client.refusal(...call)));
+  const allSay = (cause: string) => calls.map(() => expect.stringContaining(cause));
 
   test('no engine', async () => {
-    await expectAll(await serveProject(files, { env: withoutEngine() }), 'The Docker engine cannot be reached');
+    expect(await refusals(await serveProject(files, { env: withoutEngine() }))).toEqual(
+      allSay('The Docker engine cannot be reached'),
+    );
   });
 
   test('an engine that hangs', async () => {
     const folder = makeProject();
     const silent = createServer((socket) => socket.resume()).listen(`${folder}/docker.sock`);
     onTestFinished(() => void silent.close());
-    await expectAll(await serveProject(files, { env: withoutEngine(folder) }), 'did not answer within 5 s');
+    expect(await refusals(await serveProject(files, { env: withoutEngine(folder) }))).toEqual(
+      allSay('did not answer within 5 s'),
+    );
   });
 
   test('no CLI', async () => {
@@ -127,7 +129,7 @@ describe('when Docker is not there', () => {
     const options = { root: makeProject(files), env: withoutEngine() };
     const client = await connectThrough(['unshare', '--mount', 'sh', '-ec', script, 'sh'], options);
     onTestFinished(() => client.close());
-    await expectAll(client, 'The docker command was not found');
+    expect(await refusals(client)).toEqual(allSay('The docker command was not found'));
   });
 });
 

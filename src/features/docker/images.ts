@@ -23,7 +23,7 @@ export function parseImage(reference: string): { registry: string; name: string 
   return { registry, name: registry === DOCKER_HUB ? repository.replace(/^library\//, '') : `${host}/${repository}` };
 }
 
-export function isAllowedImage(reference: string, additions: readonly string[]): boolean {
+function isAllowedImage(reference: string, additions: readonly string[]): boolean {
   const { name } = parseImage(reference);
   const covers = (entry: string): boolean =>
     entry.endsWith('*') ? name.startsWith(entry.slice(0, -1)) : entry === name || entry === reference;

@@ -36,7 +36,7 @@ export function phpComposeFiles(app: App, dir: WorkspacePath): ComposeFiles | un
   const files = folders.map((folder) => ComposeFiles.in(workspace, folder)).find(Boolean);
   if (!files && isChosen) {
     throw new ToolError(
-      `PHP is set to run in a container, but ${dir.relative} has no compose file. Call generate_compose.`,
+      `PHP is set to run in a container, but ${dir.relative} has no compose file. Add one, or ask the user to change phpRuns.`,
     );
   }
   return files && (isChosen || files.isSail || !isPhpOnPath()) ? files : undefined;
