@@ -45,6 +45,20 @@ export interface Filled extends Target {
   accepted: boolean;
 }
 
+/** Follows the value of a combobox that took free text. */
+export const NO_OPTION_OFFERED = '(typed; no option was offered)';
+
+export type FieldKind = 'text' | 'editor' | 'select' | 'radios' | 'toggle' | 'listbox' | 'combobox' | 'slider';
+
+/** What a fill comes down to, in terms that another tool can repeat. */
+export interface FillPlan {
+  method: 'fill' | 'select' | 'check' | 'uncheck' | 'click' | 'search' | 'pick' | 'slide';
+  /** The elements to do it to. None if the field is as wanted already. */
+  refs: string[];
+  /** For `select`: the labels of the options. */
+  options?: string[];
+}
+
 export interface DomCommands {
   snapshot(request: SnapshotRequest): Snapshot;
   /** The one element a selector names. None or several is an error that lists the candidates. */
@@ -53,6 +67,10 @@ export interface DomCommands {
   aim(selector: string, options?: { allowDisabled?: boolean }): Promise<PointerTarget>;
   focus(selector: string): Target;
   fill(selector: string, value: string): Promise<Filled>;
+  /** Changes nothing. */
+  planFill(selector: string, value: string): FillPlan;
+  /** Whether the field, or without a selector the focused one, takes a password. */
+  takesPassword(selector: string | undefined): boolean;
   /** Submits the form around the element as Enter would, validation included. Gives what validation objected to. */
   submit(selector: string): { invalid: string[] };
   /** Scrolls an element into view, or scrolls it (else the page) by `top`, `bottom`, `up`, `down` or pixels. */

@@ -29,7 +29,8 @@ function maskValue(text: string, secret: string): string {
   return pieces.map((piece, index) => (index < pieces.length - 1 ? maskEnd(piece) : piece)).join('…');
 }
 
-function spellingsOf(secret: string): string[] {
+/** A secret as it is, and as it stands in JSON, a URL and a form's body. */
+export function spellingsOf(secret: string): string[] {
   const inForm = new URLSearchParams({ '': secret }).toString().slice(1);
   return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed()), inForm];
 }

@@ -42,6 +42,9 @@ export interface ActionWatcher {
   stepEnded?(step: Step, outcome: StepOutcome | ToolError, driver: PageDriver): Promise<void> | void;
   /** Each effect is handed over once. */
   effectsSeen?(effects: Effects): void;
+  actionEnded?(result: ActionResult): void;
+  pictureTaken?(png: Buffer, name: string | undefined): void;
+  tabClosing?(): Promise<void>;
 }
 
 const SETTLE_MS = { load: 15_000, other: 5000 };
@@ -52,7 +55,7 @@ const loadKey = (url: string): string => `load ${url.replace(/#.*/s, '')}`;
 const pathOf = (url: string): string => url.replace(/[?#].*/s, '');
 
 /** The page may be gone or stuck by now; what was learnt before that is still worth a reply. */
-async function unlessGone<Result>(work: Promise<Result>): Promise<Result | undefined> {
+export async function unlessGone<Result>(work: Promise<Result>): Promise<Result | undefined> {
   try {
     return await work;
   } catch (error) {

@@ -8,6 +8,19 @@ export interface Emulation {
   width?: number;
   height?: number;
   colorScheme?: 'light' | 'dark';
+  /** A screen that the page has had before, in place of `device`. */
+  screen?: Screen;
+}
+
+/** The device that a page believes it is on, in the terms of Playwright's context options. */
+export interface Screen {
+  viewport: { width: number; height: number };
+  deviceScaleFactor: number;
+  isMobile: boolean;
+  hasTouch: boolean;
+  /** Empty for the browser's own. */
+  userAgent: string;
+  colorScheme: 'light' | 'dark';
 }
 
 export interface DialogAnswer {
@@ -31,6 +44,8 @@ export type { Settled };
 export interface PageDriver {
   /** True once the page or its browser is gone. The owner then opens a new one. */
   readonly closed: boolean;
+  /** Absent for a page whose screen is not ours to set. */
+  readonly screen?: Screen;
   url(): string;
   onEvent(listener: (event: PageEvent) => void): void;
   /** Hands over each window that this page opens. With no listener, a popup is reported and closed. */
@@ -56,6 +71,9 @@ export interface PageDriver {
   press(selector: string | undefined, key: string): Promise<Target | undefined>;
   /** `files` are absolute paths. The selector names a file input, or a control that opens a file chooser. */
   upload(selector: string, files: string[]): Promise<Target>;
+
+  /** Playwright's code for finding the element again, such as `getByRole('button', { name: 'Save' })`. */
+  locatorOf?(ref: string): Promise<string | undefined>;
 
   /** Waits for what the last action set off, at most `ceilingMs`. Every event up to then has reached the listeners. */
   settle(ceilingMs: number): Promise<Settled>;

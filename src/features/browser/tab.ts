@@ -66,7 +66,9 @@ export class Tab implements Observer {
           `Nothing was done: ${notices.join('; ')}. Refs and what was typed are gone; look again, then repeat.`,
         );
       }
-      return runAction(this, driver, steps, call, options);
+      const result = await runAction(this, driver, steps, call, options);
+      for (const watcher of this.watchers) watcher.actionEnded?.(result);
+      return result;
     });
   }
 
@@ -141,6 +143,7 @@ export class Tab implements Observer {
 
   async close(): Promise<void> {
     this.stopObserving();
+    for (const watcher of this.watchers) await watcher.tabClosing?.();
     await this.driver?.close();
   }
 

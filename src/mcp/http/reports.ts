@@ -2,6 +2,7 @@ import path from 'node:path';
 import { Router } from 'express';
 import type { App } from '../../core/app.ts';
 import { entriesOf, statOf } from '../../core/files.ts';
+import { escaped } from '../../core/markup.ts';
 import type { Store } from '../../core/store.ts';
 import { destinationOf, isInside } from '../../core/workspace.ts';
 import { Refusal } from './refusal.ts';
@@ -15,10 +16,6 @@ const HEADERS = {
   'X-Content-Type-Options': 'nosniff',
   'Cache-Control': 'no-store',
 };
-
-function escaped(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
 
 function indexPage(store: Store): string {
   const link = (...names: string[]): string =>

@@ -1,4 +1,5 @@
 // Choosing among options: a select, a radio group, an ARIA listbox or combobox.
+import { NO_OPTION_OFFERED } from '../../protocol/dom.ts';
 import { assertEnabled } from './aim.ts';
 import { announceChange, click, enterValue, giveFocus, press } from './input-events.ts';
 import { nameOf } from './names.ts';
@@ -22,10 +23,10 @@ export interface Outcome {
   accepted: boolean;
 }
 
-const labelOfOption = (option: Element): string => nameOf(option, ariaRole(option));
+export const labelOfOption = (option: Element): string => nameOf(option, ariaRole(option));
 
 /** By label, by value, then by a part of the label that fits one option alone. */
-function matchOption(options: Element[], wanted: string, allowsPart = true): Element | undefined {
+export function matchOption(options: Element[], wanted: string, allowsPart = true): Element | undefined {
   const [exact = [], butForCase = [], inPart = []] = rankByText(options, wanted, labelOfOption);
   const byValue = options.find(
     (option) => (option.getAttribute('value') ?? option.getAttribute('data-value')) === wanted,
@@ -50,7 +51,7 @@ function requireOption(control: Element, options: Element[], wanted: string): El
 }
 
 /** Several choices come as a JSON array or with commas between them, unless the whole is one option's label. */
-function splitChoices(options: Element[], value: string): string[] {
+export function splitChoices(options: Element[], value: string): string[] {
   if (value && matchOption(options, value, false)) return [value];
   try {
     const parsed: unknown = JSON.parse(value);
@@ -86,7 +87,7 @@ export async function chooseRadio(group: Element, radios: Element[], value: stri
   return { value: checked ? labelOfOption(checked) : '', accepted: checked === radio };
 }
 
-function optionsIn(containers: Element[]): Element[] {
+export function optionsIn(containers: Element[]): Element[] {
   return queryAll('[role=option],[role=treeitem]', containers.flatMap(scopesUnder)).filter(isVisible);
 }
 
@@ -109,11 +110,16 @@ export async function chooseInListbox(listbox: Element, value: string): Promise<
   };
 }
 
-export async function chooseInCombobox(combobox: Element, value: string): Promise<Outcome> {
+/** Where a combobox takes typing, if it does. */
+export function inputOf(combobox: Element): HTMLInputElement | undefined {
   const inner = isTag(combobox, 'input')
     ? combobox
     : combobox.querySelector('input:not([type=hidden],[aria-hidden=true])');
-  const input = inner && isTag(inner, 'input') && !isReadOnly(inner) ? inner : undefined;
+  return inner && isTag(inner, 'input') && !isReadOnly(inner) ? inner : undefined;
+}
+
+export async function chooseInCombobox(combobox: Element, value: string): Promise<Outcome> {
+  const input = inputOf(combobox);
   const unrelated = new Set(combobox.matches('[aria-expanded="true"]') ? [] : optionsIn([combobox.ownerDocument.body]));
   const offered = (): Element[] => {
     const popups = ['aria-controls', 'aria-owns'].flatMap((attribute) => referencedBy(combobox, attribute));
@@ -139,7 +145,7 @@ export async function chooseInCombobox(combobox: Element, value: string): Promis
   if (!option) {
     // A search box with suggestions takes any text.
     if (input && options.length === 0)
-      return { value: `${input.value} (typed; no option was offered)`, accepted: input.value === value };
+      return { value: `${input.value} ${NO_OPTION_OFFERED}`, accepted: input.value === value };
     const error = unknownOption(combobox, options, value);
     // An open list may have taken the focus, and would stand in the way of the next action.
     press(focusedElement() ?? combobox, 'Escape');

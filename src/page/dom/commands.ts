@@ -2,6 +2,7 @@ import type { DomCommands, Target } from '../../protocol/dom.ts';
 import { aim, assertEnabled, hiddenError } from './aim.ts';
 import { takeChanges, watchChanges } from './changes.ts';
 import { fill } from './fill.ts';
+import { planFill, takesPassword } from './fill-plan.ts';
 import { findElement } from './find.ts';
 import { giveFocus } from './input-events.ts';
 import { PageError } from './page-error.ts';
@@ -34,6 +35,8 @@ export const domCommands: DomCommands = {
   aim,
   focus,
   fill,
+  planFill,
+  takesPassword,
   submit,
   scroll,
   waitFor,

@@ -1,4 +1,4 @@
-import type { Filled } from '../../protocol/dom.ts';
+import type { FieldKind, Filled } from '../../protocol/dom.ts';
 import { assertEnabled, hiddenError } from './aim.ts';
 import { acceptState } from './changes.ts';
 import { chooseInCombobox, chooseInListbox, chooseInSelect, chooseRadio, type Outcome } from './choose.ts';
@@ -13,7 +13,7 @@ import { nextTask } from './timing.ts';
 import { closest, contains, isInPage, isTag, queryAll, rootOf, scopesUnder } from './tree.ts';
 import { isVisible, openModal } from './visibility.ts';
 
-const ON = /^(true|on|yes|checked|check|1)$/i;
+export const ON = /^(true|on|yes|checked|check|1)$/i;
 const OFF = /^(false|off|no|unchecked|uncheck|0|)$/i;
 const LONGEST_VALUE = 200;
 const MOST_SLIDER_STEPS = 1000;
@@ -36,13 +36,17 @@ function isField(element: Element): boolean {
 }
 
 export async function fill(selector: string, value: string): Promise<Filled> {
-  const control = controlOf(findField(selector));
+  const control = findControl(selector);
   assertFillable(control);
   const target = targetOf(control);
   const outcome = await enter(control, value);
   acceptState(control);
   const shown = isPassword(control) || outcome.value === undefined ? undefined : clip(outcome.value, LONGEST_VALUE);
   return { ...target, value: shown, accepted: outcome.accepted };
+}
+
+export function findControl(selector: string): Element {
+  return controlOf(findField(selector));
 }
 
 /** `[name=size]` matches every radio of a group, and still names one field. */
@@ -99,24 +103,42 @@ function assertFillable(control: Element): void {
   }
 }
 
-function enter(control: Element, value: string): Promise<Outcome> {
+/** The radios that a value chooses among: those of a radio's group, or those inside a wrapper. */
+export function radiosOf(control: Element): Element[] {
+  return isRadio(control) ? groupOf(control) : fieldsIn(control);
+}
+
+export function kindOf(control: Element, value: string): FieldKind {
   const role = ariaRole(control);
-  if (isTag(control, 'select')) return chooseInSelect(control, value);
-  if (!isField(control)) return chooseRadio(control, fieldsIn(control), value);
+  if (isTag(control, 'select')) return 'select';
+  if (!isField(control)) return 'radios';
   if (role === 'radio') {
-    const group = groupOf(control);
     const isOption =
-      group.some((radio) => radio.getAttribute('value') === value) || !/^(true|on|checked|false|off)$/i.test(value);
-    return isOption ? chooseRadio(control, group, value) : toggle(control, value);
+      groupOf(control).some((radio) => radio.getAttribute('value') === value) ||
+      !/^(true|on|checked|false|off)$/i.test(value);
+    return isOption ? 'radios' : 'toggle';
   }
   if (isNativeToggle(control) || control.matches('[aria-checked],[aria-pressed],[role=checkbox],[role=switch]'))
-    return toggle(control, value);
-  if (role === 'listbox') return chooseInListbox(control, value);
+    return 'toggle';
+  if (role === 'listbox') return 'listbox';
   // A search box only suggests; choosing a suggestion would change what was asked for.
-  if (control.matches('[role=combobox]:not([type=search])')) return chooseInCombobox(control, value);
-  if (isTag(control, 'input') || isTag(control, 'textarea')) return type(control, value);
-  if (role === 'slider' || role === 'spinbutton') return slide(control, value);
-  return edit(control, value);
+  if (control.matches('[role=combobox]:not([type=search])')) return 'combobox';
+  if (isTag(control, 'input') || isTag(control, 'textarea')) return 'text';
+  return role === 'slider' || role === 'spinbutton' ? 'slider' : 'editor';
+}
+
+function enter(control: Element, value: string): Promise<Outcome> {
+  const ways: Record<FieldKind, () => Promise<Outcome>> = {
+    select: () => chooseInSelect(control as HTMLSelectElement, value),
+    radios: () => chooseRadio(control, radiosOf(control), value),
+    toggle: () => toggle(control, value),
+    listbox: () => chooseInListbox(control, value),
+    combobox: () => chooseInCombobox(control, value),
+    text: () => type(control as HTMLInputElement | HTMLTextAreaElement, value),
+    slider: () => slide(control, value),
+    editor: () => edit(control, value),
+  };
+  return ways[kindOf(control, value)]();
 }
 
 async function toggle(control: Element, value: string): Promise<Outcome> {

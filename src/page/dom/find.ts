@@ -1,10 +1,10 @@
 import { distance } from 'fastest-levenshtein';
+import { parseSelector, type Selector } from '../../protocol/selector.ts';
 import { labelsOf, labelOf, nameOf, nameOrText } from './names.ts';
 import { PageError } from './page-error.ts';
 import { elementOfRef, mention, staleRefError } from './refs.ts';
 import { ariaRole, DIALOGS, isRole, ITEMS, LANDMARKS } from './roles.ts';
 import { elementsWithRole, elementsWithText, rankByName, rankByText, type Scopes } from './search.ts';
-import { parseSelector, type Selector } from './selector.ts';
 import { clip, collapse, formatCount, quote, textPattern } from './text.ts';
 import { closest, contains, isTag, parentOf, queryAll, scopesUnder } from './tree.ts';
 import { isExposed, isVisible, openModal } from './visibility.ts';
@@ -28,6 +28,8 @@ export function findElement(selector: string): Element {
 
 /** The best matches: hidden ones only if no match is visible. */
 export function findAll(selector: string): Element[] {
+  if (!selector.trim())
+    throw new PageError('The selector is empty. Give a ref (e12), a role and name (button "Save"), or CSS.');
   const tiers = rankMatches(parseSelector(selector));
   for (const isWanted of [isUsable, isVisible, () => true]) {
     for (const tier of tiers) {

@@ -9,7 +9,7 @@ import { Tabs } from '../../features/browser/tabs.ts';
 import { flag, milliseconds, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { actionText, lateText, outcomeText } from './effects-text.ts';
-import { dialogAnswer, explainedSelector, selector, TAB_SCOPE, tabScope } from './shared.ts';
+import { dialogAnswer, emulation, explainedSelector, selector, TAB_SCOPE, tabScope } from './shared.ts';
 
 interface Common {
   tab?: string;
@@ -18,9 +18,8 @@ interface Common {
   dialogText?: string;
 }
 
-const pixels = z.int().min(50).max(10_000).optional();
 const text = z.string().max(1_000_000);
-const failed = ({ failure }: ActionResult): boolean => failure !== undefined;
+export const failed = ({ failure }: ActionResult): boolean => failure !== undefined;
 
 export function act(
   app: App,
@@ -35,11 +34,13 @@ export function act(
 export async function navigate(
   app: App,
   call: Call,
-  { url, tab: name, message, ...emulation }: Common & Step['emulation'] & { url: string },
+  { url, tab: name, message, ...screen }: Common & Step['emulation'] & { url: string },
 ): Promise<ActionResult> {
   const tabs = app.use(Tabs);
   const target = await tabs.resolveUrl(url, call, name);
-  return tabs.getOrAdd(name, call.caller).act([{ action: 'navigate', value: target, emulation }], call, { message });
+  return tabs
+    .getOrAdd(name, call.caller)
+    .act([{ action: 'navigate', value: target, emulation: screen }], call, { message });
 }
 
 export const browserNavigate = defineTool({
@@ -50,10 +51,7 @@ export const browserNavigate = defineTool({
   keywords: 'go visit load page mobile phone dark mode',
   input: {
     url: word,
-    device: word.optional().describe('e.g. mobile'),
-    width: pixels,
-    height: pixels,
-    colorScheme: z.enum(['light', 'dark']).optional(),
+    ...emulation,
     ...tabScope,
   },
   unlistedInput: ['message'],

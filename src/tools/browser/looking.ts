@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import type { App } from '../../core/app.ts';
 import { storedName } from '../../core/store.ts';
 import { counted, lines } from '../../core/text.ts';
+import type { Looked } from '../../features/browser/tab.ts';
 import { Tabs } from '../../features/browser/tabs.ts';
 import { flag, word } from '../../toolkit/arguments.ts';
-import { defineTool, type Alias } from '../../toolkit/tool.ts';
+import { defineTool, type Alias, type ToolCall } from '../../toolkit/tool.ts';
 import { lateText } from './effects-text.ts';
 import { selector, TAB_SCOPE, tabScope } from './shared.ts';
 
@@ -11,6 +13,10 @@ import { selector, TAB_SCOPE, tabScope } from './shared.ts';
 const SNAPSHOT_BUDGET = 5000;
 const MAX_IMAGE_SIDE = 2000;
 const UNNAMED_KEPT = 50;
+
+export function snapshotBudget({ settings }: App): number {
+  return Math.min(SNAPSHOT_BUDGET, Math.floor(settings.maxOutputChars * 0.8));
+}
 
 const withView = (view: string): Alias => ({ map: (args) => ({ view, ...args }) });
 
@@ -29,13 +35,13 @@ export const browserSnapshot = defineTool({
   },
   unlistedInput: TAB_SCOPE,
   aliases: { snapshot: {}, find: {}, overview: withView('overview'), page_context: withView('context') },
-  run({ tab, message: _, ...request }, app, call) {
-    const budget = Math.min(SNAPSHOT_BUDGET, Math.floor(app.settings.maxOutputChars * 0.8));
+  run({ tab, query, selector: target, view, cursor: from }, app, call) {
+    const request = { query, selector: target, view, cursor: from, budget: snapshotBudget(app) };
     return app
       .use(Tabs)
       .get(tab, call.caller)
       .look(call, async (driver) => {
-        const { text, cursor, matches } = await driver.call('snapshot', { ...request, budget });
+        const { text, cursor, matches } = await driver.call('snapshot', request);
         return { snapshot: text, cursor, matches };
       });
   },
@@ -48,6 +54,37 @@ export const browserSnapshot = defineTool({
     ),
 });
 
+interface Picture {
+  path: string;
+  width: number;
+  height: number;
+  cut?: string;
+}
+
+export function takeScreenshot(
+  app: App,
+  call: ToolCall,
+  { tab: tabName, name, ...wanted }: { tab?: string; name?: string; selector?: string; fullPage?: boolean },
+): Promise<Looked<Picture>> {
+  const stamp = `recent/${new Date().toISOString().replace(/\D/g, '')}`;
+  const stem = name === undefined ? stamp : storedName(name.replace(/\.png$/i, ''));
+  const tab = app.use(Tabs).get(tabName, call.caller);
+  return tab.look(call, async (driver) => {
+    const { selector: target, fullPage } = wanted;
+    const { original, fitted, cut } = await driver.screenshot({ selector: target, fullPage, maxSide: MAX_IMAGE_SIDE });
+    const file = await app.store.write(`screenshots/${stem}.png`, original);
+    await app.store.prune('screenshots/recent', UNNAMED_KEPT);
+    call.attach({ bytes: fitted, mimeType: 'image/png' });
+    for (const watcher of tab.watchers) watcher.pictureTaken?.(fitted, name);
+    // A PNG's size stands at a fixed place in its header.
+    return { path: file.relative, width: original.readUInt32BE(16), height: original.readUInt32BE(20), cut };
+  });
+}
+
+export function screenshotText(data: Looked<Picture>): string {
+  return lines(lateText(data), `${data.path} (${data.width}x${data.height}${data.cut ? `; ${data.cut}` : ''})`);
+}
+
 export const browserScreenshot = defineTool({
   name: 'browser_screenshot',
   effect: 'read',
@@ -57,25 +94,6 @@ export const browserScreenshot = defineTool({
   input: { selector: selector.optional(), fullPage: flag, name: word.optional(), ...tabScope },
   unlistedInput: TAB_SCOPE,
   aliases: { screenshot: {} },
-  run({ tab, name, selector: target, fullPage }, app, call) {
-    const stamp = `recent/${new Date().toISOString().replace(/\D/g, '')}`;
-    const stem = name === undefined ? stamp : storedName(name.replace(/\.png$/i, ''));
-    return app
-      .use(Tabs)
-      .get(tab, call.caller)
-      .look(call, async (driver) => {
-        const { original, fitted, cut } = await driver.screenshot({
-          selector: target,
-          fullPage,
-          maxSide: MAX_IMAGE_SIDE,
-        });
-        const file = await app.store.write(`screenshots/${stem}.png`, original);
-        await app.store.prune('screenshots/recent', UNNAMED_KEPT);
-        call.attach({ bytes: fitted, mimeType: 'image/png' });
-        // A PNG's size stands at a fixed place in its header.
-        return { path: file.relative, width: original.readUInt32BE(16), height: original.readUInt32BE(20), cut };
-      });
-  },
-  text: (data) =>
-    lines(lateText(data), `${data.path} (${data.width}x${data.height}${data.cut ? `; ${data.cut}` : ''})`),
+  run: (args, app, call) => takeScreenshot(app, call, args),
+  text: screenshotText,
 });

@@ -14,6 +14,15 @@ export const selector = word;
 /** For the one or two tools from which an agent learns the syntax. */
 export const explainedSelector = word.describe('e12, button "Save", text=, label=, testid= or CSS');
 
+const pixels = z.int().min(50).max(10_000).optional();
+
+export const emulation = {
+  device: word.optional().describe('e.g. mobile'),
+  width: pixels,
+  height: pixels,
+  colorScheme: z.enum(['light', 'dark']).optional(),
+};
+
 export const dialogAnswer = {
   dialog: z.enum(['accept', 'dismiss']).optional(),
   dialogText: z.string().max(10_000).optional(),

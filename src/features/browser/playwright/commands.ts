@@ -10,7 +10,7 @@ import type { Watchdog } from './watchdog.ts';
 type Wanted = Parameters<DomCommands['waitFor']>[0];
 
 /** These do nothing when they refuse, so they can be tried again. */
-const LOOKUPS = new Set<CommandName>(['locate', 'aim', 'focus', 'fill', 'scroll', 'prepareScreenshot']);
+const LOOKUPS = new Set<CommandName>(['locate', 'aim', 'focus', 'fill', 'planFill', 'scroll', 'prepareScreenshot']);
 /** These mean as much in the next document as in the one that has just gone. */
 const READS = new Set<CommandName>(['about', 'snapshot', 'locate', 'watchChanges', 'takeChanges', 'beginAction']);
 const GRACE_MS = 1500;

@@ -1,15 +1,8 @@
 import type { CDPSession } from 'playwright-core';
 import { ToolError } from '../../../core/errors.ts';
-import type { Emulation } from '../driver.ts';
+import type { Emulation, Screen } from '../driver.ts';
 
-interface Device {
-  viewport: { width: number; height: number };
-  deviceScaleFactor: number;
-  isMobile: boolean;
-  hasTouch: boolean;
-  /** Empty for the browser's own. */
-  userAgent: string;
-}
+type Device = Omit<Screen, 'colorScheme'>;
 
 const DESKTOP: Device = {
   viewport: { width: 1280, height: 720 },
@@ -26,36 +19,36 @@ const MAX_SIDE = 10_000;
 
 /** The device that a page believes it is on. Each call changes only what it names. */
 export class Emulator {
-  device = DESKTOP;
+  screen: Screen = { ...DESKTOP, colorScheme: 'light' };
   readonly #cdp: CDPSession;
-  #colorScheme = 'light';
 
   constructor(cdp: CDPSession) {
     this.#cdp = cdp;
   }
 
-  async apply({ device: name, width, height, colorScheme }: Emulation): Promise<void> {
-    const base = name === undefined ? this.device : await deviceNamed(name);
+  async apply({ device: name, width, height, colorScheme: scheme, screen = this.screen }: Emulation): Promise<void> {
+    const base = name === undefined ? screen : await deviceNamed(name);
     const viewport = { width: width ?? base.viewport.width, height: height ?? base.viewport.height };
     if (![viewport.width, viewport.height].every((side) => Number.isInteger(side) && side >= 1 && side <= MAX_SIDE)) {
       throw new ToolError(
         `${viewport.width}x${viewport.height} is no viewport. Give whole numbers from 1 to ${MAX_SIDE}.`,
       );
     }
-    const { deviceScaleFactor, isMobile, hasTouch, userAgent } = (this.device = { ...base, viewport });
-    this.#colorScheme = colorScheme ?? this.#colorScheme;
-    const screen = { screenWidth: viewport.width, screenHeight: viewport.height };
+    const { deviceScaleFactor, isMobile, hasTouch, userAgent } = base;
+    const colorScheme = scheme ?? screen.colorScheme;
+    this.screen = { viewport, deviceScaleFactor, isMobile, hasTouch, userAgent, colorScheme };
     await Promise.all([
       this.#cdp.send('Emulation.setDeviceMetricsOverride', {
         ...viewport,
-        ...screen,
+        screenWidth: viewport.width,
+        screenHeight: viewport.height,
         deviceScaleFactor,
         mobile: isMobile,
       }),
       this.#cdp.send('Emulation.setTouchEmulationEnabled', { enabled: hasTouch }),
       this.#cdp.send('Emulation.setUserAgentOverride', { userAgent }),
       this.#cdp.send('Emulation.setEmulatedMedia', {
-        features: [{ name: 'prefers-color-scheme', value: this.#colorScheme }],
+        features: [{ name: 'prefers-color-scheme', value: colorScheme }],
       }),
     ]);
   }

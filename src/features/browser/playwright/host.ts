@@ -3,6 +3,7 @@ import type { Browser } from 'playwright-core';
 import { distFile } from '../../../core/dist.ts';
 import { messageOf, ToolError } from '../../../core/errors.ts';
 import { findBrowser } from './find-browser.ts';
+import { teachRefs } from './locators.ts';
 import { injectionOf } from './page-script.ts';
 import { PlaywrightDriver } from './playwright-driver.ts';
 
@@ -59,6 +60,7 @@ export class BrowserHost {
   async #openIn(browser: Browser): Promise<PlaywrightDriver> {
     const { headed, downloadDir } = this.#settings;
     const injection = injectionOf(await (this.#script ??= readFile(distFile('page.js'), 'utf8')), headed);
+    await teachRefs();
     // The driver emulates through its own session. Two sessions that both did would undo each other.
     const context = await browser.newContext({ viewport: null, colorScheme: null, ignoreHTTPSErrors: true });
     try {

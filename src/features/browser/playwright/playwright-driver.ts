@@ -4,7 +4,7 @@ import type { CommandName, CommandResult, Evaluated, PageCommands } from '../../
 import type { Target } from '../../../protocol/dom.ts';
 import type { PageEvent } from '../../../protocol/events.ts';
 import type { PageMessage } from '../../../protocol/runtime.ts';
-import type { DialogAnswer, Emulation, PageDriver, Screenshot, Settled } from '../driver.ts';
+import type { DialogAnswer, Emulation, PageDriver, Screen, Screenshot, Settled } from '../driver.ts';
 import { BrowserErrors } from './browser-errors.ts';
 import { Commands } from './commands.ts';
 import { Dialogs } from './dialogs.ts';
@@ -12,6 +12,7 @@ import { Downloads } from './downloads.ts';
 import { Emulator } from './emulation.ts';
 import { originOf } from './frames.ts';
 import { Input, type ClickOptions } from './input.ts';
+import { locatorOf } from './locators.ts';
 import { Navigation } from './navigation.ts';
 import { Network } from './network.ts';
 import { PageScript } from './page-script.ts';
@@ -83,6 +84,10 @@ export class PlaywrightDriver implements PageDriver {
     return this.#watchdog.gone !== undefined;
   }
 
+  get screen(): Screen {
+    return this.#emulator.screen;
+  }
+
   url(): string {
     return this.#navigation.url;
   }
@@ -106,6 +111,10 @@ export class PlaywrightDriver implements PageDriver {
   /** Lends `use` the id by which `cdp` knows an element, under the same deadline as any other call. */
   async withElement<Result>(selector: string, use: (objectId: string) => Promise<Result>): Promise<Result> {
     return this.#script.withElement((await this.call('locate', selector)).ref, use);
+  }
+
+  locatorOf(ref: string): Promise<string | undefined> {
+    return this.#watchdog.guard(() => locatorOf(this.page, ref));
   }
 
   navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {
@@ -168,7 +177,7 @@ export class PlaywrightDriver implements PageDriver {
     return this.#watchdog.guard(async () => {
       const origin = await originOf(this.#session, this.#script.frameOf(options.selector));
       const element = box && { ...box, x: box.x + origin.x, y: box.y + origin.y };
-      return captureScreenshot(this.cdp, { ...options, element, pixelRatio: this.#emulator.device.deviceScaleFactor });
+      return captureScreenshot(this.cdp, { ...options, element, pixelRatio: this.screen.deviceScaleFactor });
     });
   }
 

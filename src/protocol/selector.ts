@@ -1,5 +1,3 @@
-import { PageError } from './page-error.ts';
-
 export type Selector =
   | { kind: 'ref'; ref: string }
   | { kind: 'role'; role: string; name: string }
@@ -23,7 +21,6 @@ function unquote(text: string): string {
 
 export function parseSelector(selector: string): Selector {
   const source = selector.trim();
-  if (!source) throw new PageError('The selector is empty. Give a ref (e12), a role and name (button "Save"), or CSS.');
   const ref = /^(?:\[?ref=|@)?(e\d+)\]?$/.exec(source)?.[1] ?? WITH_REF.exec(source)?.[2];
   const [, kind, text] = /^(text|label|testid)\s*=(.*)$/s.exec(source) ?? [];
   if (kind && text?.trim()) return { kind: kind as 'text' | 'label' | 'testid', text: unquote(text.trim()) };
