@@ -1,7 +1,8 @@
 import { chmodSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { makeProject, readText, writeFiles } from '../support/projects.ts';
+import { REPOSITORY } from '../support/client.ts';
+import { freePort, makeProject, placeOf, readText, writeFiles } from '../support/projects.ts';
 import { HOLDING_PROJECT, isRunning, shellIn } from '../support/shell.ts';
 
 const PATIENTLY = { timeout: 60_000 };
@@ -96,4 +97,14 @@ test('help names every command, and a mistyped one is not taken for the server',
   expect(help.stdout).toMatch(/init CLIENT.*doctor.*call TOOL.*stop.*check.*--allowed-hosts/s);
   expect(own.stdout).toMatch(/^Usage: web-dev-mcp check/);
   expect(mistyped).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Did you mean doctor?') });
+});
+
+test('a shell alone finds a bug in the example', async () => {
+  const shop = path.join(REPOSITORY, 'examples/shop');
+  const shell = shellIn(shop, { API_PORT: String(await freePort()), TMPDIR: makeProject() });
+  onTestFinished(() => shell('stop'));
+  expect((await shell('call', 'start_dev_server')).stdout).toContain('ready at http://localhost');
+  expect((await shell('call', 'browser_navigate', '--url', '/')).stdout).toContain('button "Place order"');
+  const { stdout } = await shell('call', 'browser_click', 'button "Place order"');
+  expect(stdout).toContain(placeOf(shop, 'server/orders.ts', 'address.zip'));
 });

@@ -16,7 +16,9 @@ const withScripts = (scripts: object, files: object = {}) => reset({ 'package.js
 
 async function start(code: string, args: object = {}) {
   withScripts({ dev: 'node server.cjs' }, { 'server.cjs': code });
-  onTestFinished(async () => void (await call('stop_process')));
+  onTestFinished(async () => {
+    await call('stop_process');
+  });
   return call('start_dev_server', args);
 }
 

@@ -2,7 +2,6 @@ import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ToolError } from '../../src/core/errors.ts';
 import { OutputLog } from '../../src/core/runner/output-log.ts';
 import { Redactor } from '../../src/core/secrets/redactor.ts';
 import { Workspace } from '../../src/core/workspace.ts';
@@ -24,8 +23,7 @@ test('a path is accepted exactly when it leads into the workspace', () => {
     const input = [absolute ? root : '.', ...segments].join('/');
     const [top, name] = path.relative(parent, path.resolve(root, input)).split(path.sep);
     const isInside = top === 'app' && name !== 'out' && name !== 'dangling';
-    if (isInside) expect(workspace.resolve(input).absolute).toBe(path.resolve(root, input));
-    else expect(() => workspace.resolve(input)).toThrow(ToolError);
+    expect(workspace.find(input)?.absolute).toBe(isInside ? path.resolve(root, input) : undefined);
   });
   fc.assert(property, SEEDED);
 });
