@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { userEnvironment } from './client.ts';
-import { prepared } from './real-apps.ts';
+import { prepared } from './app-cache.ts';
 
 /** The folder that holds Node 24's `node`, for the frameworks that refuse an older one. */
 export async function node24Folder() {

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { prepared, type Step } from './real-apps.ts';
+import { prepared, type Step } from './app-cache.ts';
 
 /** Without this, Composer runs no plugins as root, and Pest needs its own. */
 export const COMPOSER_ENV = { COMPOSER_ALLOW_SUPERUSER: '1' };
