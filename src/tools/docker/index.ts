@@ -8,6 +8,7 @@ import {
   runContainerTool,
   stopContainer,
 } from './containers.ts';
+import { generateCompose, generateDockerfile, generateSail } from './generators.ts';
 import { buildImageTool, pushImageTool } from './images.ts';
 
 export const docker: Toolset = {
@@ -22,6 +23,9 @@ export const docker: Toolset = {
     removeContainer,
     composeUp,
     composeDown,
+    generateDockerfile,
+    generateCompose,
+    generateSail,
     pushImageTool,
   ],
 };
