@@ -1,7 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import type { Generation } from '../php/generation.ts';
 
-export const ROUTES_FILE = 'app/Config/Routes.php';
+const ROUTES_FILE = 'app/Config/Routes.php';
 
 export interface NewRoute {
   statement: string;

@@ -82,7 +82,7 @@ export function tinkerConsequence(code: string): string | undefined {
 }
 
 /** Makes the code return its last expression, as a REPL does. Code that does not parse is left for PHP to report. */
-export async function returningLast(code: string): Promise<{ code: string; returns: boolean }> {
+async function returningLast(code: string): Promise<{ code: string; returns: boolean }> {
   const body = `${code.replace(/^\s*<\?php\b|\?>\s*$/g, '')}\n;`;
   const opening = '<?php ';
   const source = await PhpSource.of(opening + body, 'code').catch(() => undefined);
