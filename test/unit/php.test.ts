@@ -16,6 +16,7 @@ const PROJECT = {
   'api/artisan': '',
   'api/routes/api.php': '<?php\n',
   'api/composer.json': { require: { 'laravel/framework': '^12' }, 'require-dev': { 'pestphp/pest': '^3' } },
+  'api/package.json': { scripts: { dev: 'vite' }, devDependencies: { vite: '^7' } },
   'admin/spark': '',
   'admin/composer.json': { require: { 'codeigniter4/framework': '^4' } },
   'web/package.json': { scripts: { dev: 'vite' }, dependencies: { react: '^19', vite: '^7' } },
@@ -39,7 +40,7 @@ test.each([...laravel.tools, ...codeigniter.tools, ...phpCheckTools])(
   },
 );
 
-test("beside a PHP API, the page to open is the front end's", async () => {
+test("beside a PHP API, the page to open is the front end's, and Laravel's own Vite stays off", async () => {
   const names = async (scope: object) => (await planServices(appWith(), scope)).map(({ name }) => name);
   expect(await names({})).toEqual(['web', 'admin', 'api']);
   expect(await names({ target: 'backend' })).toEqual(['admin', 'api']);

@@ -12,7 +12,7 @@ import { withPhpContainer } from '../docker/php/dev-server.ts';
 import type { Scope } from '../project/project.ts';
 import type { ServicePlan } from '../stacks/stack.ts';
 import { Readiness, type NotReady } from './readiness.ts';
-import { pagesFirst, planServices } from './service-plans.ts';
+import { pagesFirst, planServices, servesAssets } from './service-plans.ts';
 import { Service, serviceKey } from './service.ts';
 
 export interface StartRequest extends Scope {
@@ -59,7 +59,9 @@ export class DevServers {
     // A back end that serves the pages itself is of use before its assets' tools are installed.
     const servesPages = planned[0]?.stacks[0]?.dev?.servesPages?.(planned[0].pkg);
     const lacksModules = ({ pkg, script }: ServicePlan): boolean => script !== undefined && !pkg.has('node_modules');
-    const plans = planned.filter((plan, index) => index === 0 || !servesPages || !lacksModules(plan));
+    const isOptional = (plan: ServicePlan, index: number): boolean | undefined =>
+      servesAssets(plan) ? planned.length > 1 : index > 0 && servesPages;
+    const plans = planned.filter((plan, index) => !isOptional(plan, index) || !lacksModules(plan));
     const skipped = planned.filter((plan) => !plans.includes(plan)).map(({ name }) => name);
     const before = new Set(this.live());
     const results = await Promise.allSettled(

@@ -94,6 +94,12 @@ function isFor(target: Target | undefined, { stacks }: ServicePlan): boolean {
   return !target || stacks.length === 0 || stacks.some((stack) => stack.target === target);
 }
 
+/** Whether it only builds the assets of a back end's own pages, as the Vite that comes with Laravel does. */
+export function servesAssets({ pkg, stacks }: ServicePlan): boolean {
+  const hasOwnPages = pkg.stacks.some(({ stack }) => stack.target === 'backend' && stack.dev?.servesPages);
+  return hasOwnPages && stacks.length > 0 && stacks.every(({ target }) => target !== 'backend');
+}
+
 /** A monorepo's root starts its members if it has a script for that; else one front end starts with every back end. */
 function workspacePlans(packages: Package[], target: Target | undefined): ServicePlan[] {
   const root = packages.find((pkg) => pkg.dir.relative === '.');
@@ -115,16 +121,20 @@ function workspacePlans(packages: Package[], target: Target | undefined): Servic
   const ofMembers = members
     .filter((pkg) => !isMentioned(pkg))
     .flatMap((pkg) =>
-      plansFor(pkg).map((plan, index) => (index > 0 ? plan : { ...plan, name: path.basename(pkg.dir.absolute) })),
+      plansFor(pkg)
+        .toSorted((a, b) => Number(servesAssets(a)) - Number(servesAssets(b)))
+        .map((plan, index) => (index > 0 ? plan : { ...plan, name: path.basename(pkg.dir.absolute) })),
     )
     .filter((plan) => isFor(target, plan) && !rootStarts(plan.stacks[0]?.target ?? 'frontend'));
-  const frontends = ofMembers.filter((plan) => plan.stacks[0]?.target !== 'backend');
+  const frontends = ofMembers.filter((plan) => plan.stacks[0]?.target !== 'backend' && !servesAssets(plan));
   if (frontends.length > 1) {
     throw new ToolError(
       `Several apps could start. Name one with package: ${folderList(frontends.map(({ pkg }) => pkg))}.`,
     );
   }
-  return [...ownKnown.filter((plan) => isFor(target, plan)), ...ofMembers];
+  // Beside a front end, a back end is its API, and shows no pages that would need assets.
+  const needed = ofMembers.filter((plan) => frontends.length === 0 || !servesAssets(plan) || plan.pkg.uses('inertia'));
+  return [...ownKnown.filter((plan) => isFor(target, plan)), ...needed];
 }
 
 export function pagesFirst(a: ServicePlan, b: ServicePlan): number {
