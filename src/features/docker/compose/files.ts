@@ -21,14 +21,15 @@ export class ComposeFiles {
     readonly files: WorkspacePath[],
   ) {}
 
-  /** What `docker compose` or `sail` would use in this folder. */
+  /** What `docker compose` or `sail` would use in this folder, if all of that is in the workspace. */
   static in(workspace: Workspace, dir: WorkspacePath): ComposeFiles | undefined {
     const folder = new Folder(workspace, dir);
     const main = folder.first(...COMPOSE_NAMES);
     const usual = main ? [main, folder.first(...OVERRIDE_NAMES)].flatMap((name) => name ?? []) : [];
     const listed = variableIn(folder, 'SAIL_FILES') ?? variableIn(folder, 'COMPOSE_FILE');
-    const files = (listed?.split(path.delimiter) ?? usual).map((name) => workspace.resolve(name, dir));
-    return files.length > 0 ? new ComposeFiles(folder, files) : undefined;
+    const files = (listed?.split(path.delimiter) ?? usual).map((name) => workspace.find(name, dir));
+    // Half of a project is not that project.
+    return files.length > 0 && files.every((file) => file !== undefined) ? new ComposeFiles(folder, files) : undefined;
   }
 
   /** For a tool's `file`: a compose file, a folder that has one, or nothing for the root. */

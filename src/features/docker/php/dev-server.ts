@@ -11,8 +11,8 @@ import { serviceReport } from '../compose/failure.ts';
 import type { Container } from '../container.ts';
 import { Containers } from '../containers.ts';
 import { ContainerLogs } from '../logs.ts';
-import { phpComposeFiles, phpPlace, type PhpPlace } from './place.ts';
-import { containerOf, startStack, webPortOf, type WebPort } from './stack.ts';
+import { hostMayRun, phpComposeFiles, type PhpPlace } from './place.ts';
+import { containerOf, locate, startStack, webPortOf, type WebPort } from './stack.ts';
 
 type Request = Parameters<NonNullable<ServicePlan['launch']>>[0];
 
@@ -81,9 +81,7 @@ async function launch(app: App, place: PhpPlace, request: Request, call: Call): 
   const { files, service } = place;
   const web = webPortOf(place);
   if (!web) throw new ToolError(`${files.name} publishes no HTTP port for ${service}. Add one under ports. ${ON_HOST}`);
-  const before = await containerOf(app, place, web.service, call).catch((error: unknown) => {
-    throw error instanceof ToolError ? new ToolError(`${error.message} ${ON_HOST}`) : error;
-  });
+  const before = await containerOf(app, place, web.service, call);
   if (before?.status !== 'running') await startStack(app, place, request, call);
   const answered = await answer(app, place, web, request.timeoutMs, call);
   const php = await containerOf(app, place, service, call);
@@ -96,9 +94,13 @@ async function launch(app: App, place: PhpPlace, request: Request, call: Call): 
 export async function withPhpContainer(app: App, plan: ServicePlan, call: Call): Promise<ServicePlan> {
   const { pkg, script, stacks } = plan;
   const isPhp = script === undefined && stacks.some(({ name }) => /^(?:laravel|codeigniter|symfony)$/.test(name));
-  if (!isPhp || !phpComposeFiles(app, pkg.dir)) return plan;
-  const place = await phpPlace(app, pkg.dir, call).catch((error: unknown) => {
-    throw error instanceof ToolError ? new ToolError(`${error.message} ${ON_HOST}`) : error;
+  const files = isPhp && phpComposeFiles(app, pkg.dir);
+  if (!files) return plan;
+  const found = await locate(app, pkg.dir, call).catch((error: unknown) => {
+    if (!(error instanceof ToolError)) throw error;
+    // A Sail app's .env names its services by host names that only the containers know.
+    if (!files.isSail && hostMayRun(app, 'php')) return undefined;
+    throw new ToolError(`This app runs in the containers of ${files.name}. ${error.message} ${ON_HOST}`);
   });
-  return place ? { ...plan, launch: (request, during) => launch(app, place, request, during) } : plan;
+  return found ? { ...plan, launch: (request, during) => launch(app, found.place, request, during) } : plan;
 }

@@ -22,7 +22,8 @@ const OTHER_IMAGE =
   /(?:^|\/)(?:nginx|caddy|httpd|traefik|node|bun|mysql|mariadb|postgres|redis|phpmyadmin)\b(?!.*php)/i;
 const SIDE_JOB = /queue|worker|horizon|schedul|cron|reverb|composer|artisan|migrat/i;
 
-function isPhpOnPath(): boolean {
+/** On the PATH as given: a PHP in one of the usual install folders may be one that the user does not use. */
+export function isPhpOnPath(): boolean {
   const folders = (process.env.PATH ?? '').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
   return findOnPath('php', folders) !== undefined;
 }
@@ -78,8 +79,8 @@ export async function phpPlace(app: App, dir: WorkspacePath, call?: Call): Promi
   throw new ToolError(`${cause}. Ask the user to set phpService to one of: ${listed(names)}.`);
 }
 
-/** Whether the host's own program may stand in for a container that is not there. */
+/** Whether the host's own program may stand in when Docker cannot be used. */
 export function hostMayRun(app: App, program: string): boolean {
   const { phpRuns, phpService } = app.settings;
-  return phpRuns === 'auto' && phpService === undefined && app.runner.which(program) !== undefined && isPhpOnPath();
+  return phpRuns === 'auto' && phpService === undefined && app.runner.which(program) !== undefined;
 }

@@ -8,9 +8,9 @@ import { Folder } from '../../project/folder.ts';
 import type { Container } from '../container.ts';
 import { commandIn } from '../exec.ts';
 import { ContainerLogs } from '../logs.ts';
-import { hostMayRun, phpComposeFiles, phpPlace, type PhpPlace } from './place.ts';
+import { hostMayRun, isPhpOnPath, phpComposeFiles, type PhpPlace } from './place.ts';
 import { ReportFiles } from './report-files.ts';
-import { containerOf, startStack } from './stack.ts';
+import { containerOf, locate, startStack } from './stack.ts';
 
 const ROUTED = new Set(['php', 'composer']);
 
@@ -32,19 +32,21 @@ async function started(app: App, place: PhpPlace, call?: Call): Promise<Containe
 }
 
 /** Undefined when the host is to run the program. */
-async function containerFor(app: App, command: Command, call?: Call): Promise<[PhpPlace, Container] | undefined> {
-  const hasStandIn = hostMayRun(app, command.program);
-  try {
-    const place = await phpPlace(app, command.cwd, call);
-    if (!place) return undefined;
-    const container = await containerOf(app, place, place.service, call);
-    if (container?.status === 'running') return [place, container];
-    return hasStandIn ? undefined : [place, await started(app, place, call)];
-  } catch (error) {
+async function containerFor(
+  app: App,
+  { program, cwd }: Command,
+  call?: Call,
+): Promise<[PhpPlace, Container] | undefined> {
+  const hasStandIn = hostMayRun(app, program);
+  const found = await locate(app, cwd, call).catch((error: unknown) => {
     if (!(error instanceof ToolError)) throw error;
     if (hasStandIn) return undefined;
-    throw new ToolError(`${command.program} could not run in the project's container. ${error.message}`);
-  }
+    throw new ToolError(`${program} could not run in the project's container. ${error.message}`);
+  });
+  if (!found) return undefined;
+  const { place, container } = found;
+  if (container?.status === 'running') return [place, container];
+  return hasStandIn && isPhpOnPath() ? undefined : [place, await started(app, place, call)];
 }
 
 /** The Runner's router: sends PHP and Composer to the app's container, where the project has its PHP there. */

@@ -2,9 +2,10 @@ import type { App } from '../../../core/app.ts';
 import type { Call } from '../../../core/call.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { freePort, isListening } from '../../../core/local-http.ts';
+import type { WorkspacePath } from '../../../core/workspace.ts';
 import { Compose, type UpRequest } from '../compose/compose.ts';
 import type { Container } from '../container.ts';
-import type { PhpPlace } from './place.ts';
+import { phpPlace, type PhpPlace } from './place.ts';
 
 /** The container port at which the app's pages are served. */
 export interface WebPort {
@@ -42,6 +43,16 @@ export async function containerOf(
 ): Promise<Container | undefined> {
   const ofService = (await app.use(Compose).containersOf(model, call)).filter((one) => one.service === service);
   return ofService.find(({ status }) => status === 'running') ?? ofService[0];
+}
+
+/** Where the PHP of a folder runs, and that service's container if it has one. Throws if Docker cannot be used. */
+export async function locate(
+  app: App,
+  dir: WorkspacePath,
+  call?: Call,
+): Promise<{ place: PhpPlace; container?: Container } | undefined> {
+  const place = await phpPlace(app, dir, call);
+  return place && { place, container: await containerOf(app, place, place.service, call) };
 }
 
 /** Starts services of the app's stack, with its pages on `port` or on a free one. Throws with the log of one that fails. */
