@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { contenders } from '../contenders/index.ts';
+import { startSession } from '../contenders/session.ts';
+import { inTurn, memoryOf, tokensIn } from '../measure.ts';
+import { limitRow, ratioRow, type Row } from '../row.ts';
+import { scratchFolder } from '../scratch.ts';
+
+const IDLE_MS = 1000;
+
+export async function startUp(): Promise<Row[]> {
+  const all = await contenders();
+  const root = scratchFolder({ 'package.json': { dependencies: { react: '^19', vite: '^8' } } });
+  const times = await inTurn(all, { rounds: 11, warmUps: 2 }, async (contender) => {
+    const start = performance.now();
+    const session = await startSession(contender.launch(root));
+    await session.client.listTools();
+    const elapsed = performance.now() - start;
+    await session.close();
+    return elapsed;
+  });
+
+  const counts = new Map<string, number>();
+  const tokens = new Map<string, number>();
+  const memory = await inTurn(all, { rounds: 3, warmUps: 0 }, async (contender) => {
+    const session = await startSession(contender.launch(root));
+    const { tools } = await session.client.listTools();
+    const read = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+    counts.set(contender.name, tools.length);
+    tokens.set(contender.name, tokensIn(JSON.stringify(read)));
+    await sleep(IDLE_MS);
+    const resident = memoryOf(session.pid);
+    await session.close();
+    return resident;
+  });
+  return [
+    ratioRow('Spawn to `tools/list`', times, 'ms', 0.4),
+    ratioRow('Idle memory', memory, 'MiB', 0.7),
+    limitRow('Default tool list', [...counts], 'tools', 26),
+    limitRow('Its size', [...tokens], 'tokens', 3900),
+  ];
+}
