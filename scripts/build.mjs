@@ -1,4 +1,5 @@
 // Bundles the package into dist/. Whatever package.json lists under "dependencies" stays external; all else is inlined.
+import { createHash } from 'node:crypto';
 import { chmod, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -7,6 +8,38 @@ import { build } from 'esbuild';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const manifest = JSON.parse(await readFile('package.json', 'utf8'));
 const shared = { bundle: true, metafile: true, logLevel: 'warning', legalComments: 'none', outdir: 'dist' };
+const forNode = {
+  ...shared,
+  platform: 'node',
+  target: 'node20.19',
+  mainFields: ['module', 'main'],
+  // A lazily imported CommonJS package has only a default export, so take this one's ES build.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  external: Object.keys(manifest.dependencies),
+};
+
+/** The server and the commands, as the one function that src/cli/load-bundle.ts compiles. Lazy imports stay lazy. */
+async function buildMain() {
+  const result = await build({
+    ...forNode,
+    entryPoints: ['src/cli/main.ts'],
+    format: 'cjs',
+    // A cached script cannot call import(). Without raw templates, only regular expressions hold text beyond ASCII.
+    supported: { 'dynamic-import': false, 'template-literal': false },
+    define: { 'import.meta.url': 'importMetaUrl' },
+    write: false,
+  });
+  // ASCII is read in a fraction of the time, and takes half the memory.
+  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const text = result.outputFiles[0].text.replace(/[\u0080-\uffff]/g, escape);
+  const hash = createHash('sha1').update(text).digest('hex').slice(0, 12);
+  const wrapped = `(function (require, module, importMetaUrl) {\n${text}return module.exports;\n})\n// build ${hash}\n`;
+  await writeFile('dist/main.js', wrapped);
+  return result;
+}
 
 /** Every file of a `bin/` folder is a program of its own, built to `dist/<name>.js`. */
 async function programsIn(folder) {
@@ -33,21 +66,13 @@ await mkdir('dist');
 const nodePrograms = await programsIn('src/bin');
 const pageScripts = await programsIn('src/page/bin');
 const results = await Promise.all([
+  buildMain(),
   build({
-    ...shared,
+    ...forNode,
     entryPoints: nodePrograms,
-    platform: 'node',
-    target: 'node20.19',
     format: 'esm',
-    mainFields: ['module', 'main'],
     splitting: true,
-    // A lazily imported CommonJS package has only a default export, so take this one's ES build.
-    alias: { yaml: './node_modules/yaml/browser/index.js' },
     loader: { '.php': 'copy' },
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
-    external: Object.keys(manifest.dependencies),
     // Inlined CommonJS packages call require().
     banner: {
       js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",

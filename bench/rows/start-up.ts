@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Contender } from '../contenders/contender.ts';
 import { contenders } from '../contenders/index.ts';
-import { startSession } from '../contenders/session.ts';
+import { startSession, type Launch } from '../contenders/session.ts';
 import { inTurn, memoryOf, tokensIn } from '../measure.ts';
 import { limitRow, ratioRow, type Row } from '../row.ts';
 import { scratchFolder } from '../scratch.ts';
@@ -10,9 +11,14 @@ const IDLE_MS = 1000;
 export async function startUp(): Promise<Row[]> {
   const all = await contenders();
   const root = scratchFolder({ 'package.json': { dependencies: { react: '^19', vite: '^8' } } });
+  // Clients do not pass NODE_EXTRA_CA_CERTS on, and reading that file would add the same time to every start.
+  const launchOf = (contender: Contender): Launch => {
+    const launch = contender.launch(root);
+    return { ...launch, env: { ...launch.env, NODE_EXTRA_CA_CERTS: '' } };
+  };
   const times = await inTurn(all, { rounds: 11, warmUps: 2 }, async (contender) => {
     const start = performance.now();
-    const session = await startSession(contender.launch(root));
+    const session = await startSession(launchOf(contender));
     await session.client.listTools();
     const elapsed = performance.now() - start;
     await session.close();
@@ -22,7 +28,7 @@ export async function startUp(): Promise<Row[]> {
   const counts = new Map<string, number>();
   const tokens = new Map<string, number>();
   const memory = await inTurn(all, { rounds: 3, warmUps: 0 }, async (contender) => {
-    const session = await startSession(contender.launch(root));
+    const session = await startSession(launchOf(contender));
     const { tools } = await session.client.listTools();
     const read = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
     counts.set(contender.name, tools.length);

@@ -1,8 +1,6 @@
 #!/usr/bin/env node
-import module from 'node:module';
+import { loadBundle } from '../cli/load-bundle.ts';
 
-// Node 22 and later can keep the compiled bundle between starts. It must be asked before the bundle loads.
-(module as { enableCompileCache?: () => void }).enableCompileCache?.();
-
-const { main } = await import('../cli/main.ts');
-process.exit(await main(process.argv.slice(2)));
+const args = process.argv.slice(2);
+const isCommand = /^(?:\w|-v$|--help|--version)/.test(args[0] ?? '');
+process.exit(await loadBundle(isCommand ? 'command' : 'server').main(args));

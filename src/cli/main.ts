@@ -52,3 +52,7 @@ export async function main(args: string[]): Promise<number> {
     return EXIT.badUsage;
   }
 }
+
+export function backgroundServer(): Promise<typeof import('./background/server.ts')> {
+  return import('./background/server.ts');
+}
