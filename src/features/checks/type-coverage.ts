@@ -9,7 +9,6 @@ import type { WorkspacePath } from '../../core/workspace.ts';
 import type { Step } from './planning/plan.ts';
 import { readTsconfig, type Tsconfig } from './tsconfig.ts';
 
-const TYPESCRIPT = /(?<!\.d)\.[cm]?tsx?$/;
 const IMPORT = /\b(?:from|import|require) *\(? *['"]([^'"\n]{1,300})['"]/g;
 const MOST_FILES_READ = 3000;
 /** Lets the checkers start first, so that this work hides behind theirs. */
@@ -76,11 +75,16 @@ export async function typeCoverageNotes(app: App, steps: Step[], folders: Worksp
   if (!includers) return [];
   const all = folders.flatMap((folder) => [...sourceFiles(folder)].map((one) => path.posix.join(folder.relative, one)));
   const typed = all.filter((file) => /\.(?:[cm]?tsx?|vue|svelte)$/.test(file) && !/(?:^|\/)\./.test(file));
-  const covered = new Set(typed.filter((file) => includers.some((includes) => includes(file))));
-  const uncovered = new Set(typed.filter((file) => TYPESCRIPT.test(file) && !covered.has(file)));
+  const readsVue = steps.some(({ checker }) => checker === 'vue-tsc');
+  const isUnreadable = (file: string): boolean => file.endsWith('.svelte') || (file.endsWith('.vue') && !readsVue);
+  const readable = typed.filter((file) => !isUnreadable(file));
+  const covered = new Set(readable.filter((file) => includers.some((includes) => includes(file))));
+  const uncovered = new Set(readable.filter((file) => !file.endsWith('.d.ts') && !covered.has(file)));
   const reached = [...covered];
   const followsImports = covered.size <= MOST_FILES_READ;
   if (uncovered.size > 0 && followsImports) removeImported(root, reached, uncovered);
   const heading = followsImports ? 'not type-checked' : 'not type-checked, unless imported';
-  return uncovered.size > 0 ? [`${heading}: ${listed(widest(uncovered, reached), 6)}`] : [];
+  const components = new Set(typed.filter(isUnreadable).map((file) => `*${path.extname(file)}`));
+  const gaps = [...components, ...widest(uncovered, reached)];
+  return gaps.length > 0 ? [`${heading}: ${listed(gaps, 6)}`] : [];
 }

@@ -12,6 +12,7 @@ import { CHECKERS } from '../checkers/index.ts';
 import { dividePackage, divideWorkspace, type Division, type Share } from './monorepo.ts';
 import { callText } from './script-text.ts';
 import { resolveFiles } from './selection.ts';
+import { writingScript } from './tasks.ts';
 
 export const REPORTS_FOLDER = 'checks';
 
@@ -149,7 +150,13 @@ export async function planChecks(
     (a, b) => ORDER.indexOf(a.checker.kind) - ORDER.indexOf(b.checker.kind),
   );
   const forFiles = request.files?.length ? ' for these files' : '';
+  const heldBack = (request.fix ? [] : kinds)
+    .flatMap((kind) => packages.flatMap((pkg) => writingScript(pkg, kind) ?? []))
+    .map(
+      ({ name }) => `not run: the script "${name}" would rewrite files. Call run_lint or run_format with fix: true.`,
+    );
   if (shares.length === 0) {
+    if (heldBack[0]) throw new ToolError(`Nothing was checked; ${heldBack[0]}`);
     const wanted = listed(request.checkers ?? kinds.map((kind) => MISSING[kind][1])).replace(/, (?!.*, )/, ' or ');
     const where = packages.length === 1 ? packages[0]?.name : folderList(packages) || 'the workspace';
     throw new ToolError(
@@ -163,5 +170,5 @@ export async function planChecks(
   });
   const idle = forFiles || request.checkers ? [] : idleRunnerNotes(shares, packages);
   const steps = await Promise.all(shares.map((share) => stepOf(app, share, request, packages)));
-  return { steps, notes: [...notes, ...idle], folders };
+  return { steps, notes: [...notes, ...heldBack, ...idle], folders };
 }

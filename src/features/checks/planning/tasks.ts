@@ -59,6 +59,13 @@ function mainScripts(pkg: Package, kind: CheckKind, { production }: TaskOptions)
   return named.filter((script, index) => named.findIndex(({ ecosystem }) => ecosystem === script.ecosystem) === index);
 }
 
+/** A script that is not run without `fix`, because it writes and cannot be told not to. */
+export function writingScript(pkg: Package, kind: CheckKind): Script | undefined {
+  return mainScripts(pkg, kind, {})
+    .flatMap((script) => tasksOfScript(pkg, script, kind, {}))
+    .find(({ script, isScript }) => isScript && script && writesFiles(pkg, script, kind))?.script;
+}
+
 function checkerCalledBy(call: ScriptCall, kind: CheckKind): Checker | undefined {
   const text = callText(call).replace(/^(?:pnpm|yarn) /, '');
   const matching = CHECKERS.filter((checker) => checker.kind !== 'build' && checker.invokedBy?.test(text));

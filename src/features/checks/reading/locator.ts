@@ -12,6 +12,7 @@ type Origin = Pick<CheckDiagnostic, 'source' | 'kind'>;
 
 const MAX_CALLERS = 3;
 const MAX_FRAMES = 100;
+const UNRESOLVED = /(?:Could not resolve|resolve import) ["']([^"']+)["']/;
 
 function pathOf(reported: string): string {
   if (!reported.startsWith('file://')) return reported;
@@ -38,7 +39,8 @@ export class Locator {
   diagnostic(finding: Finding, origin: Origin): CheckDiagnostic {
     const { frames = [], file, line, column, function: _name, severity = 'error', message, ...facts } = finding;
     const traced = frames.slice(0, MAX_FRAMES).flatMap((frame) => this.place(frame) ?? []);
-    const [nearest = file === undefined ? undefined : this.place({ file, line, column }), ...above] = traced;
+    const stated = file === undefined ? undefined : this.place({ file, line, column });
+    const [nearest = stated && this.atImport(stated, message), ...above] = traced;
     const callers = above.filter((one, index) => one.file !== traced[index]?.file || one.line !== traced[index]?.line);
     return {
       ...origin,
@@ -77,13 +79,26 @@ export class Locator {
     return elsewhere.length === 1 ? elsewhere[0] : undefined;
   }
 
+  /** A bundler places an import that it cannot resolve in the compiled text, or nowhere in the file. */
+  private atImport(place: Place, message: string): Place {
+    const specifier = UNRESOLVED.exec(message)?.[1];
+    if (specifier === undefined) return place;
+    const lines = this.linesOf(place.file);
+    const namesIt = (text = ''): boolean => text.includes(`'${specifier}'`) || text.includes(`"${specifier}"`);
+    const index = namesIt(lines[(place.line ?? 0) - 1]) ? -1 : lines.findIndex(namesIt);
+    return index < 0 ? place : { file: place.file, line: index + 1 };
+  }
+
   private excerpt({ file, line }: Place): string | undefined {
-    if (!line) return undefined;
+    const text = line && this.linesOf(file)[line - 1]?.trim();
+    return text ? clip(text, 200) : undefined;
+  }
+
+  private linesOf(file: string): string[] {
     if (!this.contents.has(file)) {
       const found = this.workspace.resolve(file);
       this.contents.set(file, maskFileText(this.workspace, found, textOf(found.absolute) ?? '').split('\n'));
     }
-    const text = this.contents.get(file)?.[line - 1]?.trim();
-    return text ? clip(text, 200) : undefined;
+    return this.contents.get(file) ?? [];
   }
 }

@@ -23,14 +23,15 @@ const SAME_LINE = [
 ];
 /** A place under its message: rustc, Rolldown, oxc, SWC, Vite. */
 const BELOW = new RegExp(String.raw`^(?:--> |[╭,┌][─-]\[ ?|file: )${FILE}(?:${AT})?(?: ?\])?$`);
-/** A place above its message: Next, webpack, ESLint's default style, Node's syntax errors. */
+/** A place above its message: Next, webpack, ESLint's default style, Biome, Node's syntax errors. */
 const ABOVE = new RegExp(
-  String.raw`^(?:(?<level>ERROR|WARNING) in )?${FILE}(?:[: ](?<line>\d+)(?::(?<column>\d+))?(?:-\d+)?)?:?$`,
+  String.raw`^(?:(?<level>ERROR|WARNING) in )?${FILE}(?:[: ](?<line>\d+)(?::(?<column>\d+))?(?:-\d+)?)?(?::| \S+ ━+)?$`,
 );
 const STYLISH =
   /^(?<line>\d+):(?<column>\d+) +(?<level>error|warning|✖|⚠):? +(?<message>\S.*?)(?: {2,}(?<code>[\w@/-]+))?$/i;
 const UNRESOLVED = /(?:resolve import|Could not resolve) ["'][^"']+["'] from ["'](?<file>[^"']+)["']/;
 const THROWN = /^(?:E +|Uncaught |panic: |(?:\w+\.)*\w*(?:Error|Exception)\b[^:]{0,40}: )/;
+const SUMMARY = / failed with \d+ errors?:$/;
 const HEADLINE = /^(?:(?:error|warning)\b|\[[\w:/ -]+\] |[x×!⚠✘] |\w*Error\b)/i;
 /** What Turborepo and pnpm put before each line of a member's output. */
 const TASK_PREFIX =
@@ -97,6 +98,7 @@ function findingsAt(lines: string[], index: number): Finding[] {
     return message && !/^(?:note|help)\b/.test(message) ? [findingOf({ ...below, message })] : [];
   }
   if (line.startsWith('● ') && !line.startsWith('● Console')) return [jestFailureAt(lines, index)];
+  if (SUMMARY.test(line)) return [];
   if (THROWN.test(line)) return [thrownAt(lines, index) ?? []].flat();
   const above = ABOVE.exec(line)?.groups;
   if (!above) return [];
@@ -106,9 +108,21 @@ function findingsAt(lines: string[], index: number): Finding[] {
   }
   if (rows.length > 0) return rows;
   const after = lines.slice(index + 1, index + LOOK_AROUND).filter((one) => one && !CODE_FRAME.test(one));
-  const message = after.slice(0, 2).find((one) => /error|not found|warning|failed/i.test(one) && !ABOVE.test(one));
+  const message = after.slice(0, 2).find((one) => /^× |error|not found|warning|failed/i.test(one) && !ABOVE.test(one));
   const isCertain = above.line !== undefined || above.level !== undefined || line.startsWith('./');
   return message && isCertain ? [findingOf({ ...above, message })] : [];
+}
+
+/** npm prefixes nothing, but names a member's folder under the output of its failed script. */
+function memberFolders(lines: string[]): (string | undefined)[] {
+  let folder: string | undefined;
+  return lines
+    .toReversed()
+    .map((line) => {
+      if (/^> (?:\S+@\S+ )?[\w:-]+$/.test(line)) folder = undefined;
+      return (folder = /^npm (?:error|ERR!) +(?:at )?location:? (.+)/.exec(line)?.[1] ?? folder);
+    })
+    .toReversed();
 }
 
 /** Whatever looks like a problem at a place. Some of it is not: keep only what points at a real file. */
@@ -118,8 +132,9 @@ export function findingsInText(output: string): Finding[] {
     .slice(-MOST_LINES)
     .map((line) => line.slice(0, LONGEST_LINE));
   const lines = raw.map((line) => line.replace(TASK_PREFIX, '').trim());
+  const members = memberFolders(lines);
   return lines.flatMap((_, index) => {
-    const folder = TASK_PREFIX.exec(raw[index] ?? '')?.[1];
+    const folder = TASK_PREFIX.exec(raw[index] ?? '')?.[1] ?? members[index];
     const inFolder = (finding: Finding): Finding =>
       folder && finding.file && !/^(?:\/|\w+:)/.test(finding.file)
         ? { ...finding, file: `${folder}/${finding.file}` }
