@@ -5,7 +5,7 @@ import type { Folder } from '../project/folder.ts';
 import { SCRIPT_FILE } from './sources.ts';
 
 const NOT_THE_APP =
-  /^(?:dist|build|out|coverage|examples?|tests?|e2e|cypress)\/|(?:^|\/)(?:__\w+__|\.\w+)\/|\.(?:test|spec|stories|cy|min)\.\w+$/;
+  /^(?:dist|build|out|coverage|examples?|e2e|cypress|(?:src\/)?test(?:s|ing)?)\/|test-?[uU]tils|(?:^|\/)(?:__\w+__|\.\w+)\/|\.(?:test|spec|stories|cy|min)\.\w+$/;
 const MAX_SCRIPT_BYTES = 500_000;
 
 export interface Script {
