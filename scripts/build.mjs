@@ -84,6 +84,7 @@ const results = await Promise.all([
     platform: 'browser',
     target: 'es2022',
     format: 'iife',
+    loader: { '.css': 'text' },
     minify: true,
   }),
 ]);

@@ -1,4 +1,5 @@
 import type { Evaluated } from '../protocol/commands.ts';
+import { compileInline } from './inline-script.ts';
 import { describeError, isError, serialize } from './serialize.ts';
 
 type Program = () => unknown;
@@ -23,7 +24,7 @@ function compile(code: string): Program {
   const expression = tryCompile(`return (${withoutSemicolon(code)}\n)`);
   if (expression) return expression;
   if (isScript(code)) return () => globalEval(code);
-  return returningLastExpression(code) ?? new AsyncFunction(code);
+  return returningLastExpression(code) ?? functionOf(code);
 }
 
 /** A script gives the value of its last statement by itself, but may hold no top-level `await` or `return`. */
@@ -50,9 +51,19 @@ function returningLastExpression(code: string): Program | undefined {
 
 function tryCompile(body: string): Program | undefined {
   try {
-    return new AsyncFunction(body);
+    return functionOf(body);
   } catch (error) {
     if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
+
+function functionOf(body: string): Program {
+  try {
+    return new AsyncFunction(body);
+  } catch (error) {
+    // In a user's tab nobody lifts the page's CSP.
+    if (error instanceof EvalError) return compileInline(body);
     throw error;
   }
 }

@@ -2,6 +2,7 @@
 export const startTimer = window.setTimeout.bind(window);
 export const stopTimer = window.clearTimeout.bind(window);
 export const requestFrame = window.requestAnimationFrame.bind(window);
+export const nativeFetch = window.fetch.bind(window);
 export const microtask = window.queueMicrotask.bind(window);
 export const now = performance.now.bind(performance);
 export const epochTime = Date.now.bind(Date);

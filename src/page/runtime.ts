@@ -12,13 +12,14 @@ import { lastRef, refOf, startRefsAt } from './dom/refs.ts';
 import { evaluate } from './evaluate.ts';
 import { closedFrames } from './frames.ts';
 import { callModule, modules } from './modules.ts';
+import { helpersOf } from './helpers.ts';
 import { within } from './natives.ts';
 import { prepareScreenshot } from './screenshot.ts';
 import { Activity } from './settle/activity.ts';
 import { settle } from './settle/settle.ts';
 import { trackTimers } from './settle/timers.ts';
 
-interface InstalledRuntime extends PageRuntime {
+export interface InstalledRuntime extends PageRuntime {
   activity: Activity;
   /** For a driver that can hold on to a node, which JSON cannot carry. */
   element(selector: string): Element;
@@ -79,13 +80,14 @@ export function installRuntime(): void {
 
   const runtime: InstalledRuntime = {
     connect: (emit, options) => outbox.connect(emit, options),
+    observe: (observer) => outbox.observe(observer),
     run,
     activity,
     element: (selector) => findElement(selector),
     refOf,
     modules,
   };
-  Object.defineProperty(window, '__webdev', { value: runtime });
+  Object.defineProperty(window, '__webdev', { value: { ...helpersOf(commands), ...runtime } });
 }
 
 /** A command can arrive in a document that has no element yet. */

@@ -69,7 +69,8 @@ export interface NavigationEvent {
 export interface NoticeEvent {
   type: 'notice';
   time: number;
-  kind: 'dialog' | 'popup' | 'download' | 'interrupted' | 'crashed';
+  /** `limit`: what a user's tab cannot do as our own browser would. */
+  kind: 'dialog' | 'popup' | 'download' | 'interrupted' | 'crashed' | 'limit';
   text: string;
   /** For `interrupted`: where the script was when it was stopped. */
   stack?: string;

@@ -52,6 +52,8 @@ export interface CommandReply {
 
 export interface PageRuntime {
   /** Sends what has been captured so far, and all that follows. With `echo`, kept messages also reach the console. */
-  connect(emit: (messages: PageMessage[]) => void, options: { echo: boolean }): void;
+  connect(emit: (messages: PageMessage[]) => void, options: { echo: boolean | 'all' }): void;
+  /** Overhears what the transport is sent. */
+  observe(observer: (messages: PageMessage[]) => void): void;
   run(request: CommandRequest): Promise<CommandReply>;
 }

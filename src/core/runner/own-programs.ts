@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { codeOf, ToolError } from '../errors.ts';
 
-// What the command line starts on its own account, outside any workspace. No tool reaches these.
+// What we start on our own account, outside any workspace. No argument of a tool reaches these.
 
 /** Starts a script of ours that outlives this process. Resolves when it sends its first message, or ends. */
 export function startDetached(script: string, args: string[], logFile: string): Promise<void> {

@@ -1,6 +1,7 @@
 import type { CommandName, CommandResult, Evaluated, PageCommands, Settled } from '../../protocol/commands.ts';
 import type { Target } from '../../protocol/dom.ts';
 import type { PageEvent } from '../../protocol/events.ts';
+import type { DialogAnswer } from '../../protocol/user-tab.ts';
 
 export interface Emulation {
   /** A name from Playwright's device list, in any case, or `mobile`, `tablet` or `desktop`. */
@@ -23,19 +24,16 @@ export interface Screen {
   colorScheme: 'light' | 'dark';
 }
 
-export interface DialogAnswer {
-  accept: boolean;
-  text?: string;
-}
-
 export interface Screenshot {
   original: Buffer;
   fitted: Buffer;
   /** Set when the page or element was too large to capture whole: `the top 16000 of 250000 px`. */
   cut?: string;
+  /** Set when the picture may differ from the screen. */
+  caveat?: string;
 }
 
-export type { Settled };
+export type { DialogAnswer, Settled };
 
 /**
  * One page that can be driven. Actions return as soon as they are delivered; `settle` waits for what they cause.

@@ -55,7 +55,7 @@ export function captureConsole(outbox: Outbox): void {
     console[method] = (...args: unknown[]): void => {
       if (method === 'assert' && args[0]) return;
       const shown = method === 'assert' ? assertionFailure(args.slice(1)) : args;
-      if (record(LEVELS[method], shown) && outbox.echo) native(...args);
+      if ((record(LEVELS[method], shown) && outbox.echo) || outbox.echoAll) native(...args);
     };
   }
 }

@@ -1,4 +1,5 @@
 import type { ExceptionEvent } from '../../protocol/events.ts';
+import { isCompiling } from '../inline-script.ts';
 import { epochTime } from '../natives.ts';
 import { isError } from '../serialize.ts';
 import { formatValue } from './format.ts';
@@ -18,11 +19,11 @@ export function captureExceptions(outbox: Outbox): void {
     // All that a page is told of another origin's error. A driver pairs it with the browser's account, which is next.
     if (message === 'Script error.') outbox.flush();
     // Keeps a flood out of the browser's console, which would pass every one on to the driver.
-    if (!kept) event.preventDefault();
+    if (!kept && !outbox.echoAll) event.preventDefault();
   }
 
   addEventListener('error', (event) => {
-    if (!(event instanceof ErrorEvent)) return;
+    if (!(event instanceof ErrorEvent) || isCompiling()) return;
     const place = event.filename ? `    at ${event.filename}:${event.lineno}:${event.colno}` : undefined;
     record(event, 'error', event.error ?? event.message.replace(/^Uncaught /, ''), place);
   });

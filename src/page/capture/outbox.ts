@@ -24,6 +24,9 @@ interface Lane {
 export class Outbox {
   /** Whether kept messages should also reach the browser's console. */
   echo = true;
+  /** The console is a person's, so it gets every message, kept or not. */
+  echoAll = false;
+  #observer: ((messages: PageMessage[]) => void) | undefined;
   #emit: ((messages: PageMessage[]) => void) | undefined;
   #queue: PageMessage[] = [];
   #last: { identity: string; entry: Entry } | undefined;
@@ -36,10 +39,15 @@ export class Outbox {
     addEventListener('pagehide', () => this.drain());
   }
 
-  connect(emit: (messages: PageMessage[]) => void, options: { echo: boolean }): void {
+  connect(emit: (messages: PageMessage[]) => void, options: { echo: boolean | 'all' }): void {
     this.#emit = emit;
-    this.echo = options.echo;
+    this.echo = options.echo !== false;
+    this.echoAll = options.echo === 'all';
     this.flush();
+  }
+
+  observe(observer: (messages: PageMessage[]) => void): void {
+    this.#observer = observer;
   }
 
   /** Sends at once, so that the message arrives ahead of whatever it announces. */
@@ -127,6 +135,7 @@ export class Outbox {
     this.#queue = [];
     this.#last = undefined;
     this.#emit(messages);
+    this.#observer?.(messages);
   }
 }
 

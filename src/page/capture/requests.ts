@@ -68,7 +68,7 @@ function captureFetch(outbox: Outbox, activity: Activity): void {
 }
 
 /** The browser keeps no body that the app leaves unread, and an error's body is often just that. */
-async function readCopy(response: Response): Promise<{ body?: string; complete: boolean }> {
+export async function readCopy(response: Response): Promise<{ body?: string; complete: boolean }> {
   const type = response.headers.get('content-type') ?? '';
   if (!response.body || type.includes('event-stream') || (response.ok && !isTextual(type))) return { complete: false };
   const reader = response.clone().body?.getReader();
@@ -132,7 +132,7 @@ function captureXhr(outbox: Outbox, activity: Activity): void {
 }
 
 /** As the network layer will spell it. */
-function absolute(url: string | URL): string {
+export function absolute(url: string | URL): string {
   try {
     return new URL(url, document.baseURI).href.replace(/#.*/, '').slice(0, URL_LIMIT);
   } catch {

@@ -35,7 +35,7 @@ const SPOTS = [
 ] as const;
 const CONTROL = 'a[href],button,input,select,textarea,[role=button]';
 
-interface Point {
+export interface Point {
   x: number;
   y: number;
 }
@@ -107,7 +107,7 @@ function boxesOf(element: Element): DOMRect[] {
 }
 
 /** Where the viewport of the element's frame begins in the script's own. */
-function originOf(element: Element): Point {
+export function originOf(element: Element): Point {
   const frame = frameAround(element);
   return frame ? contentOrigin(frame, originOf(frame)) : { x: 0, y: 0 };
 }
@@ -121,7 +121,7 @@ function contentOrigin(frame: Element, outer: Point): Point {
   };
 }
 
-function elementAt(point: Point, root: Root = document): Element | undefined {
+export function elementAt(point: Point, root: Root = document): Element | undefined {
   const top = root.elementFromPoint(point.x, point.y);
   const hit = top && isInOurUi(top) ? root.elementsFromPoint(point.x, point.y).find((under) => !isInOurUi(under)) : top;
   if (!hit) return undefined;

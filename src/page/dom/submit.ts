@@ -9,6 +9,16 @@ import { closest, isTag } from './tree.ts';
 const LISTED = 10;
 const SUBMITTER = 'button:not([type=button],[type=reset]),input[type=submit],input[type=image]';
 
+/** A field named "elements" or "requestSubmit" shadows the form's own property. */
+function controlsOf(form: HTMLFormElement): HTMLInputElement[] {
+  return [...(Reflect.get(HTMLFormElement.prototype, 'elements', form) as Iterable<HTMLInputElement>)];
+}
+
+/** The button that Enter in a field of the form clicks. */
+export function defaultButtonOf(form: HTMLFormElement): HTMLInputElement | undefined {
+  return controlsOf(form).find((control) => control.matches(SUBMITTER));
+}
+
 export function submit(selector: string): { invalid: string[] } {
   const element = findElement(selector);
   const form =
@@ -26,15 +36,9 @@ export function submit(selector: string): { invalid: string[] } {
     element.matches('input:not([role=combobox],[type=checkbox],[type=radio])') && !element.matches(SUBMITTER);
   if (isTyped && !press(element, 'Enter')) return { invalid: [] };
 
-  // A field named "elements" or "requestSubmit" shadows the form's own property.
-  const controls = [
-    ...(Reflect.get(HTMLFormElement.prototype, 'elements', form) as HTMLFormControlsCollection),
-  ] as HTMLInputElement[];
-  const submitter = element.matches(SUBMITTER)
-    ? (element as HTMLButtonElement)
-    : controls.find((control) => control.matches(SUBMITTER));
+  const submitter = element.matches(SUBMITTER) ? (element as HTMLButtonElement) : defaultButtonOf(form);
   const isValidated = !form.noValidate && !submitter?.formNoValidate;
-  const invalid = controls
+  const invalid = controlsOf(form)
     .filter((control) => isValidated && control.willValidate && !control.validity.valid)
     .slice(0, LISTED)
     .map((control) => `${mention(control)}: ${clip(control.validationMessage, 150)}`);

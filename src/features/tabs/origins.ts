@@ -1,0 +1,9 @@
+import { isLocalHost } from '../../core/local-hosts.ts';
+
+/** Whether a page of this origin may connect. An entry of `listed` is a whole origin, or a host name on any port. */
+export function isAllowedOrigin(origin: string | undefined, listed: Iterable<string>): boolean {
+  if (origin === undefined || !/^https?:\/\//.test(origin) || !URL.canParse(origin)) return false;
+  const url = new URL(origin);
+  const spellings = [url.origin, `${url.origin}/`, url.host, url.hostname];
+  return isLocalHost(url.hostname) || [...listed].some((entry) => spellings.includes(entry.toLowerCase()));
+}

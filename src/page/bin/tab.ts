@@ -1,0 +1,3 @@
+import { installTab } from '../tab/install.ts';
+
+installTab();
