@@ -12,7 +12,7 @@ export interface HttpRequest {
   timeoutMs: number;
   method?: string;
   headers?: Record<string, string>;
-  body?: string;
+  body?: string | Buffer;
   /** The body is cut here. With 0 the reply comes as soon as its headers have. */
   maxBytes?: number;
   signal?: AbortSignal;
@@ -46,22 +46,25 @@ async function bodyOf(response: IncomingMessage, maxBytes: number): Promise<stri
   return Buffer.concat(chunks).toString('utf8', 0, maxBytes);
 }
 
-/** One request to a dev server, without following redirects. Undefined when no reply comes. */
+/** Sends one request to a dev server, and gives the reply as soon as its headers are in. Redirects are not followed. */
+export async function openRequest(address: string, options: HttpRequest): Promise<IncomingMessage> {
+  const url = new URL(address);
+  const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
+  const signal = AbortSignal.any([AbortSignal.timeout(options.timeoutMs), ...(options.signal ? [options.signal] : [])]);
+  const { method, headers, body } = options;
+  return new Promise((resolve, reject) => {
+    // No keep-alive: an open connection would hold up a dev server's restart.
+    request(url, { method, headers, signal, agent: false, ...localConnection(url.hostname) }, resolve)
+      .on('error', reject)
+      .end(body);
+  });
+}
+
+/** The whole reply as text. Undefined when none comes. */
 export async function askServer(address: string, options: HttpRequest): Promise<HttpReply | undefined> {
   try {
-    const url = new URL(address);
-    const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
-    const signal = AbortSignal.any([
-      AbortSignal.timeout(options.timeoutMs),
-      ...(options.signal ? [options.signal] : []),
-    ]);
-    const { method, headers, body, maxBytes = DEFAULT_MAX_BYTES } = options;
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      // No keep-alive: an open connection would hold up a dev server's restart.
-      request(url, { method, headers, signal, agent: false, ...localConnection(url.hostname) }, resolve)
-        .on('error', reject)
-        .end(body);
-    });
+    const response = await openRequest(address, options);
+    const { maxBytes = DEFAULT_MAX_BYTES } = options;
     return { status: response.statusCode ?? 0, headers: response.headers, body: await bodyOf(response, maxBytes) };
   } catch {
     return undefined;

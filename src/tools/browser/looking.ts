@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { App } from '../../core/app.ts';
 import { storedName } from '../../core/store.ts';
 import { counted, lines } from '../../core/text.ts';
+import { sizeOfPng } from '../../features/browser/png.ts';
 import type { Looked } from '../../features/browser/tab.ts';
 import { Tabs } from '../../features/browser/tabs.ts';
 import { flag, word } from '../../toolkit/arguments.ts';
@@ -76,8 +77,7 @@ export function takeScreenshot(
     await app.store.prune('screenshots/recent', UNNAMED_KEPT);
     call.attach({ bytes: fitted, mimeType: 'image/png' });
     for (const watcher of tab.watchers) watcher.pictureTaken?.(fitted, name);
-    // A PNG's size stands at a fixed place in its header.
-    return { path: file.relative, width: original.readUInt32BE(16), height: original.readUInt32BE(20), cut };
+    return { path: file.relative, ...sizeOfPng(original), cut };
   });
 }
 

@@ -3,6 +3,7 @@ import type { Page } from 'playwright-core';
 import { messageOf, ToolError } from '../../../core/errors.ts';
 import type { PointerTarget, Target } from '../../../protocol/dom.ts';
 import type { Commands } from './commands.ts';
+import type { SetFiles } from './file-input.ts';
 import { originOf } from './frames.ts';
 import type { PageScript } from './page-script.ts';
 import { ignore, type Session } from './session.ts';
@@ -25,9 +26,18 @@ export class Input {
   readonly #script: PageScript;
   readonly #commands: Commands;
   readonly #watchdog: Watchdog;
+  readonly #setFiles: SetFiles;
   #onChooser: ((backendNodeId: number | undefined) => void) | undefined;
 
-  constructor(page: Page, session: Session, script: PageScript, commands: Commands, watchdog: Watchdog) {
+  constructor(
+    page: Page,
+    session: Session,
+    script: PageScript,
+    commands: Commands,
+    watchdog: Watchdog,
+    setFiles: SetFiles,
+  ) {
+    this.#setFiles = setFiles;
     this.#page = page;
     this.#session = session;
     this.#script = script;
@@ -111,7 +121,7 @@ export class Input {
       throw new ToolError(`${target.label} takes one file, not ${files.length}.`);
     }
     await this.#commands.call('beginAction', [target.ref]);
-    await this.#deliver(() => cdp.send('DOM.setFileInputFiles', { files, backendNodeId: input.backendNodeId }));
+    await this.#deliver(() => this.#setFiles(cdp, input.backendNodeId, files));
     return target;
   }
 

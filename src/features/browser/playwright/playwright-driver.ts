@@ -9,6 +9,7 @@ import { BrowserErrors } from './browser-errors.ts';
 import { Commands } from './commands.ts';
 import { Dialogs } from './dialogs.ts';
 import { Downloads } from './downloads.ts';
+import { nameFiles, sendFiles } from './file-input.ts';
 import { Emulator } from './emulation.ts';
 import { originOf } from './frames.ts';
 import { Input, type ClickOptions } from './input.ts';
@@ -26,6 +27,10 @@ interface DriverSettings {
   /** The page script, as `injectionOf` gives it. */
   injection: string;
   downloadDir(): Promise<string>;
+  /** The browser may not share our files. */
+  isRemote?: boolean;
+  /** Runs first for every page, popups included. */
+  prepare?(page: Page): Promise<void>;
 }
 
 /**
@@ -51,6 +56,7 @@ export class PlaywrightDriver implements PageDriver {
   #crashed = false;
 
   static async attach(page: Page, settings: DriverSettings): Promise<PlaywrightDriver> {
+    await settings.prepare?.(page);
     const cdp = await page.context().newCDPSession(page);
     // A page's main frame has the id of its target, which the browser knows even while the page is busy.
     const { targetInfo } = await cdp.send('Target.getTargetInfo');
@@ -69,7 +75,14 @@ export class PlaywrightDriver implements PageDriver {
     this.#navigation = new Navigation(session, this.#watchdog, page.url());
     this.#script = new PageScript(session, this.#watchdog, settings.injection, (message) => this.#receive(message));
     this.#commands = new Commands(session, this.#script, this.#watchdog, this.#navigation);
-    this.#input = new Input(page, session, this.#script, this.#commands, this.#watchdog);
+    this.#input = new Input(
+      page,
+      session,
+      this.#script,
+      this.#commands,
+      this.#watchdog,
+      settings.isRemote ? sendFiles : nameFiles,
+    );
     this.#emulator = new Emulator(this.cdp);
     this.#errors = new BrowserErrors(session);
     this.#dialogs = new Dialogs(page, session, this.#watchdog);

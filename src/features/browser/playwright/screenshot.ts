@@ -1,6 +1,7 @@
 import type { CDPSession } from 'playwright-core';
 import type { Box } from '../../../protocol/commands.ts';
 import type { Screenshot } from '../driver.ts';
+import { sizeOfPng } from '../png.ts';
 
 /** In device pixels. Beyond about this a capture fails, repeats itself or takes gigabytes. */
 const MAX_SIDE = 16_000;
@@ -40,7 +41,8 @@ export async function captureScreenshot(
   }
 
   const original = await capture(zoom);
-  const longest = Math.max(original.readUInt32BE(16), original.readUInt32BE(20));
+  const size = sizeOfPng(original);
+  const longest = Math.max(size.width, size.height);
   const fitted = longest <= maxSide ? original : await capture((zoom * (maxSide - 0.01)) / longest);
   if (width === whole.width && height === whole.height) return { original, fitted };
   return { original, fitted, cut: `the top left ${width}x${height} of ${whole.width}x${whole.height} px` };
