@@ -5,11 +5,21 @@ import { planLaravelApiRoute } from '../laravel/api-route.ts';
 import type { Package } from '../project/package.ts';
 import { folderList, Project, type Scope } from '../project/project.ts';
 import type { ApiRouteGenerator } from './api-route.ts';
+import type * as JavaScript from './api/index.ts';
+
+/** The JavaScript generators bring a parser and the route readers, which start-up does without. */
+function lazily(stack: keyof typeof JavaScript): ApiRouteGenerator {
+  return async (...args) => (await import('./api/index.ts'))[stack](...args);
+}
 
 /** By the name of the stack. Where a package has several, the first listed here takes the route. */
 const GENERATORS: Record<string, ApiRouteGenerator> = {
   laravel: planLaravelApiRoute,
   codeigniter: planCodeIgniterApiRoute,
+  next: lazily('next'),
+  nuxt: lazily('nuxt'),
+  express: lazily('express'),
+  fastify: lazily('fastify'),
 };
 
 interface ApiHost {

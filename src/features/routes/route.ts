@@ -1,6 +1,8 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import type { Package } from '../project/package.ts';
+import type { Site } from '../syntax/evaluation/values.ts';
+import type { ServerRouter } from './server-router.ts';
 
 /** A route as a reader finds it. */
 export interface FoundRoute {
@@ -37,11 +39,25 @@ export interface Layout {
   note?: string;
 }
 
+/** An entry of a route table in code, beside which a generator can add another. */
+export interface Declaration {
+  site: Site;
+  path: string;
+  /** The path that its own is relative to. */
+  parent: string;
+  /** The file of the component that it shows. */
+  handler?: string;
+  hasChildren: boolean;
+}
+
 export interface Reading {
   routes: FoundRoute[];
   layouts?: Layout[];
   /** What could not be read, or was assumed: one sentence each, beginning with its `file:line` if it has one. */
   unread?: string[];
+  declarations?: Declaration[];
+  /** The Express or Fastify servers, with all that is mounted on them. */
+  servers?: ServerRouter[];
 }
 
 export interface ReadContext {

@@ -1,6 +1,5 @@
 import { itemsOf, Native, Struct, Unknown, type Site, type Value } from '../syntax/evaluation/values.ts';
 import { joinPath } from './route-path.ts';
-import type { FoundRoute } from './route.ts';
 import { locationOf, type Survey } from './survey.ts';
 
 const MAX_MOUNT_DEPTH = 20;
@@ -13,8 +12,10 @@ function fromServerPath(path: string): string {
 /** Stands in for an Express app or router, or a Fastify instance, and records what is registered on it. */
 export class ServerRouter extends Struct {
   isMounted = false;
-  private readonly endpoints: Omit<FoundRoute, 'kind'>[] = [];
-  private readonly mounts: { prefix: string; router: ServerRouter }[] = [];
+  readonly endpoints: { path: string; methods: string[]; site: Site }[] = [];
+  readonly mounts: { prefix: string; router: ServerRouter; site: Site }[] = [];
+  /** The folders that `@fastify/autoload` loads into it. */
+  readonly autoloaded: { folder: string; prefix: string; namesPrefixes: boolean; site: Site }[] = [];
 
   constructor(
     site: Site,
@@ -45,19 +46,25 @@ export class ServerRouter extends Struct {
   }
 
   addEndpoint(paths: Value, methods: string[], site: Site): void {
-    for (const path of this.paths(paths, site)) this.endpoints.push({ path, methods, ...locationOf(site) });
+    for (const path of this.paths(paths, site)) this.endpoints.push({ path, methods, site });
   }
 
-  mount(prefixes: string[], router: ServerRouter): void {
+  mount(prefixes: string[], router: ServerRouter, site: Site): void {
     router.isMounted = true;
-    for (const prefix of prefixes) this.mounts.push({ prefix, router });
+    for (const prefix of prefixes) this.mounts.push({ prefix, router, site });
   }
 
   /** Adds its routes, and those of all that is mounted on it, to the survey. */
   report(prefix = '', above: ServerRouter[] = []): void {
     if (above.includes(this) || above.length > MAX_MOUNT_DEPTH) return;
-    for (const { path, ...endpoint } of this.endpoints) {
-      this.survey.add({ path: joinPath(fromServerPath(joinPath(prefix, path))), kind: 'api', ...endpoint });
+    if (above.length === 0) this.survey.servers.push(this);
+    for (const { path, methods, site } of this.endpoints) {
+      this.survey.add({
+        path: joinPath(fromServerPath(joinPath(prefix, path))),
+        kind: 'api',
+        methods,
+        ...locationOf(site),
+      });
     }
     for (const mount of this.mounts) mount.router.report(joinPath(prefix, mount.prefix), [...above, this]);
   }

@@ -10,7 +10,8 @@ import type { SourceFile } from '../syntax/source-file.ts';
 import { SCRIPT_FILE, Sources } from '../syntax/sources.ts';
 import { findAll, keyOf, nameOf } from '../syntax/walk.ts';
 import { appScripts, type Script } from '../syntax/app-scripts.ts';
-import type { FoundRoute, Layout, Reading } from './route.ts';
+import type { Declaration, FoundRoute, Layout, Reading } from './route.ts';
+import type { ServerRouter } from './server-router.ts';
 
 export const HTTP_METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
 
@@ -42,6 +43,8 @@ export function siteOfKey(site: Site, key: string): Site {
 export class Survey {
   readonly evaluator: Evaluator;
   library?: Library;
+  readonly declarations: Declaration[] = [];
+  readonly servers: ServerRouter[] = [];
   private scripts?: Script[];
   private readonly routes: FoundRoute[] = [];
   private readonly layouts: Layout[] = [];
@@ -54,15 +57,20 @@ export class Survey {
     this.evaluator = new Evaluator(sources, pkg.dir, (...call) => this.library?.(...call));
   }
 
+  static async open(pkg: Package): Promise<Survey> {
+    return new Survey(pkg, await Sources.open(pkg.workspace));
+  }
+
   static async of(pkg: Package, find: (survey: Survey) => void): Promise<Reading> {
-    const survey = new Survey(pkg, await Sources.open(pkg.workspace));
+    const survey = await Survey.open(pkg);
     find(survey);
     for (const source of survey.sources.broken()) {
       const { line } = source.placeAt(source.error?.offset ?? 0);
       survey.unread.push(`${source.path.relative}:${line} has a syntax error: ${source.error?.message}`);
     }
     if (survey.evaluator.isExhausted) survey.unread.push(`${pkg.dir.relative}: too much code to follow to its end`);
-    return { routes: survey.routes, layouts: survey.layouts, unread: survey.unread };
+    const { routes, layouts, unread, declarations, servers } = survey;
+    return { routes, layouts, unread, declarations, servers };
   }
 
   add(route: FoundRoute): void {

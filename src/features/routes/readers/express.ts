@@ -35,7 +35,7 @@ function makeRouter(site: Site, survey: Survey): ServerRouter {
     const handlers = itemsOf(args);
     const hasPath = args.length > 1 && isPath(args[0]);
     for (const handler of handlers) {
-      if (handler instanceof ServerRouter) router.mount(hasPath ? router.paths(args[0], at) : [''], handler);
+      if (handler instanceof ServerRouter) router.mount(hasPath ? router.paths(args[0], at) : [''], handler, at);
     }
     const last = handlers.at(-1);
     if (hasPath && last instanceof Unknown && !originOf(last))

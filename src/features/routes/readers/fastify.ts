@@ -52,7 +52,7 @@ class Instance extends ServerRouter {
     }
     const isShared = wrapped && field(wrapped[1], 'encapsulate') !== true;
     const context = isShared ? this : new Instance(site, this.reading);
-    if (!isShared) this.mount(prefixes ?? this.paths(field(options, 'prefix') ?? '', site), context);
+    if (!isShared) this.mount(prefixes ?? this.paths(field(options, 'prefix') ?? '', site), context, site);
     this.reading.evaluator.call(run, [context, options ?? new Struct(site), new Unknown(site)], site);
   }
 
@@ -82,6 +82,7 @@ class Instance extends ServerRouter {
       reading.cannotRead(site, `${unsupported ?? 'dirNameRoutePrefix'} was not applied`);
     const options = field(settings, 'options');
     const base = reading.text(field(options, 'prefix'), 'the prefix', site) ?? '';
+    this.autoloaded.push({ folder, prefix: base, namesPrefixes: naming === undefined || naming === true, site });
     const files = reading.filesUnder(folder).filter((file) => SCRIPT_FILE.test(file) && !NOT_LOADED.test(file));
     const indexed = new Set(files.filter((file) => INDEX_FILE.test(file)).map(path.posix.dirname));
 
@@ -106,7 +107,7 @@ class Instance extends ServerRouter {
       if (plugin instanceof Closure || originOf(plugin)) this.register(plugin, options, site, [prefix]);
       else {
         const context = new Instance(site, reading);
-        this.mount([prefix], context);
+        this.mount([prefix], context, site);
         for (const route of itemsOf(plugin).filter((item) => field(item, 'method'))) context.route(route, site);
       }
     }

@@ -96,8 +96,16 @@ function readEntries(survey: Survey, entries: Value, appFolder: string, parent: 
 
     const file = path.isAbsolute(module) ? path.relative(survey.pkg.dir.absolute, module) : `${appFolder}/${module}`;
     const source = survey.source(file);
+    const hasChildren = itemsOf(entry.get('children')).length > 0;
+    survey.declarations.push({
+      site: entry.site,
+      path: routePath,
+      parent,
+      handler: survey.relative(file),
+      hasChildren,
+    });
     if (!survey.pkg.has(file)) survey.cannotRead(entry.site, 'its file does not exist');
-    if (itemsOf(entry.get('children')).length > 0) survey.addLayout({ path: routePath, ...survey.locate(file) });
+    if (hasChildren) survey.addLayout({ path: routePath, ...survey.locate(file) });
     if (!isRoute) continue;
     const names = source ? expandedExports(source, survey.sources).map(({ name }) => name) : ['default'];
     const isPage = names.includes('default');

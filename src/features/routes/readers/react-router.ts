@@ -109,6 +109,7 @@ class Tables {
           survey.addLayout({ path: folder, ...(handler ? { file: handler } : location) });
         const isEnd = children.length === 0 ? inner.length === 0 : own.length > 0 && hasView && !hasIndex;
         if (isEnd) survey.addPage({ path, ...location, handler, note: redirectOf(route) });
+        survey.declarations.push({ site: route.site, path, parent, handler, hasChildren: children.length > 0 });
         this.readRoutes(children, base, path, depth + 1);
         for (const table of inner) this.readRoutes(table.routes, folder, folder, depth + 10);
       }

@@ -36,7 +36,7 @@ function idOfFile(file: string): string {
   return `/${segments.map((segment, index) => (segment === 'index' && index === segments.length - 1 ? '' : segment)).join('/')}`;
 }
 
-function routesFolder(survey: Survey): string {
+export function routesFolder(survey: Survey): string {
   const configs = ['tsr.config.json', survey.pkg.matching(/^(?:vite|rsbuild|rspack|webpack)\.config\./) ?? ''];
   const declared = configs
     .map((name) => /routesDirectory["']?:\s*["']([^"']+)/.exec(survey.pkg.text(name) ?? '')?.[1])

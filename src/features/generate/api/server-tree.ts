@@ -1,0 +1,91 @@
+import type { Node } from 'oxc-parser';
+import { joinPath } from '../../routes/route-path.ts';
+import type { ServerRouter } from '../../routes/server-router.ts';
+import type { Site } from '../../syntax/evaluation/values.ts';
+import type { SourceFile } from '../../syntax/source-file.ts';
+import { ancestorsOf, isFunction, keyOf, nameOf } from '../../syntax/walk.ts';
+import type { Side } from '../code/source-edit.ts';
+import type { UrlPath } from '../code/url-path.ts';
+
+/** A statement beside which one can be added that calls the same app or router. */
+export interface Anchor {
+  source: SourceFile;
+  statement: Node;
+  side: Side;
+  /** `app`, `this.router`. */
+  receiver: string;
+  isAwaited: boolean;
+}
+
+/** An app or router that a path could be added to. */
+export interface Host {
+  router: ServerRouter;
+  prefix: string;
+  /** What is left of the path below the prefix. */
+  rest: UrlPath;
+}
+
+function statementOf(node: Node): Node | undefined {
+  const statement = ancestorsOf(node).find(
+    ({ parent }) => parent?.type === 'Program' || parent?.type === 'BlockStatement',
+  );
+  const block = statement?.parent;
+  const owner = block?.parent;
+  if (block?.type === 'Program') return statement;
+  // What stands in a loop or under a condition is no place for a route that should always be there.
+  const isLooped =
+    owner?.parent?.type === 'CallExpression' && /^(?:forEach|map)$/.test(keyOf(owner.parent.callee) ?? '');
+  return isFunction(owner) && !isLooped ? statement : undefined;
+}
+
+/** The `router` of `router.route('/').get(…)`. */
+function receiverOf(source: SourceFile, call: Node): string | undefined {
+  if (call.type !== 'CallExpression' || call.callee.type !== 'MemberExpression') return undefined;
+  const { object } = call.callee;
+  return object.type === 'CallExpression' ? receiverOf(source, object) : /^[\w$.#]+$/.exec(source.textOf(object))?.[0];
+}
+
+export function anchorAt({ source, node }: Site, side: Side = 'after'): Anchor | undefined {
+  const statement = statementOf(node);
+  if (statement?.type !== 'ExpressionStatement') return undefined;
+  const { expression } = statement;
+  const isWrapped = expression.type === 'AwaitExpression' || expression.type === 'UnaryExpression';
+  const receiver = receiverOf(source, isWrapped ? expression.argument : expression);
+  return receiver ? { source, statement, side, receiver, isAwaited: expression.type === 'AwaitExpression' } : undefined;
+}
+
+/** For a server without routes: after its creation and its middleware, and so before what handles errors. */
+export function firstAnchor({ site: { source, node } }: ServerRouter): Anchor | undefined {
+  const declarator = ancestorsOf(node).find(({ type }) => type === 'VariableDeclarator');
+  const receiver = declarator?.type === 'VariableDeclarator' ? nameOf(declarator.id) : undefined;
+  const creation = statementOf(node);
+  const block = creation?.parent;
+  if (!receiver || !creation || (block?.type !== 'Program' && block?.type !== 'BlockStatement')) return undefined;
+  const isSetUp = (statement: Node): boolean => {
+    const text = source.textOf(statement).replace(/^await /, '');
+    const isMiddleware = /^[\w$]+\.(?:use\(\s*[\w.]+\(|(?:register|set|disable|enable)\()/.test(text);
+    return text.startsWith(`${receiver}.`) && isMiddleware && !/^[^\n]*(?:error|not_?found)/i.test(text);
+  };
+  const statement = (block.body as Node[]).findLast(isSetUp) ?? creation;
+  return { source, statement, side: 'after', receiver, isAwaited: false };
+}
+
+/** The routers that could take a path: the one mounted nearest to it first, then by how alike their routes are. */
+export function hostsFor(servers: ServerRouter[], path: UrlPath): Host[] {
+  const hosts: Host[] = [];
+  const visit = (router: ServerRouter, prefix: string): void => {
+    const rest = path.after(prefix);
+    if (!rest || hosts.some((host) => host.router === router)) return;
+    hosts.push({ router, prefix, rest });
+    for (const mount of router.mounts) visit(mount.router, joinPath(prefix, mount.prefix));
+  };
+  for (const server of servers) visit(server, '/');
+  const likeness = ({ router, rest }: Host): number =>
+    Math.max(
+      0,
+      ...[...router.endpoints.map((item) => item.path), ...router.mounts.map((item) => item.prefix)].map((other) =>
+        rest.shared(other),
+      ),
+    );
+  return hosts.toSorted((a, b) => a.rest.visible.length - b.rest.visible.length || likeness(b) - likeness(a));
+}

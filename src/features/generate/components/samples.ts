@@ -1,0 +1,81 @@
+import type { Node } from 'oxc-parser';
+import { keyOf, nameOf } from '../../syntax/walk.ts';
+import type { Draft } from '../code/draft.ts';
+import { inWords, isVariableName } from '../code/names.ts';
+import { exportedType, type Prop } from './props.ts';
+
+const MAX_DEPTH = 4;
+
+function objectOf(members: Node[], sample: (node: Node, name: string) => string | undefined): string | undefined {
+  const entries = members.flatMap((member) => {
+    if (member.type === 'TSIndexSignature' || ('optional' in member && member.optional)) return [];
+    const type = member.type === 'TSPropertySignature' ? member.typeAnnotation?.typeAnnotation : undefined;
+    const key = keyOf(member) ?? '';
+    const value = type && isVariableName(key) ? sample(type, key) : undefined;
+    return [value && `${key}: ${value}`];
+  });
+  if (entries.includes(undefined)) return undefined;
+  return entries.length > 0 ? `{ ${entries.join(', ')} }` : '{}';
+}
+
+/** Code for a value of the type, or undefined where none can be made up. */
+export function sampleOf(draft: Draft, node: Node, name: string, depth = 0): string | undefined {
+  const inner = (type: Node, key = name): string | undefined =>
+    depth < MAX_DEPTH ? sampleOf(draft, type, key, depth + 1) : undefined;
+  switch (node.type) {
+    case 'TSStringKeyword':
+    case 'TSUnknownKeyword':
+    case 'TSAnyKeyword':
+      return `'${inWords(name)}'`;
+    case 'TSNumberKeyword':
+      return '1';
+    case 'TSBooleanKeyword':
+      return 'false';
+    case 'TSNullKeyword':
+      return 'null';
+    case 'TSArrayType':
+      return '[]';
+    case 'TSObjectKeyword':
+      return '{}';
+    case 'TSLiteralType':
+      return 'raw' in node.literal ? node.literal.raw?.replace(/^"([^'\\]*)"$/, "'$1'") : undefined;
+    case 'TSUnionType':
+      return node.types.map((type) => inner(type)).find(Boolean);
+    case 'TSTypeLiteral':
+      return objectOf(node.members, inner);
+    case 'TSInterfaceDeclaration':
+      return node.extends.length === 0 ? objectOf(node.body.body, inner) : undefined;
+    case 'TSTypeAliasDeclaration':
+    case 'TSParenthesizedType':
+      return inner(node.typeAnnotation);
+    case 'TSFunctionType': {
+      const result = node.returnType.typeAnnotation;
+      if (result.type === 'TSVoidKeyword') return '() => {}';
+      if (result.type === 'TSTypeReference' && nameOf(result.typeName) === 'Promise')
+        return '() => new Promise(() => {})';
+      const value = inner(result);
+      return value && `() => ${value.startsWith('{') ? `(${value})` : value}`;
+    }
+    case 'TSTypeReference': {
+      const type = nameOf(node.typeName) ?? '';
+      if (type.endsWith('ReactNode')) return `'${inWords(name)}'`;
+      if (/(?:ReactElement|JSX\.Element)$/.test(type)) return '<span />';
+      if (/(?:EventHandler|Dispatch)$/.test(type)) return '() => {}';
+      if (type.endsWith('Array')) return '[]';
+      if (/(?:^Partial|CSSProperties)$/.test(type)) return '{}';
+      if (type === 'Record') return node.typeArguments?.params[0]?.type === 'TSStringKeyword' ? '{}' : undefined;
+      if (type === 'Date') return 'new Date(0)';
+      const declared = isVariableName(type) ? exportedType(draft, type) : undefined;
+      return declared && inner(declared.node);
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** A value for each prop that has to be given, for a test or a story. */
+export function requiredSamples(draft: Draft, props: Prop[], isTyped: boolean): [name: string, code: string][] {
+  return props
+    .filter(({ optional }) => !optional)
+    .map(({ name, node }) => [name, sampleOf(draft, node, name) ?? (isTyped ? '{} as never' : '{}')]);
+}
