@@ -14,7 +14,7 @@ const newFeature: Prompt = {
       '1. Call inspect_project and route_map, and read_relevant_files for the feature. In an empty workspace, start with scaffold_project.',
       "2. Scaffold what is new with the generators, which follow the project's conventions: generate_component, add_react_route, generate_api_route.",
       '3. Implement the behaviour, with its empty, loading and error states.',
-      '4. Write tests in the style of those there, and call run_checks until it passes. Never weaken a check.',
+      '4. Write tests in the style of those there, and call run_project_checks until it passes. Never weaken a check.',
       '5. Call start_dev_server and browser_navigate, and use the feature as a person would with browser_act. Fix what the replies report, until get_errors has nothing.',
       '6. Look at it with browser_screenshot. Report the files, what you verified, and what you did not.',
     ),
@@ -34,7 +34,7 @@ const newReactComponent: Prompt = {
       route
         ? `2. Find ${route} with route_map and render the component in that page. If there is no such route, call add_react_route first.`
         : '2. Choose the page where it belongs with route_map, and render it there.',
-      '3. Call analyze_react_component on its file, and run_checks, until both pass.',
+      '3. Call analyze_react_component on its file, and run_project_checks, until both pass.',
       `4. Call start_dev_server, browser_navigate to ${route ?? 'that page'}, and browser_screenshot. Fix what looks wrong and what get_errors reports.`,
       '5. Report the files and what the screenshot shows.',
     ),

@@ -7,7 +7,7 @@ import { homeOf, ownsFolder, stemOf, STORY_FILE, TEST_FILE } from '../code/neigh
 import { paragraphs } from '../code/style.ts';
 import { importLine, reactImport } from './conventions.ts';
 import type { Prop } from './props.ts';
-import { requiredSamples } from './samples.ts';
+import { attributesOf, requiredSamples } from './samples.ts';
 
 const { posix } = path;
 const TESTING_LIBRARY = '@testing-library/react';
@@ -104,10 +104,8 @@ export function addComponentTest(draft: Draft, component: Subject & { props: Pro
   const { name, file, props } = component;
   const samples = requiredSamples(draft, props, file.endsWith('.tsx'));
   const text = samples.find(([key, code]) => key === 'children' && /^'[\w ]*'$/.test(code));
-  const attributes = samples
-    .filter((sample) => sample !== text)
-    .map(([key, code]) => ` ${key}=${/^'[\w -]*'$/.test(code) ? `"${code.slice(1, -1)}"` : `{${code}}`}`);
-  const element = `<${name}${attributes.join('')}${text ? `>${text[1].slice(1, -1)}</${name}>` : ' />'}`;
+  const attributes = attributesOf(samples.filter((sample) => sample !== text));
+  const element = `<${name}${attributes}${text ? `>${text[1].slice(1, -1)}</${name}>` : ' />'}`;
   const [title, heading] = ['shows its heading', inWords(name)];
   const code = `render(${element});\n\nexpect(screen.getByRole('heading').textContent).toBe('${heading}');`;
   const asText = `const html = renderToStaticMarkup(${element});\n\nexpect(html).toContain('<h2>${heading}</h2>');`;

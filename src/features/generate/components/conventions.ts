@@ -38,7 +38,7 @@ export interface Habits {
   layout: 'file' | 'folder' | 'index';
 }
 
-export function subjectOf(source: SourceFile, kind: RegExp): Subject | undefined {
+function subjectOf(source: SourceFile, kind: RegExp): Subject | undefined {
   const file = source.path.relative;
   if (TEST_FILE.test(file) || STORY_FILE.test(file) || DICTATED.test(file)) return undefined;
   const stem = pascalCase(stemOf(file) === 'index' ? posix.basename(posix.dirname(file)) : stemOf(file)).toLowerCase();

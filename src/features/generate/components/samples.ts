@@ -1,5 +1,6 @@
 import type { Node } from 'oxc-parser';
-import { keyOf, nameOf } from '../../syntax/walk.ts';
+import type { SourceFile } from '../../syntax/source-file.ts';
+import { ancestorsOf, findAll, keyOf, nameOf, walk } from '../../syntax/walk.ts';
 import type { Draft } from '../code/draft.ts';
 import { inWords, isVariableName } from '../code/names.ts';
 import { exportedType, type Prop } from './props.ts';
@@ -74,8 +75,40 @@ export function sampleOf(draft: Draft, node: Node, name: string, depth = 0): str
 }
 
 /** A value for each prop that has to be given, for a test or a story. */
-export function requiredSamples(draft: Draft, props: Prop[], isTyped: boolean): [name: string, code: string][] {
+export function requiredSamples(
+  draft: Draft,
+  props: Pick<Prop, 'name' | 'node' | 'optional'>[],
+  isTyped: boolean,
+): [name: string, code: string][] {
   return props
     .filter(({ optional }) => !optional)
     .map(({ name, node }) => [name, sampleOf(draft, node, name) ?? (isTyped ? '{} as never' : '{}')]);
+}
+
+/** Samples as JSX attributes, each with a space before it. */
+export function attributesOf(samples: [name: string, code: string][]): string {
+  return samples
+    .map(([name, code]) => ` ${name}=${/^'[\w -]*'$/.test(code) ? `"${code.slice(1, -1)}"` : `{${code}}`}`)
+    .join('');
+}
+
+/** The props that an existing component's type demands, as far as its own file declares them. */
+export function demandedProps(source: SourceFile, component: string): Pick<Prop, 'name' | 'node' | 'optional'>[] {
+  const declarations = new Map(
+    [...walk(source.program)].flatMap((node) => ('id' in node ? [[nameOf(node.id), node]] : [])),
+  );
+  const declaration = declarations.get(component);
+  const annotation = declaration && findAll(declaration, 'TSTypeAnnotation')[0];
+  // The type of the variable or of a parameter, not one in the body.
+  if (!annotation || ancestorsOf(annotation).some(({ type }) => type === 'BlockStatement')) return [];
+  const named = findAll(annotation, 'TSTypeReference')
+    .filter((reference) => !ancestorsOf(reference).some(({ type }) => type === 'TSPropertySignature'))
+    .flatMap(({ typeName }) => declarations.get(nameOf(typeName)) ?? []);
+  return [annotation, ...named.slice(0, 1)]
+    .flatMap((type) => [...walk(type, (node) => node.type !== 'TSPropertySignature')])
+    .flatMap((member) => {
+      const node = member.type === 'TSPropertySignature' && !member.optional && member.typeAnnotation?.typeAnnotation;
+      const name = keyOf(member) ?? '';
+      return node && isVariableName(name) ? { name, node } : [];
+    });
 }

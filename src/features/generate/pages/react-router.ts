@@ -6,7 +6,14 @@ import type { Draft } from '../code/draft.ts';
 import type { UrlPath } from '../code/url-path.ts';
 import { className } from '../fields.ts';
 import { belowBase, placeAmong, type Place } from './siblings.ts';
-import { importComponent, pageComponent, type PageRequest, type Parameters } from './view.ts';
+import {
+  elementOf,
+  importComponent,
+  pageComponent,
+  type Component,
+  type PageRequest,
+  type Parameters,
+} from './view.ts';
 
 /** React Router's catch-all has no name. */
 export function routerPath(path: UrlPath): string {
@@ -40,19 +47,21 @@ function writtenPath({ siblings, rest, beside }: Place): string {
   return (parent + routerPath(rest)).replace(/(?<=.)\/$/, '');
 }
 
-function entryCode(draft: Draft, place: Place, component: string): string {
+function entryCode(draft: Draft, place: Place, shown: Component): string {
   const { source, node } = place.example.site;
+  const component = importComponent(draft, source, shown);
+  const element = elementOf(draft, shown, component);
   const path = writtenPath(place);
-  const settings = settingsOf(node);
+  const prefersType = settingsOf(node).has('Component') && element === `<${component} />`;
   if (node.type === 'JSXElement') {
     if (isVersion5(draft)) return `<Route exact path="${path}" component={${component}} />`;
-    const view = settings.has('Component') ? `Component={${component}}` : `element={<${component} />}`;
+    const view = prefersType ? `Component={${component}}` : `element={${element}}`;
     return `<Route ${path ? `path="${path}"` : 'index'} ${view} />`;
   }
-  const usesElement = !settings.has('Component') && findAll(source.program, 'JSXElement').length > 0;
+  const usesElement = !prefersType && findAll(source.program, 'JSXElement').length > 0;
   const entries = [
     path ? `path: '${path}'` : 'index: true',
-    usesElement ? `element: <${component} />` : `Component: ${component}`,
+    usesElement ? `element: ${element}` : `Component: ${component}`,
   ];
   return source.textOf(node).includes('\n') ? `{\n  ${entries.join(',\n  ')},\n}` : `{ ${entries.join(', ')} }`;
 }
@@ -85,7 +94,7 @@ export async function planReactRouterRoute(draft: Draft, request: PageRequest): 
     ? (['before', (place.siblings[0] ?? place.beside).site] as const)
     : ([place.side, place.beside.site] as const);
   const edit = draft.edit(source);
-  const code = entryCode(draft, place, importComponent(draft, source, component));
+  const code = entryCode(draft, place, component);
   if (code.startsWith('<') && !importsOf(source).some(({ local }) => local === 'Route'))
     edit.importName('Route', library);
   if (node.parent?.type === 'ArrayExpression') edit.addItem(side, node, code);

@@ -20,6 +20,7 @@ import {
 } from '../components/conventions.ts';
 import { returning } from '../components/markup.ts';
 import { addToBarrels, assertNoNamesake, folderFor } from '../components/placement.ts';
+import { attributesOf, demandedProps, requiredSamples } from '../components/samples.ts';
 import { className, pascalCase } from '../fields.ts';
 
 export interface PageRequest {
@@ -66,7 +67,7 @@ function componentAt(draft: Draft, given: string): Component {
 }
 
 /** The project's component that a caller means, if there is one. */
-export function existingComponent(draft: Draft, given: string | undefined): Component | undefined {
+function existingComponent(draft: Draft, given: string | undefined): Component | undefined {
   if (given === undefined) return undefined;
   if (/[/\\]|\.[jt]sx?$/.test(given)) return componentAt(draft, given);
   const name = className(given);
@@ -75,6 +76,15 @@ export function existingComponent(draft: Draft, given: string | undefined): Comp
     .flatMap((file) => componentIn(file, name) ?? []);
   if (found.length < 2) return found[0];
   throw new ToolError(`Several files export ${name}. Give one as component: ${listed(found.map(({ file }) => file))}.`);
+}
+
+/** The component as JSX, with a placeholder for each prop that it demands. `local` is its name in the importing file. */
+export function elementOf(draft: Draft, { name, file }: Component, local = name): string {
+  const source = draft.neighbours.read(file);
+  const samples = requiredSamples(draft, source ? demandedProps(source, name) : [], true);
+  if (samples.length > 0)
+    draft.notes.push(`${name} is given placeholders for ${listed(samples.map(([prop]) => prop))}.`);
+  return `<${local}${attributesOf(samples)} />`;
 }
 
 /** `const { id, slug } = `, for the start of a `Parameters` statement. */
@@ -97,7 +107,7 @@ export function viewOf(draft: Draft, file: string, request: PageRequest, paramet
   if (shown) {
     const imports = lines(react, importLine(shown.name, draft.specifiers.of(shown.file, file), shown.isDefault));
     const name = shown.name === `${route.name}Page` ? `${route.name}Route` : `${route.name}Page`;
-    return { name, imports, body: returning(`<${shown.name} />`), readsParameters: false };
+    return { name, imports, body: returning(elementOf(draft, shown)), readsParameters: false };
   }
   const name = component === undefined ? `${route.name}Page` : className(component);
   const values = route.parameters.map((item) => `<p>${item.name}: {${parameters.show?.(item) ?? item.name}}</p>`);

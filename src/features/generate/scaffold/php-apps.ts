@@ -1,0 +1,86 @@
+import { randomBytes } from 'node:crypto';
+import { cpSync } from 'node:fs';
+import { installNodePackages } from './node-packages.ts';
+import type { Site } from './site.ts';
+import type { Template } from './template.ts';
+
+const FRAMEWORK = 'vendor/codeigniter4/framework';
+const STARTER_FILES = ['app', 'public', 'writable', 'tests', 'spark', 'env', 'preload.php', 'phpunit.xml.dist'];
+
+function composer(...args: string[]): { program: string; args: string[] } {
+  return { program: 'composer', args: [...args, '--no-interaction', '--no-progress'] };
+}
+
+/** Composer takes the newest skeleton that the installed PHP can run. */
+function createProject(site: Site, skeleton: string): { program: string; args: string[] } {
+  return composer('create-project', skeleton, site.name, '--no-install', '--no-scripts', '--remove-vcs');
+}
+
+/** Laravel's skeleton, with what its own scripts would add: a key and an SQLite database. */
+export async function createLaravel(site: Site): Promise<void> {
+  await site.generate(createProject(site, 'laravel/laravel'), 'artisan');
+  const key = `APP_KEY=base64:${randomBytes(32).toString('base64')}`;
+  site.write({ '.env': site.text('.env.example').replace(/^APP_KEY=.*$/m, key), 'database/database.sqlite': '' });
+  // Offline, its web font would be the app's first error.
+  const welcome = 'resources/views/welcome.blade.php';
+  site.write({ [welcome]: site.text(welcome).replace(/^.*(?:<!-- Fonts -->|fonts\.bunny\.net).*\n+/gm, '') });
+}
+
+export async function installLaravel(site: Site): Promise<void> {
+  if (!site.work.install) {
+    site.work.notes.push('Once it is installed, call artisan {command: "migrate"}: sessions need their table.');
+    return;
+  }
+  await site.run(composer('install'));
+  await site.run({ program: 'php', args: ['artisan', 'migrate', '--force', '--no-interaction'] });
+}
+
+export const laravel: Template = {
+  origin: 'laravel/laravel',
+  async build(site) {
+    await createLaravel(site);
+    await installLaravel(site);
+    await installNodePackages(site, 'vite');
+  },
+};
+
+/** The framework's package ships the files of the app starter, which only differ in where `system` is. */
+async function skeletonFromFramework(site: Site): Promise<void> {
+  site.write({
+    'composer.json': {
+      type: 'project',
+      require: { 'codeigniter4/framework': '^4.5' },
+      'require-dev': { 'fakerphp/faker': '^1.9', 'phpunit/phpunit': '^10.5 || ^11.5' },
+      autoload: {
+        'psr-4': { 'App\\': 'app/', 'Config\\': 'app/Config/' },
+        'exclude-from-classmap': ['**/Database/Migrations/**'],
+      },
+      'autoload-dev': { 'psr-4': { 'Tests\\Support\\': 'tests/_support' } },
+      scripts: { test: 'phpunit' },
+    },
+    '.gitignore': '/vendor\n/build\n/writable/*/*\n!/writable/*/index.html\n/writable/*.sqlite\n.env\n',
+  });
+  await site.run(composer('install'));
+  for (const file of STARTER_FILES.filter((name) => site.has(`${FRAMEWORK}/${name}`))) {
+    cpSync(site.pathOf(`${FRAMEWORK}/${file}`), site.pathOf(file), { recursive: true });
+  }
+  site.replace('app/Config/Paths.php', '/../../system', () => `/../../${FRAMEWORK}/system`);
+  site.replace('phpunit.xml.dist', '"system/Test', () => `"${FRAMEWORK}/system/Test`);
+}
+
+export async function createCodeIgniter(site: Site): Promise<void> {
+  const instead =
+    'codeigniter4/appstarter could not be had, so the same skeleton was made from codeigniter4/framework, which is now installed.';
+  const isOfficial = await site.tryGenerator(createProject(site, 'codeigniter4/appstarter'), 'spark', instead);
+  if (!isOfficial) await skeletonFromFramework(site);
+  else if (site.work.install) await site.run(composer('install'));
+  site.write({
+    '.env': `CI_ENVIRONMENT = development
+app.baseURL = 'http://localhost:8080/'
+database.default.DBDriver = SQLite3
+database.default.database = app.sqlite
+`,
+  });
+}
+
+export const codeigniter: Template = { origin: "CodeIgniter's app starter", build: createCodeIgniter };
