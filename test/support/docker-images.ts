@@ -33,14 +33,38 @@ const phpExtensions = () =>
     .filter((folder) => /\d{8}$/.test(folder))
     .flatMap(inFolder);
 
+const isFile = (file: string) => fs.statSync(file).isFile();
+/** Chromium loads these by name, so ldd does not list them. */
+const nssModules = () =>
+  inFolder('/usr/lib')
+    .filter((folder) => folder.endsWith('-linux-gnu'))
+    .flatMap(inFolder)
+    .filter((file) => /lib(?:softokn3|freebl\w*|nssckbi)\./.test(file));
+
+const NODE = {
+  programs: () => [process.execPath],
+  folders: () => [NPM],
+  finish: `mkdir -p moved usr/local/lib/node_modules; mv .${process.execPath} .${NPM} moved/
+    mv moved/node usr/local/bin/; mv moved/npm usr/local/lib/node_modules/; rmdir moved
+    for name in npm npx; do ln -sf ../lib/node_modules/npm/bin/$name-cli.js usr/local/bin/$name; done`,
+  changes: [PATH, 'CMD ["node"]'],
+};
+
 export const STAND_INS = {
   busybox: { changes: [PATH, 'CMD ["sh"]'] },
-  node: {
-    programs: () => [process.execPath],
-    folders: () => [NPM],
-    finish: `[ -e usr/local/bin/node ] || ln -s ${process.execPath} usr/local/bin/node
-      for name in npm npx; do ln -sf ${NPM}/bin/$name-cli.js usr/local/bin/$name; done`,
-    changes: [PATH, 'CMD ["node"]'],
+  node: NODE,
+  /** The Node image after Debian's chromium package is installed in it. */
+  chromium: {
+    ...NODE,
+    programs: () => [process.execPath, ...inFolder('/usr/lib/chromium').filter(isFile), ...nssModules()],
+    folders: () => [
+      NPM,
+      '/usr/bin/chromium',
+      '/usr/lib/chromium',
+      '/etc/chromium.d',
+      '/etc/fonts',
+      '/usr/share/fonts/truetype/dejavu',
+    ],
   },
   nginx: {
     programs: () => ['/usr/sbin/nginx'],
@@ -65,8 +89,15 @@ export const STAND_INS = {
       ...inFolder('/usr/lib/apache2/modules').filter((file) => /libphp|mod_deflate|mod_mime\.so/.test(file)),
     ],
     folders: () => [
-      ...['/etc/php', '/usr/share/php', '/usr/bin/composer', '/usr/share/zoneinfo', '/usr/share/doc/composer'],
-      ...['/etc/apache2', '/usr/lib/apache2', '/etc/mime.types', '/usr/share/php/data'],
+      '/etc/php',
+      '/usr/share/php',
+      '/usr/bin/composer',
+      '/usr/share/zoneinfo',
+      '/usr/share/doc/composer',
+      '/etc/apache2',
+      '/usr/lib/apache2',
+      '/etc/mime.types',
+      '/usr/share/php/data',
     ],
     files: {
       'usr/local/bin/docker-php-ext-install': NOTHING,
@@ -89,7 +120,7 @@ async function assemble(recipe: Recipe, root: string) {
   const programs = recipe.programs?.() ?? [];
   const { stdout } = await execa('ldd', ['/bin/sh', ...programs], { reject: false });
   for (const file of new Set([...programs, ...(stdout.match(/(?<=\s)\/\S+(?= \()/g) ?? [])])) {
-    if (fs.statSync(file).isFile()) fs.cpSync(fs.realpathSync(file), path.join(root, file));
+    if (isFile(file)) fs.cpSync(fs.realpathSync(file), path.join(root, file));
   }
   const folders = (recipe.folders?.() ?? []).filter((folder) => fs.existsSync(folder));
   if (folders.length > 0) await execa('cp', ['-aL', '--parents', ...folders, root], { reject: false });
