@@ -11,6 +11,10 @@ export function addModule(name: string, methods: object): void {
   runtime().modules.set(name, methods);
 }
 
+export function moduleNamed(name: string): object | undefined {
+  return runtime().modules.get(name);
+}
+
 export function elementOf(ref: string): Element {
   return runtime().element(ref);
 }

@@ -37,7 +37,9 @@ export function unreadText(sheets: string[]): string | false {
 export function subjectText({ element, ref, file, line, owner, sourceNote }: Finding): string {
   const used = owner?.file && owner.file !== file && !/(?:^|\/)(?:main|index)\.\w+$/.test(owner.file);
   const where = file && `at ${placeText({ file, line })}${used ? `, used at ${placeText(owner)}` : ''}`;
-  return [element, ref, where, sourceNote && file && `(${sourceNote})`].filter(Boolean).join(' ');
+  return [element, ref, where, file && sourceNote?.startsWith('matched') && '(matched by its markup)']
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function findingText(finding: Finding): string {

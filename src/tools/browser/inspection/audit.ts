@@ -1,0 +1,130 @@
+import { z } from 'zod';
+import { placeText } from '../../../core/diagnostic.ts';
+import { counted, indent, lines } from '../../../core/text.ts';
+import { Tabs } from '../../../features/browser/tabs.ts';
+import {
+  audit,
+  AUDIT_KINDS,
+  type AuditFinding,
+  type AuditKind,
+  type AuditResult,
+} from '../../../features/inspection/audit.ts';
+import { defineTool } from '../../../toolkit/tool.ts';
+import { lateText } from '../effects-text.ts';
+import { TAB_SCOPE, tabScope } from '../shared.ts';
+import { findingText, ruleText, subjectText, unreadText } from './css-text.ts';
+
+const ofKind = ({ findings }: AuditResult, kind: AuditKind): AuditFinding[] =>
+  findings.filter((finding) => finding.kind === kind);
+
+function groupedBy(
+  findings: AuditFinding[],
+  keyOf: (finding: AuditFinding) => string,
+): [AuditFinding, ...AuditFinding[]][] {
+  const groups = new Map<string, [AuditFinding, ...AuditFinding[]]>();
+  for (const finding of findings) {
+    const group = groups.get(keyOf(finding));
+    if (group) group.push(finding);
+    else groups.set(keyOf(finding), [finding]);
+  }
+  return [...groups.values()];
+}
+
+function layoutText(data: AuditResult): string {
+  const found = ofKind(data, 'layout');
+  const clean = data.widths.filter((width) => !found.some(({ widths }) => widths?.includes(width)));
+  return lines(
+    found.map(({ widths = [], ...finding }) => {
+      const [first, ...others] = widths;
+      return findingText({
+        ...finding,
+        message: `layout at ${first} px${others.length > 0 ? ` (also ${others.join(', ')})` : ''}: ${finding.message}`,
+      });
+    }),
+    clean.length > 0 && `layout: nothing found at ${clean.join(', ')} px`,
+  );
+}
+
+/** A rule once, and under it each line of source once, however many elements that line renders. */
+function violationText(group: [AuditFinding, ...AuditFinding[]]): string {
+  const [{ code, message, more }] = group;
+  const detailOf = ({ rules, advice }: AuditFinding): string => lines(advice, rules.map(ruleText));
+  const byDetail = groupedBy(group, detailOf).map((alike) => {
+    const places = groupedBy(alike, (finding) =>
+      finding.line ? `${placeText(finding)} ${placeText(finding.owner ?? {})}` : (finding.ref ?? ''),
+    );
+    return lines(
+      places.map((same) => subjectText(same[0]) + (same.length > 1 ? ` (×${same.length})` : '')),
+      indent(detailOf(alike[0])),
+    );
+  });
+  return lines(
+    `a11y ${code}: ${message}`,
+    indent(lines(byDetail, more !== undefined && `and ${counted(more, 'more element')}`)),
+  );
+}
+
+function accessibilityText(data: AuditResult): string {
+  const { tabOrder = [], tabStops = 0, kinds } = data;
+  const groups = groupedBy(ofKind(data, 'a11y'), ({ code }) => code);
+  const isOfInterest = kinds.length === 1 || groups.some(([{ code }]) => code === 'tabindex');
+  const rest = tabStops - tabOrder.length;
+  return lines(
+    groups.length > 0 ? groups.map(violationText) : 'a11y: nothing found',
+    isOfInterest && tabStops > 0 && `tab order: ${tabOrder.join(' > ')}${rest > 0 ? ` > ${rest} more` : ''}`,
+  );
+}
+
+function performanceText(data: AuditResult): string {
+  const { vitals, largest } = data;
+  if (!vitals) return '';
+  const timed = (name: string, ms: number | undefined): string | false => ms !== undefined && `${name} ${ms} ms`;
+  const figures = [
+    timed('TTFB', vitals.ttfb),
+    timed('FCP', vitals.fcp),
+    vitals.lcp === undefined
+      ? 'LCP not measured'
+      : `LCP ${vitals.lcp} ms${largest ? ` (${subjectText({ ...largest, owner: undefined })})` : ''}`,
+    `CLS ${vitals.cls ?? 'not measured'}`,
+    timed('INP', vitals.inp),
+    `${counted(vitals.requests, 'request')}, ${vitals.kilobytes} KB`,
+  ];
+  return lines(
+    ofKind(data, 'performance').map((finding) =>
+      findingText({
+        ...finding,
+        message: `performance: ${finding.message}${finding.more ? ` (and ${finding.more} more requests)` : ''}`,
+      }),
+    ),
+    `performance: ${figures.filter(Boolean).join(', ')}`,
+  );
+}
+
+const SECTIONS = { layout: layoutText, a11y: accessibilityText, performance: performanceText };
+
+export const browserAudit = defineTool({
+  name: 'browser_audit',
+  effect: 'read',
+  listed: true,
+  description: 'Layout, accessibility and performance faults at their source lines and CSS rules.',
+  keywords: 'overflow responsive mobile clipped overlap z-index axe wcag contrast tab order web vitals slow',
+  input: {
+    kinds: z.array(z.enum(AUDIT_KINDS)).min(1).max(10).optional(),
+    widths: z.array(z.int().min(50).max(10_000)).min(1).max(10).optional(),
+    ...tabScope,
+  },
+  unlistedInput: TAB_SCOPE,
+  run: ({ tab, kinds = [...AUDIT_KINDS], widths }, app, call) =>
+    app
+      .use(Tabs)
+      .get(tab, call.caller)
+      .look(call, (driver) => audit(app, driver, { kinds, widths }, call)),
+  text: (data) =>
+    lines(
+      lateText(data),
+      data.ok ? 'PASS' : `FAIL, ${counted(data.findings.length, 'finding')}`,
+      data.kinds.map((kind) => SECTIONS[kind](data)),
+      data.notes.map((note) => `note: ${note}`),
+      !data.ok && unreadText(data.unreadSheets),
+    ),
+});
