@@ -9,7 +9,8 @@ const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 function claimStdout(): Writable {
   const write = process.stdout.write.bind(process.stdout);
   process.stdout.write = process.stderr.write.bind(process.stderr);
-  return new Writable({ write: (chunk: Buffer, _encoding, done) => void write(chunk, done) });
+  // Every reply that waits for the pipe to drain adds listeners.
+  return new Writable({ write: (chunk: Buffer, _encoding, done) => void write(chunk, done) }).setMaxListeners(0);
 }
 
 /** Resolves when the client has gone. */
