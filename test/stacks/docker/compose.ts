@@ -18,8 +18,7 @@ export function composeTests(engine: Engine) {
         ...shell('ls /data/ready || exit 9; httpd -f -p 80 & wait'),
         ports: ['8081:80'],
         volumes: ['data:/data'],
-        mem_limit: '64m',
-        deploy: { resources: { limits: { cpus: '16' } } },
+        deploy: { resources: { limits: { cpus: '16', memory: '64m' } } },
         depends_on: { db: { condition: 'service_healthy' } },
       },
     };
