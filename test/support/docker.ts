@@ -56,7 +56,7 @@ export async function startEngine() {
   writeFileSync(path.join(home, 'registry.yml'), JSON.stringify(registry));
   const namespaces = ['--net', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc'];
   const holder = execa('unshare', [...namespaces, 'sh', '-ec', ENGINE_SCRIPT], { cwd: home, reject: false });
-  const enter = ['nsenter', `--net=/proc/${holder.pid}/ns/net`];
+  const enter = ['/usr/bin/nsenter', `--net=/proc/${holder.pid}/ns/net`];
   const env = withoutEngine(home);
 
   /** Runs a program in the engine's network, with the docker CLI pointed at the engine. Gives its stdout. */
