@@ -18,6 +18,9 @@ export interface HttpRequest {
   signal?: AbortSignal;
 }
 
+/** Tells our own requests from the app's traffic. */
+export const OWN_USER_AGENT = 'web-dev-mcp';
+
 const DEFAULT_MAX_BYTES = 64 * 1024 * 1024;
 const LOOPBACK = [
   { address: '127.0.0.1', family: 4 },

@@ -35,7 +35,7 @@ const MOST_PENDING = 100;
 /** A server's log can reach us a moment after its reply has reached the page. */
 const LOG_LAG_MS = 250;
 /** What only repeats an error that is reported in its own right. */
-const ECHO = /^(?:The above error occurred in|\[(?:vite|hmr)\] (?:Internal Server Error|Failed to reload))/i;
+export const ECHO = /^(?:The above error occurred in|\[(?:vite|hmr)\] (?:Internal Server Error|Failed to reload))/i;
 
 /** The message without its stack and without the advice that frameworks append. */
 export function messageOfEvent(event: ConsoleEvent | ExceptionEvent): string {

@@ -2,7 +2,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { TraceMap } from '@jridgewell/trace-mapping';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import { statOf, textOf } from '../../core/files.ts';
-import { askServer } from '../../core/local-http.ts';
+import { askServer, OWN_USER_AGENT } from '../../core/local-http.ts';
 import type { Workspace } from '../../core/workspace.ts';
 
 /** Code as it ran, with its source map if it has one. */
@@ -20,6 +20,7 @@ interface Cached {
 
 const SCRIPTS_KEPT = 40;
 const MAX_BYTES = 64 * 1024 * 1024;
+const HEADERS = { accept: '*/*', 'user-agent': OWN_USER_AGENT };
 const FETCH_TIMEOUT_MS = 5000;
 /** The frames of one reply share one look at the server. */
 const FRESH_MS = 100;
@@ -55,7 +56,7 @@ export class Scripts {
     const cached = this.cache.get(url);
     if (cached && Date.now() - cached.checkedAt < FRESH_MS) return cached.script;
     const entry: Cached = { script: Promise.resolve(undefined), version: cached?.version, checkedAt: Infinity };
-    const headers = { accept: '*/*', ...(cached?.version && { 'if-none-match': cached.version }) };
+    const headers = { ...HEADERS, ...(cached?.version && { 'if-none-match': cached.version }) };
     entry.script = askServer(url, { timeoutMs: FETCH_TIMEOUT_MS, headers, maxBytes: MAX_BYTES }).then(async (reply) => {
       entry.checkedAt = Date.now();
       // While the build is broken the server has no script to give, and the page still runs the one we have.
@@ -89,7 +90,7 @@ export class Scripts {
       const file = this.workspace.find(fileURLToPath(mapUrl));
       return file && textOf(file.absolute, MAX_BYTES);
     }
-    const reply = await askServer(mapUrl.href, { timeoutMs: FETCH_TIMEOUT_MS, maxBytes: MAX_BYTES });
+    const reply = await askServer(mapUrl.href, { timeoutMs: FETCH_TIMEOUT_MS, headers: HEADERS, maxBytes: MAX_BYTES });
     return reply?.status === 200 ? reply.body : undefined;
   }
 }

@@ -77,7 +77,7 @@ function requestLine(
   return [id, method, shortUrl(url, pageUrl, length), status, failure, time].filter(Boolean).join(' ');
 }
 
-function messageText(title: string, headers: Record<string, string>, body: string | undefined): string {
+export function messageText(title: string, headers: Record<string, string>, body: string | undefined): string {
   const shown = Object.entries(headers).filter(([name]) => !ROUTINE_HEADER.test(name));
   const headerLines = shown.flatMap(([name, values]) =>
     values.split('\n').map((value) => `${name}: ${clip(value, 300)}`),

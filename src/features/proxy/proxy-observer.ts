@@ -1,0 +1,114 @@
+import type { App } from '../../core/app.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { Queue } from '../../core/waiting.ts';
+import type { PageReport } from '../../protocol/reports.ts';
+import { ECHO, messageOfEvent } from '../browser/effects.ts';
+import { parseStack } from '../source-maps/frames.ts';
+import { SourceLocator } from '../source-maps/source-locator.ts';
+import { Timeline, type Observer } from '../timeline/timeline.ts';
+import { moved } from './addresses.ts';
+import { FailedRequests } from './failed-requests.ts';
+import type { PageSession } from './page-sessions.ts';
+import type { ReverseProxy } from './proxy.ts';
+import type { ErrorEntry, HttpEntry } from './traffic-log.ts';
+
+type Report<Type> = Extract<PageReport, { type: Type }>;
+
+/** In a flood, errors beyond these are logged without their source line. */
+const MOST_UNMAPPED = 100;
+
+function pathOf(url: string): string {
+  return url.replace(/^https?:\/\/[^/]*|#.*/gs, '');
+}
+
+/** Logs what a proxy's pages report, and puts their errors and the failed requests on the timeline. */
+export class ProxyObserver implements Observer {
+  readonly stage = 'log';
+  private readonly failures: FailedRequests;
+  private readonly mapping = new Queue();
+  private readonly stopObserving: () => void;
+  private backlog = 0;
+
+  constructor(
+    private readonly app: App,
+    private readonly proxy: ReverseProxy,
+  ) {
+    this.failures = new FailedRequests(app, proxy.id);
+    this.stopObserving = app.use(Timeline).addObserver(this);
+    app.use(SourceLocator).addOrigin(proxy.upstream.url.href);
+  }
+
+  label(): string {
+    return this.proxy.gateway.pages().length > 0 ? `tab behind ${this.proxy.id}` : this.proxy.id;
+  }
+
+  async catchUp(thorough: boolean): Promise<void> {
+    if (!thorough) return;
+    await this.mapped();
+    await this.failures.report();
+  }
+
+  /** Resolves when every error so far has its source line. */
+  mapped(): Promise<void> {
+    return this.mapping.run(async () => {});
+  }
+
+  requestEnded(entry: HttpEntry): void {
+    this.failures.note(entry);
+  }
+
+  receive(pageId: string, report: PageReport): void {
+    const { sessions } = this.proxy;
+    const session = sessions.get(pageId) ?? sessions.begin(pathOf(report.url), pageId);
+    if (report.type === 'error') this.addError(session, report);
+    else this.addTimings(session, report);
+  }
+
+  close(): void {
+    this.stopObserving();
+    this.failures.forget();
+  }
+
+  private addTimings(session: PageSession, report: Report<'timing'>): void {
+    const { type: _, time: __, url: ___, title, ...timings } = report;
+    const { log } = this.proxy;
+    session.title = clip(title, 200);
+    session.timings ??= log.add({ type: 'performance', ...log.stamp(), url: session.url, sessionId: session.id });
+    Object.assign(session.timings, timings);
+  }
+
+  private addError(session: PageSession, report: Report<'error'>): void {
+    const { log, sessions, upstream } = this.proxy;
+    const { kind, count, driven } = report;
+    const event = { ...report, type: 'exception', kind: kind === 'rejection' ? kind : 'error' } as const;
+    const message = oneLine(messageOfEvent(event), 400);
+    if (ECHO.test(message)) return;
+    const entry = log.add<ErrorEntry>({
+      type: 'error',
+      ...log.stamp(),
+      url: pathOf(report.url),
+      sessionId: session.id,
+      message,
+      count,
+    });
+    sessions.addError(session, entry);
+    if (this.backlog >= MOST_UNMAPPED || !URL.canParse(report.url)) return;
+    // Under the app's own address, the scripts are traced to the package that serves them.
+    const page = new URL(report.url);
+    const frames = parseStack(report.stack).map((frame) => ({
+      ...frame,
+      location: moved(frame.location, page, upstream.url.origin),
+    }));
+    this.backlog += 1;
+    void this.mapping.run(async () => {
+      const trace = await this.app
+        .use(SourceLocator)
+        .trace(frames)
+        .catch(() => ({}));
+      this.backlog -= 1;
+      Object.assign(entry, trace);
+      const diagnostic = { source: 'browser', severity: 'error', message, ...trace } as const;
+      if (!driven) this.app.use(Timeline).report(diagnostic, { time: entry.time, count });
+    });
+  }
+}
