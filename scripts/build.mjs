@@ -1,6 +1,6 @@
 // Bundles the package into dist/. Whatever package.json lists under "dependencies" stays external; all else is inlined.
 import { createHash } from 'node:crypto';
-import { chmod, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { chmod, cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -88,5 +88,6 @@ const results = await Promise.all([
     minify: true,
   }),
 ]);
+await cp('src/probes', 'dist/probes', { recursive: true });
 await writeBundledLicences(results);
 if (existsSync('dist/cli.js')) await chmod('dist/cli.js', 0o755);

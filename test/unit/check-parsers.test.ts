@@ -1,5 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { readDjangoTest } from '../../src/features/checks/checkers/frameworks/django.ts';
+import { readMinitest } from '../../src/features/checks/checkers/frameworks/minitest.ts';
+import { readRspec } from '../../src/features/checks/checkers/frameworks/rspec.ts';
 import { readBiome } from '../../src/features/checks/checkers/javascript/biome.ts';
 import { readEslint } from '../../src/features/checks/checkers/javascript/eslint.ts';
 import { readJest } from '../../src/features/checks/checkers/javascript/jest.ts';
@@ -36,6 +39,9 @@ async function readByAll(text: string) {
     readMypy,
     readRuff,
     readTestTotals,
+    readDjangoTest,
+    readMinitest,
+    readRspec,
   ];
   const results = [
     ...readers.map((read) => read(outcome)),

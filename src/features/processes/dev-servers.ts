@@ -168,7 +168,7 @@ export class DevServers {
       throw error;
     });
     if ('url' in outcome) {
-      service.goLive(outcome);
+      service.goLive(await service.underAllowedName(outcome));
       return service;
     }
     await job.stop();

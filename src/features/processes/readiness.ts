@@ -33,8 +33,9 @@ const LOCAL_URL = /https?:\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d{
 const CLAIMED_PORT = /(?:listening|running|started)\b[^\n]{0,40}?(?:port:? |:|on )(\d{4,5})\b/i;
 const REFUSED_PORT =
   /(?:EADDRINUSE[^\n]{0,80}:|Port |listen on [^\n]{0,40}:)(\d{2,5})\b(?: is already in use| \(reason: Address|$|\))/m;
-/** A watcher (nodemon, tsx, node --watch) stays alive after the server under it has died. */
-const WATCHED_CRASH = /^(?:\[\S+\] )?(?:Node\.js v\d|Failed running|Completed running)|app crashed/m;
+/** A watcher (nodemon, tsx, node --watch, Django's) stays alive after the server under it has died. */
+const WATCHED_CRASH =
+  /^(?:\[\S+\] )?(?:Node\.js v\d|Failed running|Completed running)|app crashed|^Exception in thread django-main-thread:\n[^]*?^[\w.]+: /m;
 
 /** `localhost` reaches either loopback address, and Next blocks its dev resources on other hosts. */
 function asLocalhost(url: string): string {

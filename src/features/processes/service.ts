@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { statOf } from '../../core/files.ts';
-import { isListening, portOf } from '../../core/local-http.ts';
+import { askServer, isListening, portOf } from '../../core/local-http.ts';
 import type { Job } from '../../core/runner/job.ts';
 import { workingFolderOf } from '../../core/runner/process-table.ts';
 import { filesEditedSince } from '../../core/source-files.ts';
@@ -19,7 +19,7 @@ import { Timeline, type Observer, type Report } from '../timeline/timeline.ts';
 import { followFiles } from './log-files.ts';
 import type { Ready } from './readiness.ts';
 
-const WATCHER = /\b(?:nodemon|watch|node-dev|ts-node-dev|tsnd)\b|--hot\b| -w\b/;
+const WATCHER = /\b(?:nodemon|watch|node-dev|ts-node-dev|tsnd|runserver)\b|--hot\b| -w\b/;
 /** How long after an edit a watcher may take to begin its restart, and then to finish it. */
 const RESTART_MS = { begin: 700, finish: 8000 };
 
@@ -75,12 +75,21 @@ export class Service implements Observer {
     return WATCHER.test([this.job.label, ...(own ? pkg.scriptChain(own) : []).map(({ text }) => text)].join('\n'));
   }
 
+  /** Django answers 400 to a host name that ALLOWED_HOSTS lacks, and many projects list only the address. */
+  async underAllowedName(ready: Ready): Promise<Ready> {
+    if (ready.status !== 400) return ready;
+    await this.forgetErrors();
+    const url = ready.url.replace('//localhost', '//127.0.0.1');
+    const reply = await askServer(url, { timeoutMs: RESTART_MS.finish, maxBytes: 0 });
+    return reply && reply.status !== 400 ? { ...ready, url, status: reply.status } : ready;
+  }
+
   goLive(ready: Ready): void {
     this.ready = ready;
     const pkg = this.servedPackage(ready);
     this.app.use(SourceLocator).addOrigin(ready.url, pkg.dir);
     const stacks = this.plan.stacks.length > 0 ? this.plan.stacks : pkg.stacks.map(({ stack }) => stack);
-    this.buildCheck = stacks[0]?.dev?.buildCheck?.({ url: ready.url, pkg }, this.app);
+    this.buildCheck = stacks[0]?.dev?.buildCheck?.({ url: ready.url, pkg, job: this.job }, this.app);
     this.timeline.passed(this.startKey, this.job.startedAt);
     const remove = this.timeline.addObserver(this);
     void this.job.ended.then(async () => {

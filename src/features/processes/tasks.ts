@@ -5,6 +5,7 @@ import type { Command } from '../../core/runner/command.ts';
 import type { Job } from '../../core/runner/job.ts';
 import { within } from '../../core/waiting.ts';
 import type { DependencyChange, Ecosystem } from '../project/ecosystem.ts';
+import { ECOSYSTEMS } from '../project/ecosystems/index.ts';
 import type { Package } from '../project/package.ts';
 import { Project, type Scope } from '../project/project.ts';
 import type { Target } from '../stacks/stack.ts';
@@ -86,10 +87,16 @@ export async function changeDependencies(
   );
   // Only Composer has names of the form vendor/name without an @ before them.
   const byShape = request.packages.every((name) => /^[^@/]+\//.test(name)) ? 'composer' : 'npm';
+  const rival = able.find(({ name }) => name === 'bundler' || name === 'python');
+  if (!request.ecosystem && rival && able.length > 1) {
+    throw new ToolError(
+      `The names could be of several kinds. Say which with ecosystem: ${able.map(({ name }) => name).join(', ')}.`,
+    );
+  }
   const wanted = request.ecosystem ?? (able.length > 1 ? byShape : able[0]?.name);
   const command = able.find(({ name }) => name === wanted)?.changeDependencies?.(pkg, request);
   if (!command) {
-    const manifest = wanted === 'composer' ? 'composer.json' : 'package.json';
+    const [manifest] = ECOSYSTEMS.find(({ name }) => name === wanted)?.manifests ?? ['package.json'];
     throw new ToolError(`${pkg.name} has no ${manifest}. Name another package, or create that file first.`);
   }
   return (await app.runner.run(command, call)).job;

@@ -32,7 +32,7 @@ function commandsOf(pkg: Package): Record<string, string[]> {
     dev: plansFor(pkg).map(({ script, name, command }) => {
       const own = script === undefined ? undefined : pkg.script(script);
       const planned = own ? own.runner.command(pkg, own.name, []) : command(undefined);
-      return name === 'static' ? 'built-in file server' : commandText(planned);
+      return name === 'static' ? 'built-in file server' : (planned.label ?? commandText(planned));
     }),
     ...Object.fromEntries(scripted.map(({ name, runner }) => [name, [commandText(runner.command(pkg, name, []))]])),
   };

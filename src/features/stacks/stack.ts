@@ -43,6 +43,7 @@ export interface Launched {
 export interface LiveServer {
   url: string;
   pkg: Package;
+  job: Job;
 }
 
 /** What a stack knows about its dev server. Every part is optional. */

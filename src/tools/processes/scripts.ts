@@ -59,13 +59,13 @@ export const runInstall = defineTool({
 export const addDependency = defineTool({
   name: 'add_dependency',
   effect: 'execute',
-  description: 'Add or remove npm or Composer packages.',
-  keywords: 'install uninstall library require',
+  description: 'Add or remove npm, Composer, Bundler or uv packages.',
+  keywords: 'install uninstall library require gem',
   input: {
     packages: z.array(word).min(1).max(100),
     dev: z.boolean().default(false),
     remove: z.boolean().default(false),
-    ecosystem: z.enum(['npm', 'composer']).optional(),
+    ecosystem: z.enum(['npm', 'composer', 'bundler', 'python']).optional(),
     ...projectScope,
   },
   confirm: ({ remove, packages }) => (remove ? `remove ${packages.join(', ')} from the project` : undefined),

@@ -21,17 +21,19 @@ export function writesFiles(pkg: Package, script: Script, kind: CheckKind): bool
 }
 
 /** Python's unittest ends with `FAILED (failures=1, errors=2)`. */
-function unittestTotals(ran: number, verdict: string): TestCounts {
+export function unittestTotals(output: string): TestCounts | undefined {
+  const [, ran, verdict = ''] = /^Ran (\d{1,9}) tests? in .*\n+(.*)/m.exec(output) ?? [];
+  if (ran === undefined) return undefined;
   const count = (name: string): number =>
     Number(new RegExp(String.raw`[(,] ?${name}=(\d{1,9})`).exec(verdict)?.[1] ?? 0);
   const [failed, skipped] = [count('failures') + count('errors'), count('skipped')];
-  return { passed: Math.max(0, ran - failed - skipped), failed, skipped };
+  return { passed: Math.max(0, Number(ran) - failed - skipped), failed, skipped };
 }
 
 /** The totals that most runners print: `3 passing`, `1 failed`, `# pass 3`. */
 export function readTestTotals({ output }: Pick<Outcome, 'output'>): Findings {
-  const ran = Number(/^Ran (\d{1,9}) tests? in /m.exec(output)?.[1]);
-  if (ran > 0) return { findings: [], tests: unittestTotals(ran, /^(?:OK|FAILED)\b.*/m.exec(output)?.[0] ?? '') };
+  const tests = unittestTotals(output);
+  if (tests) return { findings: [], tests };
   const total = (word: string): number | undefined => {
     const last = [
       ...output.matchAll(new RegExp(String.raw`\b(\d{1,9}) (?:tests? )?${word}\b|^[#ℹ] ${word} (\d{1,9})$`, 'gm')),

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { statOf } from '../../../core/files.ts';
+import { ToolError } from '../../../core/errors.ts';
+import { entriesOf, statOf } from '../../../core/files.ts';
 import type { Command } from '../../../core/runner/command.ts';
 import { findOnPath, searchPath } from '../../../core/runner/programs.ts';
 import type { Ecosystem } from '../ecosystem.ts';
@@ -9,6 +10,7 @@ import { tomlString, tomlStrings, tomlTable } from './toml.ts';
 const IS_WINDOWS = process.platform === 'win32';
 const VENV_PROGRAMS = IS_WINDOWS ? 'Scripts' : 'bin';
 const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt', 'dev-requirements.txt'];
+const REQUIREMENT = /^[a-z\d][\w.-]*(?:\[[\w,.-]+\])?(?:[<>=!~][\w<>=!~.,*]+)?$/i;
 const SETTINGS = ['pyproject.toml', 'setup.cfg', 'setup.py', 'tox.ini', 'Pipfile', ...REQUIREMENTS];
 
 /** The folder of programs in the nearest virtual environment, from the package up to the workspace root. */
@@ -48,6 +50,19 @@ export function mentionsPython(pkg: Package, name: string): boolean {
   return SETTINGS.some((file) => mention.test(pkg.text(file) ?? ''));
 }
 
+/** The version of a distribution in the virtual environment, else the one that the project asks for. */
+export function pythonVersionOf(pkg: Package, name: string): string | undefined {
+  const programs = venvPrograms(pkg);
+  const lib = programs && path.join(programs, '..', 'lib');
+  const sites = lib ? ['.', ...entriesOf(lib).map((entry) => entry.name)].map((one) => path.join(lib, one)) : [];
+  const installed = sites.flatMap((site) => entriesOf(path.join(site, 'site-packages')).map((entry) => entry.name));
+  const declared = new RegExp(String.raw`(?:^|["'])${name} *(?:==|(?=[<>~]))([\w<>=~.,*]+)`, 'im');
+  return (
+    new RegExp(String.raw`^${name}-(.+)\.dist-info$`, 'im').exec(installed.join('\n'))?.[1] ??
+    SETTINGS.map((file) => declared.exec(pkg.text(file) ?? '')?.[1]).find(Boolean)
+  );
+}
+
 function pipTargets(pkg: Package): string[] {
   const listed = REQUIREMENTS.filter((file) => pkg.has(file)).flatMap((file) => ['-r', file]);
   const pyproject = pkg.text('pyproject.toml') ?? '';
@@ -84,5 +99,17 @@ export const python: Ecosystem = {
       ...(existing ? [] : [pythonCommand(pkg, ['-m', 'venv', '.venv'])]),
       { program, args: install, cwd: pkg.dir },
     ];
+  },
+
+  changeDependencies(pkg, { packages, dev, remove }) {
+    const invalid = packages.find((specifier) => !REQUIREMENT.test(specifier));
+    if (invalid !== undefined) {
+      throw new ToolError(`${JSON.stringify(invalid)} is not a Python requirement. Write name, or name>=1.2.`);
+    }
+    if (!usesUv(pkg)) {
+      const file = pkg.first('requirements.txt', 'pyproject.toml', 'setup.py') ?? 'requirements.txt';
+      throw new ToolError(`pip does not record a dependency. Edit ${file}, then call run_install.`);
+    }
+    return { program: 'uv', args: [remove ? 'remove' : 'add', ...(dev ? ['--dev'] : []), ...packages], cwd: pkg.dir };
   },
 };

@@ -1,3 +1,6 @@
 import type { Stack } from '../stack.ts';
+import { django } from './django.ts';
+import { rails } from './rails.ts';
+import { symfony } from './symfony.ts';
 
-export const frameworkStacks: Stack[] = [];
+export const frameworkStacks: Stack[] = [symfony, django, rails];

@@ -8,14 +8,14 @@ import { frameIn } from '../../reading/frames.ts';
 import { readJUnit, type FailedCase } from '../../reading/junit.ts';
 import { testFinding } from '../../reading/test-failure.ts';
 
-const TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_test|tests)\.py$/;
+export const PYTHON_TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_test|tests)\.py$/;
 
 /** A Django project, or one with a `make test`, uses it only if it says so. */
 export function usesPytest(pkg: Package): boolean {
   if (pkg.first('pytest.ini', 'conftest.py', 'tests/conftest.py') || mentionsPython(pkg, 'pytest')) return true;
   if (!pkg.uses('python') || pkg.has('manage.py') || pkg.script('test')?.ecosystem === 'make') return false;
   return ['.', 'tests', 'test'].some((folder) =>
-    entriesOf(path.join(pkg.dir.absolute, folder)).some(({ name }) => TEST_FILE.test(name)),
+    entriesOf(path.join(pkg.dir.absolute, folder)).some(({ name }) => PYTHON_TEST_FILE.test(name)),
   );
 }
 
@@ -58,7 +58,7 @@ export const pytest: Checker = {
         ...(filter === undefined ? [] : [`-k=${filter}`]),
       ],
       // It cannot tell which tests use a source file, so for one of those all run.
-      paths: files.some((file) => file.endsWith('.py') && !TEST_FILE.test(file)) ? [] : files,
+      paths: files.some((file) => file.endsWith('.py') && !PYTHON_TEST_FILE.test(file)) ? [] : files,
       drop: /^(?:--pdb|-f|--looponfail)$/,
       valued: /^(?:-[ckmnopW]|--(?:cov|cov-\w+|ds|ignore|deselect|maxfail|rootdir|tb|junit-?xml|timeout|durations))$/,
     });

@@ -1,3 +1,5 @@
 import type { LogFormat } from '../format.ts';
+import { pythonTraceback } from './python.ts';
+import { railsException, rubyUncaught } from './ruby.ts';
 
-export const frameworkLogFormats: LogFormat[] = [];
+export const frameworkLogFormats: LogFormat[] = [pythonTraceback, railsException, rubyUncaught];
