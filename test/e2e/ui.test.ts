@@ -111,11 +111,14 @@ describe('a recorded run', () => {
       tab,
       steps: [{ action: 'type', selector: 'label=Code', value: 'typed secret' }],
     });
+    await server.call('browser_eval', { tab, code: "document.querySelector('#crash').append(' as k9 &z')" });
+    await server.call('ui_click', { selector: '#crash' });
     await server.attempt('ui_fill', { selector: '#misspelt', value: 'meant-for-a-password' });
     const { all, errors, variables, playwright } = await end();
     expect(errors[0].message).toContain('code=[REDACTED]');
     expect(all).not.toMatch(/k9 &|k9\+%26|typed secret|meant-for/);
     expect(variables).toEqual(['UI_PASSWORD', 'UI_PASSWORD_2', 'UI_VALUE']);
+    expect(playwright).toContain("name: 'Crash as ' + process.env.UI_PASSWORD!");
     expect(playwright).toContain('.fill(process.env.UI_PASSWORD!)');
   });
 

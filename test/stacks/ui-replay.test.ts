@@ -15,6 +15,9 @@ export default function App() {
   const [teas, setTeas] = useState(['Assam', 'Sencha', 'Oolong']);
   const [city, setCity] = useState('');
   const [open, setOpen] = useState(false);
+  const [heat, setHeat] = useState(0);
+  const [seen, setSeen] = useState<string[]>([]);
+  const see = (what: string) => setSeen([...seen, what]);
   const [status, setStatus] = useState('');
   async function join(form: FormData) {
     await fetch('/');
@@ -38,8 +41,13 @@ export default function App() {
           <div role="option" key={each} onClick={() => { setCity(each); setOpen(false); }}>{each}</div>)}</div>}
         <label>Name <input name="name" /></label>
         <label>Password <input name="password" type="password" /></label>
-        <button>Join</button>
+        <button data-testid="join">Join</button>
       </form>
+      <div role="slider" aria-label="Heat" aria-valuenow={heat} tabIndex={0} onKeyDown={() => setHeat(heat + 1)}>{heat}</div>
+      <input aria-label="Note" onKeyDown={({ key }) => see(key)} />
+      <button draggable data-testid="cup" onDoubleClick={() => see('twice')}>Cup</button>
+      <p onDragOver={(event) => event.preventDefault()} onDrop={() => see('dropped')}>Tray</p>
+      <pre style={{ height: 2000 }}>{[heat, ...seen].join()}</pre>
       <p role="status">{status}</p>
       <iframe title="Help" srcDoc={'<button onclick="parent.document.title = \\'Helped\\'">Help me</button>'} />
     </main>
@@ -90,6 +98,22 @@ beforeAll(async () => {
     condition:
       "() => document.title === 'Helped' && innerWidth === 700 && matchMedia('(prefers-color-scheme: dark)').matches",
   });
+  await server.call('ui_step', { label: 'The other actions' });
+  const others = [
+    { action: 'reload' },
+    { action: 'fill', selector: 'slider "Heat"', value: '3' },
+    { action: 'type', selector: 'label=Note', value: 'ab' },
+    { action: 'press', value: 'Escape' },
+    { action: 'drag', selector: 'testid=cup', value: 'text=Tray' },
+    { action: 'scroll', value: 'bottom' },
+  ];
+  await server.call('browser_click', { tab, selector: 'testid=cup', double: true });
+  await server.call('ui_assert', { condition: "document.querySelector('pre').textContent === '0,twice'" });
+  await server.call('browser_act', { tab, steps: others });
+  await server.call('browser_eval', { tab, code: 'window.far = scrollY > 1000' });
+  await server.call('ui_assert', {
+    condition: "far && document.querySelector('pre').textContent === '3,a,b,Escape,dropped'",
+  });
   const { data } = await server.call('ui_end_session');
   ({ failures } = data);
   spec = readText(root, data.reports.playwright);
@@ -105,7 +129,7 @@ test('the exported test passes, by roles and labels', async () => {
   expect(failures).toEqual([]);
   expect(await replay()).toContain('1 passed');
   expect(spec).toContain("getByRole('textbox', { name: 'Password' })");
-  expect(spec).not.toMatch(/\be\d+\b|s3cret|\.locator\('(?!iframe)/);
+  expect(spec).not.toMatch(/\be\d+\b|s3cret|TestId|\.locator\('(?!iframe)/);
 });
 
 test("it compiles under the project's strict settings", async () => {

@@ -64,7 +64,7 @@ export function sentenceOf({ text, condition }: Entry): string {
 }
 
 export function failureText(entry: Entry): string {
-  return [sentenceOf(entry), entry.reason].filter(Boolean).join(': ');
+  return [sentenceOf(entry), entry.reason].filter(Boolean).join(' → ');
 }
 
 export function errorText({ kind, message, detail, count }: RunError): string {

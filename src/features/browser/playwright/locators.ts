@@ -1,5 +1,9 @@
-import type { Page } from 'playwright-core';
+import type { Frame, Locator, Page } from 'playwright-core';
+import type { Target } from '../../../protocol/dom.ts';
+import { parseSelector } from '../../../protocol/selector.ts';
 import { ignore } from './session.ts';
+
+type Role = Parameters<Frame['getByRole']>[0];
 
 const ENGINE = 'webdev-ref';
 
@@ -23,11 +27,26 @@ export function teachRefs(): Promise<void> {
   return (taught ??= import('playwright-core').then(({ selectors }) => selectors.register(ENGINE, ENGINE_SOURCE)));
 }
 
-/** The locator that Playwright's own recorder would write, which it has checked to match this element alone. */
-export async function locatorOf(page: Page, ref: string): Promise<string | undefined> {
+/** By the role and name of our own label, if Playwright agrees that they mean this element and no other. */
+async function byRole(frame: Frame, element: Locator, label: string): Promise<Locator | undefined> {
+  const named = parseSelector(label);
+  if (named.kind !== 'role') return undefined;
+  const locator = frame.getByRole(named.role as Role, { name: named.name, exact: true });
+  const counts = await Promise.all([locator.count(), locator.and(element).count()]);
+  return counts.every((count) => count === 1) ? locator : undefined;
+}
+
+/** The locator that Playwright's own recorder would write, but that a role and name come before a test id. */
+export async function locatorOf(page: Page, { ref, label }: Target): Promise<string | undefined> {
   for (const frame of page.frames()) {
-    const normalized = await frame.locator(`${ENGINE}=${ref}`).normalize().catch(ignore);
-    if (normalized) return normalized.toString();
+    const element = frame.locator(`${ENGINE}=${ref}`);
+    const code = (await element.normalize().catch(ignore))?.toString();
+    if (!code) continue;
+    const better =
+      code.startsWith('getByTestId') &&
+      frame === page.mainFrame() &&
+      (await byRole(frame, element, label).catch(ignore));
+    return better ? better.toString() : code;
   }
   return undefined;
 }

@@ -126,8 +126,9 @@ export class PlaywrightDriver implements PageDriver {
     return this.#script.withElement((await this.call('locate', selector)).ref, use);
   }
 
-  locatorOf(ref: string): Promise<string | undefined> {
-    return this.#watchdog.guard(() => locatorOf(this.page, ref));
+  async locatorOf(ref: string): Promise<string | undefined> {
+    const target = await this.call('locate', ref);
+    return this.#watchdog.guard(() => locatorOf(this.page, target));
   }
 
   navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {

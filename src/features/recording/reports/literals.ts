@@ -1,5 +1,8 @@
 import type { Passwords } from '../passwords.ts';
 
+/** A string or a regular expression. */
+const LITERAL = /(['"/])(?:\\.|(?!\1)[^\\])*\1/g;
+
 /** Writes a run's text into the exported test: as strings, and where it is secret, as environment variables. */
 export class Literals {
   /** The name of each secret's variable. */
@@ -7,23 +10,30 @@ export class Literals {
 
   constructor(
     private readonly passwords: Passwords,
-    private readonly maskAll: (text: string) => string,
-    /** Masks only what cannot be an ordinary word, so that `#password` stays a selector. */
-    readonly maskCode: (text: string) => string,
+    private readonly mask: (text: string) => string,
   ) {}
 
   /** An expression that gives this very text. */
   value(text: string): string {
     const pieces = this.passwords.split(text).map((piece) => {
       if (this.passwords.has(piece)) return this.variable(piece, 'UI_PASSWORD');
-      return this.maskAll(piece) === piece ? quoted(piece) : this.variable(piece, 'UI_SECRET');
+      return this.mask(piece) === piece ? quoted(piece) : this.variable(piece, 'UI_SECRET');
     });
     return pieces.join(' + ') || quoted('');
   }
 
+  /** A locator's code, which may quote a secret that the page shows. */
+  locator(code: string): string {
+    return code.replace(LITERAL, (literal) => {
+      if (this.mask(literal) === literal) return literal;
+      const text = literal.slice(1, -1).replace(/\\(.)/g, '$1');
+      return this.value(literal.startsWith('/') ? text.replace(/^\^|\$$/g, '') : text);
+    });
+  }
+
   /** For a title or a message, which loses nothing by being masked. */
   label(text: string): string {
-    return quoted(this.maskAll(text));
+    return quoted(this.mask(text));
   }
 
   variable(secret: string, family: string): string {

@@ -79,11 +79,14 @@ function wait({ step: { value, gone, timeoutMs }, targets: [target], literals }:
   return [`await expect(${awaited}.filter({ visible: true }).first()).${check};`];
 }
 
-function scroll({ step: { value }, targets: [target] }: Context): string[] {
+function scroll({ step: { value }, targets: [target], screen }: Context): string[] {
   if (target && !value) return [`await ${target}.scrollIntoViewIfNeeded();`];
   const amount = value?.trim().toLowerCase() || 'down';
-  const pixels = { top: -1e6, bottom: 1e6, up: -650, down: 650 }[amount] ?? (parseFloat(amount) || 0);
-  return [`await ${target ?? "page.locator('html')"}.hover();`, `await page.mouse.wheel(0, ${pixels});`];
+  const { width = 1280, height = 720 } = screen?.viewport ?? {};
+  const page = Math.round(height * 0.9);
+  const pixels = { top: -1e6, bottom: 1e6, up: -page, down: page }[amount] ?? (parseFloat(amount) || 0);
+  const aim = target ? `${target}.hover()` : `page.mouse.move(${width / 2}, ${height / 2})`;
+  return [`await ${aim};`, `await page.mouse.wheel(0, ${pixels});`, SETTLE];
 }
 
 function navigate({ step: { value = '' }, origin, literals }: Context): string[] {
@@ -130,6 +133,6 @@ export function stepLines(replay: Replay, step: Step, literals: Literals, origin
   const suffix = step.action === 'submit' ? '.first()' : '';
   const locators = replay.locators ?? selectors.map(translate).map((locator) => locator && locator + suffix);
   if (locators.includes(undefined)) return undefined;
-  const targets = locators.map((locator) => literals.maskCode(`page.${locator}`));
+  const targets = locators.map((locator) => literals.locator(`page.${locator}`));
   return WRITERS[step.action]({ ...replay, step, literals, origin, targets });
 }

@@ -77,6 +77,7 @@ class Script {
 function optionLines(origin: string | undefined, screen: Screen | undefined): string {
   const options = lines(
     origin && `baseURL: ({ baseURL }, provide) => provide(baseURL ?? ${quoted(origin)}),`,
+    'actionTimeout: 15_000,',
     origin?.startsWith('https:') && 'ignoreHTTPSErrors: true,',
     screen && `viewport: ${sizeCode(screen)},`,
     screen?.colorScheme === 'dark' && "colorScheme: 'dark',",
@@ -87,7 +88,7 @@ function optionLines(origin: string | undefined, screen: Screen | undefined): st
       `hasTouch: ${screen.hasTouch},`,
     ],
   );
-  return options && `test.use({\n${indent(options)}\n});`;
+  return `test.use({\n${indent(options)}\n});`;
 }
 
 /** A Playwright test that repeats the run. */
@@ -122,7 +123,7 @@ export function playwrightTest(journal: Journal, literals: Literals): string {
     `test(${literals.label(about.target)}, async ({ page }) => {\n${indent(body)}\n});`,
     ...helpers,
   ];
-  const source = code.filter(Boolean).join('\n\n');
+  const source = code.join('\n\n');
   const imports = [source.includes('expect(') && 'expect', 'test', source.includes(': Locator') && 'type Locator'];
   const names = [...imports, 'type Page', 'type Request'].filter(Boolean).join(', ');
   return `// Recorded with web-dev-mcp.\nimport { ${names} } from '@playwright/test';\n\n${source}\n`;

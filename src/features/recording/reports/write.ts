@@ -43,7 +43,7 @@ export async function writeReports(
   const [maskSecrets, maskPasswords] = [redactor.masker().text, passwords.masker()];
   const mask = (text: string): string => maskPasswords(maskSecrets(text)).toWellFormed();
   const run = masked(journal.toRun(abandoned), mask);
-  const literals = new Literals(passwords, mask, maskSecrets);
+  const literals = new Literals(passwords, mask);
   const test = playwrightTest(journal, literals);
   const html = htmlReport(run, journal.pictures);
 
