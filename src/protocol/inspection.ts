@@ -37,6 +37,8 @@ export interface Provenance {
   framework?: 'react' | 'vue' | 'svelte';
   /** The element's own step, then its owner's, that one's owner's, and so on. */
   steps: RenderStep[];
+  /** The steps are those of this ancestor, for HTML that was put inside a React element. */
+  borrowedFrom?: string;
   markup: Markup;
   page: PageAddress;
 }

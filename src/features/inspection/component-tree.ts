@@ -3,6 +3,7 @@ import { ToolError } from '../../core/errors.ts';
 import type { ComponentNode } from '../../protocol/inspection.ts';
 import type { PageDriver } from '../browser/driver.ts';
 import { inspectModule } from './inspect-element.ts';
+import { writtenName } from './source/element-source.ts';
 import { Tracer } from './tracer.ts';
 
 export interface Component extends Omit<ComponentNode, 'step' | 'writes' | 'children'> {
@@ -55,7 +56,9 @@ export async function componentTree(
       const [used, own] = await Promise.all([elements.placeOf(step, page), writes && elements.placeOf(writes, page)]);
       const children = await convert(below, keepAll);
       if (!used && !own && !keepAll) return children;
-      return [{ name: step.tag, server: step.server, file: own?.file, line: own?.line, ...rest, children }];
+      return [
+        { name: writtenName(step.tag, used), server: step.server, file: own?.file, line: own?.line, ...rest, children },
+      ];
     });
     return (await Promise.all(converted)).flat();
   }

@@ -1,7 +1,8 @@
 import type { Markup, PageAddress, Provenance, RenderStep, Subject } from '../../protocol/inspection.ts';
+import { cssHint } from '../dom/names.ts';
 import { clip, collapse } from '../dom/text.ts';
-import { isInForeign } from '../dom/tree.ts';
-import { reactSteps } from './components/react-fiber.ts';
+import { closest, isInForeign } from '../dom/tree.ts';
+import { fiberOf, reactSteps } from './components/react-fiber.ts';
 import { vueSteps } from './components/vue-instance.ts';
 import { targetOf } from './host.ts';
 import { attributesOf } from './html.ts';
@@ -69,7 +70,9 @@ export function provenanceOf(element: Element): Provenance {
     const steps = read(element);
     if (steps) return { framework, steps, ...known };
   }
-  return { steps: [], ...known };
+  const around = closest(element, (ancestor) => !ancestor.matches('html,body') && fiberOf(ancestor) !== undefined);
+  const steps = around && reactSteps(around);
+  return steps ? { framework: 'react', steps, borrowedFrom: cssHint(around), ...known } : { steps: [], ...known };
 }
 
 export function subjectOf(element: Element): Subject {

@@ -33,7 +33,7 @@ const MAX_IMPORTS = 200;
 function packageIn(location: string): string {
   return (
     /.*node_modules[/_](?!\.)((?:@[^/]+\/)?[^/_]+)/.exec(location)?.[1] ??
-    clip(location.replace(/^https?:\/\//, ''), 80)
+    clip(isServed(location) ? location.replace(/^https?:\/\/|\?.*/g, '') : path.basename(location), 80)
   );
 }
 
@@ -65,7 +65,8 @@ export class RuleSources {
 
   private async find(rule: MatchedRule, sheet: Sheet): Promise<Where> {
     const mapped = await this.throughMap(rule, sheet);
-    const named = mapped?.source ?? sheet.file ?? sheet.href;
+    // A Turbopack loader adds its own extension.
+    const named = mapped?.source.replace(/(\.s?css)\.css$/, '$1') ?? sheet.file ?? sheet.href;
     const file = await this.texts.fileAt(named ?? sheet.documentUrl.replace(/[?#].*/s, ''), mapped?.content);
     const isUtility = rule.conditions.includes('@layer utilities');
     const isBuilt = file !== undefined && !mapped && /\.min\.|(?:^|\/)(?:build|dist)\//.test(file.relative);

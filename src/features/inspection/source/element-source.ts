@@ -31,6 +31,14 @@ const MAX_OWNERS = 8;
 const MATCHED = 'matched by its markup';
 const LOST = 'React keeps no source for elements after the first 10,000 of a render';
 
+/** A compiler renames `memo(function Row…)` to Row2 and an arrow function to _c. The tag that uses it has the real name. */
+export function writtenName(name: string, usedAt: Place | undefined): string {
+  const tags = [...(usedAt?.excerpt ?? '').matchAll(/<([A-Z][\w.]*)/g)].flatMap(([, tag]) => tag ?? []);
+  if (tags.includes(name)) return name;
+  const isNameless = /^(?:Anonymous|_c\d*)$/.test(name) && tags.length === 1;
+  return tags.find((tag) => isNameless || tag === name.replace(/\d+$/, '')) ?? name;
+}
+
 /** Traces elements to the lines that render them. */
 export class ElementSources {
   private readonly places = new Map<string, Promise<Place | undefined>>();
@@ -44,41 +52,41 @@ export class ElementSources {
   }
 
   async of(provenance: Provenance): Promise<ElementSource> {
-    const { framework, steps, markup, page } = provenance;
+    const { framework, steps, markup, page, borrowedFrom } = provenance;
     const places = await Promise.all(
       steps.map((step, index) =>
         framework === 'vue' ? this.inVueFile(step, markup, index > 0) : this.placeOf(step, page),
       ),
     );
-    const owners = steps
-      .map(({ tag, server }, index): Owner => ({
-        name: tag,
-        server,
-        file: places[index]?.file,
-        line: places[index]?.line,
-      }))
-      .filter((owner, index) => index > 0 && (owner.file ?? places[index - 1]))
-      .slice(0, MAX_OWNERS);
+    const chain = steps.map((step, index): Owner => {
+      const place = places[index];
+      return { name: writtenName(step.tag, place), server: step.server, file: place?.file, line: place?.line };
+    });
     const first = places.findIndex(Boolean);
-    if (first < 0 || steps[0]?.lost) {
-      const found = await this.byMarkup(provenance);
-      const why = steps[0]?.lost
-        ? LOST
-        : framework && `${framework} gives no source for it: is this a production build?`;
-      const named = steps[0]?.lost
-        ? steps
-            .slice(1, MAX_OWNERS)
-            .map(({ tag }, index) => ({ name: tag, file: places[index + 1]?.file, line: places[index + 1]?.line }))
-        : [];
-      return { ...found, owners: named, sourceNote: [found.sourceNote, why].filter(Boolean).join('; ') || undefined };
+    if (steps[0]?.lost) {
+      const { source, sourceNote } = await this.byMarkup(provenance);
+      return { source, owners: chain.slice(1, MAX_OWNERS), sourceNote: sourceNote ? `${sourceNote}; ${LOST}` : LOST };
     }
+    if (first < 0 || borrowedFrom) {
+      const found = await this.byMarkup(provenance);
+      const sourceNote =
+        found.sourceNote ??
+        (framework && `${framework} names no file of yours: a production build, or a library's own element`);
+      if (found.source || first < 0) return { ...found, owners: [], sourceNote };
+    }
+    const place = places[first];
+    // A library that clones an element becomes its owner, but the stack still names the function that wrote it.
+    const writer = steps.findIndex(({ tag }, index) => index > first && tag === place?.function);
+    const from = Math.max(writer, first + 1);
     const inLibrary =
-      first > 0 ? `the <${markup.tag}> itself is made by the library's <${steps[first]?.tag}>` : undefined;
+      first > 0 ? `the <${markup.tag}> itself is made by the library's <${chain[first]?.name}>` : undefined;
     return {
-      source: places[first],
-      component: steps[first + 1]?.tag,
-      owners: first > 0 ? owners.slice(1) : owners,
-      sourceNote: inLibrary,
+      source: place && { ...place, function: undefined },
+      component: chain[from]?.name,
+      owners: chain.filter((owner, index) => index >= from && (owner.file ?? places[index - 1])).slice(0, MAX_OWNERS),
+      sourceNote: borrowedFrom
+        ? `the line of ${borrowedFrom} around it, whose content React does not render`
+        : inLibrary,
     };
   }
 
@@ -94,7 +102,7 @@ export class ElementSources {
     if (step.file) return this.debugSources.placeOf(step, page);
     for (const frame of parseStack(step.stack)) {
       const place = await this.app.use(SourceLocator).locate(frame);
-      if (place) return { ...place, function: undefined };
+      if (place) return place;
     }
     return undefined;
   }

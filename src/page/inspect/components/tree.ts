@@ -38,9 +38,10 @@ export class TreeBuilder {
   value(value: unknown): string {
     if (typeof value === 'function') return 'ƒ';
     if (isReactElement(value)) return '<…>';
+    if (typeof value === 'string' && value.startsWith('This object has been omitted by React')) return '(not sent)';
     const { text, omitted } = serialize(value, VALUE_BUDGET);
     const size = Array.isArray(value) ? `(${value.length} items)` : '';
-    return this.#mask(text) + (omitted ? `…${size}` : '');
+    return this.#mask(text) + (omitted ? `${text.endsWith('…"') ? '' : '…'}${size}` : '');
   }
 
   /** `{"title":"Tea","onBuy":ƒ}`, or undefined if there is nothing to show. */

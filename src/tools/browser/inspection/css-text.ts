@@ -17,7 +17,7 @@ export function ruleText(rule: CssRule): string {
   const parts = [
     rule.file ? placeText(rule) : rule.origin && `(${rule.origin})`,
     ...conditions.filter((condition) => rule.file ?? !condition.startsWith('@layer')),
-    clip(selector, 120) || 'style attribute',
+    clip(rule.file ? selector : selector.replaceAll('\\', ''), 120) || 'style attribute',
     inForce.length > 0 && block(inForce),
     lost.length > 0 && `overridden: ${block(lost)}`,
     inheritedFrom && `inherited from ${inheritedFrom}`,

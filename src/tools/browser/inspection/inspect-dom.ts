@@ -30,8 +30,9 @@ const isReset = ({ file, selector: text }: CssRule): boolean => !file && /^(?:[a
 function rulesText(rules: CssRule[]): string {
   const shown = rules.filter((rule) => !isReset(rule)).slice(0, RULES_SHOWN);
   const rest = rules.length - shown.length;
+  if (shown.length === 0) return rest > 0 ? "CSS: only a library's resets apply" : 'CSS: no rule applies';
   return lines(
-    rules.length > 0 && 'CSS, strongest first:',
+    'CSS, strongest first:',
     indent(lines(shown.map(ruleText), rest > 0 && `${counted(rest, 'more rule')}: name properties in styles`)),
   );
 }
@@ -58,7 +59,7 @@ export function inspectionText(data: Inspection): string {
     sourceText(data),
     obstacle && findingText(obstacle),
     stylesText(data),
-    rulesText(data.rules),
+    !data.styles.some(({ rules }) => rules) && rulesText(data.rules),
     unreadText(data.unreadSheets),
   );
 }
