@@ -29,6 +29,8 @@ export interface ModuleCall {
   args: unknown[];
   /** An expression that adds the module to `__webdev.modules`. Sent once the page has said that it lacks it. */
   code?: string;
+  /** It may keep the page busy for many seconds. */
+  heavy?: boolean;
 }
 
 export interface RuntimeCommands {

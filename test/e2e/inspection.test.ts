@@ -12,6 +12,7 @@ const root = makeProject({
   'styles/account.scss': '// The page\n.account {\n  .greeting {\n    color: $brand;\n  }\n}\n',
   'js/slow.js':
     '\nfunction crunch() {\n  for (const end = Date.now() + 300; Date.now() < end; );\n}\ndocument.querySelector("button").onclick = crunch;\n',
+  'long.html': page(`<ul>\n<li><img src="data:,">\n${'<li>Tea\n'.repeat(3100)}</ul>`),
   'slow.html': page(
     `<div id="ad"></div>\n<main style="height: 600px; background: wheat"><button>Crunch</button></main>\n<script src="js/slow.js"></script>`,
   ),
@@ -178,6 +179,13 @@ describe('browser_audit', () => {
     expect(data.findings).toEqual([]);
     expect(reply).toMatch(/^PASS\nlayout: nothing found at 375, 1280 px\na11y: nothing found/);
     expect(await evaluated('[innerWidth, scrollY, axe]')).toBe('[1280,100,"the app\'s"]');
+  });
+
+  test('checks a long list by its first rows, and says so', async () => {
+    await open('/long.html');
+    const { text: reply, data } = await server.call('browser_audit', { kinds: ['a11y'] });
+    expect(data.findings.map((found) => [found.code, place(found)])).toEqual([['image-alt', 'long.html:4']]);
+    expect(reply).toContain('the first 30 rows were checked');
   });
 
   test('finds a layout shift and a slow handler', async () => {

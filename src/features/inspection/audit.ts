@@ -57,14 +57,14 @@ class Audit {
   readonly findings: AuditFinding[] = [];
   readonly notes = new Set<string>();
   private readonly tracer: Tracer;
-  private readonly frame: { driver: PageDriver };
+  private readonly frame: { driver: PageDriver; heavy: true };
 
   constructor(
     private readonly app: App,
     private readonly driver: PageDriver,
   ) {
     this.tracer = new Tracer(app);
-    this.frame = { driver };
+    this.frame = { driver, heavy: true };
   }
 
   async performance(): Promise<Pick<AuditResult, 'vitals' | 'largest'>> {

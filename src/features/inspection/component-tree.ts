@@ -9,9 +9,10 @@ import { Tracer } from './tracer.ts';
 export interface Component extends Omit<ComponentNode, 'step' | 'writes' | 'children'> {
   name: string;
   server?: boolean;
-  /** Of its own code, and a line there that it renders. Absent for a library's component. */
+  /** Of its own code, and a line there that it renders. For one that writes no tag of the user's, where it is used. */
   file?: string;
   line?: number;
+  isUse?: boolean;
   children: Component[];
   /** How many components lie below it, beyond the depth that was asked for. */
   deeper?: number;
@@ -56,8 +57,17 @@ export async function componentTree(
       const [used, own] = await Promise.all([elements.placeOf(step, page), writes && elements.placeOf(writes, page)]);
       const children = await convert(below, keepAll);
       if (!used && !own && !keepAll) return children;
+      const { file, line } = own ?? used ?? {};
       return [
-        { name: writtenName(step.tag, used), server: step.server, file: own?.file, line: own?.line, ...rest, children },
+        {
+          name: writtenName(step.tag, used),
+          server: step.server,
+          file,
+          line,
+          isUse: !own && file !== undefined,
+          ...rest,
+          children,
+        },
       ];
     });
     return (await Promise.all(converted)).flat();

@@ -16,11 +16,11 @@ export class PageModule<Methods> {
 
   /** Calls a method in the frame that holds `ref`, else in the main one. */
   async call<Name extends keyof Methods & string>(
-    { driver, ref }: { driver: PageDriver; ref?: string },
+    { driver, ref, heavy }: { driver: PageDriver; ref?: string; heavy?: boolean },
     method: Name,
     ...args: Method<Methods, Name>['args']
   ): Promise<Method<Methods, Name>['result']> {
-    const call = { module: this.name, method, args };
+    const call = { module: this.name, method, args, heavy };
     const reply =
       (await driver.call('callModule', ref, call)) ??
       (await driver.call('callModule', ref, { ...call, code: `void (() => {${await this.script()}\n})()` }));

@@ -2,7 +2,7 @@ import type Axe from 'axe-core';
 import type { AuditFault, AuditMethods } from '../../protocol/audit.ts';
 import { labelOf } from '../dom/names.ts';
 import { clip } from '../dom/text.ts';
-import { FOREIGN } from '../dom/tree.ts';
+import { FOREIGN, isForeign } from '../dom/tree.ts';
 import { Cascade } from '../inspect/css/cascade.ts';
 import { moduleNamed } from '../inspect/host.ts';
 import { subjectOf } from '../inspect/provenance.ts';
@@ -39,19 +39,19 @@ function faultOf({ id, help, impact }: Axe.Result, node: Axe.NodeResult, cascade
   return { ...fault, advice: /^(?:aria-|list|meta-)/.test(id) && specific ? clip(specific, 160) : undefined };
 }
 
-/** The later rows of a large page's long lists, which are like the first. */
-function repeatedRows(): Element[] {
-  if (document.getElementsByTagName('*').length <= MAX_ELEMENTS) return [];
-  const lists = [...document.querySelectorAll('*')].filter((element) => element.childElementCount > 2 * ROWS_KEPT);
-  return lists.flatMap((list) => [...list.children].slice(ROWS_KEPT));
+/** Of a large page's long lists, only the first rows are checked: the others are like them. */
+function longLists(): Element[] {
+  const all = document.querySelectorAll('*');
+  return all.length > MAX_ELEMENTS ? [...all].filter((element) => element.childElementCount > 2 * ROWS_KEPT) : [];
 }
 
 export const accessibility: AuditMethods['accessibility'] = async () => {
   await atRest();
   const axe = moduleNamed('axe') as typeof Axe;
-  const skipped = repeatedRows();
+  const lists = longLists();
+  const firstRows = lists.flatMap((list) => [...list.children].slice(0, ROWS_KEPT)).filter((row) => !isForeign(row));
   const { violations, incomplete } = await axe.run(
-    { exclude: [...document.querySelectorAll(FOREIGN), ...skipped] },
+    { include: [document.documentElement, ...firstRows], exclude: [...document.querySelectorAll(FOREIGN), ...lists] },
     {
       runOnly: { type: 'tag', values: WCAG },
       rules: Object.fromEntries(ALSO.map((id) => [id, { enabled: true }])),
@@ -73,7 +73,7 @@ export const accessibility: AuditMethods['accessibility'] = async () => {
   );
   const stops = tabStops();
   const notes = [
-    skipped.length > 0 && `the page is large: of each long list, the first ${ROWS_KEPT} rows were checked`,
+    lists.length > 0 && `the page is large: of each long list, the first ${ROWS_KEPT} rows were checked`,
     incomplete.some(({ id }) => id === 'color-contrast') && 'the contrast of some text could not be worked out',
     document.querySelector('iframe') !== null && 'axe-core did not look inside iframes',
   ];

@@ -33,7 +33,6 @@ const HARMLESS = Object.entries({
 /** Taking these away helps any overflow a little, so they are blamed last. */
 const SPACING = Object.entries({ 'padding-left': '0px', 'padding-right': '0px', 'column-gap': '0px' });
 const MAX_SUSPECTS = 80;
-const TIME_MS = 1500;
 
 /** The element, what is around it, and the widest of what is in it. */
 function suspectsAround(element: Element): Element[] {
@@ -133,27 +132,30 @@ function measureWith({ elements, remedy }: Trial, measure: () => number): number
   }
 }
 
+/** No animation overrides `!important`, so such a width is taken at its word if it is wider than the page. */
+function isForced({ setters: [setter] }: Trial): boolean {
+  const { important, property = '', value = '' } = setter?.declaration ?? {};
+  return (
+    important === true &&
+    /^(?:min-)?width$/.test(property) &&
+    /^[\d.]+px/.test(value) &&
+    parseFloat(value) > document.documentElement.clientWidth
+  );
+}
+
 /** Finds why an element sticks out by taking each suspect declaration away in turn, and measuring. */
-export function causeOfWidth(element: Element, measure: () => number, cascade: Cascade): Cause {
+export function causeOfWidth(element: Element, measure: () => number, cascade: Cascade, deadline: number): Cause {
   const suspects = suspectsAround(element);
   const trials = [
     ...declarationTrials(suspects, HARMLESS, 0, cascade),
     ...suspects.flatMap((suspect) => omissionTrials(suspect, cascade)),
     ...declarationTrials(suspects, SPACING, 2 * HARMLESS.length, cascade),
   ].sort((a, b) => a.rank - b.rank);
-  const deadline = performance.now() + TIME_MS;
   let best: Trial | undefined;
   let least = measure() - 1;
   for (const trial of trials) {
     if (performance.now() > deadline || least <= 1) break;
-    // No animation overrides `!important`, so a size that is too large by itself is taken at its word.
-    const declaration = trial.setters[0]?.declaration;
-    const isForced =
-      declaration?.important &&
-      trial.rank < 2 &&
-      parseFloat(getComputedStyle(trial.culprit).width) >= parseFloat(declaration.value) &&
-      /^\d{3,}px/.test(declaration.value);
-    const left = isForced && trial.culprit === element ? 0 : measureWith(trial, measure);
+    const left = isForced(trial) ? 0 : measureWith(trial, measure);
     if (left < least) [best, least] = [trial, left - 1];
   }
   if (!best) return { culprit: element, setters: [], advice: 'no single rule was found to cause it' };

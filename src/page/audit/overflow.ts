@@ -6,6 +6,7 @@ import { subjectOf } from '../inspect/provenance.ts';
 import { causeOfWidth } from './overflow-cause.ts';
 
 const MAX_CULPRITS = 5;
+const TRIALS_MS = 8000;
 /** Rounding alone can make this much. */
 const SLACK = 1;
 
@@ -83,9 +84,10 @@ export function overflowFaults(cascade: Cascade): AuditFault[] {
       },
     ];
   }
+  const deadline = performance.now() + TRIALS_MS;
   const blamed = new Set<unknown>();
   return worst.flatMap(({ element, excess }) => {
-    const { culprit, setters, advice } = causeOfWidth(element, () => excessOf(element), cascade);
+    const { culprit, setters, advice } = causeOfWidth(element, () => excessOf(element), cascade, deadline);
     // One rule often pushes out a whole row of elements.
     const cause = setters[0]?.match.rule ?? culprit;
     if (blamed.has(cause)) return [];

@@ -24,7 +24,7 @@ import type { Piece } from './content.ts';
 const POPUP =
   'dialog,[popover],[role=dialog],[role=alertdialog],[role=menu],[role=listbox],[role=tooltip],[role=alert],[role=status]';
 const LEAST_OVERLAP = 4;
-const TIME_MS = 2000;
+const TIME_MS = 4000;
 
 const isPinned = (element: Element): boolean => /fixed|sticky/.test(getComputedStyle(element).position);
 

@@ -24,7 +24,7 @@ export function refOf(element: Element): string {
 }
 
 export function targetOf(element: Element): Target {
-  return { ref: refOf(element), label: labelOf(element) };
+  return { ref: refOf(element), label: element.matches('html,body') ? element.localName : labelOf(element) };
 }
 
 /** For messages: `div.card e12`. */

@@ -76,5 +76,8 @@ export function provenanceOf(element: Element): Provenance {
 }
 
 export function subjectOf(element: Element): Subject {
-  return { ...targetOf(element), provenance: provenanceOf(element) };
+  const { ref, label } = targetOf(element);
+  const hint = cssHint(element);
+  const addsNothing = hint === element.localName || label.startsWith(hint);
+  return { ref, label: addsNothing ? label : `${label} (${hint})`, provenance: provenanceOf(element) };
 }

@@ -1,5 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { ACTIONS, type CommandName, type CommandResult, type Evaluated } from '../../../protocol/commands.ts';
+import {
+  ACTIONS,
+  type CommandName,
+  type CommandResult,
+  type Evaluated,
+  type ModuleCall,
+} from '../../../protocol/commands.ts';
 import type { DomCommands, SnapshotRequest } from '../../../protocol/dom.ts';
 import { snapshotThroughFrames } from './frames.ts';
 import type { Navigation } from './navigation.ts';
@@ -18,6 +24,7 @@ const RETRY_MS = 50;
 const MAX_DOCUMENTS = 5;
 const ANSWER_MS = 30_000;
 const NAVIGATING_ANSWER_MS = 10_000;
+const HEAVY = { heavy: true, limitMs: 90_000 };
 
 /** Sends each command to the frame that it is about, and tries again where that is what the caller would do. */
 export class Commands {
@@ -51,6 +58,8 @@ export class Commands {
         return this.#waitFor(args[0] as Wanted);
       case 'evaluate':
         return this.#evaluate(args);
+      case 'callModule':
+        return this.#run(name, args, this.#script.frameOf(args[0]), (args[1] as ModuleCall).heavy ? HEAVY : {});
       case 'watchChanges':
         this.#watched = new Set();
         return this.#run(name, args);

@@ -44,6 +44,7 @@ export interface RunOptions {
   frameId?: string;
   limitMs?: number;
   late?: () => string;
+  heavy?: boolean;
 }
 
 /** Carries commands to the page script of any frame, and its messages back. */
@@ -124,7 +125,7 @@ export class PageScript {
 
   async #evaluate(
     expression: string,
-    { frameId, limitMs, late }: RunOptions,
+    { frameId, limitMs, late, heavy }: RunOptions,
     objectGroup?: string,
   ): Promise<{ value?: unknown; objectId?: string }> {
     const contextId = frameId === undefined ? undefined : this.#contexts.get(frameId);
@@ -133,7 +134,7 @@ export class PageScript {
     try {
       const { result, exceptionDetails } = await this.#watchdog.guard(
         () => this.#session.cdp.send('Runtime.evaluate', parameters),
-        { limitMs, late, inPage: true },
+        { limitMs, late, heavy, inPage: true },
       );
       if (!exceptionDetails) return result;
       throw new ToolError(

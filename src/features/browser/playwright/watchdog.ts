@@ -23,6 +23,8 @@ interface Operation {
   fail(error: Error): void;
   /** Whether it waits on a promise in the page, which stopping a script may leave unresolved for good. */
   inPage: boolean;
+  /** It keeps the page busy itself, as an audit does, so a busy page is no sign of a spin. */
+  heavy: boolean;
 }
 
 /** Sees to it that every operation on a page ends: it has a deadline, fails when the page dies, and frees a page that spins. */
@@ -61,13 +63,14 @@ export class Watchdog {
       late,
       limitMs = DEFAULT_LIMIT_MS,
       inPage = false,
-    }: { late?: () => string; limitMs?: number; inPage?: boolean } = {},
+      heavy = false,
+    }: { late?: () => string; limitMs?: number; inPage?: boolean; heavy?: boolean } = {},
   ): Promise<Result> {
     if (this.gone) return Promise.reject(new ToolError(this.gone));
     let operation: Operation;
     let timer: NodeJS.Timeout;
     return new Promise<Result>((resolve, reject) => {
-      operation = { fail: reject, inPage };
+      operation = { fail: reject, inPage, heavy };
       const silent = `The page did not answer within ${Math.round(limitMs / 1000)} s. Navigate again, or close the tab.`;
       timer = setTimeout(() => reject(new ToolError(late?.() ?? silent)), limitMs);
       this.#operations.add(operation);
@@ -142,7 +145,7 @@ export class Watchdog {
       const reply = await Promise.race([ping, cdp.send('Performance.getMetrics').catch(ignore)]);
       const used = reply?.metrics.find(({ name }) => name === 'ThreadTime')?.value;
       if (used !== undefined) {
-        start ??= used;
+        if (start === undefined || [...this.#operations].some(({ heavy }) => heavy)) start = used;
         // Long layout also delays the ping, but then the metrics come late too, with the ping right behind them.
         const spinning = used - start >= SPIN_CPU_SECONDS;
         await Promise.race([ping, delay(spinning ? 100 : CHECK_EVERY_MS, undefined, { ref: false })]);

@@ -40,8 +40,9 @@ export class TreeBuilder {
     if (isReactElement(value)) return '<…>';
     if (typeof value === 'string' && value.startsWith('This object has been omitted by React')) return '(not sent)';
     const { text, omitted } = serialize(value, VALUE_BUDGET);
-    const size = Array.isArray(value) ? `(${value.length} items)` : '';
-    return this.#mask(text) + (omitted ? `${text.endsWith('…"') ? '' : '…'}${size}` : '');
+    if (!omitted) return this.#mask(text);
+    // With its closing brackets, a value that was cut would pass for whole.
+    return `${this.#mask(text).replace(/…?"?[\]}]*$/, '')}…${Array.isArray(value) ? ` (length ${value.length})` : ''}`;
   }
 
   /** `{"title":"Tea","onBuy":ƒ}`, or undefined if there is nothing to show. */

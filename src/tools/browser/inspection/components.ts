@@ -13,6 +13,7 @@ function componentText(component: Component): string {
     name,
     server && '(server)',
     key !== undefined && `key ${JSON.stringify(key)}`,
+    component.isUse && 'used at',
     placeText(component),
     ref,
     props && `props ${props}`,
