@@ -18,6 +18,6 @@ command -v go >/dev/null || conda_programs go go-nocgo go gofmt
 
 missing=()
 command -v make >/dev/null || missing+=(make)
-command -v cargo >/dev/null || [ -x "$HOME/.cargo/bin/cargo" ] || missing+=(cargo gcc libc6-dev)
+command -v cargo >/dev/null || [ -x "$HOME/.cargo/bin/cargo" ] || missing+=(cargo rust-clippy rustfmt gcc libc6-dev)
 python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3 python3-venv)
 [ ${#missing[@]} -eq 0 ] || DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null

@@ -14,7 +14,7 @@ def path_of(pattern):
     if not isinstance(pattern, RegexPattern):
         return re.sub(r"<(?:\w+:)?(\w+)>", r":\1", re.sub(r"<path:(\w+)>", r"*\1", text))
     template, names = normalize(text)[0]
-    is_rest = {name: re.search(r"<%s>\.[*+]" % name, text) for name in names}
+    is_rest = {name: re.search(rf"<{name}>\.[*+]", text) for name in names}
     return template % {name: ("*" if is_rest[name] else ":") + name for name in names}
 
 
@@ -43,7 +43,7 @@ def source_of(code):
 
 def declaration(entry, urlconf):
     file, _, lines = source_of(urlconf)
-    quoted = re.compile("[\"']%s[\"']" % re.escape(str(entry.pattern)))
+    quoted = re.compile(f"[\"']{re.escape(str(entry.pattern))}[\"']")
     code = re.sub(r'"""[\s\S]*?"""', lambda docstring: "\n" * docstring[0].count("\n"), "".join(lines))
     found = quoted.search(code)
     return file, found and code.count("\n", 0, found.start()) + 1
@@ -67,7 +67,7 @@ def describe(entry, path, name, urlconf):
         "line": line,
         "name": name,
         "handler": getattr(code, "__name__", None),
-        "note": "matches %s" % entry.pattern if is_inexact else None,
+        "note": f"matches {entry.pattern}" if is_inexact else None,
     }
 
 

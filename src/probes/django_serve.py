@@ -5,14 +5,14 @@ import sys
 
 sys.path[0] = os.getcwd()
 
-from django.core.signals import got_request_exception  # noqa: E402
+from django.core.signals import got_request_exception
 
 
 def note_template(sender, **_):
     error = sys.exc_info()[1]
     place = getattr(error, "template_debug", None)
     if place and hasattr(error, "add_note"):
-        error.add_note('In template "%s", line %d' % (place["name"], place["line"]))
+        error.add_note('In template "{name}", line {line}'.format(**place))
 
 
 got_request_exception.connect(note_template)

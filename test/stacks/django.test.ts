@@ -127,6 +127,7 @@ test('generated resources are served, in a new app and in one that exists', asyn
   expect((await generate({ ...request, dryRun: true })).text).toMatch(/^Dry run/);
   expect((await generate(request)).data).toMatchObject({ applied: true, path: '/blog-posts/' });
   expect((await generate(request)).text).toMatch(/^Nothing changed/);
+  expect(readText(root, 'shop/settings.py')).toContain("    'blog_posts',\n]");
   expect((await generate({ name: 'Comment' })).data.files).toEqual(
     ['models', 'views', 'admin', 'urls'].map((name) => `blog_posts/${name}.py`),
   );
@@ -135,6 +136,8 @@ test('generated resources are served, in a new app and in one that exists', asyn
   );
   expect(readText(root, 'shop/urls.py')).not.toContain('pages.urls');
   expect((await generate({ name: 'Note', app: 'pages' })).data.files).toEqual(['shop/urls.py']);
+
+  expect(readText(root, 'blog_posts/admin.py')).toContain('from .models import BlogPost, Comment\n');
 
   await run(root, ['python3', 'manage.py', 'makemigrations'], DJANGO_ENV);
   await run(root, ['python3', 'manage.py', 'migrate'], DJANGO_ENV);

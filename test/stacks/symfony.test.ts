@@ -77,6 +77,16 @@ test("one navigation gives the exception of a controller, a template or a librar
   expect(await visit('/gone')).not.toContain('logged during');
 });
 
+test('an app that does not boot says where', async () => {
+  const other = await serveProject(
+    { [CONTROLLER]: APP[CONTROLLER].replace('throw new', 'throw ) new') },
+    { root: copyOf(await symfonyApp()) },
+  );
+  const expected = new RegExp(`ParseError: .*\\n +${at('throw new')}`);
+  expect((await other.call('route_map')).text).toMatch(expected);
+  expect((await other.call('start_dev_server', { port: await freePort() })).text).toMatch(expected);
+});
+
 test('with Monolog, an exception is reported once, and what the app logs is too', async () => {
   const logging = copyOf(await symfonyApp(), {
     ...APP,

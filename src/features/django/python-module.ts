@@ -17,7 +17,7 @@ export type ModuleOutline = z.infer<typeof moduleOutline>;
 /** What `startapp` leaves to be replaced. */
 const PLACEHOLDER = /^# (?:Create|Register) your \w+ here\.\s*$(?![^])/m;
 
-/** Adds lines to a Python module and changes none that are there. */
+/** Adds imports, definitions and list items to a Python module, and keeps the rest as it is. */
 export class PythonModule {
   private readonly lines: string[];
   private readonly newline: string;
@@ -54,6 +54,13 @@ export class PythonModule {
     const { standard, library, local } = this.outline.imports;
     if (!missing) return this;
     if (!from) return this.insert(standard, `import ${missing}`, '');
+    const opening = `from ${from} import `;
+    const index = this.lines.findIndex((text) => text.startsWith(opening) && /import [\w, ]+$/.test(text));
+    if (index >= 0 && index < local) {
+      const all = `${this.lines[index]?.slice(opening.length)}, ${missing}`.split(/, */);
+      this.lines[index] = opening + all.toSorted().join(', ');
+      return this;
+    }
     if (!from.startsWith('.')) return this.insert(library, `from ${from} import ${missing}`);
     return this.insert(local, ...(local === library ? [''] : []), `from ${from} import ${missing}`);
   }

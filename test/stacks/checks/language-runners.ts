@@ -139,6 +139,25 @@ export const LANGUAGE_RUNNERS: Runner[] = [
     explains: /Cargo.toml/,
   },
   {
+    name: 'cargo clippy',
+    kind: 'lint',
+    passing: { ...CARGO, 'src/lib.rs': rust('220') },
+    failing: { 'src/lib.rs': rust('let n: u32 = 220;\n    n ^ u32::from(n == n)') },
+    finds: { file: 'src/lib.rs', line: 3, code: 'clippy::eq_op' },
+    crashing: { 'Cargo.toml': '[package\n' },
+    explains: /Cargo.toml/,
+  },
+  {
+    name: 'cargo fmt',
+    kind: 'format',
+    passing: { ...CARGO, 'src/lib.rs': rust('220') },
+    failing: { 'src/lib.rs': rust('  220') },
+    finds: { file: 'src/lib.rs' },
+    fixable: true,
+    crashing: { 'src/lib.rs': rust('220 )') },
+    explains: /src\/lib.rs:\d/,
+  },
+  {
     name: 'a Makefile with unittest',
     kind: 'test',
     passing: {
