@@ -34,15 +34,18 @@ const phpExtensions = () =>
     .flatMap(inFolder);
 
 const isFile = (file: string) => fs.statSync(file).isFile();
-/** Chromium loads these by name, so ldd does not list them. */
-const nssModules = () =>
+const librariesNamed = (name: RegExp) =>
   inFolder('/usr/lib')
     .filter((folder) => folder.endsWith('-linux-gnu'))
     .flatMap(inFolder)
-    .filter((file) => /lib(?:softokn3|freebl\w*|nssckbi)\./.test(file));
+    .filter((file) => name.test(file));
+/** Chromium loads these by name, so ldd does not list them. */
+const nssModules = () => librariesNamed(/lib(?:softokn3|freebl\w*|nssckbi)\./);
+/** In every Debian image. Native npm packages need them. */
+const glibc = () => librariesNamed(/\/lib(?:dl|rt|pthread|util)\.so\./);
 
 const NODE = {
-  programs: () => [process.execPath],
+  programs: () => [process.execPath, ...glibc()],
   folders: () => [NPM],
   finish: `mkdir -p moved usr/local/lib/node_modules; mv .${process.execPath} .${NPM} moved/
     mv moved/node usr/local/bin/; mv moved/npm usr/local/lib/node_modules/; rmdir moved
@@ -56,7 +59,7 @@ export const STAND_INS = {
   /** The Node image after Debian's chromium package is installed in it. */
   chromium: {
     ...NODE,
-    programs: () => [process.execPath, ...inFolder('/usr/lib/chromium').filter(isFile), ...nssModules()],
+    programs: () => [process.execPath, ...inFolder('/usr/lib/chromium').filter(isFile), ...nssModules(), ...glibc()],
     folders: () => [
       NPM,
       '/usr/bin/chromium',
@@ -85,6 +88,7 @@ export const STAND_INS = {
       '/usr/bin/php',
       '/usr/sbin/apache2',
       '/usr/bin/unzip',
+      ...glibc(),
       ...phpExtensions(),
       ...inFolder('/usr/lib/apache2/modules').filter((file) => /libphp|mod_deflate|mod_mime\.so/.test(file)),
     ],
@@ -108,7 +112,8 @@ export const STAND_INS = {
         '<Directory /var/www/>\nOptions -Indexes\nAllowOverride All\n</Directory>',
     },
     finish: `open='var/www/html var/run/apache2 var/lock/apache2 var/log/apache2 var/lib/php/sessions'
-      mkdir -p $open usr/local/etc/php/conf.d; chmod 1777 $open`,
+      mkdir -p $open usr/local/etc/php/conf.d; chmod 1777 $open
+      ln -sf ../sites-available/000-default.conf etc/apache2/sites-enabled/`,
     changes: [PATH, 'ENV PHP_INI_DIR=/usr/local/etc/php', 'WORKDIR /var/www/html', 'CMD ["apache2-foreground"]'],
   },
 } satisfies Record<string, Recipe>;

@@ -4,6 +4,7 @@ import type { Diagnostic } from '../../core/diagnostic.ts';
 import { ToolError } from '../../core/errors.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { clip } from '../../core/text.ts';
+import { outputExtract } from '../checks/reading/plain-output.ts';
 import { readBuildFailure } from './build-failure.ts';
 import { Engine } from './engine.ts';
 import { checkedVariables } from './guards.ts';
@@ -25,7 +26,7 @@ export interface Build {
   imageId?: string;
   bytes?: number;
   diagnostics: Diagnostic[];
-  /** The end of what the failing step printed. */
+  /** What the failing step printed, from its first error on. */
   output?: string;
   note?: string;
 }
@@ -72,11 +73,11 @@ export async function buildImage(app: App, request: BuildRequest, call: Call): P
   const result = { ok, tag, processId: job.id, durationMs: Date.now() - job.startedAt };
   if (!ok) {
     const { diagnostic, output } = readBuildFailure(job.output.lines(), file.relative, dockerfile);
-    const tail = output.slice(-OUTPUT_LINES).map((line) => clip(line, 300));
+    const extract = outputExtract(output.join('\n'), OUTPUT_LINES);
     return {
       ...result,
       diagnostics: [{ ...diagnostic, message: reason ?? diagnostic.message }],
-      output: tail.join('\n'),
+      output: extract,
     };
   }
 

@@ -38,7 +38,8 @@ export function generatedImageTests(engine: Engine) {
   test('a Node API, through a generated compose file', async () => {
     const root = copyOf(await prepared('node-api', [API, ['npm', 'install', '--package-lock']]), { '.env': 'A=1' });
     await withNpmPackages(engine, 'node', NODE, root);
-    const { call } = await engine.serveProject({}, { root });
+    // Compose refuses conda-forge's buildx, which does not tell its version.
+    const { call } = await engine.serveProject({}, { root, env: { DOCKER_BUILDKIT: '0' } });
     await call('generate_compose');
     await call('docker_compose_up');
     expect((await engine.get('http://127.0.0.1:4100')).body).toBe('Tea API');

@@ -36,6 +36,7 @@ export function ownImageTests(engine: Engine) {
     await withNpmPackages(engine, 'chromium', 'node:22-bookworm-slim', REPOSITORY);
     const options = { cwd: REPOSITORY, env: { MCP_HTTP_TOKEN } };
     const compose = (...args: string[]) => engine.run(['docker', 'compose', ...args], options);
+    await engine.docker('build', '--tag', 'web-dev-mcp', REPOSITORY);
     await compose('up', '--detach', '--wait');
 
     const run = JSON.parse(await engine.run([process.execPath, '--input-type=module', '-e', UI_RUN], options));
