@@ -61,6 +61,21 @@ async function writeBundledLicences(results) {
   await writeFile('dist/THIRD_PARTY_LICENSES.md', `# Bundled packages\n\n${licences.join('\n')}`);
 }
 
+/** For the user's own bundler, which supplies React and `process.env`. It carries the tab's script as text. */
+async function buildBridge() {
+  const script = `${await readFile('dist/tab.js', 'utf8')}//# sourceURL=web-dev-mcp://page.js\n`;
+  await build({
+    ...shared,
+    entryPoints: { bridge: 'src/bridge/index.ts' },
+    platform: 'neutral',
+    target: 'es2022',
+    external: ['react'],
+    define: { TAB_SCRIPT: JSON.stringify(script) },
+    banner: { js: "'use client';" },
+  });
+  await cp('src/bridge/bridge.d.ts', 'dist/bridge.d.ts');
+}
+
 await rm('dist', { recursive: true, force: true });
 await mkdir('dist');
 const nodePrograms = await programsIn('src/bin');
@@ -89,5 +104,6 @@ const results = await Promise.all([
   }),
 ]);
 await cp('src/probes', 'dist/probes', { recursive: true });
+await buildBridge();
 await writeBundledLicences(results);
 if (existsSync('dist/cli.js')) await chmod('dist/cli.js', 0o755);

@@ -28,7 +28,7 @@ function inspect(selector: string): object {
     attributes: Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value])),
     text: visibleText(element, 200),
     visible: isVisible(element),
-    hiddenBy: hiddenBy(element)?.how,
+    hiddenBy: hiddenBy(element)?.how ?? null,
     box: box(selector),
     styles: styles(selector),
   };

@@ -14,6 +14,10 @@ export const ID_TAKEN = 4001;
 
 export const TAB_ID_PREFIX = 'user-';
 
+export function isUserTabId(name: string): boolean {
+  return name.startsWith(TAB_ID_PREFIX) && /^[\da-f]{6}$/.test(name.slice(TAB_ID_PREFIX.length));
+}
+
 export interface Claim {
   claimId: string;
   tabId: string;

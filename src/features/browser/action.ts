@@ -37,6 +37,8 @@ export interface ActionResult extends Effects {
 
 /** Follows what is done in a tab: a recording, or a display for the person watching. */
 export interface ActionWatcher {
+  /** What the agent has to say to a person who is watching. */
+  narrated?(message: string): void;
   stepBegins?(step: Step, driver: PageDriver, options: ActionOptions): Promise<void> | void;
   /** After the page has settled. */
   stepEnded?(step: Step, outcome: StepOutcome | ToolError, driver: PageDriver): Promise<void> | void;

@@ -58,6 +58,7 @@ export class Tab implements Observer {
   /** Does the steps and answers with all that they caused. A step that fails is in the result, with what came before. */
   act(steps: Step[], call: Call, options: ActionOptions = {}): Promise<ActionResult> {
     return this.withDriver(call, async (driver, wasLost) => {
+      this.narrate(options.message);
       const loadsAnew = steps[0]?.action === 'navigate';
       if (!loadsAnew) await this.ensurePage(driver, wasLost);
       if (wasLost && !loadsAnew && !['reload', 'eval', 'wait'].includes(steps[0]?.action ?? '')) {
@@ -81,6 +82,11 @@ export class Tab implements Observer {
       const found = await read(driver);
       return { ...found, tab: this.name, url: this.url, late: await this.takeEffects() };
     });
+  }
+
+  narrate(message: string | undefined): this {
+    if (message) for (const watcher of this.watchers) watcher.narrated?.(message);
+    return this;
   }
 
   /** Waits its turn, then lends the driver, which may not have a page yet. */

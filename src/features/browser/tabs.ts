@@ -4,6 +4,7 @@ import type { Call, Caller } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { Registry } from '../../core/registry.ts';
 import { listed } from '../../core/text.ts';
+import { isUserTabId } from '../../protocol/broker.ts';
 import { DevServers } from '../processes/dev-servers.ts';
 import type { PageDriver } from './driver.ts';
 import type { BrowserHost } from './playwright/host.ts';
@@ -13,7 +14,7 @@ import { resolveUrl } from './urls.ts';
 const MAIN = 'main';
 const MAX_TABS = 64;
 
-/** Every tab, by name. `main` is each caller's own; any other name is one tab for all who use it. */
+/** Every tab, by name. `main` and a claimed tab are each caller's own; any other name is one tab for all who use it. */
 export class Tabs {
   private readonly registry: Registry<Tab>;
   /** A user's tab that a caller has claimed, which is then its default. */
@@ -49,11 +50,11 @@ export class Tabs {
     return this.find(name, caller) ?? this.add(fresh, caller);
   }
 
-  /** Without a source, its page opens in our own browser. A caller's `main` goes when the caller does. */
+  /** Without a source, its page opens in our own browser. A caller's own tab goes when the caller does. */
   add(name: string, caller: Caller, source: TabSource = this.ownPage(caller)): Tab {
     const key = keyOf(name, caller);
     this.registry.assertRoom();
-    if (name === MAIN) caller.left?.addEventListener('abort', () => void this.registry.end(key), { once: true });
+    if (key !== name) caller.left?.addEventListener('abort', () => void this.registry.end(key), { once: true });
     return this.registry.add(key, new Tab(this.app, name, source));
   }
 
@@ -77,7 +78,7 @@ export class Tabs {
     const here = tab?.url ? new URL(tab.url).origin : undefined;
     const server = await this.app.use(DevServers).baseUrl(call.caller);
     // A user's tab may reach the app through a proxy, and must stay behind it.
-    const isUsers = tab !== undefined && this.claimed.get(call.caller) === tab;
+    const isUsers = tab !== undefined && isUserTabId(tab.name);
     return resolveUrl(given, isUsers ? (here ?? server) : (server ?? here));
   }
 
@@ -98,7 +99,14 @@ export class Tabs {
 
   private find(name: string | undefined, caller: Caller): Tab | undefined {
     if (name === undefined && caller.sessionless) return undefined;
-    return this.registry.get(keyOf(name ?? this.claimed.get(caller)?.name ?? MAIN, caller));
+    const claimed = name === undefined ? this.claimed.get(caller) : undefined;
+    // A claimed tab that has expired is still the default, so that no call goes to another browser unawares.
+    const tab = this.registry.get(keyOf(name ?? claimed?.name ?? MAIN, caller)) ?? claimed;
+    if (!tab && name !== undefined && isUserTabId(name))
+      throw new ToolError(
+        `This agent does not hold the tab ${name}. list_tabs shows who does; claim_tab takes a free one.`,
+      );
+    return tab;
   }
 
   private ownPage(caller: Caller): TabSource {
@@ -117,5 +125,5 @@ export class Tabs {
 }
 
 function keyOf(name: string, caller: Caller): string {
-  return name === MAIN ? `${MAIN}@${caller.id}` : name;
+  return name === MAIN || isUserTabId(name) ? `${name}@${caller.id}` : name;
 }

@@ -8,6 +8,11 @@ export function shortUrl(url: string, pageUrl: string, length = 120): string {
   return clip(origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url, length);
 }
 
+export function assertWebUrl(url: string): void {
+  if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol))
+    throw new ToolError(`Only http and https URLs can be opened, not ${url.slice(0, 200)}`);
+}
+
 /** An http(s) URL from what a caller gave: a URL, `localhost:3000/a`, or a path on `server`. */
 export function resolveUrl(given: string, server: string | undefined): string {
   const text = given.trim();

@@ -12,6 +12,7 @@ import { PING_PATH, TAB_PATH } from '../../protocol/broker.ts';
 import type { Evaluated } from '../../protocol/commands.ts';
 import { REPORTS_PATH, SCRIPT_PATH, type PageReport, type ProxyToPage } from '../../protocol/reports.ts';
 import type { CommandReply } from '../../protocol/runtime.ts';
+import { ANSWER_MS, NAVIGATED, NO_RESULT } from '../browser/retries.ts';
 import type { Agent } from './agent.ts';
 import { Agents } from './agents.ts';
 import { isAllowedOrigin } from './origins.ts';
@@ -28,7 +29,6 @@ const MAX_REPORT_BYTES = 4 * 1024 * 1024;
 const MAX_PAGES = 200;
 /** A page that has only just been opened may not have connected yet. */
 const CONNECT_WAIT_MS = 2000;
-const ANSWER_MS = 30_000;
 
 /** The reserved paths of one proxy: the page script, each page's reports, and its way to the broker. */
 export class TabGateway {
@@ -100,10 +100,8 @@ export class TabGateway {
     call.signal.throwIfAborted();
     if (answer.reply?.error) throw new ToolError(answer.reply.error.message);
     if (answer.reply) return { ...(answer.reply.value as Evaluated), ...page };
-    if (!this.connected.has(socket)) return { text: 'no result: the page navigated before the code finished', ...page };
-    throw new ToolError(
-      `The code gave no result within ${ANSWER_MS / 1000} s. Does it await something that never comes?`,
-    );
+    if (!this.connected.has(socket)) return { ...NAVIGATED, ...page };
+    throw new ToolError(NO_RESULT);
   }
 
   close(): void {

@@ -1,4 +1,5 @@
 import { isLocalHost } from '../../core/local-hosts.ts';
+import { isListening, portOf } from '../../core/local-http.ts';
 
 /** Whether a page of this origin may connect. An entry of `listed` is a whole origin, or a host name on any port. */
 export function isAllowedOrigin(origin: string | undefined, listed: Iterable<string>): boolean {
@@ -6,4 +7,9 @@ export function isAllowedOrigin(origin: string | undefined, listed: Iterable<str
   const url = new URL(origin);
   const spellings = [url.origin, `${url.origin}/`, url.host, url.hostname];
   return isLocalHost(url.hostname) || [...listed].some((entry) => spellings.includes(entry.toLowerCase()));
+}
+
+/** Whether the URL is on this machine's loopback, and nothing listens there. */
+export async function isDown(url: string): Promise<boolean> {
+  return ['localhost', '127.0.0.1', '[::1]'].includes(new URL(url).hostname) && !(await isListening(portOf(url)));
 }

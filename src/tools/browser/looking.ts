@@ -36,11 +36,12 @@ export const browserSnapshot = defineTool({
   },
   unlistedInput: TAB_SCOPE,
   aliases: { snapshot: {}, find: {}, overview: withView('overview'), page_context: withView('context') },
-  run({ tab, query, selector: target, view, cursor: from }, app, call) {
+  run({ tab, message, query, selector: target, view, cursor: from }, app, call) {
     const request = { query, selector: target, view, cursor: from, budget: snapshotBudget(app) };
     return app
       .use(Tabs)
       .get(tab, call.caller)
+      .narrate(message)
       .look(call, async (driver) => {
         const { text, cursor, matches } = await driver.call('snapshot', request);
         return { snapshot: text, cursor, matches };
@@ -60,29 +61,40 @@ interface Picture {
   width: number;
   height: number;
   cut?: string;
+  caveat?: string;
 }
 
 export function takeScreenshot(
   app: App,
   call: ToolCall,
-  { tab: tabName, name, ...wanted }: { tab?: string; name?: string; selector?: string; fullPage?: boolean },
+  {
+    tab: tabName,
+    message,
+    name,
+    ...wanted
+  }: { tab?: string; message?: string; name?: string; selector?: string; fullPage?: boolean },
 ): Promise<Looked<Picture>> {
   const stamp = `recent/${new Date().toISOString().replace(/\D/g, '')}`;
   const stem = name === undefined ? stamp : storedName(name.replace(/\.png$/i, ''));
   const tab = app.use(Tabs).get(tabName, call.caller);
-  return tab.look(call, async (driver) => {
+  return tab.narrate(message).look(call, async (driver) => {
     const { selector: target, fullPage } = wanted;
-    const { original, fitted, cut } = await driver.screenshot({ selector: target, fullPage, maxSide: MAX_IMAGE_SIDE });
+    const { original, fitted, cut, caveat } = await driver.screenshot({
+      selector: target,
+      fullPage,
+      maxSide: MAX_IMAGE_SIDE,
+    });
     const file = await app.store.write(`screenshots/${stem}.png`, original);
     await app.store.prune('screenshots/recent', UNNAMED_KEPT);
     call.attach({ bytes: fitted, mimeType: 'image/png' });
     for (const watcher of tab.watchers) watcher.pictureTaken?.(fitted, name);
-    return { path: file.relative, ...sizeOfPng(original), cut };
+    return { path: file.relative, ...sizeOfPng(original), cut, caveat };
   });
 }
 
 export function screenshotText(data: Looked<Picture>): string {
-  return lines(lateText(data), `${data.path} (${data.width}x${data.height}${data.cut ? `; ${data.cut}` : ''})`);
+  const notes = [`${data.width}x${data.height}`, data.cut, data.caveat].filter(Boolean);
+  return lines(lateText(data), `${data.path} (${notes.join('; ')})`);
 }
 
 export const browserScreenshot = defineTool({

@@ -15,18 +15,23 @@ export async function startSite(create = createServer, scheme = 'http') {
 
   function route(path, handler) {
     routes.set(path, handler);
-    return origin + path;
+    return site.origin + path;
   }
 
   /** `delayMs` plays a slow server. */
   function serve(path, body, { type = 'text/html', status = 200, headers = {}, delayMs = 0 } = {}) {
+    const sent =
+      type === 'text/html' && site.preamble ? body.replace(/^(<!doctype html>)?/, `$&${site.preamble}`) : body;
     return route(path, (_, response) => {
-      setTimeout(() => response.writeHead(status, { 'content-type': type, ...headers }).end(body), delayMs);
+      setTimeout(() => response.writeHead(status, { 'content-type': type, ...headers }).end(sent), delayMs);
     });
   }
 
-  return {
+  const site = {
+    /** Where a browser finds it. A suite may put a proxy's here. */
     origin,
+    /** Put ahead of each page's own markup, as an app puts the bridge. */
+    preamble: '',
     /** The same server, which to a browser is another site. */
     otherOrigin: `${scheme}://localhost:${port}`,
     route,
@@ -39,4 +44,5 @@ export async function startSite(create = createServer, scheme = 'http') {
       return new Promise((resolve) => server.close(resolve));
     },
   };
+  return site;
 }

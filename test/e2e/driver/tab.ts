@@ -39,7 +39,7 @@ export function useTab(open) {
   };
   beforeAll(async () => {
     tab.site = await startSite();
-    tab.driver = await open(tab.site.page('<title>Start</title>'));
+    tab.driver = await open(tab.site);
     tab.driver.onEvent((event) => tab.events.push(event));
   });
   afterAll(async () => {

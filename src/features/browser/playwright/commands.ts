@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import {
   ACTIONS,
   type CommandName,
@@ -7,24 +6,25 @@ import {
   type ModuleCall,
 } from '../../../protocol/commands.ts';
 import type { DomCommands, SnapshotRequest } from '../../../protocol/dom.ts';
+import {
+  acrossDocuments,
+  ANSWER_MS,
+  HEAVY_ANSWER_MS,
+  ifDocumentGone,
+  NAVIGATED,
+  NO_RESULT,
+  withRetries,
+} from '../retries.ts';
 import { snapshotThroughFrames } from './frames.ts';
 import type { Navigation } from './navigation.ts';
-import { DocumentGone, Refused, type PageScript, type RunOptions } from './page-script.ts';
+import type { PageScript, RunOptions } from './page-script.ts';
 import { ignore, type Session } from './session.ts';
 import type { Watchdog } from './watchdog.ts';
 
 type Wanted = Parameters<DomCommands['waitFor']>[0];
 
-/** These do nothing when they refuse, so they can be tried again. */
-const LOOKUPS = new Set<CommandName>(['locate', 'aim', 'focus', 'fill', 'planFill', 'scroll', 'prepareScreenshot']);
-/** These mean as much in the next document as in the one that has just gone. */
-const READS = new Set<CommandName>(['about', 'snapshot', 'locate', 'watchChanges', 'takeChanges', 'beginAction']);
-const GRACE_MS = 1500;
-const RETRY_MS = 50;
-const MAX_DOCUMENTS = 5;
-const ANSWER_MS = 30_000;
 const NAVIGATING_ANSWER_MS = 10_000;
-const HEAVY = { heavy: true, limitMs: 90_000 };
+const HEAVY = { heavy: true, limitMs: HEAVY_ANSWER_MS };
 
 /** Sends each command to the frame that it is about, and tries again where that is what the caller would do. */
 export class Commands {
@@ -77,19 +77,11 @@ export class Commands {
     options?: RunOptions,
   ): Promise<CommandResult<Name>> {
     if (ACTIONS.has(name)) await this.#prepareAction(frameId);
-    let graceEnds: number | undefined;
-    for (let documents = 1; ;) {
-      try {
-        return await this.#script.run(name, args, { frameId, ...this.#patience(), ...options });
-      } catch (error) {
-        if (error instanceof DocumentGone && READS.has(name) && documents++ < MAX_DOCUMENTS) continue;
-        if (!(error instanceof Refused && LOOKUPS.has(name))) throw error;
-        const busy = error.pageWasBusy || this.#session.holds.labels(false).length > 0;
-        graceEnds ??= busy ? performance.now() + GRACE_MS : 0;
-        if (performance.now() >= graceEnds) throw error;
-        await delay(RETRY_MS);
-      }
-    }
+    return withRetries(
+      name,
+      () => this.#script.run(name, args, { frameId, ...this.#patience(), ...options }),
+      () => this.#session.holds.labels(false).length > 0,
+    );
   }
 
   /** The browser holds back every command while a navigation waits for its server. */
@@ -121,27 +113,15 @@ export class Commands {
     return changes;
   }
 
-  async #waitFor(wanted: Wanted): Promise<void> {
-    const deadline = performance.now() + wanted.timeoutMs;
-    for (let { timeoutMs } = wanted; ;) {
-      try {
-        const frameId = this.#script.frameOf(wanted.selector);
-        return await this.#run('waitFor', [{ ...wanted, timeoutMs }], frameId, { limitMs: timeoutMs + ANSWER_MS });
-      } catch (error) {
-        if (!(error instanceof DocumentGone) || timeoutMs === 0) throw error;
-        timeoutMs = Math.max(Math.round(deadline - performance.now()), 0);
-      }
-    }
+  #waitFor(wanted: Wanted): Promise<void> {
+    return acrossDocuments(wanted.timeoutMs, (timeoutMs) => {
+      const frameId = this.#script.frameOf(wanted.selector);
+      return this.#run('waitFor', [{ ...wanted, timeoutMs }], frameId, { limitMs: timeoutMs + ANSWER_MS });
+    });
   }
 
-  async #evaluate(args: unknown[]): Promise<Evaluated> {
-    const late = (): string =>
-      `The code gave no result within ${ANSWER_MS / 1000} s. Does it await something that never comes?`;
-    try {
-      return await this.#run('evaluate', args, undefined, { limitMs: ANSWER_MS, late, ...this.#patience() });
-    } catch (error) {
-      if (error instanceof DocumentGone) return { text: 'no result: the page navigated before the code finished' };
-      throw error;
-    }
+  #evaluate(args: unknown[]): Promise<Evaluated> {
+    const options = { limitMs: ANSWER_MS, late: () => NO_RESULT, ...this.#patience() };
+    return this.#run('evaluate', args, undefined, options).catch(ifDocumentGone(NAVIGATED));
   }
 }

@@ -1,4 +1,5 @@
 import { ToolError } from '../../../core/errors.ts';
+import { assertWebUrl } from '../urls.ts';
 import type { Release } from './holds.ts';
 import { ignore, type Session } from './session.ts';
 import type { Watchdog } from './watchdog.ts';
@@ -85,9 +86,7 @@ export class Navigation {
   }
 
   async navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {
-    if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol)) {
-      throw new ToolError(`Only http and https URLs can be opened, not ${url.slice(0, 200)}`);
-    }
+    assertWebUrl(url);
     return this.#go(url, timeoutMs, async () => {
       const { errorText, isDownload, loaderId } = await this.#session.cdp.send('Page.navigate', { url });
       if (isDownload) return 'done';

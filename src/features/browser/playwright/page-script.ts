@@ -6,6 +6,7 @@ import {
   type CommandRequest,
   type PageMessage,
 } from '../../../protocol/runtime.ts';
+import { DocumentGone, resultOf } from '../retries.ts';
 import { ignore, type Session } from './session.ts';
 import { Interrupted, type Watchdog } from './watchdog.ts';
 
@@ -20,23 +21,6 @@ export function injectionOf(script: string, echo: boolean): string {
   const emit = `(messages) => send(stringify(messages))`;
   const connect = `((send, stringify) => send && __webdev.connect(${emit}, { echo: ${echo} }))(window.${BINDING}, JSON.stringify)`;
   return `${script};\n${connect};\n//# sourceURL=${PAGE_SCRIPT_URL}\n`;
-}
-
-/** The document went away while a command ran in it. */
-export class DocumentGone extends ToolError {
-  constructor() {
-    super('The page navigated while the command ran. Take a snapshot to see where it is now.');
-  }
-}
-
-/** The page script turned a command down, with a message written for the caller. */
-export class Refused extends ToolError {
-  readonly pageWasBusy: boolean;
-
-  constructor(message: string, pageWasBusy: boolean) {
-    super(message);
-    this.pageWasBusy = pageWasBusy;
-  }
 }
 
 export interface RunOptions {
@@ -105,9 +89,7 @@ export class PageScript {
     }
     if (!reply) throw new DocumentGone();
     this.#noteRefs(reply.lastRef, options.frameId);
-    if (!reply.error) return reply.value as CommandResult<Name>;
-    const { message, expected, busy } = reply.error;
-    throw expected ? new Refused(message, busy) : new ToolError(`${name} failed in the page: ${message}`);
+    return resultOf(name, reply) as CommandResult<Name>;
   }
 
   /** Lends the protocol's handle on an element, and frees it afterwards. */

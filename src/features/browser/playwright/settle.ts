@@ -1,13 +1,13 @@
 import type { Settled } from '../../../protocol/commands.ts';
+import { ANSWER_MS, DocumentGone } from '../retries.ts';
 import type { Navigation } from './navigation.ts';
-import { DocumentGone, type PageScript } from './page-script.ts';
+import type { PageScript } from './page-script.ts';
 import { ignore, type Session } from './session.ts';
 import { Interrupted } from './watchdog.ts';
 
 /** A page may load images for ever, so only the first rounds wait for them. */
 const ROUNDS_WITH_IMAGES = 3;
 const MAX_PENDING = 10;
-const ANSWER_MS = 30_000;
 
 /** Takes turns between what only the browser sees and what only the page script sees, until neither has news. */
 export async function settlePage(
