@@ -15,6 +15,8 @@ export interface HttpRequest {
   body?: string | Buffer;
   /** The body is cut here. With 0 the reply comes as soon as its headers have. */
   maxBytes?: number;
+  /** For a stream that stays open: the body ends once it holds this text. */
+  until?: string;
   signal?: AbortSignal;
 }
 
@@ -36,14 +38,14 @@ export function localConnection(hostname: string): { lookup?: LookupFunction; re
   return { rejectUnauthorized: !isLocalHost(hostname), ...(isLocalhost && { lookup: bothLoopbacks }) };
 }
 
-async function bodyOf(response: IncomingMessage, maxBytes: number): Promise<string> {
+async function bodyOf(response: IncomingMessage, maxBytes: number, until?: string): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   if (maxBytes === 0) response.destroy();
   else {
     for await (const chunk of response as AsyncIterable<Buffer>) {
       chunks.push(chunk);
-      if ((size += chunk.length) >= maxBytes) break;
+      if ((size += chunk.length) >= maxBytes || (until && chunk.includes(until))) break;
     }
   }
   return Buffer.concat(chunks).toString('utf8', 0, maxBytes);
@@ -67,8 +69,8 @@ export async function openRequest(address: string, options: HttpRequest): Promis
 export async function askServer(address: string, options: HttpRequest): Promise<HttpReply | undefined> {
   try {
     const response = await openRequest(address, options);
-    const { maxBytes = DEFAULT_MAX_BYTES } = options;
-    return { status: response.statusCode ?? 0, headers: response.headers, body: await bodyOf(response, maxBytes) };
+    const body = await bodyOf(response, options.maxBytes ?? DEFAULT_MAX_BYTES, options.until);
+    return { status: response.statusCode ?? 0, headers: response.headers, body };
   } catch {
     return undefined;
   }

@@ -3,6 +3,7 @@ import type { CommandReply, CommandRequest, PageRuntime } from '../protocol/runt
 import { captureConsole } from './capture/console.ts';
 import { captureExceptions } from './capture/exceptions.ts';
 import { Outbox } from './capture/outbox.ts';
+import { watchRenderers } from './capture/owners.ts';
 import { captureRequests } from './capture/requests.ts';
 import { makeDialogsInterruptible } from './dialogs.ts';
 import { domCommands } from './dom/commands.ts';
@@ -41,6 +42,7 @@ export function installRuntime(): void {
   if (Object.hasOwn(window, '__webdev')) return;
   const outbox = new Outbox();
   const activity = parentActivity() ?? new Activity();
+  watchRenderers();
   captureConsole(outbox);
   captureExceptions(outbox);
   captureRequests(outbox, activity);

@@ -57,3 +57,11 @@ export interface PageRuntime {
   observe(observer: (messages: PageMessage[]) => void): void;
   run(request: CommandRequest): Promise<CommandReply>;
 }
+
+/** In a stack, what follows this line are the components that were being rendered. */
+export const OWNERS_MARK = '\n    rendered by:\n';
+
+/** A request that a framework's overlay or hot reload makes for itself. */
+export function isToolingRequest(url: string): boolean {
+  return /\/__nextjs_|\/__nuxt_dev(?:tools)?__\/|\.hot-update\.json(?:\?|$)/.test(url);
+}

@@ -126,7 +126,7 @@ describe('one click', () => {
   test('an action on a page whose build is broken says so', async () => {
     const repair = edit(root, 'src/App.tsx', '</h1>', '</h1');
     const { text } = await server.attempt('browser_eval', { code: '1' });
-    expect(text).toContain('BUILD BROKEN, the page is showing old code\nsrc/App.tsx:25:');
+    expect(text).toContain('BUILD BROKEN, the page may be showing old code\nsrc/App.tsx:25:');
     repair();
     expect(await buildErrors()).toMatchObject([{ state: 'fixed' }]);
   });

@@ -1,6 +1,8 @@
 import type { Call } from '../../core/call.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { ToolError } from '../../core/errors.ts';
+import { DevServers } from '../processes/dev-servers.ts';
+import { distinctCauses } from '../timeline/causes.ts';
 import { isStale } from '../timeline/current-errors.ts';
 import type { Trigger } from '../timeline/problem.ts';
 import { Timeline } from '../timeline/timeline.ts';
@@ -49,7 +51,8 @@ export interface ActionWatcher {
   tabClosing?(): Promise<void>;
 }
 
-const SETTLE_MS = { load: 15_000, other: 5000 };
+/** Next compiles a route at its first request, which a click may well be. */
+const SETTLE_MS = { load: 15_000, compiling: 30_000, other: 5000 };
 const CHANGES_BUDGET = 900;
 const OUTLINE_BUDGET = 1500;
 
@@ -104,7 +107,8 @@ class Action {
     const outcome = await performStep(step, { app: tab.app, driver, signal: call.signal });
     trigger.key = loads ? loadKey(tab.url) : `${step.action} ${outcome.target?.label ?? step.selector ?? step.value}`;
     this.outcomes.push(outcome);
-    ({ pending: this.pending } = await driver.settle(loads ? SETTLE_MS.load : SETTLE_MS.other));
+    const mayCompile = tab.app.use(DevServers).packageAt(tab.url)?.uses('next');
+    ({ pending: this.pending } = await driver.settle(SETTLE_MS[mayCompile ? 'compiling' : loads ? 'load' : 'other']));
     if (this.pending.length === 0) this.repeats.push({ key: trigger.key, startedAt });
     return outcome;
   }
@@ -160,12 +164,13 @@ export async function runAction(
   const effects = await tab.takeEffects();
   // Whatever goes wrong from here on happens by itself, or through a hot update.
   tab.effects.triggers = [{ key: loadKey(tab.url), needsEdit: true }];
-  for (const { key, startedAt } of action.repeats) timeline.passed(key, startedAt);
 
   const buildErrors = timeline
     .open()
     .filter((problem) => isBuild(problem) && !isStale(tab.app, problem))
     .map(({ diagnostic }) => diagnostic);
+  // On a page that did not load, nothing had the chance to go wrong again.
+  if ((page?.status ?? 0) < 500) for (const { key, startedAt } of action.repeats) timeline.passed(key, startedAt);
   const { outcomes, pending } = action;
   return {
     tab: tab.name,
@@ -174,7 +179,7 @@ export async function runAction(
     failure,
     page,
     changes: hasMoved ? [] : (changes ?? []),
-    buildErrors,
+    buildErrors: distinctCauses(buildErrors),
     pending,
     ...effects,
     late,

@@ -3,15 +3,19 @@ import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import { nextMoment } from '../../core/cursor.ts';
 import { placeText, type Diagnostic } from '../../core/diagnostic.ts';
-import { clip, oneLine } from '../../core/text.ts';
+import { clip } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { ConsoleEvent, ExceptionEvent, NoticeEvent, RequestEvent } from '../../protocol/events.ts';
-import { parseStack } from '../source-maps/frames.ts';
-import { SourceLocator, type Trace } from '../source-maps/source-locator.ts';
+import type { Trace } from '../source-maps/source-locator.ts';
+import { distinctCauses } from '../timeline/causes.ts';
+import { isOfDeletedFile, nextBuildError } from '../timeline/formats/next.ts';
+import { diagnosticOf } from '../timeline/log-observer.ts';
 import type { Problem, Trigger } from '../timeline/problem.ts';
 import { Timeline } from '../timeline/timeline.ts';
-import { explainFailures, type Failure, type FailedRequest } from './failed-requests.ts';
+import { explainFailures, withoutEchoes, type Failure, type FailedRequest } from './failed-requests.ts';
+import { meaningOf, messageOfEvent, traceInPage } from './page-errors.ts';
 import { hasFailed } from './page-log.ts';
+import { withTemplateLine } from './template-line.ts';
 import { shortUrl } from './urls.ts';
 
 export interface SeenError extends Diagnostic {
@@ -34,15 +38,8 @@ export interface Effects {
 const MOST_PENDING = 100;
 /** A server's log can reach us a moment after its reply has reached the page. */
 const LOG_LAG_MS = 250;
-/** What only repeats an error that is reported in its own right. */
-export const ECHO = /^(?:The above error occurred in|\[(?:vite|hmr)\] (?:Internal Server Error|Failed to reload))/i;
-
-/** The message without its stack and without the advice that frameworks append. */
-export function messageOfEvent(event: ConsoleEvent | ExceptionEvent): string {
-  const text = event.type === 'console' ? event.text : event.message;
-  const [lead = ''] = text.trim().split(/\n\s+at |\n\s*The above error occurred/, 1);
-  return event.type === 'exception' && event.kind === 'rejection' ? `Unhandled rejection: ${lead}` : lead;
-}
+/** How a page tells that a module did not compile, without saying where. */
+const MODULE_FAILURE = /Module build failed|Module not found: |dynamically imported module/;
 
 function requestTriggers({ method, url, requestBody }: RequestEvent): [exact: Trigger, loose: Trigger] {
   const loose = `request ${method} ${url.replace(/[?#].*/s, '')}`;
@@ -63,6 +60,7 @@ export class EffectCollector {
   private warnings = 0;
   private dropped = 0;
   private backlog = 0;
+  private doubtsBuild = false;
   private mark = nextMoment().order;
 
   constructor(private readonly app: App) {
@@ -76,7 +74,7 @@ export class EffectCollector {
 
   trace(stack: string | undefined): Promise<Trace> {
     const key = stack ?? '';
-    const trace = this.traces.get(key) ?? this.app.use(SourceLocator).trace(parseStack(stack));
+    const trace = this.traces.get(key) ?? traceInPage(this.app, stack);
     this.traces.set(key, trace);
     return trace;
   }
@@ -86,14 +84,15 @@ export class EffectCollector {
   }
 
   addMessage(event: ConsoleEvent | ExceptionEvent): void {
-    const level = event.type === 'console' ? event.level : 'error';
-    const message = messageOfEvent(event);
-    if (level === 'warn' && !message.startsWith('An error occurred in the <')) this.warnings += event.count;
-    if (level !== 'error' || ECHO.test(message)) return;
+    const meaning = meaningOf(event);
+    if (meaning === 'warning') this.warnings += event.count;
+    if (typeof meaning !== 'object') return;
     const { triggers } = this;
     this.enqueue(event.count, async () => {
+      if (await this.isCompilersReport(messageOfEvent(event), triggers)) return;
       const trace = await this.trace(event.stack);
-      const diagnostic = { source: 'browser', severity: 'error', message: oneLine(message, 400), ...trace } as const;
+      const found = { source: 'browser', severity: 'error', message: meaning.error, ...trace } as const;
+      const diagnostic = withTemplateLine(this.app.workspace, found);
       const problem = this.timeline.report(diagnostic, { time: event.time, count: event.count, triggers });
       if (this.errors.has(problem) || this.errors.size < MOST_PENDING)
         this.errors.set(problem, (this.errors.get(problem) ?? 0) + event.count);
@@ -138,9 +137,20 @@ export class EffectCollector {
   async take(): Promise<Effects> {
     await this.mapping.run(async () => {});
     await this.awaitServerLogs();
+    if (this.doubtsBuild || this.failures.some(({ event }) => event.status === 500))
+      await this.timeline.catchUp('build');
+    this.doubtsBuild = false;
+    const isBuildBroken = this.timeline.open().some(isBuild);
+    if (isBuildBroken)
+      this.timeline.forget(
+        ({ diagnostic }) => diagnostic.source === 'browser' && MODULE_FAILURE.test(diagnostic.message),
+      );
     const sightings = this.timeline
       .sightingsAfter(this.mark)
-      .filter(({ problem }) => problem.service && !problem.historic && !isBuild(problem));
+      .filter(
+        ({ problem }) =>
+          problem.service && !problem.historic && !isBuild(problem) && problem.diagnostic.source !== 'browser',
+      );
     this.mark = nextMoment().order;
     const { errors, failures, notices, warnings, dropped } = this;
     Object.assign(this, { errors: new Map(), failures: [], notices: [], warnings: 0, dropped: 0 });
@@ -155,7 +165,8 @@ export class EffectCollector {
       sighting.told = true;
     }
     const seen = [...errors].map(([{ diagnostic, service }, count]) => ({ ...diagnostic, service, count }));
-    return { errors: seen, failedRequests, notices, warnings, dropped };
+    const own = seen.filter(({ message }) => !isBuildBroken || !MODULE_FAILURE.test(message));
+    return { ...withoutEchoes(failedRequests, distinctCauses(own)), notices, warnings, dropped };
   }
 
   private enqueue(count: number, work: () => Promise<void>): void {
@@ -164,9 +175,20 @@ export class EffectCollector {
     void this.mapping.run(work).finally(() => (this.backlog -= 1));
   }
 
+  /** Next's client logs compile errors. They belong to the build, not to this page. */
+  private async isCompilersReport(message: string, triggers: Trigger[]): Promise<boolean> {
+    const report = nextBuildError(message);
+    if (!report) return false;
+    const error = await diagnosticOf(this.app, report, this.app.workspace.root);
+    if (this.timeline.suspect(error)) this.doubtsBuild = true;
+    else if (!isOfDeletedFile(error)) this.timeline.report(error, { triggers });
+    return true;
+  }
+
   /** A module that the dev server could not compile: the build error says it better. */
-  private async isBuildError({ resource, status }: RequestEvent): Promise<boolean> {
-    if (status !== 500 || (resource !== 'script' && resource !== 'stylesheet')) return false;
+  private async isBuildError({ resource, status, url }: RequestEvent): Promise<boolean> {
+    if (status !== (url.includes('/_nuxt/') ? 404 : 500) || (resource !== 'script' && resource !== 'stylesheet'))
+      return false;
     await this.timeline.catchUp('log');
     await this.timeline.catchUp('build', true);
     return this.timeline.open().some(isBuild);

@@ -3,10 +3,12 @@ import { placeText, type Diagnostic } from '../../core/diagnostic.ts';
 import { clip } from '../../core/text.ts';
 import type { RequestEvent } from '../../protocol/events.ts';
 import { DevServers } from '../processes/dev-servers.ts';
+import { isSameCause, withPlaceOf } from '../timeline/causes.ts';
 import { diagnosticOf } from '../timeline/log-observer.ts';
 import type { Problem, Sighting } from '../timeline/problem.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { errorInBody, gistOf } from './bodies.ts';
+import { withLikelyPlace } from './likely-place.ts';
 
 export interface Failure {
   event: RequestEvent;
@@ -36,6 +38,8 @@ export interface FailedRequest {
 const CLOCK_SLACK_MS = 20;
 const LOG_LAG_MS = 400;
 const OUTPUT_LINES = 3;
+/** Next logs these as errors, and answers the request all the same. */
+const ADVICE_ON_A_ROUTE = /^Error: Route "/;
 
 function endOf({ event, problem }: Failure): number {
   return event.durationMs === undefined ? problem.last.time : event.time + event.durationMs;
@@ -52,8 +56,10 @@ function pairByTime(failures: Failure[], sightings: Sighting[]): Map<Failure, Pr
       .filter(({ time }) => isDuring(failure, time))
       .map((sighting) => {
         // A crash explains more than the proxy's complaint about it, and a 5xx needs explaining more than a 4xx.
+        const { file, message } = sighting.problem.diagnostic;
         const penalty =
-          (sighting.problem.diagnostic.file ? 0 : 1000) + ((failure.event.status ?? 500) >= 500 ? 0 : 2000);
+          (ADVICE_ON_A_ROUTE.test(message) ? 1500 : file ? 0 : 1000) +
+          ((failure.event.status ?? 500) >= 500 ? 0 : 2000);
         return { failure, sighting, gap: Math.abs(sighting.time - endOf(failure)) + penalty };
       }),
   );
@@ -99,7 +105,15 @@ export async function explainFailures(app: App, failures: Failure[], sightings: 
       continue;
     }
     const cause = pairs.get(failure) ?? (await problemInReply(app, failure));
-    problem.explanation = cause;
+    const brokenBuild =
+      event.status === 500
+        ? app
+            .use(Timeline)
+            .open()
+            .find(({ diagnostic }) => diagnostic.source === 'build')
+        : undefined;
+    problem.explanation = cause ?? brokenBuild;
+    if (cause && !cause.diagnostic.file) cause.diagnostic = await withLikelyPlace(app, cause.diagnostic, event);
     if (cause) app.use(Timeline).addTriggers(cause, problem.triggers);
     const { id, method, resource, status, failure: reason } = event;
     byProblem.set(problem, {
@@ -114,8 +128,28 @@ export async function explainFailures(app: App, failures: Failure[], sightings: 
       responseBody: gistOf(event.responseBody),
       count: 1,
       serverError: cause && { ...cause.diagnostic, service: cause.service },
-      serverOutput: !cause && (status ?? 0) >= 500 ? outputDuring(app, failure) : undefined,
+      serverOutput: !problem.explanation && (status ?? 0) >= 500 ? outputDuring(app, failure) : undefined,
     });
   }
   return [...byProblem.values()];
+}
+
+/** Whether this is the app's HTTP client saying that the request failed. */
+function isRejectionOf({ url, status }: FailedRequest, { message }: Diagnostic): boolean {
+  return message.includes(`"${url}": ${status}`) || message.endsWith(`Request failed with status code ${status}`);
+}
+
+/** Leaves out the errors that only repeat why a request failed, and keeps any place that they add. */
+export function withoutEchoes<Seen extends Diagnostic>(
+  failedRequests: FailedRequest[],
+  seen: Seen[],
+): { failedRequests: FailedRequest[]; errors: Seen[] } {
+  const errors = seen.filter((error) => {
+    const repeated = failedRequests.find(({ serverError }) => serverError && isSameCause(serverError, error));
+    if (repeated?.serverError) repeated.serverError = withPlaceOf(repeated.serverError, error);
+    const rejected = failedRequests.find((request) => request.serverError && isRejectionOf(request, error));
+    if (rejected) rejected.sentFrom ??= placeText({ ...error, column: undefined }) || undefined;
+    return !repeated && !rejected;
+  });
+  return { failedRequests, errors };
 }

@@ -8,7 +8,8 @@ import { SourceLocator } from '../source-maps/source-locator.ts';
 import { Timeline, type Observer } from '../timeline/timeline.ts';
 import { runAction, type ActionOptions, type ActionResult, type ActionWatcher } from './action.ts';
 import type { PageDriver } from './driver.ts';
-import { EffectCollector, messageOfEvent, type Effects } from './effects.ts';
+import { EffectCollector, type Effects } from './effects.ts';
+import { messageOfEvent } from './page-errors.ts';
 import { PageLog } from './page-log.ts';
 import type { Step } from './steps.ts';
 
@@ -173,6 +174,7 @@ export class Tab implements Observer {
         return this.effects.addDropped(event.count);
       case 'request':
         this.log.addRequest(event);
+        if (event.resource === 'script' && !event.failure) this.app.use(SourceLocator).noteLoaded(event.url);
         return this.effects.addRequest(event, event.resource === 'document' ? event.url : this.url);
       case 'notice':
         return this.effects.addNotice(event);

@@ -9,6 +9,7 @@ import { listenersOn } from '../../core/runner/sockets.ts';
 import { clip, indent, lines } from '../../core/text.ts';
 import { isInside } from '../../core/workspace.ts';
 import { withPhpContainer } from '../docker/php/dev-server.ts';
+import type { Package } from '../project/package.ts';
 import type { Scope } from '../project/project.ts';
 import type { ServicePlan } from '../stacks/stack.ts';
 import { Readiness, type NotReady } from './readiness.ts';
@@ -104,6 +105,13 @@ export class DevServers {
   /** The servers that are up. */
   live(): Service[] {
     return [...this.services.values()].filter(({ ready, job }) => ready && !job.ending);
+  }
+
+  /** The package behind an address, if one of these servers has it. */
+  packageAt(url: string): Package | undefined {
+    const origin = URL.canParse(url) && new URL(url).origin;
+    const plan = this.live().find(({ ready }) => ready && new URL(ready.url).origin === origin)?.plan;
+    return plan?.parts?.[0]?.pkg ?? plan?.pkg;
   }
 
   /** Those that this caller has started or asked for. */

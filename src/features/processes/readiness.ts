@@ -23,6 +23,7 @@ export interface NotReady {
 }
 
 const POLL_MS = 40;
+const STARTING_POLL_MS = 200;
 /** How long a port that nobody announced must be open before it is taken for the server's. */
 const UNANNOUNCED_MS = { expected: 15_000, unexpected: 400 };
 const SIBLINGS_MS = 10_000;
@@ -89,7 +90,8 @@ export class Readiness {
         const otherUrls = this.announced(job.output.lines().join('\n'), listeners).filter(
           (other) => portOf(other) !== portOf(candidate),
         );
-        if (reply && !job.ending) return { url: candidate, status: reply.status, pid: listener?.pid, otherUrls };
+        if (reply && this.expected[0]?.dev?.isStarting?.(reply)) await sleep(STARTING_POLL_MS);
+        else if (reply && !job.ending) return { url: candidate, status: reply.status, pid: listener?.pid, otherUrls };
       }
     }
     return { failure: `did not answer HTTP within ${duration(timeoutMs)}` };

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../core/app.ts';
+import { BoundedMap } from '../../core/bounded-map.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { statOf } from '../../core/files.ts';
 import { askServer, isListening, portOf } from '../../core/local-http.ts';
@@ -8,13 +9,14 @@ import { workingFolderOf } from '../../core/runner/process-table.ts';
 import { filesEditedSince } from '../../core/source-files.ts';
 import { oneLine } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
+import { isInside } from '../../core/workspace.ts';
 import type { Package } from '../project/package.ts';
 import { Project } from '../project/project.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
 import type { ServicePlan } from '../stacks/stack.ts';
 import type { BuildCheck } from '../timeline/build-check.ts';
 import type { LoggedError } from '../timeline/formats/format.ts';
-import { LogObserver } from '../timeline/log-observer.ts';
+import { diagnosticOf, LogObserver } from '../timeline/log-observer.ts';
 import { Timeline, type Observer, type Report } from '../timeline/timeline.ts';
 import { followFiles } from './log-files.ts';
 import type { Ready } from './readiness.ts';
@@ -22,6 +24,8 @@ import type { Ready } from './readiness.ts';
 const WATCHER = /\b(?:nodemon|watch|node-dev|ts-node-dev|tsnd|runserver)\b|--hot\b| -w\b/;
 /** How long after an edit a watcher may take to begin its restart, and then to finish it. */
 const RESTART_MS = { begin: 700, finish: 8000 };
+const SUSPECTS_KEPT = 30;
+const BUNDLED = /\.(?:[cm]?[jt]sx?|vue|svelte|mdx|json|css|s[ac]ss|less)$/;
 
 export function serviceKey({ pkg, script, name }: ServicePlan): string {
   return `${pkg.dir.relative} ${script ?? name}`;
@@ -35,7 +39,7 @@ export class Service implements Observer {
   private readonly timeline: Timeline;
   private readonly log?: LogObserver;
   private readonly checks = new Queue();
-  private readonly suspects = new Set<string>();
+  private readonly suspects = new BoundedMap<string, Diagnostic>(SUSPECTS_KEPT);
   private buildCheck?: BuildCheck;
   private isBuildKnown = false;
   private lastLook = Date.now();
@@ -50,7 +54,7 @@ export class Service implements Observer {
   ) {
     this.timeline = app.use(Timeline);
     const logFiles = (): string[] =>
-      plan.stacks.flatMap(({ dev }) => dev?.logFiles?.(plan.pkg) ?? []).map((file) => file.absolute);
+      plan.stacks.flatMap(({ dev }) => dev?.logFiles?.(plan.pkg, attached) ?? []).map((file) => file.absolute);
     const hasLogFiles = plan.stacks.some(({ dev }) => dev?.logFiles);
     if (attached && !hasLogFiles) return;
     this.log = LogObserver.follow(app, job, {
@@ -89,7 +93,8 @@ export class Service implements Observer {
     const pkg = this.servedPackage(ready);
     this.app.use(SourceLocator).addOrigin(ready.url, pkg.dir);
     const stacks = this.plan.stacks.length > 0 ? this.plan.stacks : pkg.stacks.map(({ stack }) => stack);
-    this.buildCheck = stacks[0]?.dev?.buildCheck?.({ url: ready.url, pkg, job: this.job }, this.app);
+    const diagnose = (error: LoggedError): Promise<Diagnostic> => diagnosticOf(this.app, error, pkg.dir);
+    this.buildCheck = stacks[0]?.dev?.buildCheck?.({ url: ready.url, pkg, job: this.job, diagnose }, this.app);
     this.timeline.passed(this.startKey, this.job.startedAt);
     const remove = this.timeline.addObserver(this);
     void this.job.ended.then(async () => {
@@ -97,7 +102,7 @@ export class Service implements Observer {
       remove();
     });
     // The first check compiles the whole app, which also warms the server for the first page load.
-    void this.checkBuild().finally(() => (this.isBuildKnown = true));
+    void this.checkBuild(false).finally(() => (this.isBuildKnown = true));
   }
 
   /** The errors that it has logged since it started. */
@@ -122,7 +127,18 @@ export class Service implements Observer {
   async catchUp(thorough: boolean): Promise<void> {
     this.app.runner.find(this.job.id);
     if (thorough || this.lastFatal > 0) await this.followRestart(thorough);
-    if (thorough || this.isBuildKnown) await this.checkBuild();
+    if (thorough || this.isBuildKnown) await this.checkBuild(thorough);
+  }
+
+  /** The check knows whether the error still stands; a log or a page only knows that it once did. */
+  suspect(error: Diagnostic): boolean {
+    const hasBuildCheck = this.ready ? this.buildCheck : this.plan.stacks[0]?.dev?.buildCheck;
+    const file = this.app.workspace.find(error.file ?? '\0');
+    const isOwn =
+      file !== undefined && BUNDLED.test(file.relative) && isInside(this.plan.pkg.dir.absolute, file.absolute);
+    if (hasBuildCheck && isOwn && (error.line || !this.suspects.has(file.relative)))
+      this.suspects.set(file.relative, error);
+    return Boolean(hasBuildCheck) && isOwn;
   }
 
   /** A monorepo's root script serves one of its members. */
@@ -132,21 +148,31 @@ export class Service implements Observer {
     return folder ? this.app.use(Project).owning(folder.relative) : this.plan.pkg;
   }
 
-  private checkBuild(): Promise<void> {
+  private checkBuild(thorough: boolean): Promise<void> {
     return this.checks.run(async () => {
-      const suspects = [...this.suspects];
+      if (this.attached) await this.readUnseenLog();
+      const suspects = [...this.suspects.values()];
       this.suspects.clear();
-      const state = await this.buildCheck?.check(suspects);
+      const state = await this.buildCheck?.check(suspects, thorough);
+      for (const error of state ? [] : suspects)
+        this.timeline.report(error, { service: this.plan.name, triggers: [{ key: this.buildKey }] });
       if (state && !this.job.ending) this.timeline.setBuildErrors(this.buildKey, this.plan.name, state.errors);
       this.timeline.lastEditAt = Math.max(this.timeline.lastEditAt, state?.editedAt ?? 0);
     });
   }
 
+  private async readUnseenLog(): Promise<void> {
+    for (const { time, ...error } of (await this.buildCheck?.unseenLog?.()) ?? []) {
+      const diagnostic = await diagnosticOf(this.app, error, this.plan.pkg.dir);
+      if (error.source === 'build') this.suspect(diagnostic);
+      if (error.source === 'server') this.timeline.report(diagnostic, { service: this.plan.name, time });
+    }
+  }
+
   private review(diagnostic: Diagnostic, { source, fatal }: LoggedError): Report | undefined {
     const hasBuildCheck = this.ready ? this.buildCheck : this.plan.stacks[0]?.dev?.buildCheck;
     if (source === 'build' && !fatal && hasBuildCheck) {
-      // The check knows whether the error still stands; a log only knows that it once did.
-      if (diagnostic.file) this.suspects.add(diagnostic.file);
+      if (diagnostic.file) this.suspects.set(diagnostic.file, diagnostic);
       return undefined;
     }
     const isNodeServer = this.plan.stacks.some(({ name }) => name === 'express' || name === 'fastify');

@@ -1,8 +1,8 @@
 import type { App } from '../../core/app.ts';
-import { clip, oneLine } from '../../core/text.ts';
+import { clip } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { PageReport } from '../../protocol/reports.ts';
-import { ECHO, messageOfEvent } from '../browser/effects.ts';
+import { meaningOf } from '../browser/page-errors.ts';
 import { parseStack } from '../source-maps/frames.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
 import { Timeline, type Observer } from '../timeline/timeline.ts';
@@ -81,8 +81,9 @@ export class ProxyObserver implements Observer {
     const { log, sessions, upstream } = this.proxy;
     const { kind, count, driven } = report;
     const event = { ...report, type: 'exception', kind: kind === 'rejection' ? kind : 'error' } as const;
-    const message = oneLine(messageOfEvent(event), 400);
-    if (ECHO.test(message)) return;
+    const meaning = meaningOf(event);
+    if (typeof meaning !== 'object') return;
+    const message = meaning.error;
     const entry = log.add<ErrorEntry>({
       type: 'error',
       ...log.stamp(),

@@ -1,3 +1,4 @@
+import { decodedPath, routeFinder } from '../routes/route-pattern.ts';
 import type { Route } from '../routes/route.ts';
 
 export interface Stop {
@@ -25,28 +26,10 @@ const DOWNLOADS = /\/(?:download|export)(?:[/?]|$)|\.(?!html?(?:\?|$)|php(?:\?|$
 const withoutSlash = (path: string): string => path.replace(/(?<=.)\/(?=\?|$)/, '');
 const isCatchAll = ({ path }: Route): boolean => /^\/(?:#\/)?\*[^/]*$/.test(path);
 
-function patternOf({ path }: Route): RegExp {
-  const segments = path.split('/').filter(Boolean);
-  const parts = segments.map((segment) => {
-    const literal = segment.replace(/\?$/, '').replace(/[.+^${}()|[\]\\?]/g, '\\$&');
-    const part = `/${literal.replace(/\*\w*/g, '.+').replace(/:\w+/g, '[^/]+')}`;
-    return segment.endsWith('?') ? `(?:${part})?` : part;
-  });
-  return new RegExp(`^${parts.join('')}/?$`);
-}
-
 /** The route's path with its optional parameters left out. Undefined if it needs a value. */
 function plainPathOf(route: Route): string | undefined {
   const path = route.path.replace(/\/[:*][^/]*\?(?=\/|$)/g, '') || '/';
   return /[:*]/.test(path) || isCatchAll(route) ? undefined : path;
-}
-
-function decoded(path: string): string {
-  try {
-    return decodeURI(path);
-  } catch {
-    return path;
-  }
 }
 
 /** Decides which pages a sweep opens: every route that needs no parameter, and a few links for each that does. */
@@ -55,18 +38,16 @@ export class Itinerary {
   private readonly seen = new Set<string>();
   private readonly refused: Skipped[] = [];
   private readonly samples = new Map<string, number>();
-  private readonly patterns: [Route, RegExp][];
+  private readonly routeAt: ReturnType<typeof routeFinder>;
   private unknownLinks = 0;
+  private taken = 0;
 
   /** With `paths`, those alone are visited. */
   constructor(
     private readonly routes: Route[],
     private readonly paths?: string[],
   ) {
-    const mostParticularFirst = routes.toSorted(
-      (a, b) => Number(a.path.includes('*')) - Number(b.path.includes('*')) || a.params.length - b.params.length,
-    );
-    this.patterns = mostParticularFirst.filter((route) => !isCatchAll(route)).map((route) => [route, patternOf(route)]);
+    this.routeAt = routeFinder(routes.filter((route) => !isCatchAll(route)));
     const plain = routes.filter(({ kind }) => kind === 'page').flatMap((route) => plainPathOf(route) ?? []);
     for (const path of paths ?? (plain.length > 0 ? plain : ['/'])) this.add({ path });
   }
@@ -75,17 +56,16 @@ export class Itinerary {
     return this.stops.length;
   }
 
-  /** Includes the stops that are added on the way. */
-  [Symbol.iterator](): Iterator<Stop> {
-    return this.stops.values();
+  /** More may be added after it has given undefined. */
+  next(): Stop | undefined {
+    return this.taken < this.stops.length ? this.stops[this.taken++] : undefined;
   }
 
   addLinks(links: string[], linkedFrom: string): void {
     for (const path of this.paths ? [] : links) {
-      if (this.seen.has(decoded(withoutSlash(path)))) continue;
-      const pathname = decoded(path.replace(/\?.*/s, ''));
-      const matching = this.patterns.filter(([, pattern]) => pattern.test(pathname)).map(([route]) => route);
-      const route = matching.find(({ methods }) => methods.includes('GET') || methods.includes('ALL')) ?? matching[0];
+      if (this.seen.has(decodedPath(withoutSlash(path)))) continue;
+      const pathname = decodedPath(path.replace(/\?.*/s, ''));
+      const route = this.routeAt(path);
       if (route && (route.kind === 'api' || route.params.length === 0)) continue;
       if (!route && (DOWNLOADS.test(path) || this.seen.has(withoutSlash(pathname)))) continue;
 
@@ -109,7 +89,7 @@ export class Itinerary {
 
   private add(stop: Stop): void {
     const { path } = stop;
-    const key = decoded(withoutSlash(path));
+    const key = decodedPath(withoutSlash(path));
     if (this.seen.has(key)) return;
     this.seen.add(key);
     const isAskedFor = this.paths !== undefined;

@@ -8,6 +8,8 @@ export interface Frame {
 
 const LONGEST_FRAME = 2000;
 const MAX_FRAMES = 60;
+/** Made up by an engine or a compiler, so not to be found in the source. */
+const GENERATED_NAME = /<anonymous>|<computed>|<unknown>|^eval$|^_sfc_|__TURBOPACK__|^module evaluation$/;
 
 /** `file:line:column`, where the file may itself hold colons and brackets. */
 export function frameAt(place: string, name?: string): Frame | undefined {
@@ -16,7 +18,7 @@ export function frameAt(place: string, name?: string): Frame | undefined {
   const [, line, column] = position;
   return {
     location: place.slice(0, position.index),
-    line: Number(line),
+    line: Number(line) || undefined,
     column: Number(column) || undefined,
     function: name,
   };
@@ -35,7 +37,7 @@ export function parseFrame(line: string): Frame | undefined {
   const open = rest.endsWith(')') ? rest.indexOf(' (') : -1;
   if (open < 0) return frameAt(rest);
   const name = rest.slice(0, open).replace(/^(?:Object|Module|Proxy|HTML\w+)\.|\s\[as .*$/g, '');
-  return frameAt(rest.slice(open + 2, -1), /<anonymous>|^eval$/.test(name) ? undefined : name);
+  return frameAt(rest.slice(open + 2, -1), GENERATED_NAME.test(name) ? undefined : name);
 }
 
 export function parseStack(stack: string | undefined): Frame[] {

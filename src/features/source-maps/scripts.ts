@@ -8,7 +8,7 @@ import type { Workspace } from '../../core/workspace.ts';
 /** Code as it ran, with its source map if it has one. */
 export interface Script {
   text: string;
-  map?: TraceMap;
+  readonly map?: TraceMap;
 }
 
 interface Cached {
@@ -36,11 +36,37 @@ export function decodeDataUrl(url: string): string {
   return url.slice(0, comma).endsWith(';base64') ? Buffer.from(data, 'base64').toString() : decodeURIComponent(data);
 }
 
+/** Most scripts are never asked for a position, and parsing is the dear part. */
+function withLazyMap(text: string, parse: () => TraceMap): Script {
+  let map: TraceMap | undefined;
+  return {
+    text,
+    get map() {
+      try {
+        return (map ??= parse());
+      } catch {
+        return undefined;
+      }
+    },
+  };
+}
+
 /** Loads scripts and their maps, from a server or from the workspace. */
 export class Scripts {
   private readonly cache = new BoundedMap<string, Cached>(SCRIPTS_KEPT);
 
+  private readonly pinned = new BoundedMap<string, Promise<Script | undefined>>(SCRIPTS_KEPT);
+
   constructor(private readonly workspace: Workspace) {}
+
+  /** Keeps the script as it is now for `asLoaded`, whatever the server has at that URL later. */
+  pin(url: string): void {
+    this.pinned.set(url, this.fromServer(url));
+  }
+
+  asLoaded(url: string): Promise<Script | undefined> {
+    return this.pinned.get(url) ?? this.fromServer(url);
+  }
 
   fromFile(absolute: string): Promise<Script | undefined> {
     const stats = statOf(absolute);
@@ -77,7 +103,7 @@ export class Scripts {
       const mapUrl = isInline ? url : new URL(reference, url);
       const json = isInline ? decodeDataUrl(reference) : await this.read(mapUrl, url);
       const { AnyMap } = await import('@jridgewell/trace-mapping');
-      return { text, map: json ? new AnyMap(json, mapUrl.href) : undefined };
+      return json ? withLazyMap(text, () => new AnyMap(json, mapUrl.href)) : { text };
     } catch {
       return { text };
     }

@@ -7,9 +7,11 @@ import { isLocalHost } from '../../core/local-hosts.ts';
 import { clip } from '../../core/text.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import { Project } from '../project/project.ts';
+import { evalModuleIn, EvalModules } from './eval-modules.ts';
 import type { Frame } from './frames.ts';
-import { Scripts } from './scripts.ts';
+import { Scripts, type Script } from './scripts.ts';
 import { isLibrary, isServed, pathIn } from './source-paths.ts';
+import { hotModuleIn, isTurbopackChunk, lineInChunk } from './turbopack.ts';
 
 export type Trace = Partial<Place> & Pick<Diagnostic, 'callers' | 'unmapped'>;
 
@@ -20,7 +22,8 @@ interface Position extends Frame {
 }
 
 const CALLERS_SHOWN = 2;
-const SERVED_FOLDERS = ['.', 'public', 'src', 'www', 'site', 'docs', 'static'];
+const SERVED_FOLDERS = ['.', 'public', 'src', 'app', 'www', 'site', 'docs', 'static'];
+const COMPONENT = /\.(?:vue|svelte)(?:\?|$)/;
 const BUILD_OUTPUT = /(?:^|\/)\.(?:next|nuxt|output|svelte-kit)\//;
 
 /** Where a line of one text stands in another: the nearest line that reads the same. */
@@ -33,6 +36,7 @@ function relocate(line: number, from: string, to: string[]): number | undefined 
 /** Traces stack frames, from the browser or from a server, back to lines of the user's original source. */
 export class SourceLocator {
   private readonly scripts: Scripts;
+  private readonly evalModules = new EvalModules();
   private readonly servers = new BoundedMap<string, WorkspacePath | undefined>(100);
 
   constructor(private readonly app: App) {
@@ -45,6 +49,11 @@ export class SourceLocator {
     this.servers.set(origin, folder ?? this.servers.get(origin));
   }
 
+  /** A page has just loaded this script. */
+  noteLoaded(url: string): void {
+    if (isTurbopackChunk(url) && this.mayFetch(url)) this.scripts.pin(url);
+  }
+
   /** The first frame that is the user's, and the next few. `base` is the folder that relative paths start from. */
   async trace(frames: Frame[], base?: WorkspacePath, callersShown = CALLERS_SHOWN): Promise<Trace> {
     const places = new Map<string, Place>();
@@ -55,7 +64,9 @@ export class SourceLocator {
     }
     const [first, ...callers] = places.values();
     if (first)
-      return callers.length > 0 ? { ...first, callers: callers.map(({ excerpt: _, ...caller }) => caller) } : first;
+      return callers.length > 0
+        ? { ...first, callers: callers.map((caller) => ({ ...caller, excerpt: undefined })) }
+        : first;
     const top = frames.find(({ location }) => !/^(?:node:|<)/.test(location));
     if (!top) return {};
     const shown = top.location.replace(/\?.*$/s, '').replace(/^.*(?=node_modules\/)/, '');
@@ -67,22 +78,29 @@ export class SourceLocator {
     if (this.isForeign(frame.location)) return undefined;
     const { line, column = 1, location } = frame;
     const onDisk = isServed(location) ? undefined : await this.fileOf(frame, base);
-    const script = onDisk ? await this.scripts.fromFile(onDisk.absolute) : await this.fetch(location);
+    const script = onDisk ? await this.scriptBehind(onDisk, location, base) : await this.fetch(location);
     if (!script?.map || !line) {
-      if (onDisk) return this.placeIn(onDisk, frame);
+      // Without its map, the line of a compiled module would be a wrong one.
+      if (onDisk) return this.placeIn(onDisk, evalModuleIn(location) ? { location, function: frame.function } : frame);
       // Served without a map: it is the user's file only if that very line is in it.
       const file = script && (await this.fileOf({ ...frame, content: script.text }, base));
       return file && this.placeIn(file, { ...frame, content: script.text }, true);
     }
 
     const { originalPositionFor, sourceContentFor, LEAST_UPPER_BOUND } = await import('@jridgewell/trace-mapping');
-    const needle = { line, column: column - 1 };
+    const hotModule = hotModuleIn(location);
+    const needle = { line: hotModule ? (lineInChunk(script.text, hotModule, line) ?? 0) : line, column: column - 1 };
+    if (!needle.line) return undefined;
     const nearest = originalPositionFor(script.map, needle);
     const found = nearest.source ? nearest : originalPositionFor(script.map, { ...needle, bias: LEAST_UPPER_BOUND });
+    // Some of a template's compiled code has no mapping, but its file is plain to see.
+    const component = !found.source && COMPONENT.test(location) ? await this.fileOf(frame, base) : undefined;
+    if (component) return this.placeIn(component, { location });
     if (!found.source || this.isForeign(found.source)) return undefined;
     const content = sourceContentFor(script.map, found.source) ?? undefined;
     const position = { ...frame, location: found.source, line: found.line, column: found.column + 1, content };
-    const file = await this.fileOf(position, base ?? this.folderServing(location));
+    const file =
+      onDisk && evalModuleIn(location) ? onDisk : await this.fileOf(position, base ?? this.folderServing(location));
     return file && this.placeIn(file, position);
   }
 
@@ -116,6 +134,13 @@ export class SourceLocator {
     return sameContent ?? likely[0] ?? under(all, name)[0];
   }
 
+  private scriptBehind(file: WorkspacePath, location: string, base?: WorkspacePath): Promise<Script | undefined> {
+    const name = evalModuleIn(location);
+    if (!name) return this.scripts.fromFile(file.absolute);
+    const packages = [base, ...this.servers.values(), this.app.use(Project).owning(file.relative).dir];
+    return this.evalModules.find(name, [...new Set(packages.flatMap((folder) => folder?.absolute ?? []))]);
+  }
+
   private placeIn(file: WorkspacePath, position: Position, mustMatch = false): Place | undefined {
     if (isLibrary(file.relative) || BUILD_OUTPUT.test(file.relative) || this.app.workspace.isSensitive(file))
       return undefined;
@@ -144,9 +169,16 @@ export class SourceLocator {
     return isServed(location) && URL.canParse(location) ? this.servers.get(new URL(location).origin) : undefined;
   }
 
-  private fetch(location: string): ReturnType<Scripts['fromServer']> | undefined {
-    if (!isServed(location) || !URL.canParse(location)) return undefined;
+  private fetch(location: string): Promise<Script | undefined> | undefined {
+    if (!this.mayFetch(location)) return undefined;
+    return hotModuleIn(location)
+      ? this.scripts.fromServer(location.replace(/\?.*/s, ''))
+      : this.scripts.asLoaded(location);
+  }
+
+  private mayFetch(location: string): boolean {
+    if (!isServed(location) || !URL.canParse(location)) return false;
     const { hostname, origin } = new URL(location);
-    return isLocalHost(hostname) || this.servers.has(origin) ? this.scripts.fromServer(location) : undefined;
+    return isLocalHost(hostname) || this.servers.has(origin);
   }
 }

@@ -11,7 +11,7 @@ export function isServed(location: string): boolean {
   return /^https?:\/\//.test(location);
 }
 
-function decoded(text: string): string {
+export function decoded(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {
@@ -25,12 +25,13 @@ function decoded(text: string): string {
  */
 export function pathIn(location: string): string {
   const bare = location.replace(/\?.*$/s, '');
-  const fileUrl = /file:\/\/.*/s.exec(bare)?.[0];
+  // React encodes a server frame's URL once more than it was.
+  const fileUrl = /file:\/\/.*/s.exec(bare.startsWith('about:') ? bare.replace(/%25(?=[\dA-F]{2})/g, '%') : bare)?.[0];
   if (fileUrl && URL.canParse(fileUrl) && !new URL(fileUrl).host) return fileURLToPath(fileUrl.replace(/%2f/gi, '/'));
   if (isServed(bare)) {
     const pathname = decoded(bare.replace(/^https?:\/\/[^/]*|#.*$/g, '')).replace(/\/$|^$/, '/index.html');
     const onDisk = /\/@fs(?:\/(?=[A-Z]:)|(?=\/))(.*)/.exec(pathname)?.[1];
-    return onDisk ?? pathname.slice(1);
+    return onDisk ?? pathname.replace(/^\/(?:_nuxt\/)?/, '');
   }
   // webpack://app/./src/a.js, webpack-internal:///(rsc)/./app/a.tsx, turbopack:///[project]/app/a.tsx
   const bundled = /[\w-]+:\/\/[^/]*\/(?:\[project\]\/|\([\w-]+\)\/(?=\.))?(.*)$/s.exec(

@@ -1,6 +1,9 @@
 import type { Package } from '../project/package.ts';
 import { readLock } from './lock-file.ts';
+import { NextBuildCheck } from './next-build-check.ts';
 import type { Stack } from './stack.ts';
+
+const OWN_LOG = '.next/dev/logs/next-development.log';
 
 function routersOf(pkg: Package): string[] {
   return ['app', 'pages'].filter((router) => pkg.first(router, `src/${router}`));
@@ -23,5 +26,8 @@ export const next: Stack = {
       const lock = readLock(pkg, '.next/dev/lock');
       return typeof lock?.appUrl === 'string' ? { pid: lock.pid, url: lock.appUrl } : undefined;
     },
+    // It holds less than the server's own output, so it is of use only when that cannot be seen.
+    logFiles: (pkg, attached) => (attached ? [pkg.workspace.find(OWN_LOG, pkg.dir) ?? []].flat() : []),
+    buildCheck: (server, app) => new NextBuildCheck(server, app),
   },
 };

@@ -1,3 +1,5 @@
+import { readLock } from './lock-file.ts';
+import { NuxtBuildCheck } from './nuxt-build-check.ts';
 import { byDependency, type Stack } from './stack.ts';
 
 export const nuxt: Stack = {
@@ -8,5 +10,11 @@ export const nuxt: Stack = {
     startedBy: /\bnux[ti] +dev\b/,
     portArgs: (port) => ['--port', String(port)],
     announcement: /Local: +(https?:\/\/\S+)/,
+    running(pkg) {
+      const lock = readLock(pkg, '.nuxt/nuxt.lock');
+      return lock?.command === 'dev' && typeof lock.url === 'string' ? { pid: lock.pid, url: lock.url } : undefined;
+    },
+    isStarting: ({ status, headers }) => status === 503 && headers['cache-control'] === 'no-store',
+    buildCheck: (server) => new NuxtBuildCheck(server),
   },
 };

@@ -1,10 +1,13 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
+import type { Diagnostic } from '../../core/diagnostic.ts';
+import type { HttpReply } from '../../core/local-http.ts';
 import type { Command } from '../../core/runner/command.ts';
 import type { Job } from '../../core/runner/job.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import type { Package } from '../project/package.ts';
 import type { BuildCheck } from '../timeline/build-check.ts';
+import type { LoggedError } from '../timeline/formats/format.ts';
 
 export type Target = 'frontend' | 'backend';
 
@@ -44,6 +47,8 @@ export interface LiveServer {
   url: string;
   pkg: Package;
   job: Job;
+  /** Traces one of its errors to the source. */
+  diagnose(error: LoggedError): Promise<Diagnostic>;
 }
 
 /** What a stack knows about its dev server. Every part is optional. */
@@ -60,8 +65,10 @@ export interface DevServerFacts {
   running?(pkg: Package): { pid: number; url: string } | undefined;
   /** It serves the pages to open, although it is a backend: Laravel does, beside its Vite. */
   servesPages?(pkg: Package): boolean;
+  /** Whether this reply is only the page that it shows while it starts. */
+  isStarting?(reply: HttpReply): boolean;
   /** Files where the app logs its exceptions. They are followed while the server runs, and need not exist yet. */
-  logFiles?(pkg: Package): WorkspacePath[];
+  logFiles?(pkg: Package, attached: boolean): WorkspacePath[];
   /** Asks the running server whether the code compiles. */
   buildCheck?(server: LiveServer, app: App): BuildCheck;
 }

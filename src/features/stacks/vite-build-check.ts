@@ -11,7 +11,6 @@ import { decodeDataUrl, mapUrlIn } from '../source-maps/scripts.ts';
 import { isLibrary, pathIn } from '../source-maps/source-paths.ts';
 import type { BuildCheck, BuildState } from '../timeline/build-check.ts';
 import { viteBuildError } from '../timeline/formats/vite.ts';
-import { diagnosticOf } from '../timeline/log-observer.ts';
 import type { LiveServer } from './stack.ts';
 
 interface Module {
@@ -64,7 +63,7 @@ export class ViteBuildCheck implements BuildCheck {
     private readonly app: App,
   ) {}
 
-  async check(suspects: string[]): Promise<BuildState | undefined> {
+  async check(suspects: Diagnostic[]): Promise<BuildState | undefined> {
     const { pkg } = this.server;
     const hasEntryPage = pkg.has('index.html');
     // Behind Laravel or a meta-framework the entries are not ours to know, so whatever is edited is checked.
@@ -74,7 +73,7 @@ export class ViteBuildCheck implements BuildCheck {
           (file) => /^(?:src|app|resources)\//.test(file) && !/\.(?:test|spec|server|d)\.\w+$/.test(file),
         );
     this.lastCheck = Date.now();
-    const blamed = suspects.flatMap((file) => this.app.workspace.find(file)?.absolute ?? []);
+    const blamed = suspects.flatMap(({ file = '\0' }) => this.app.workspace.find(file)?.absolute ?? []);
     const isKnown = (file: string): boolean => [...this.modules.values()].some((module) => module.file === file);
     for (const file of [...blamed, ...edits.map((name) => path.join(pkg.dir.absolute, name))]) {
       if (COMPILED.test(file) && !isKnown(file)) this.extraRoots.add(this.urlOf(file));
@@ -136,7 +135,7 @@ export class ViteBuildCheck implements BuildCheck {
     const [line, column] = [loc.line, loc.column].map((value) => (typeof value === 'number' ? value : undefined));
     const location = stringEntries(loc).file ?? file;
     const logged = viteBuildError(message, { location, line, column: column === undefined ? undefined : column + 1 });
-    return diagnosticOf(this.app, logged, this.server.pkg.dir);
+    return this.server.diagnose(logged);
   }
 
   /** After a file is deleted, Vite goes on serving its importers from its cache. */

@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../../core/diagnostic.ts';
+import type { LoggedError } from './formats/format.ts';
 
 export interface BuildState {
   /** Every build error that stands now. */
@@ -9,6 +10,11 @@ export interface BuildState {
 
 /** Asks a dev server whether the code compiles. It runs before every browser action, so it is cheap when nothing changed. */
 export interface BuildCheck {
-  /** `suspects` are files that the server's log has blamed. Undefined when the server could not tell. */
-  check(suspects: string[]): Promise<BuildState | undefined>;
+  /**
+   * `suspects` are build errors that a log or a page has told of. A `thorough` check may take its time.
+   * Undefined when the server could not tell.
+   */
+  check(suspects: Diagnostic[], thorough: boolean): Promise<BuildState | undefined>;
+  /** For a server whose output we cannot see: the errors that it has logged since this was last asked. */
+  unseenLog?(): Promise<(LoggedError & { time: number })[]>;
 }

@@ -4,6 +4,7 @@ import { after, currentCursor, type Moment } from '../../core/cursor.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { statOf } from '../../core/files.ts';
 import { filesEditedSince } from '../../core/source-files.ts';
+import { distinctCauses, isSameCause } from './causes.ts';
 import type { Problem } from './problem.ts';
 import { Timeline } from './timeline.ts';
 
@@ -15,6 +16,8 @@ export interface CurrentError extends Diagnostic {
   count: number;
   /** Since it was last seen. Absent for a build error, which has just been checked. */
   ageMs?: number;
+  /** For a failed request: the message of the error in this list that explains it. */
+  cause?: string;
 }
 
 export interface ErrorSurvey {
@@ -25,6 +28,10 @@ export interface ErrorSurvey {
 }
 
 const STATE_ORDER: ErrorState[] = ['new', 'ongoing', 'stale', 'fixed'];
+
+export function isCurrent({ state }: CurrentError): boolean {
+  return state === 'new' || state === 'ongoing';
+}
 
 /** Answers "what is broken now", and remembers what each caller has been told. */
 export class CurrentErrors {
@@ -49,14 +56,19 @@ export class CurrentErrors {
       2 * STATE_ORDER.indexOf(state) + (source === 'build' ? 0 : 1);
     const cursor = currentCursor();
     this.lastLook.set(caller, cursor);
-    return { errors: errors.toSorted((a, b) => rank(a) - rank(b)), observed: timeline.observed(), cursor };
+    const sorted = errors.toSorted((a, b) => rank(a) - rank(b));
+    const current = sorted.filter(isCurrent);
+    const past = sorted.filter((error) => !isCurrent(error) && !current.some((other) => isSameCause(error, other)));
+    const distinct = [...distinctCauses(current), ...distinctCauses(past)];
+    return { errors: distinct, observed: timeline.observed(), cursor };
   }
 
   private describe(problem: Problem, isNews: (moment: Moment) => boolean): CurrentError {
-    const { diagnostic, service, count, first, last, fixed, verified } = problem;
+    const { diagnostic, service, count, first, last, fixed, verified, explanation } = problem;
     const current = isNews(first) ? 'new' : 'ongoing';
     const state = fixed ? 'fixed' : isStale(this.app, problem) ? 'stale' : current;
-    return { ...diagnostic, state, service, count, ageMs: verified ? undefined : Date.now() - last.time };
+    const cause = explanation?.diagnostic.message;
+    return { ...diagnostic, state, service, count, cause, ageMs: verified ? undefined : Date.now() - last.time };
   }
 }
 

@@ -2,12 +2,14 @@ import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import type { Job } from '../../core/runner/job.ts';
 import type { OutputChunk } from '../../core/runner/output-log.ts';
-import { oneLine } from '../../core/text.ts';
+import { textOf } from '../../core/files.ts';
+import { clip } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
 import type { LoggedError } from './formats/format.ts';
 import { readErrors } from './formats/index.ts';
+import { essenceOf, isEcho } from './messages.ts';
 import { Timeline, type Observer, type Report } from './timeline.ts';
 
 export interface LogSource {
@@ -29,8 +31,17 @@ const ERRORS_PER_BURST = 20;
 
 export async function diagnosticOf(app: App, error: LoggedError, base: WorkspacePath): Promise<Diagnostic> {
   const trace = await app.use(SourceLocator).trace(error.frames, base);
-  const message = oneLine(error.message.replaceAll(`${app.workspace.root.absolute}/`, ''), 400);
-  return { source: error.source, severity: 'error', message, ...trace };
+  const message = essenceOf(error.message.replaceAll(`${app.workspace.root.absolute}/`, ''));
+  return withImportLine(app, { source: error.source, severity: 'error', message, ...trace });
+}
+
+/** Some reports of a failed import name only the importing file. */
+function withImportLine(app: App, error: Diagnostic): Diagnostic {
+  const specifier = /(?:resolve(?: import)?|find (?:module|package)) ["']([^"']+)/.exec(error.message)?.[1];
+  const file = specifier && error.file && !error.line ? app.workspace.find(error.file) : undefined;
+  const lines = ((file && textOf(file.absolute)) ?? '').split('\n');
+  const index = lines.findIndex((line) => line.includes(`'${specifier}'`) || line.includes(`"${specifier}"`));
+  return index < 0 ? error : { ...error, line: index + 1, excerpt: clip(lines[index]?.trim() ?? '', 200) };
 }
 
 /** Finds the errors in a job's output and puts them on the timeline, for as long as the job runs. */
@@ -79,19 +90,28 @@ export class LogObserver implements Observer {
     } else if (time - this.burstBegan < LONGEST_BURST_MS) this.timer.refresh();
   }
 
+  /** While a tab is open, a page's errors come from there: sooner, and tied to the action that caused them. */
+  private isNews({ source, message }: LoggedError): boolean {
+    return !isEcho(message) && (source !== 'browser' || !this.app.use(Timeline).watchesPages());
+  }
+
   private flush(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
     const found = Object.values(this.bursts).flatMap((burst) => {
       const lines = burst.splice(0);
-      const errors = readErrors(lines.map(({ text }) => text)).slice(0, ERRORS_PER_BURST);
+      const errors = readErrors(lines.map(({ text }) => text))
+        .filter((error) => this.isNews(error))
+        .slice(0, ERRORS_PER_BURST);
       return errors.map((error) => ({ error, time: lines[error.index]?.time }));
     });
     return this.mapping.run(async () => {
       for (const { error, time } of found) {
         const diagnostic = await diagnosticOf(this.app, error, this.source.base);
+        const timeline = this.app.use(Timeline);
+        if (error.source === 'build' && !error.fatal && timeline.suspect(diagnostic)) continue;
         const report = this.source.review ? this.source.review(diagnostic, error) : {};
-        if (report) this.app.use(Timeline).report(diagnostic, { service: this.source.name, time, ...report });
+        if (report) timeline.report(diagnostic, { service: this.source.name, time, ...report });
       }
     });
   }

@@ -12,6 +12,8 @@ export interface Observer {
   stage: 'build' | 'page' | 'log';
   /** What it watches, for the reply: `tab main`. Undefined when it is not watching now. */
   label(): string | undefined;
+  /** Takes note of a build error that a page or a log told of. False if it cannot check that. */
+  suspect?(error: Diagnostic): boolean;
   /** Brings the timeline up to date. `thorough` is for `get_errors`, which can afford to wait; an action cannot. */
   catchUp(thorough: boolean): Promise<void> | void;
 }
@@ -45,6 +47,15 @@ export class Timeline {
 
   observed(): string[] {
     return [...new Set([...this.observers].flatMap((observer) => observer.label() ?? []))];
+  }
+
+  watchesPages(): boolean {
+    return this.observed().some((label) => label.startsWith('tab '));
+  }
+
+  /** Hands a build error to the dev server that can tell whether it still stands. False if none can. */
+  suspect(error: Diagnostic): boolean {
+    return [...this.observers].some((observer) => observer.suspect?.(error));
   }
 
   async catchUp(stage: Observer['stage'], thorough = false): Promise<void> {

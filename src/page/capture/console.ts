@@ -3,6 +3,7 @@ import { epochTime, microtask } from '../natives.ts';
 import { isError } from '../serialize.ts';
 import { formatArguments, gistOf } from './format.ts';
 import type { Outbox } from './outbox.ts';
+import { currentOwners } from './owners.ts';
 import { framesOf } from './stack.ts';
 
 const LEVELS = {
@@ -42,9 +43,11 @@ export function captureConsole(outbox: Outbox): void {
     return outbox.offer(serious ? level : 'log', level + gist, exact, () => {
       const time = epochTime();
       const call = serious ? new Error() : undefined;
+      const owners = serious ? currentOwners(args) : '';
       return () => {
         const logged = call && args.find(isError);
-        const stack = (logged && framesOf(logged)) ?? (call && framesOf(call));
+        const frames = (logged && framesOf(logged)) ?? (call && framesOf(call));
+        const stack = (frames ?? '') + owners || undefined;
         return { type: 'console', time, level, text: format(args), stack, count: 1 };
       };
     });

@@ -4,6 +4,7 @@ import { epochTime } from '../natives.ts';
 import { isError } from '../serialize.ts';
 import { formatValue } from './format.ts';
 import type { Outbox } from './outbox.ts';
+import { currentOwners } from './owners.ts';
 import { deepenStacks, framesOf } from './stack.ts';
 
 export function captureExceptions(outbox: Outbox): void {
@@ -12,9 +13,10 @@ export function captureExceptions(outbox: Outbox): void {
   function record(event: Event, kind: ExceptionEvent['kind'], thrown: unknown, place?: string): void {
     const time = epochTime();
     const message = formatValue(thrown);
+    const owners = currentOwners();
     const kept = outbox.offer('exception', message.slice(0, 200), false, () => () => {
       const frames = isError(thrown) ? framesOf(thrown) : undefined;
-      return { type: 'exception', time, kind, message, stack: frames ?? place, count: 1 };
+      return { type: 'exception', time, kind, message, stack: (frames ?? place ?? '') + owners || undefined, count: 1 };
     });
     // All that a page is told of another origin's error. A driver pairs it with the browser's account, which is next.
     if (message === 'Script error.') outbox.flush();

@@ -1,4 +1,4 @@
-import { closest, focusedElement, frameAround, isInPage, isTag, parentOf, queryAll } from './tree.ts';
+import { closest, devOverlayAround, focusedElement, frameAround, isInPage, isTag, parentOf, queryAll } from './tree.ts';
 
 const NEVER_DRAWN = new Set(['script', 'style', 'template', 'noscript', 'head', 'title', 'desc', 'defs', 'datalist']);
 const MODAL = 'dialog:modal,[aria-modal="true"]';
@@ -56,6 +56,7 @@ function howHidden(element: Element, style: CSSStyleDeclaration): string {
 
 /** The modal dialog on top. Focus finds one inside a shadow root without a search of the page. */
 export function openModal(): Element | undefined {
-  const isOpen = (element: Element): boolean => element.matches(MODAL) && isExposed(element);
+  const isOpen = (element: Element): boolean =>
+    element.matches(MODAL) && isExposed(element) && !devOverlayAround(element);
   return closest(focusedElement(), isOpen) ?? queryAll(MODAL, [document]).findLast(isOpen);
 }

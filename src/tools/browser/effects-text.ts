@@ -19,7 +19,9 @@ function causeText({ serverError, serverOutput }: FailedRequest): string | undef
 export function failedRequestText(request: FailedRequest): string {
   const { method, url, status, failure, sentFrom, requestBody, responseBody, resource, serverError } = request;
   // A page's own body is in the outline, and an asset's or an error page's says nothing more than the cause.
-  const got = resource === 'fetch' && !(serverError && responseBody?.includes(serverError.message)) && responseBody;
+  const cause = serverError?.message;
+  const isRepeat = cause && responseBody && (responseBody.includes(cause) || cause.endsWith(`: ${responseBody}`));
+  const got = resource === 'fetch' && !isRepeat && responseBody;
   const bodies = [requestBody && `sent ${requestBody}`, got && `got ${got}`].filter(Boolean).join('  ');
   const outcome = [status, failure].filter(Boolean).join(' ');
   return lines(
@@ -61,7 +63,7 @@ export function lateText({ late }: { late: Effects }): string {
 function buildText({ buildErrors, page }: ActionResult): string {
   if (buildErrors.length === 0) return '';
   return lines(
-    `BUILD BROKEN${page ? '' : ', the page is showing old code'}`,
+    `BUILD BROKEN${page ? '' : ', the page may be showing old code'}`,
     buildErrors.slice(0, SHOWN.buildErrors).map(buildErrorText),
   );
 }

@@ -1,18 +1,33 @@
 import { placeText } from '../../core/diagnostic.ts';
-import { clip, counted, duration, lines } from '../../core/text.ts';
+import { clip, counted, duration, lines, listed } from '../../core/text.ts';
 import { DevServers } from '../../features/processes/dev-servers.ts';
-import { CurrentErrors, type CurrentError, type ErrorSurvey } from '../../features/timeline/current-errors.ts';
+import {
+  CurrentErrors,
+  isCurrent,
+  type CurrentError,
+  type ErrorSurvey,
+} from '../../features/timeline/current-errors.ts';
 import { since } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { problemText } from './problem-text.ts';
 
 const CURRENT_SHOWN = 10;
 const PAST_SHOWN = 5;
+const REQUESTS_SHOWN = 3;
 const RECENT_MS = 10_000;
 
-function currentText(error: CurrentError): string {
+function currentText(error: CurrentError, all: CurrentError[]): string {
   const { state, source, ageMs = 0 } = error;
-  return `${state} ${source}${ageMs > RECENT_MS ? `, last seen ${duration(ageMs)} ago` : ''}: ${problemText(error)}`;
+  const requests = all.filter(({ cause }) => cause === error.message).map(({ message }) => message);
+  return lines(
+    `${state} ${source}${ageMs > RECENT_MS ? `, last seen ${duration(ageMs)} ago` : ''}: ${problemText(error)}`,
+    requests.length > 0 && `  with ${listed(requests, REQUESTS_SHOWN)}`,
+  );
+}
+
+/** A failed request is told under its cause. */
+function withoutExplained(errors: CurrentError[]): CurrentError[] {
+  return errors.filter(({ cause }) => !errors.some(({ message }) => message === cause));
 }
 
 function pastText({ state, source, file, line, message }: CurrentError): string {
@@ -28,13 +43,13 @@ function verdict(current: CurrentError[], observed: string[]): string {
 }
 
 function surveyText({ errors, observed, cursor }: ErrorSurvey): string {
-  const current = errors.filter(({ state }) => state === 'new' || state === 'ongoing');
-  const past = errors.filter((error) => !current.includes(error));
+  const current = withoutExplained(errors.filter(isCurrent));
+  const past = withoutExplained(errors.filter((error) => !isCurrent(error)));
   const unshown = Math.max(0, current.length - CURRENT_SHOWN) + Math.max(0, past.length - PAST_SHOWN);
   const noBrowser = observed.some((label) => label.startsWith('tab ')) ? '' : '; no page is open';
   return lines(
     verdict(current, observed),
-    current.slice(0, CURRENT_SHOWN).map(currentText),
+    current.slice(0, CURRENT_SHOWN).map((error) => currentText(error, errors.filter(isCurrent))),
     past.slice(0, PAST_SHOWN).map(pastText),
     unshown > 0 && `and ${unshown} more; narrow with since`,
     past.some(({ state }) => state === 'stale') && 'stale: not seen since an edit; repeat the action to know',

@@ -1,7 +1,8 @@
 import type { Frame } from '../../source-maps/frames.ts';
 
 export interface LoggedError {
-  source: 'build' | 'server';
+  /** `browser` for an error in a page that the dev server only passed on. */
+  source: 'build' | 'server' | 'browser';
   message: string;
   /** Innermost first. Paths may be absolute, or relative to the server's package. */
   frames: Frame[];

@@ -1,15 +1,25 @@
 import type { LogFormat, LoggedError } from './format.ts';
 import { frameworkLogFormats } from './frameworks/index.ts';
+import { nextLogFormats } from './next.ts';
 import { nodeLogFormats } from './node.ts';
+import { nuxtLogFormats } from './nuxt.ts';
 import { phpLogFormats } from './php/index.ts';
 import { viteLogFormats } from './vite.ts';
 
 /** Every format is tried on every log, since one script can start anything. Node's is the least particular. */
-const FORMATS: LogFormat[] = [...viteLogFormats, ...phpLogFormats, ...frameworkLogFormats, ...nodeLogFormats];
+const FORMATS: LogFormat[] = [
+  ...viteLogFormats,
+  ...nextLogFormats,
+  ...nuxtLogFormats,
+  ...phpLogFormats,
+  ...frameworkLogFormats,
+  ...nodeLogFormats,
+];
 
 const LONGEST_LINE = 20_000;
 /** `[api] ` from concurrently, `web:dev: ` from turbo, `apps/web dev: ` from pnpm. */
-const RUNNER_PREFIX = /^(?:\[(?!stacktrace\]|postcss\]|[A-Z_]+\])[\w:./ -]{1,18}\] |[\w@/.-]{1,60}[: ]dev: )/;
+const RUNNER_PREFIX =
+  /^(?:\[(?!stacktrace\]|browser\]|nitro\]|postcss\]|[A-Z_]+\])[\w:./ -]{1,18}\] |[\w@/.-]{1,60}[: ]dev: )/;
 
 /** The errors in a burst of log lines, each with the index of the line where it begins. */
 export function readErrors(burst: readonly string[]): (LoggedError & { index: number })[] {

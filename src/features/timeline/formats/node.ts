@@ -7,6 +7,8 @@ const ERROR_NAME = /\b(?:[A-Z]\w{0,60})?(?:Error|Exception)(?: \[\w+\])?(?::|$)/
 const LONGEST_MESSAGE = 20;
 
 const isFrameLine = (line: string): boolean => /^\s+at \S/.test(line);
+/** Next prints the code around the first frame below the stack. */
+const isCodeLine = (line: string): boolean => /^[\s>]+\d* +\|/.test(line);
 
 /** Places that a message names where the stack has only Node's own frames: esbuild's report, a failed import. */
 function framesInMessage(message: string[]): { frames: Frame[]; text?: string } {
@@ -24,7 +26,7 @@ function errorFrom(message: string[], stack: Frame[]): LoggedError | undefined {
   const own = message.filter((line) => line.trim() && !/^(?:Require stack:|- )/.test(line));
   return {
     source: text ? 'build' : 'server',
-    message: text ?? own.join(' '),
+    message: text ?? own.join('\n'),
     frames: [...frames, ...stack],
     fatal: !!text,
   };
@@ -38,7 +40,7 @@ const stackTrace: LogFormat = (lines, index) => {
   const continues = (line: string): boolean => isNamed && !isFrameLine(line) && !/^\w*Error\b/.test(line);
   const start = skipWhile(lines, index + 1, continues, LONGEST_MESSAGE);
   if (!isFrameLine(lines[start] ?? '')) return undefined;
-  const end = skipWhile(lines, start, isFrameLine);
+  const end = skipWhile(lines, skipWhile(lines, start, isFrameLine), isCodeLine);
   // Properties and causes follow in braces, with stacks of their own.
   const hasDetails = lines[end - 1]?.endsWith(' {');
   const next = hasDetails ? skipWhile(lines, end, (line) => /^\s/.test(line)) : end;
@@ -49,7 +51,7 @@ const stackTrace: LogFormat = (lines, index) => {
 
   const message = [first.slice(Math.max(0, first.search(ERROR_NAME))), ...lines.slice(index + 1, start)];
   const error = errorFrom(
-    cause ? [...message, `(cause: ${cause})`] : message,
+    cause ? [`${message[0]} (cause: ${cause})`, ...message.slice(1)] : message,
     lines.slice(start, next).flatMap((line) => parseFrame(line) ?? []),
   );
   const isLastWords = lines.slice(next, next + 4).some((line) => /^Node\.js v\d/.test(line));

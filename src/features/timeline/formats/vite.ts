@@ -21,7 +21,7 @@ export function viteBuildError(report: string, reported: Frame | undefined): Log
     report.split('\n').find((line) => line.trim() && !/^(?:Transform|Build) failed with/.test(line)) ?? report;
   const message = sentence
     .replace(/^.*?: ERROR: |^\[[A-Z_]+\] (?:Error: )?/, '')
-    .replace(/(?:^|(?<= ))(?:\/|[A-Z]:)[^:]+(?::\d+:\d+)?: | \(\d+:\d+\)$/g, '');
+    .replace(/(?:^|(?<= ))(?:\/|[A-Z]:)[^:]+(?::\d+:\d+)?: |^(?:\/|[A-Z]:)[^:]+:\d+:\d+ | \(\d+:\d+\)$/g, '');
   const inMessage = placeInMessage(report);
   return { source: 'build', message, frames: [inMessage, reported].flatMap((frame) => frame ?? []).slice(0, 1) };
 }
@@ -30,7 +30,9 @@ const isViteLine = (line: string): boolean => line.includes('[vite] ');
 const isFrameLine = (line: string): boolean => /^\s+at /.test(line);
 
 const transformError: LogFormat = (lines, index) => {
-  const first = /\[vite\] (?:\(\w+\) )?(?:Internal server|Pre-transform) error: (.*)/.exec(lines[index] ?? '')?.[1];
+  const first = /(?:\[vite\] (?:\(\w+\) )?|ERROR +)(?:Internal server|Pre-transform) error: (.*)/.exec(
+    lines[index] ?? '',
+  )?.[1];
   if (first === undefined) return undefined;
   const end = skipWhile(lines, index + 1, (line) => !isViteLine(line) && !isFrameLine(line), 40);
   const body = lines.slice(index + 1, end);

@@ -1,0 +1,72 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { BoundedMap } from '../../core/bounded-map.ts';
+import { entriesOf, statOf } from '../../core/files.ts';
+import { decodeDataUrl, type Script } from './scripts.ts';
+import { decoded } from './source-paths.ts';
+
+interface Bundle {
+  file: string;
+  changedAt: number;
+  size: number;
+}
+
+const OUTPUT_FOLDERS = ['.next/dev/static/chunks', '.next/dev/server', '.next/static/chunks', '.next/server'];
+const MAX_BUNDLES = 2000;
+const MAX_BYTES_SEARCHED = 300 * 1024 * 1024;
+const MODULES_KEPT = 100;
+/** The frames of one reply share one look at the disk. */
+const FRESH_MS = 300;
+
+/** `webpack-internal:///(rsc)/./app/page.tsx`, if that is what a frame's location names. */
+export function evalModuleIn(location: string): string | undefined {
+  const name = /webpack-internal:\/\/\/.*/s.exec(location)?.[0];
+  return name && (location.startsWith('about:') ? decoded(name.replace(/\?\d+$/, '')) : name);
+}
+
+function bundlesIn(folder: string, found: Bundle[]): Bundle[] {
+  for (const entry of found.length < MAX_BUNDLES ? entriesOf(folder) : []) {
+    const file = path.join(folder, entry.name);
+    const stats = entry.isFile() && entry.name.endsWith('.js') ? statOf(file) : undefined;
+    if (stats) found.push({ file, changedAt: stats.mtimeMs, size: stats.size });
+    else if (entry.isDirectory() && entry.name !== 'vendor-chunks') bundlesIn(file, found);
+  }
+  return found;
+}
+
+function inlineMapOf(name: string, bundle: string): string | undefined {
+  const bytes = readFileSync(bundle);
+  const end = Math.max(...[name, encodeURI(name)].map((url) => bytes.indexOf(`\\n//# sourceURL=${url}\\n`)));
+  const start = end < 0 ? -1 : bytes.lastIndexOf('sourceMappingURL=data:', end);
+  const url = start < 0 ? '' : bytes.toString('latin1', start, end);
+  // A quote between the two means that the map is an earlier module's.
+  return url && !url.includes('"') ? decodeDataUrl(url) : undefined;
+}
+
+/** Under webpack, Next wraps each module in an `eval` with its own map. Only the bundles on disk hold those. */
+export class EvalModules {
+  private readonly cache = new BoundedMap<string, { script: Promise<Script | undefined>; at: number }>(MODULES_KEPT);
+
+  /** `packages` are the absolute folders that may have built it. */
+  find(name: string, packages: string[]): Promise<Script | undefined> {
+    const cached = this.cache.get(name);
+    if (cached && Date.now() - cached.at < FRESH_MS) return cached.script;
+    const script = this.search(name, packages).catch(() => undefined);
+    this.cache.set(name, { script, at: Date.now() });
+    return script;
+  }
+
+  private async search(name: string, packages: string[]): Promise<Script | undefined> {
+    const folders = packages.flatMap((dir) => OUTPUT_FOLDERS.map((output) => path.join(dir, output)));
+    const newestFirst = folders.flatMap((folder) => bundlesIn(folder, [])).sort((a, b) => b.changedAt - a.changedAt);
+    let searched = 0;
+    for (const { file, size } of newestFirst) {
+      if ((searched += size) > MAX_BYTES_SEARCHED) break;
+      const json = inlineMapOf(name, file);
+      if (!json) continue;
+      const { AnyMap } = await import('@jridgewell/trace-mapping');
+      return { text: '', map: new AnyMap(json) };
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,20 @@
+import { decoded, isLibrary } from './source-paths.ts';
+
+// Turbopack serves a chunk under one URL while its content changes. A page goes on running the chunk that it loaded,
+// but for the modules that a hot update has replaced, whose frames name the chunk and then the module.
+
+export function isTurbopackChunk(url: string): boolean {
+  return /\/_next\/static\/chunks\/[^?]*\._\.js(?:\?|$)/.test(url) && !isLibrary(url) && !url.includes('_next_dist_');
+}
+
+/** The module that a frame's location names, if a hot update brought it. */
+export function hotModuleIn(location: string): string | undefined {
+  const id = /\/_next\/static\/chunks\/[^?]*\?id=([^?&]*)/.exec(location)?.[1];
+  return id && decoded(decoded(id).replaceAll('+', ' '));
+}
+
+/** The line of a chunk that holds this line of one of its modules. */
+export function lineInChunk(chunk: string, module: string, line: number): number | undefined {
+  const start = chunk.indexOf(`\n${JSON.stringify(module)}`);
+  return start < 0 ? undefined : chunk.slice(0, start).split('\n').length + line;
+}

@@ -1,0 +1,58 @@
+import type { Diagnostic } from '../../core/diagnostic.ts';
+
+const CHANNEL_PREFIX = /^(?:(?:Unhandled rejection:|Uncaught|\w*Error(?: \[\w+\])?:) )+/;
+const COMPARED_LENGTH = 150;
+
+/** Follows from a hydration fault that a framework reports more exactly, if it reports one. */
+const VAGUE_MISMATCH =
+  /^(?:Hydration (?:failed|completed but)|Text content does not match|There was an error while hydrating|Warning: An error occurred during hydration)/;
+const EXACT_MISMATCH = /^Hydration mismatch|cause a hydration error|did not match\. Server:|Expected server HTML/;
+
+function gistOf({ message }: Diagnostic): string {
+  return message
+    .replace(CHANNEL_PREFIX, '')
+    .replace(/ \(cause: .*/s, '')
+    .slice(0, COMPARED_LENGTH);
+}
+
+/** A place with a note may be no more than a guess. */
+function isPlaced({ line, note }: Diagnostic): boolean {
+  return line !== undefined && note === undefined;
+}
+
+/** One fault, told twice: by a server's log and by the page, or as an exception and in the console. */
+export function isSameCause(a: Diagnostic, b: Diagnostic): boolean {
+  if (a.source === 'network' || b.source === 'network') return false;
+  const isSameFile = a.file !== undefined && a.file === b.file;
+  if (a.source === 'build' || b.source === 'build')
+    return a.source === b.source && isSameFile && (a.line === b.line || !a.line || !b.line);
+  const [one, other] = [gistOf(a), gistOf(b)];
+  if (!isPlaced(a) || !isPlaced(b)) return one === other;
+  return isSameFile && a.line === b.line && (one.includes(other) || other.includes(one));
+}
+
+function followsFrom(effect: Diagnostic, cause: Diagnostic): boolean {
+  if (VAGUE_MISMATCH.test(gistOf(effect))) return EXACT_MISMATCH.test(gistOf(cause));
+  return effect.message.includes('server rendered "#comment"') && cause.message.includes('Failed to resolve component');
+}
+
+/** The earlier account, with the later one's place if it has none itself. */
+export function withPlaceOf<Told extends Diagnostic>(told: Told, other: Diagnostic): Told {
+  if (!other.file || (told.file && (isPlaced(told) || !isPlaced(other)))) return told;
+  const { file, line, column, excerpt, callers, note } = other;
+  return { ...told, file, line, column, function: other.function, excerpt, callers, note, unmapped: undefined };
+}
+
+/** Each fault once. A server's account wins, since it shows on which side the code ran. */
+export function distinctCauses<Told extends Diagnostic>(errors: Told[]): Told[] {
+  const kept: Told[] = [];
+  for (const error of errors) {
+    if (errors.some((other) => other !== error && followsFrom(error, other))) continue;
+    const index = kept.findIndex((other) => isSameCause(error, other));
+    const earlier = kept[index];
+    if (!earlier) kept.push(error);
+    else if (error.source === 'server' && earlier.source !== 'server') kept[index] = withPlaceOf(error, earlier);
+    else kept[index] = withPlaceOf(earlier, error);
+  }
+  return kept;
+}
