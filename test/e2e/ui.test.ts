@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { connect, type Server } from '../support/client.ts';
+import { startHttp } from '../support/http.ts';
 import { descendantsOf } from '../support/processes.ts';
 import { makeProject, placeOf, readText, serveProject } from '../support/projects.ts';
 
@@ -155,4 +156,19 @@ test('a run that is never ended has its reports on disk, before and after the se
   expect(actionsOf(latest())).toHaveLength(2);
   for (const name of ['report.html', 'junit.xml', 'replay.Spec.ts'])
     expect(existsSync(path.join(reports, readdirSync(reports)[0], name))).toBe(true);
+});
+
+test("over HTTP a run is its client's own, and is abandoned and served when that client leaves", async () => {
+  const http = await startHttp({ root: makeProject() });
+  onTestFinished(async () => {
+    await http.stop();
+  });
+  const [leaver, other] = [await http.connect(), await http.connect()];
+  const { sessionId } = (await leaver.call('ui_start_session', { target: 'Left' })).data;
+  expect(await other.refusal('ui_end_session')).toContain('No run is open');
+  await leaver.close();
+  const { reports } = (await other.call('ui_end_session', { sessionId })).data;
+  const page = await fetch(http.origin + reports.html.replace('.web-dev-mcp', ''));
+  expect(await page.text()).toContain('abandoned: its client left');
+  await other.close();
 });

@@ -1,8 +1,11 @@
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { connect, REPOSITORY, userEnvironment, type Server } from '../support/client.ts';
+import { connect, userEnvironment, type Server } from '../support/client.ts';
 import { descendantsOf } from '../support/processes.ts';
 import { makeProject, readText } from '../support/projects.ts';
+
+const require = createRequire(import.meta.url);
 
 const rules = Array.from(
   { length: 3000 },
@@ -19,7 +22,8 @@ const root = makeProject({
 
 let server: Server;
 beforeAll(async () => {
-  const PATH = [path.join(REPOSITORY, 'node_modules/.bin'), userEnvironment().PATH].join(path.delimiter);
+  const installed = require.resolve('lighthouse/package.json');
+  const PATH = [path.join(installed, '../../.bin'), userEnvironment().PATH].join(path.delimiter);
   server = await connect({ root, env: { PATH } });
   await server.call('start_dev_server');
 });

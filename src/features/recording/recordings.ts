@@ -20,6 +20,7 @@ interface Session {
 export class Recordings {
   private readonly open = new Map<string, Session>();
   private readonly ended = new BoundedMap<string, Session>(MOST_ENDED);
+  private readonly callers = new WeakSet<Caller>();
   private readonly tabs: Tabs;
 
   constructor(app: App) {
@@ -42,8 +43,8 @@ export class Recordings {
         throw error;
       });
     this.open.set(tab.name, { recording, owner: caller });
-    const leave = (): void => void this.close(tab.name, 'its client left');
-    caller.left?.addEventListener('abort', leave, { once: true });
+    if (!this.callers.has(caller)) caller.left?.addEventListener('abort', () => this.abandonRunsOf(caller));
+    this.callers.add(caller);
     return recording;
   }
 
@@ -70,10 +71,9 @@ export class Recordings {
     }
   }
 
-  private async close(sessionId: string, why: string): Promise<void> {
-    const session = this.open.get(sessionId);
-    if (!session) return;
-    await Promise.allSettled([session.recording.finish(why), this.tabs.close(session.recording.tab, session.owner)]);
+  private abandonRunsOf(caller: Caller): void {
+    for (const { recording } of this.running().filter(({ owner }) => owner === caller))
+      void Promise.allSettled([recording.finish('its client left'), this.tabs.close(recording.tab, caller)]);
   }
 
   private running(): Session[] {

@@ -73,7 +73,7 @@ export function errorText({ kind, message, detail, count }: RunError): string {
 }
 
 /** `1 browser error, 2 failed requests`, or that there were none. */
-export function errorsSummary({ errors }: Run): string {
+function errorsSummary({ errors }: Run): string {
   const nouns = { browser: 'browser error', server: 'server error', request: 'failed request', build: 'build error' };
   const counts = Object.entries(nouns).flatMap(([kind, noun]) => {
     const { length } = errors.filter((error) => error.kind === kind);
