@@ -208,6 +208,26 @@ export const router = createBrowserRouter([
   });
 });
 
+test("a TanStack route joins the pathless layout of its section, or the home page's", async () => {
+  const route =
+    "import { createFileRoute } from '@tanstack/react-router';\nexport const Route = createFileRoute()({ component: Shell });\n";
+  const names = [
+    '__root',
+    '(guest)/login',
+    '_member/route',
+    '_member/index',
+    '_member/_wide/settings/route',
+    '_member/_wide/settings/index',
+  ];
+  const { call, files, text } = app(
+    'react @tanstack/react-router',
+    Object.fromEntries(names.map((name) => [`src/routes/${name}.tsx`, route])),
+  );
+  expect(await files('add_react_route', { path: '/reports' })).toEqual(['src/routes/_member/reports.tsx']);
+  expect((await call('add_react_route', { path: '/settings/billing' })).text).toContain('was not regenerated');
+  expect(text('src/routes/_member/_wide/settings/billing.tsx')).toContain("('/_member/_wide/settings/billing')");
+});
+
 describe('Next', () => {
   const groups = {
     'src/app/(site)/layout.jsx': page('Site'),
@@ -267,6 +287,16 @@ describe('Express', () => {
     expect(await refusal('generate_api_route', { path: '/api/users' })).toMatch(
       /GET \/api\/users already exists at \S+:2/,
     );
+  });
+
+  test('a router is mounted after a loop that mounts the others', async () => {
+    const { files, text } = app('express', {
+      'modules/user/index.js': "import { Router } from 'express';\nexport default Router().get('/', list);\n",
+      'app.js':
+        "import express from 'express';\nimport users from './modules/user/index.js';\n\nconst app = express();\nfor (const [at, router] of [['/users', users]]) {\n  app.use(at, router);\n}\napp.listen(80);\n",
+    });
+    expect(await files('generate_api_route', { path: '/orders' })).toEqual(['modules/orders/index.js', 'app.js']);
+    expect(text('app.js')).toContain("}\napp.use('/orders', ordersRouter);\napp.listen");
   });
 
   test('a server that cannot be edited gives the snippet, and the syntax error that hid it', async () => {

@@ -13,6 +13,11 @@ import {
 } from '../pages/next-folders.ts';
 import { answerOf, takesBody, type Endpoint } from './handler.ts';
 
+/** The types that came with older versions lack `Response.json`. */
+function responseClass(draft: Draft): string {
+  return draft.major('next') < 14 ? 'NextResponse' : 'Response';
+}
+
 function routeHandler(draft: Draft, { path }: Endpoint, method: string, isTyped: boolean): string {
   const hasParams = path.parameters.length > 0;
   const hasBody = takesBody(method);
@@ -26,9 +31,9 @@ function routeHandler(draft: Draft, { path }: Endpoint, method: string, isTyped:
     hasBody &&
       `const received${isTyped ? ': unknown' : ''} = await request.json().catch(() => undefined);
 if (received === undefined) {
-  return Response.json({ error: 'The body must be JSON' }, { status: 400 });
+  return ${responseClass(draft)}.json({ error: 'The body must be JSON' }, { status: 400 });
 }`,
-    `return Response.json(${answer}${method === 'POST' ? ', { status: 201 }' : ''});`,
+    `return ${responseClass(draft)}.json(${answer}${method === 'POST' ? ', { status: 201 }' : ''});`,
   );
   return `export ${body.includes('await ') ? 'async ' : ''}function ${method}(${parameters.join(', ')}) {\n${indent(body)}\n}`;
 }
@@ -62,8 +67,16 @@ export async function planNextApiRoute(draft: Draft, endpoint: Endpoint): Promis
   const isTyped = existing ? /\.tsx?$/.test(existing) : draft.isTyped(folder);
   const ending = routedEnding(draft, isTyped ? 'ts' : 'js');
   const handlers = paragraphs(...endpoint.methods.map((method) => routeHandler(draft, endpoint, method, isTyped)));
+  const needsImport = responseClass(draft) !== 'Response';
   if (router.kind === 'pages') draft.add(pagesFile(draft, folder, ending), pagesHandler(endpoint, isTyped));
-  else if (source) draft.edit(source).append(handlers);
-  else draft.add(`${folder}/route.${ending}`, handlers);
+  else if (source) {
+    if (needsImport) draft.edit(source).importName('NextResponse', 'next/server');
+    draft.edit(source).append(handlers);
+  } else {
+    draft.add(
+      `${folder}/route.${ending}`,
+      paragraphs(needsImport && "import { NextResponse } from 'next/server';", handlers),
+    );
+  }
   return route.text;
 }

@@ -1,6 +1,4 @@
 import path from 'node:path';
-import { exportsOf, importsOf } from '../../syntax/module-shape.ts';
-import type { SourceFile } from '../../syntax/source-file.ts';
 import type { Draft } from '../code/draft.ts';
 import { stemOf } from '../code/neighbours.ts';
 import { paragraphs } from '../code/style.ts';
@@ -8,35 +6,11 @@ import type { UrlPath } from '../code/url-path.ts';
 import { importLine } from '../components/conventions.ts';
 import { camelCase, kebabCase } from '../fields.ts';
 import { takesBody, type Endpoint } from './handler.ts';
-import type { ModuleStyle, NodeFramework } from './node-frameworks.ts';
-import { anchorAt, firstAnchor, hostsFor, type Host } from './server-tree.ts';
+import type { NodeFramework } from './node-frameworks.ts';
+import { fileLike, moduleStyle, resourceName, resourcePrefix } from './router-file.ts';
+import { anchorAround, anchorAt, firstAnchor, hostsFor, type Host } from './server-tree.ts';
 
 const { posix } = path;
-
-/** `/api/v1/users` of `/api/v1/users/:id`: what a router of its own would be mounted at. */
-function resourcePrefix({ visible }: UrlPath): string[] {
-  const end = visible.findIndex(({ kind, name }) => kind !== 'text' || !/^(?:api|v\d+)$/.test(name));
-  return visible[end]?.kind === 'text' ? visible.slice(0, end + 1).map(({ name }) => name) : [];
-}
-
-/** A sibling's file with the new resource in place of its own: `users/users.routes.ts` gives `orders/orders.routes.ts`. */
-function fileLike(sibling: string, siblingResource: string, resource: string): string {
-  const { dir, base } = posix.parse(sibling);
-  const own = new RegExp(`^${camelCase(siblingResource).replace(/s$/, '').replace(/[A-Z]/g, '-?$&')}s?(?![a-z])`);
-  const name = /^[a-z]+[A-Z]/.test(base) ? camelCase(resource) : resource;
-  const folder = own.test(posix.basename(dir)) ? posix.join(dir, '..', name) : dir;
-  const file = posix.join(folder, base.replace(own, name));
-  return siblingResource && file !== sibling ? file : posix.join(dir, resource + base.slice(stemOf(base).length));
-}
-
-function moduleStyle(example: SourceFile, name: string): ModuleStyle {
-  const exported = exportsOf(example).filter(({ isType }) => !isType);
-  const isCommonJs = exported.length + importsOf(example).length === 0;
-  const isNamed = isCommonJs
-    ? /\bmodule\.exports = \{|^exports\./m.test(example.text)
-    : exported.length > 0 && !exported.some((binding) => binding.name === 'default');
-  return { name, isCommonJs, isDefault: !isNamed, isTyped: /\.[cm]?ts$/.test(example.path.relative) };
-}
 
 /** Adds an endpoint to one Express or Fastify server. Each way gives false where it does not apply. */
 class Wiring {
@@ -52,11 +26,15 @@ class Wiring {
     return paragraphs(...endpoint.methods.map((method) => framework.handler(receiver, method, written, hasParams)));
   }
 
-  add(host: Host): boolean {
-    const prefix = resourcePrefix(host.rest);
-    const hasResource = host.router.endpoints.some((other) => host.rest.shared(other.path) >= prefix.length);
-    const wantsFile = prefix.length > 0 && !hasResource;
-    return (wantsFile && (this.autoloaded(host) || this.mounted(host, prefix))) || this.inline(host);
+  /** `hosts` are the routers that could take it, the nearest first. */
+  add(hosts: Host[]): boolean {
+    return hosts.some((host) => {
+      const prefix = resourcePrefix(host.rest);
+      const hasResource = host.router.endpoints.some((other) => host.rest.shared(other.path) >= prefix.length);
+      const wantsFile = prefix.length > 0 && !hasResource;
+      const addsFile = (): boolean => hosts.some((outer) => this.autoloaded(outer)) || this.mounted(host, prefix);
+      return (wantsFile && addsFile()) || this.inline(host);
+    });
   }
 
   /** Handlers among the router's own, before any that would take their requests. */
@@ -75,17 +53,14 @@ class Wiring {
   private mounted({ router, rest }: Host, prefix: string[]): boolean {
     const { draft, framework } = this;
     const siblings = router.mounts.flatMap((mount) => {
-      const [anchor, example] = [anchorAt(mount.site), mount.router.endpoints[0]];
+      const [anchor, example] = [anchorAt(mount.site) ?? anchorAround(router, mount.site), mount.router.endpoints[0]];
       return anchor && example && example.site.source !== anchor.source ? { ...mount, anchor, example } : [];
     });
     const sibling = siblings.at(-1);
     if (!sibling) return false;
     const { anchor, example } = sibling;
-    const resource = kebabCase(prefix.at(-1) ?? '').replace(/^(?![a-z])/, 'route');
-    const theirs = `${sibling.prefix}${example.path}`
-      .split('/')
-      .find((part) => /^(?!api$|v\d+$)[a-z][\w-]*$/.test(part));
-    const file = fileLike(example.site.source.path.relative, theirs ?? '', resource);
+    const resource = resourceName(prefix);
+    const file = fileLike(example.site.source.path.relative, resource);
     const edit = draft.edit(anchor.source);
     const style = moduleStyle(example.site.source, edit.freeName(camelCase(resource) + framework.suffix));
     const mountPath = siblings.every((other) => other.prefix === '') ? '' : `/${prefix.join('/')}`;
@@ -118,10 +93,12 @@ class Wiring {
     const prefix = route ? resourcePrefix(route) : [];
     if (!loader || !route || !root || prefix.length === 0) return false;
     const folder = loader.namesPrefixes ? posix.join(root, ...prefix) : `${root}/${prefix.join('-')}`;
-    const name = camelCase(prefix.at(-1) ?? '').replace(/^(?![a-z])/, 'route') + framework.suffix;
+    const name = camelCase(resourceName(prefix)) + framework.suffix;
     const own = loader.namesPrefixes ? (route.after(prefix.join('/')) ?? route) : route;
-    // An index would keep the folder's other files from being loaded.
-    const stem = draft.neighbours.files.some((file) => posix.dirname(file) === folder) ? kebabCase(own.name) : 'index';
+    // Of a folder with an index, no other file is loaded.
+    const stems = draft.neighbours.files.filter((file) => posix.dirname(file) === folder).map(stemOf);
+    if (stems.includes('index')) return false;
+    const stem = stems.length > 0 ? kebabCase(own.name) : 'index';
     const style = { ...moduleStyle(loader.site.source, name), isDefault: true };
     const file = `${folder}/${stem}${posix.extname(loader.site.source.path.relative)}`;
     draft.add(
@@ -137,7 +114,7 @@ export async function planNodeApiRoute(framework: NodeFramework, draft: Draft, e
   const { routes, servers = [] } = await draft.routes(framework.reader);
   route.assertFree(routes, methods);
   const wiring = new Wiring(draft, framework, endpoint);
-  if (!hostsFor(servers, route).some((host) => wiring.add(host))) {
+  if (!wiring.add(hostsFor(servers, route))) {
     const problem = `No statement was found that registers routes on the ${framework.reader.name} server.`;
     throw draft.notUnderstood(problem, wiring.handlers('app', route));
   }

@@ -54,19 +54,43 @@ export function anchorAt({ source, node }: Site, side: Side = 'after'): Anchor |
   return receiver ? { source, statement, side, receiver, isAwaited: expression.type === 'AwaitExpression' } : undefined;
 }
 
-/** For a server without routes: after its creation and its middleware, and so before what handles errors. */
-export function firstAnchor({ site: { source, node } }: ServerRouter): Anchor | undefined {
+/** The variable that a router is kept in, and the statements of the block that declares it. */
+function declarationOf({
+  site: { node },
+}: ServerRouter): { receiver: string; creation: Node; block: Node[] } | undefined {
   const declarator = ancestorsOf(node).find(({ type }) => type === 'VariableDeclarator');
   const receiver = declarator?.type === 'VariableDeclarator' ? nameOf(declarator.id) : undefined;
   const creation = statementOf(node);
-  const block = creation?.parent;
-  if (!receiver || !creation || (block?.type !== 'Program' && block?.type !== 'BlockStatement')) return undefined;
+  const parent = creation?.parent;
+  if (!receiver || !creation || (parent?.type !== 'Program' && parent?.type !== 'BlockStatement')) return undefined;
+  // In `const server = app.listen()` or `wrap(express())`, the variable holds something else.
+  const around = ancestorsOf(node).filter(({ start }) => declarator && start > declarator.start);
+  const isKept = around.every(
+    (outer) => outer.type === 'AwaitExpression' || (outer.start === node.start && keyOf(outer) !== 'listen'),
+  );
+  return isKept ? { receiver, creation, block: parent.body } : undefined;
+}
+
+/** For a call in a loop or a chain: after the whole of that, where the router is declared. */
+export function anchorAround(router: ServerRouter, { source, node }: Site): Anchor | undefined {
+  const declared = source === router.site.source ? declarationOf(router) : undefined;
+  const statement = declared?.block.find(({ start, end }) => start <= node.start && node.end <= end);
+  if (!declared || !statement || statement.type === 'ReturnStatement') return undefined;
+  return { source, statement, side: 'after', receiver: declared.receiver, isAwaited: false };
+}
+
+/** For a server without routes: after its creation and its middleware, and so before what handles errors. */
+export function firstAnchor(router: ServerRouter): Anchor | undefined {
+  const declared = declarationOf(router);
+  if (!declared) return undefined;
+  const { receiver, creation, block } = declared;
+  const { source } = router.site;
   const isSetUp = (statement: Node): boolean => {
     const text = source.textOf(statement).replace(/^await /, '');
     const isMiddleware = /^[\w$]+\.(?:use\(\s*[\w.]+\(|(?:register|set|disable|enable)\()/.test(text);
     return text.startsWith(`${receiver}.`) && isMiddleware && !/^[^\n]*(?:error|not_?found)/i.test(text);
   };
-  const statement = (block.body as Node[]).findLast(isSetUp) ?? creation;
+  const statement = block.findLast(isSetUp) ?? creation;
   return { source, statement, side: 'after', receiver, isAwaited: false };
 }
 

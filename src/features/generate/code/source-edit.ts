@@ -1,4 +1,3 @@
-import path from 'node:path';
 import MagicString from 'magic-string';
 import type { ArrayExpression, Node } from 'oxc-parser';
 import { importsOf } from '../../syntax/module-shape.ts';
@@ -14,6 +13,10 @@ function moduleOf(statement: Node): string | undefined {
     return statement.specifiers.length > 0 ? statement.source.value : undefined;
   const init = statement.type === 'VariableDeclaration' ? statement.declarations[0]?.init : undefined;
   return init?.type === 'CallExpression' && nameOf(init.callee) === 'require' ? stringOf(init.arguments[0]) : undefined;
+}
+
+function folderOf(specifier: string): string {
+  return specifier.slice(0, specifier.lastIndexOf('/') + 1);
 }
 
 /** Adds code to a file, in its style. Not a byte that is there changes. */
@@ -57,7 +60,7 @@ export class SourceEdit {
   addImport(specifier: string, code: string): void {
     const { body } = this.source.program;
     const all = body.filter(moduleOf);
-    const near = all.filter((node) => path.posix.dirname(moduleOf(node) ?? '') === path.posix.dirname(specifier));
+    const near = all.filter((node) => folderOf(moduleOf(node) ?? '') === folderOf(specifier));
     const next = near.find((node) => (moduleOf(node) ?? '').localeCompare(specifier) > 0);
     const last = near.at(-1) ?? all.at(-1);
     const first = body.find((node) => !('directive' in node && node.directive));

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Package } from '../../project/package.ts';
 import { importsOf } from '../../syntax/module-shape.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
 import { SCRIPT_FILE, type Sources } from '../../syntax/sources.ts';
@@ -11,6 +12,8 @@ const EXTENSION = /\.[cm]?[jt]sx?$/;
 interface OwnImport {
   specifier: string;
   file: string;
+  /** Whether the file lies outside the importer's folder. */
+  isOutside: boolean;
 }
 
 /** Spells an import of the project's own file as the project does: its alias, and its habit with extensions. */
@@ -18,13 +21,17 @@ export class Specifiers {
   constructor(
     private readonly sources: Sources,
     private readonly neighbours: Neighbours,
+    /** For a project that has an alias and no import that shows it yet: `@/ src/`. */
+    private readonly declaredAlias?: string,
   ) {}
 
   /** Both paths are relative to the workspace, and neither need exist yet. */
   of(target: string, importer: string, options: { relative?: boolean } = {}): string {
     const folder = posix.dirname(importer);
     const relative = posix.relative(`/${folder}`, `/${target}`);
-    const alias = this.usual(importer, (item) => aliasOf(item, relative.startsWith('../')));
+    const isOutside = relative.startsWith('../');
+    const usual = this.usual(importer, (item) => (item.isOutside === isOutside ? aliasOf(item) : undefined));
+    const alias = usual ?? (isOutside ? this.declaredAlias : undefined);
     const [prefix = '', base = ''] = alias ? alias.split(' ') : [];
     const isAliased = alias && !options.relative && relative.includes('/') && target.startsWith(base);
     const spelled = isAliased ? prefix + target.slice(base.length) : relative.replace(/^(?!\.\.\/)/, './');
@@ -53,7 +60,9 @@ export class Specifiers {
       .flatMap(({ arguments: [first] }) => stringOf(first) ?? []);
     return [...importsOf(source).map(({ specifier }) => specifier), ...required].flatMap((specifier) => {
       const file = this.sources.resolve(specifier, source.path)?.relative;
-      return file && SCRIPT_FILE.test(file) ? { specifier, file } : [];
+      if (!file || !SCRIPT_FILE.test(file)) return [];
+      const isOutside = posix.relative(posix.dirname(`/${source.path.relative}`), `/${file}`).startsWith('../');
+      return { specifier, file, isOutside };
     });
   }
 
@@ -70,10 +79,16 @@ function extensionHabit({ specifier, file }: OwnImport): 'none' | 'own' | 'compi
   return posix.extname(specifier) === posix.extname(file) ? 'own' : 'compiled';
 }
 
-/** `@/ src/`: a prefix and the folder it stands for. Empty for a relative import that goes the same way as the new one. */
-function aliasOf({ specifier, file }: OwnImport, leavesFolder: boolean): string | undefined {
-  if (specifier.startsWith('../')) return '';
-  if (specifier.startsWith('.')) return leavesFolder || specifier.lastIndexOf('/') === 1 ? undefined : '';
+/** Next reads its aliases from the tsconfig; elsewhere, that they are declared there does not make them work. */
+export function declaredAlias(pkg: Package): string | undefined {
+  const config = pkg.uses('next') ? (pkg.text('tsconfig.json') ?? pkg.text('jsconfig.json')) : undefined;
+  const [, prefix, folder = ''] = /"([@~]\/)\*": *\[\s*"\.\/(src\/)?\*"/.exec(config ?? '') ?? [];
+  return prefix && `${prefix} ${posix.join(pkg.dir.relative, folder, '*').slice(0, -1)}`;
+}
+
+/** `@/ src/`: a prefix and the folder that it stands for. Empty for a relative import; a neighbour's tells nothing. */
+function aliasOf({ specifier, file }: OwnImport): string | undefined {
+  if (specifier.startsWith('.')) return /^\.\/[^/]+$/.test(specifier) ? undefined : '';
   const [, prefix, rest] = /^([@~#$]\w*\/)(.+)$/.exec(specifier.replace(EXTENSION, '')) ?? [];
   const start = rest ? `/${file}`.lastIndexOf(`/${rest}`) : -1;
   return start < 0 ? undefined : `${prefix} ${file.slice(0, start)}`;

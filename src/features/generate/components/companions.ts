@@ -77,7 +77,7 @@ function addTest(draft: Draft, subject: Subject, body: TestBody, withoutDom?: Om
   const file = testFileFor(draft, subject.file);
   const configs = [
     'package.json',
-    ...[/^vitest?\.config\./, /^vitest\.config\./, /^jest\.config\./].map((name) => draft.pkg.matching(name) ?? ''),
+    ...[/^vite\.config\./, /^vitest\.config\./, /^jest\.config\./].map((name) => draft.pkg.matching(name) ?? ''),
   ];
   const hasDom =
     runner === 'react-scripts' ||

@@ -42,7 +42,9 @@ function subjectOf(source: SourceFile, kind: RegExp): Subject | undefined {
   const file = source.path.relative;
   if (TEST_FILE.test(file) || STORY_FILE.test(file) || DICTATED.test(file)) return undefined;
   const stem = pascalCase(stemOf(file) === 'index' ? posix.basename(posix.dirname(file)) : stemOf(file)).toLowerCase();
-  const isSubject = (name = ''): boolean => kind.test(name) && [stem, `${stem}page`].includes(name.toLowerCase());
+  const isSubject = (name = ''): boolean =>
+    kind.test(name) &&
+    [name, name.replace(/(?:Page|Route|View|Screen)$/, '')].some((one) => one.toLowerCase() === stem);
   const declaration = [
     ...findAll(source.program, 'FunctionDeclaration'),
     ...findAll(source.program, 'VariableDeclarator'),
@@ -74,7 +76,8 @@ function isKebab({ source: { path: file }, name }: Subject): boolean | undefined
   return name === 'App' ? undefined : stem === stem.toLowerCase();
 }
 
-function layoutOf({ source: { path: file } }: Subject): Habits['layout'] {
+function layoutOf({ source: { path: file }, name }: Subject): Habits['layout'] | undefined {
+  if (name === 'App') return undefined;
   if (!ownsFolder(file.relative)) return 'file';
   return stemOf(file.relative) === 'index' ? 'index' : 'folder';
 }

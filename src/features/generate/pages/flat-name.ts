@@ -13,10 +13,13 @@ export function unnested(draft: Draft, folder: string, segments: string[]): stri
   const files = draft.neighbours.files.filter((file) => file.startsWith(`${folder}/`) && /\.[jt]sx?$/.test(file));
   const names: string[] = [];
   for (const [index, segment] of segments.entries()) {
-    const parent = files.find((file) => routeOf(file) === [...names, segment].join('.'));
-    const text = parent && draft.neighbours.read(parent)?.text;
-    const hides =
-      index < segments.length - 1 && text && /\bcomponent\b|export default/.test(text) && !/\bOutlet\b/.test(text);
+    const id = [...names, segment].join('.');
+    const parent = files.find((file) => routeOf(file) === id);
+    const text = (parent && draft.neighbours.read(parent)?.text) ?? '';
+    // A layout's outlet may be in another file.
+    const isLayout =
+      segment.startsWith('_') || /\bOutlet\b/.test(text) || files.some((file) => routeOf(file).startsWith(`${id}.`));
+    const hides = index < segments.length - 1 && !isLayout && /\bcomponent\b|export default/.test(text);
     names.push(hides ? `${segment}_` : segment);
   }
   return names;

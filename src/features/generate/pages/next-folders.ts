@@ -4,6 +4,7 @@ import { isGroup } from '../../routes/route-path.ts';
 import { itemsOf } from '../../syntax/evaluation/values.ts';
 import type { Draft } from '../code/draft.ts';
 import { inBrackets, type UrlPath } from '../code/url-path.ts';
+import { withinSection } from './sections.ts';
 
 const { posix } = path;
 
@@ -29,7 +30,9 @@ export function nextRouter(draft: Draft, route: UrlPath, wanted?: NextRouter['ki
   const first = route.visible[0]?.name;
   const holdsSection = ({ files }: NextRouter): boolean =>
     files.some((file) => file.split(/[/.]/).find((part) => !isGroup(part)) === first);
-  const router = routers.find(holdsSection) ?? routers.find(({ files }) => files.length > 0) ?? routers[0];
+  const isInUse = ({ kind, files }: NextRouter): boolean =>
+    files.some((file) => kind === 'pages' || /(?:^|\/)(?:page|layout|route)\./.test(file));
+  const router = routers.filter(isInUse).find(holdsSection) ?? routers.find(isInUse) ?? routers[0];
   if (router) return router;
   throw new ToolError(`${pkg.name} has no ${wanted ?? 'app or pages'} folder. Make it, then repeat this call.`);
 }
@@ -58,7 +61,7 @@ function assertNamesAgree({ root, files }: NextRouter, names: string[]): void {
   }
 }
 
-/** A route's folder. It joins the route group that holds its section, or its root layout where each group has one. */
+/** A route's folder. It joins the route group that holds its section, or else the home page's. */
 export function routeFolder(router: NextRouter, route: UrlPath): string {
   const { kind, root, files } = router;
   if (route.parameters.some((item) => item.kind === 'parameter' && item.optional)) {
@@ -69,20 +72,16 @@ export function routeFolder(router: NextRouter, route: UrlPath): string {
   if (kind === 'pages') return posix.join(root, ...names);
   if (route.segments.length > names.length) return posix.join(root, ...route.segments.map(inBrackets));
 
-  const layouts = files.filter((file) => /^(?:\([^/]+\)\/)?layout\./.test(file));
-  const home = files.find((file) => /^\([^/]+\)\/page\./.test(file)) ?? layouts[0] ?? '';
-  const needsGroup = names[0] !== 'api' && layouts.every((file) => file.includes('/'));
-  let best = { folders: needsGroup ? home.split('/').slice(0, -1) : [], depth: 0 };
-  for (const file of files) {
-    const folders = file.split('/').slice(0, -1);
-    let depth = 0;
-    for (const [index, folder] of folders.entries()) {
-      if (isGroup(folder)) continue;
-      if (folder !== names[depth++]) break;
-      if (depth > best.depth) best = { folders: folders.slice(0, index + 1), depth };
-    }
-  }
-  return posix.join(root, ...best.folders, ...names.slice(best.depth));
+  const hasTopLayout = files.some((file) => file.startsWith('layout.'));
+  const inGroup = (name: string): string | undefined =>
+    files.find((file) => new RegExp(`^\\([^/]+\\)/${name}\\.`).test(file));
+  const home = inGroup('page') ?? (hasTopLayout ? undefined : inGroup('layout'));
+  const staysOutside = names[0] === 'api' || (names.length === 0 && hasTopLayout);
+  const foldersOf = (file: string): string[] => file.split('/').slice(0, -1);
+  return posix.join(
+    root,
+    ...withinSection(names, files.map(foldersOf), isGroup, home && !staysOutside ? foldersOf(home) : []),
+  );
 }
 
 /** The file of a route of the Pages Router: an index where the folder exists. */

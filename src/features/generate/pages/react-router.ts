@@ -1,5 +1,6 @@
 import type { Node } from 'oxc-parser';
 import { reactRouter } from '../../routes/readers/react-router.ts';
+import type { Declaration } from '../../routes/route.ts';
 import { importsOf } from '../../syntax/module-shape.ts';
 import { findAll, keyOf, nameOf, stringOf } from '../../syntax/walk.ts';
 import type { Draft } from '../code/draft.ts';
@@ -86,7 +87,9 @@ export async function planReactRouterRoute(draft: Draft, request: PageRequest): 
   const library = draft.dependency('react-router-dom') ?? 'react-router';
   const keys = path.parameters.map(({ name }) => `${name}: string`).join('; ');
   const typeArgument = isVersion5(draft) && draft.isTyped(draft.sourceFolder) ? `<{ ${keys} }>` : '';
-  const others = declarations.flatMap(({ handler, hasChildren }) => (handler && !hasChildren ? handler : []));
+  const pagesOf = (entries: Declaration[]): string[] =>
+    entries.flatMap(({ handler, hasChildren }) => (handler && !hasChildren ? handler : []));
+  const others = pagesOf(pagesOf(place.siblings).length > 0 ? place.siblings : declarations);
   const component = pageComponent(draft, request, routerParameters(path, library, typeArgument), others);
 
   // Version 5 takes the first route whose path is a prefix of the URL.

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { ToolError } from '../../../core/errors.ts';
 import { lines } from '../../../core/text.ts';
 import { routesFolder, tanStack } from '../../routes/readers/tanstack.ts';
+import { isGroup } from '../../routes/route-path.ts';
 import type { FoundRoute } from '../../routes/route.ts';
 import { ancestorsOf, findAll, keyOf, nameOf } from '../../syntax/walk.ts';
 import type { Draft } from '../code/draft.ts';
@@ -10,6 +11,7 @@ import type { Segment, UrlPath } from '../code/url-path.ts';
 import { exportedFunction, jsxExtension } from '../components/conventions.ts';
 import { camelCase } from '../fields.ts';
 import { unnested } from './flat-name.ts';
+import { withinSection } from './sections.ts';
 import { importComponent, pageComponent, viewOf, type PageRequest } from './view.ts';
 
 const { posix } = path;
@@ -28,16 +30,29 @@ function declaring({ parameters }: UrlPath, call: string): string {
   return `const { ${names.join(', ')} } = ${call};`;
 }
 
+function isPathless(segment: string): boolean {
+  return segment.startsWith('_') || isGroup(segment);
+}
+
+/** The segments of a route's file name, with the pathless layouts of its section or else of the home page. */
+function segmentsAmong(files: string[], route: UrlPath): string[] {
+  const segments = route.segments.map((segment) => segmentOf(segment).replaceAll('.', '[.]'));
+  if (segments.some(isPathless)) return segments;
+  const existing = files.map((file) => file.replace(/(?:\.lazy)?\.\w+$/, '').split(/[/.](?![^[]*\])/));
+  const home = existing.find((parts) => parts.at(-1) === 'index' && parts.slice(0, -1).every(isPathless));
+  return withinSection(segments, existing, isPathless, home?.slice(0, -1) ?? []);
+}
+
 function addFileRoute(draft: Draft, folder: string, request: PageRequest): void {
-  const segments = request.path.segments.map((segment) => segmentOf(segment).replaceAll('.', '[.]'));
-  const names = unnested(draft, folder, segments);
   const own = draft.neighbours.files
     .filter((file) => file.startsWith(`${folder}/`))
     .map((file) => file.slice(folder.length + 1));
+  const names = unnested(draft, folder, segmentsAmong(own, request.path));
   const isFlat =
     !own.some((file) => file.includes('/')) && own.some((file) => /^[^.]+\.(?!lazy\.)[^.]+\.\w+$/.test(file));
   // With routes below it, it is their index: as their parent it would have to wrap them.
-  const isIndex = names.length === 0 || own.some((file) => file.replaceAll('/', '.').startsWith(`${names.join('.')}.`));
+  const isIndex =
+    names.every(isPathless) || own.some((file) => file.replaceAll('/', '.').startsWith(`${names.join('.')}.`));
   const stem = [...names, ...(isIndex ? ['index'] : [])].join(isFlat ? '.' : '/');
   const file = `${folder}/${stem}.${jsxExtension(draft, folder)}`;
   const id = `/${[...names, ...(isIndex ? [''] : [])].join('/')}`.replaceAll('[.]', '.');
