@@ -117,6 +117,7 @@ test.each([
   ['generate_component', { name: 'A', props: [{ name: 'a}=evil(', type: 'string' }] }, 'cannot be a variable'],
   ['generate_component', { name: 'A', props: [{ name: 'a', type: 'string; evil()' }] }, 'not a TypeScript type'],
   ['generate_component', { name: 'A', props: [{ name: 'a', type: 'string //' }] }, 'not a TypeScript type'],
+  ['generate_component', { name: 'User', props: [{ name: 'all', type: 'User[]' }] }, 'also the type of a prop'],
   ['generate_react_hook', { name: 'useState' }, "React's own"],
   ['add_react_route', { path: "/a'+evil()+'" }, 'cannot be part of a route'],
   ['generate_next_page', { route: '/../up' }, 'cannot be part of a route'],

@@ -1,7 +1,7 @@
 import { ToolError } from '../../../core/errors.ts';
 import { lines, listed } from '../../../core/text.ts';
 import { importsOf } from '../../syntax/module-shape.ts';
-import { walk } from '../../syntax/walk.ts';
+import { findAll, nameOf, walk } from '../../syntax/walk.ts';
 import type { Draft } from '../code/draft.ts';
 import { paragraphs } from '../code/style.ts';
 import { className } from '../fields.ts';
@@ -85,6 +85,9 @@ export function planReactComponent(draft: Draft, request: ComponentRequest): Pla
   const name = className(request.name);
   if (name === 'React' || name === 'JSON') throw new ToolError(`${name} would hide a global. Choose another name.`);
   const props = checkedProps(draft, request.props);
+  if (props.some(({ node }) => findAll(node, 'TSTypeReference').some(({ typeName }) => nameOf(typeName) === name))) {
+    throw new ToolError(`${name} is also the type of a prop. Choose another name, such as ${name}Card.`);
+  }
   const folder = folderFor(draft, ['components', 'Components'], request.directory);
   const habits = habitsAt(draft, folder, COMPONENT_NAME);
   const file = `${fileStem(folder, name, habits)}.${jsxExtension(draft, folder)}`;

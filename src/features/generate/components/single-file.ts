@@ -152,5 +152,7 @@ export function planSingleFileComponent(draft: Draft, request: ComponentRequest)
   if (dialect === vue && !kebabCase(name).includes('-') && draft.dependency('eslint-plugin-vue', '@nuxt/eslint')) {
     draft.notes.push(`The rule vue/multi-word-component-names asks for a name of two words, such as App${name}.`);
   }
+  if (request.test || request.story)
+    draft.notes.push('No test or story was written: those are generated for React only.');
   return { name, file };
 }
