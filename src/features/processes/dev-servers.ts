@@ -65,16 +65,15 @@ export class DevServers {
     const plans = planned.filter((plan, index) => !isOptional(plan, index) || !lacksModules(plan));
     const skipped = planned.filter((plan) => !plans.includes(plan)).map(({ name }) => name);
     const before = new Set(this.live());
-    const results = await Promise.allSettled(
-      plans.map((plan, index) => {
-        const port = (index === 0 ? request.port : undefined) ?? plan.port;
-        return this.ensure(
-          plan,
-          { port, timeoutMs: request.timeoutMs ?? START_TIMEOUT_MS, mayMove: index === 0 },
-          call,
-        );
-      }),
-    );
+    const timeoutMs = request.timeoutMs ?? START_TIMEOUT_MS;
+    const begin = (plan: ServicePlan): Promise<Service> => {
+      const mayMove = plan === plans[0];
+      return this.ensure(plan, { port: (mayMove ? request.port : undefined) ?? plan.port, timeoutMs, mayMove }, call);
+    };
+    // Asked for a page before its own Vite is up, a back end logs an error about the missing manifest.
+    const early = new Map(plans.filter((plan) => servesPages && servesAssets(plan)).map((plan) => [plan, begin(plan)]));
+    await Promise.allSettled(early.values());
+    const results = await Promise.allSettled(plans.map((plan) => early.get(plan) ?? begin(plan)));
     const services = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
     this.remember(call.caller, services);
     const started = services.map((service) => summary(service, before.has(service)));
