@@ -11,6 +11,7 @@ import { brokerFlags } from '../support/broker.ts';
 import { connect, type Server } from '../support/client.ts';
 import { freePort, makeProject, placeOf } from '../support/projects.ts';
 import { ask, open, reply, startApp, type App } from '../support/proxied.ts';
+import { launchUserBrowser } from '../support/user-browser.ts';
 import { selfSigned } from './driver/certificate.ts';
 
 const TAG = /<script src="\/__webdev\/tab\.js" data-page="[\w-]+"(?: nonce="[\w+/=]+")?><\/script>/g;
@@ -446,6 +447,31 @@ describe('in a browser', () => {
     expect(await server.refusal('proxy', { action: 'exec', proxyId: 'main', code: 'pour()' })).toContain('TypeError');
   });
 
+  test("in a browser that nobody drives, a page's errors reach get_errors at their lines", async () => {
+    const browser = await launchUserBrowser();
+    onTestFinished(browser.close);
+    app.routes['/own'] = reply(
+      '<!doctype html><h1>Wait</h1><script src="/shop.js"></script><script>pour(null)</script><script>pour(null)</script>',
+    );
+    app.routes['/shop.js'] = reply(SHOP, { 'content-type': 'text/javascript' });
+    const { cursor } = (await server.call('get_errors')).data;
+    await (await browser.context.newPage()).goto(`${url}/own`);
+    const errors = async () => (await server.call('get_errors', { since: cursor })).data.errors;
+    await expect.poll(errors, { timeout: 60_000 }).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({
+          source: 'browser',
+          message: expect.stringContaining('of null'),
+          file: 'shop.js',
+          line: 4,
+        }),
+        expect.objectContaining({ source: 'network', message: 'GET /api/stock 404' }),
+      ]),
+    );
+    expect(await exec('location.pathname')).toBe('"/own"');
+    expect((await main('proxylog', { types: ['error'], since: cursor })).data.entries).toMatchObject([{ count: 2 }]);
+  });
+
   test('a cookie login with redirects, from a page that sends no referrer', async () => {
     const form = '<!doctype html><form method="post" action="/session"><button>Log in</button></form>';
     app.routes['/login'] = reply(form, { 'referrer-policy': 'no-referrer' });
@@ -496,11 +522,16 @@ describe('in a browser', () => {
         headers: { connection: 'keep-alive' },
       }),
     ).toMatchObject({ status: 502 });
+    await ask(`${started.url}/other`);
+    const outages = async () =>
+      (await server.call('get_errors')).data.errors.filter(({ message }) => message.includes('nothing is listening'));
+    expect(await outages()).toMatchObject([{ state: 'new', count: 2 }]);
     await visit(started.url);
     await waitFor('nothing is listening there');
     const back = await startApp({ port });
     onTestFinished(back.close);
     back.routes['/'] = reply('<!doctype html><h1>Open again</h1>');
-    expect((await waitFor('Open again')).isError).toBe(false);
+    await waitFor('Open again');
+    expect(await outages()).toMatchObject([{ state: 'fixed' }]);
   });
 });

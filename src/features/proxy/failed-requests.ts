@@ -6,6 +6,7 @@ import { isBuild } from '../browser/effects.ts';
 import { explainFailures, type Failure } from '../browser/failed-requests.ts';
 import type { Problem } from '../timeline/problem.ts';
 import { Timeline } from '../timeline/timeline.ts';
+import { HUNG_UP } from './outage.ts';
 import { isFailure, type HttpEntry } from './traffic-log.ts';
 
 interface Outcome {
@@ -19,6 +20,12 @@ interface Outcome {
 }
 
 const MOST_KEPT = 100;
+/** While the app is down, all that fails is one problem, which its first answer ends. */
+const OUTAGE = 'outage';
+
+function isOutage({ status, failure }: HttpEntry): boolean {
+  return status === 502 && failure !== undefined && failure !== HUNG_UP;
+}
 
 /**
  * A proxy's failed requests, for the timeline. They wait until `get_errors` asks: a tab that is being driven reports
@@ -35,7 +42,9 @@ export class FailedRequests {
   note(entry: HttpEntry): void {
     const hasFailed = isFailure(entry);
     if (!hasFailed && (this.outcomes.size === 0 || entry.status === undefined)) return;
-    const key = `${entry.method} ${entry.url}`;
+    const key = isOutage(entry) ? OUTAGE : `${entry.method} ${entry.url}`;
+    const outage = this.outcomes.get(OUTAGE);
+    if (outage && entry.failure === undefined) outage.passedAt = entry.time;
     const earlier = this.outcomes.get(key);
     if (hasFailed) this.outcomes.set(key, { entry, messages: entry.messages, untold: (earlier?.untold ?? 0) + 1 });
     else if (earlier) earlier.passedAt = entry.time;
@@ -83,9 +92,12 @@ export class FailedRequests {
       );
     });
     if (isKnown) return undefined;
-    const message = `${method} ${url} ${status}${failure ? ` (${failure})` : ''}`;
+    const message =
+      key === OUTAGE
+        ? `${this.proxyId} gets no reply from the app: ${failure}`
+        : `${method} ${url} ${status}${failure ? ` (${failure})` : ''}`;
     // The same POST may carry another body, so its success proves a fix only after an edit.
-    const triggers = [{ key: `${this.proxyId} ${key}`, needsEdit: method !== 'GET' && failure === undefined }];
+    const triggers = [{ key: `${this.proxyId} ${key}`, needsEdit: method !== 'GET' && key !== OUTAGE }];
     const problem = timeline.report(
       { source: 'network', severity: 'error', message },
       { time: time + durationMs, count, triggers },

@@ -5,9 +5,12 @@ import { scriptTag } from './html/inject.ts';
 /** Answers `up` once the app accepts connections again. */
 export const PROBE_PATH = `${RESERVED_PREFIX}upstream`;
 
+/** The one cause that may be the fault of a single request. */
+export const HUNG_UP = 'it closed the connection';
+
 const CAUSES: [RegExp, string][] = [
   [/ECONNREFUSED/, 'nothing is listening there'],
-  [/ECONNRESET|EPIPE|UND_ERR_SOCKET/, 'it closed the connection'],
+  [/ECONNRESET|EPIPE|UND_ERR_SOCKET/, HUNG_UP],
   [/ENOTFOUND|EAI_AGAIN/, 'its name was not found'],
   [/TIMEOUT|ETIMEDOUT/, 'the connection timed out'],
   [/ERR_SSL_(?:WRONG_VERSION|PACKET_LENGTH)/, 'it does not speak https; try http'],

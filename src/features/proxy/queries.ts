@@ -83,6 +83,17 @@ function tally<Item extends { count: number }>(items: Item[], kindOf: (item: Ite
   return [...kinds.values()].toSorted((a, b) => b.count - a.count);
 }
 
+/** An error that came several times stands once, where it came last. */
+export function withRepeatsCounted(entries: Entry[]): Entry[] {
+  const counted = new Map(errorsAmong(entries).map((error) => [error.id, error]));
+  return entries.flatMap((entry): Entry | Entry[] => (entry.type === 'error' ? (counted.get(entry.id) ?? []) : entry));
+}
+
+function errorsAmong(entries: Entry[]): ErrorEntry[] {
+  const errors = entries.filter((entry) => entry.type === 'error');
+  return tally(errors, ({ message, file, line }) => `${message} ${file} ${line}`);
+}
+
 export function digestOf(entries: Entry[]): Digest {
   const requests = entries.filter((entry) => entry.type === 'http').map(shownRequest);
   const statuses: Record<string, number> = {};
@@ -95,7 +106,6 @@ export function digestOf(entries: Entry[]): Digest {
     .filter(({ durationMs, status, cancelled }) => durationMs !== undefined && status !== 101 && !cancelled)
     .toSorted((a, b) => (b.durationMs ?? 0) - (a.durationMs ?? 0));
   const failed = requests.filter(isFailure).map((request) => ({ ...request, count: 1 }));
-  const errors = entries.filter((entry) => entry.type === 'error');
   return {
     requests: requests.length,
     statuses,
@@ -103,7 +113,7 @@ export function digestOf(entries: Entry[]): Digest {
     medianMs: timed[Math.floor(timed.length / 2)]?.durationMs,
     p95Ms: timed[Math.floor(timed.length / 20)]?.durationMs,
     failures: tally(failed, ({ method, url, status }) => `${method} ${url.replace(/\?.*/s, '')} ${status}`),
-    errors: tally(errors, ({ message, file, line }) => `${message} ${file} ${line}`),
+    errors: errorsAmong(entries),
     slowest: timed.slice(0, SLOWEST_SHOWN),
   };
 }

@@ -9,6 +9,7 @@ import {
   shownEntry,
   shownMessage,
   shownRequest,
+  withRepeatsCounted,
   type ShownMessage,
 } from '../../../features/proxy/queries.ts';
 import { LOG_CAPACITY, type Entry } from '../../../features/proxy/traffic-log.ts';
@@ -72,8 +73,10 @@ export const proxylog = defineTool({
     }
     if (id !== undefined) return { ...about, action: 'detail' as const, ...(await detailOf(all, id)) };
     const found = matching(all, filter, app.redactor.masker());
-    if (action === 'query')
-      return { ...about, action, matched: found.length, entries: found.slice(-limit).map(shownEntry) };
+    if (action === 'query') {
+      const distinct = withRepeatsCounted(found);
+      return { ...about, action, matched: distinct.length, entries: distinct.slice(-limit).map(shownEntry) };
+    }
     const types = { http: 0, error: 0, performance: 0 };
     for (const { type } of found) types[type] += 1;
     return { ...about, action, types, ...digestOf(found) };
