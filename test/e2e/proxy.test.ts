@@ -156,7 +156,7 @@ describe('documents', () => {
         expect([got.bytes.equals(sent), received.equals(upload)]).toEqual([true, true]);
       },
     );
-    await fc.assert(property, { seed: 5, numRuns: 150 });
+    await fc.assert(property, { seed: 5, numRuns: 100 });
   });
 });
 

@@ -2,11 +2,10 @@ import type { App } from '../../core/app.ts';
 import { clip } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { PageReport } from '../../protocol/reports.ts';
-import { meaningOf } from '../browser/page-errors.ts';
-import { parseStack } from '../source-maps/frames.ts';
+import { meaningOf, traceInPage } from '../browser/page-errors.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
+import { withTemplateLine } from '../browser/template-line.ts';
 import { Timeline, type Observer } from '../timeline/timeline.ts';
-import { moved } from './addresses.ts';
 import { FailedRequests } from './failed-requests.ts';
 import type { PageSession } from './page-sessions.ts';
 import type { ReverseProxy } from './proxy.ts';
@@ -80,8 +79,11 @@ export class ProxyObserver implements Observer {
   private addError(session: PageSession, report: Report<'error'>): void {
     const { log, sessions, upstream } = this.proxy;
     const { kind, count, driven } = report;
-    const event = { ...report, type: 'exception', kind: kind === 'rejection' ? kind : 'error' } as const;
-    const meaning = meaningOf(event);
+    const meaning = meaningOf(
+      kind === 'console'
+        ? { ...report, type: 'console', level: 'error', text: report.message }
+        : { ...report, type: 'exception', kind },
+    );
     if (typeof meaning !== 'object') return;
     const message = meaning.error;
     const entry = log.add<ErrorEntry>({
@@ -95,20 +97,18 @@ export class ProxyObserver implements Observer {
     sessions.addError(session, entry);
     if (this.backlog >= MOST_UNMAPPED || !URL.canParse(report.url)) return;
     // Under the app's own address, the scripts are traced to the package that serves them.
-    const page = new URL(report.url);
-    const frames = parseStack(report.stack).map((frame) => ({
-      ...frame,
-      location: moved(frame.location, page, upstream.url.origin),
-    }));
+    const stack = report.stack?.replaceAll(`${new URL(report.url).origin}/`, upstream.url.href);
     this.backlog += 1;
     void this.mapping.run(async () => {
-      const trace = await this.app
-        .use(SourceLocator)
-        .trace(frames)
-        .catch(() => ({}));
+      const trace = await traceInPage(this.app, stack).catch(() => ({}));
       this.backlog -= 1;
-      Object.assign(entry, trace);
-      const diagnostic = { source: 'browser', severity: 'error', message, ...trace } as const;
+      const diagnostic = withTemplateLine(this.app.workspace, {
+        source: 'browser',
+        severity: 'error',
+        message,
+        ...trace,
+      });
+      Object.assign(entry, diagnostic);
       if (!driven) this.app.use(Timeline).report(diagnostic, { time: entry.time, count });
     });
   }
