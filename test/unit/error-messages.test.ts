@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { distinctCauses } from '../../src/features/timeline/causes.ts';
+import { essenceOf } from '../../src/features/timeline/messages.ts';
+
+const error = (source: string, message: string, file?: string, line?: number) =>
+  ({ source, severity: 'error', message, file, line }) as const;
+
+test("a fault told by the page and by the server is one, in the server's words", () => {
+  const logged = error('server', 'TypeError: x is undefined');
+  expect(
+    distinctCauses([error('browser', 'Unhandled rejection: TypeError: x is undefined', 'a.ts', 3), logged]),
+  ).toEqual([{ ...logged, file: 'a.ts', line: 3 }]);
+});
+
+test('the same words at two places, and two faults at one place, stay apart', () => {
+  const errors = [
+    error('browser', 'TypeError: x is undefined', 'a.ts', 3),
+    error('server', 'TypeError: x is undefined', 'b.ts', 3),
+    error('server', 'RangeError: too far', 'b.ts', 3),
+    error('build', 'Unexpected token', 'b.ts', 3),
+  ];
+  expect(distinctCauses(errors)).toEqual(errors);
+});
+
+test('a vague hydration error goes only when an exact one is there', () => {
+  const vague = error('browser', 'Hydration completed but contains mismatches.');
+  const exact = error('browser', 'Hydration mismatch in <p>: server rendered "a", client "b"');
+  expect(distinctCauses([vague])).toEqual([vague]);
+  expect(distinctCauses([vague, exact])).toEqual([exact]);
+});
+
+test("advice is cut from a message, and the app's own words and URLs are not", () => {
+  expect(essenceOf('Error: no width. Learn more: https://example.test/width\n    at f (a.js:1:1)')).toBe(
+    'Error: no width.',
+  );
+  expect(essenceOf('Error: GET https://example.test/a failed\n  after 3 tries')).toBe(
+    'Error: GET https://example.test/a failed after 3 tries',
+  );
+});
