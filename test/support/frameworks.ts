@@ -3,7 +3,7 @@ import { userEnvironment } from './client.ts';
 import { prepared } from './app-cache.ts';
 
 /** The folder that holds Node 24's `node`, for the frameworks that refuse an older one. */
-export async function node24Folder() {
+async function node24Folder() {
   const folder = await prepared('node-24', [{ 'package.json': { private: true } }, ['npm', 'install', 'node@24.21.0']]);
   return path.join(folder, 'node_modules/node/bin');
 }

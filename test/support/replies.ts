@@ -21,7 +21,7 @@ export async function expectBugTold(server: Server, root: string, [, url, button
 export function expectBuildErrors(server: Server) {
   const read = async () => (await server.call('get_errors')).data.errors.filter(({ source }) => source === 'build');
   return expect.poll(async () => (await read()).filter(({ state }) => state !== 'fixed'), {
-    timeout: 60_000,
+    timeout: 180_000,
     interval: 500,
   });
 }

@@ -42,6 +42,7 @@ export class Service implements Observer {
   private readonly suspects = new BoundedMap<string, Diagnostic>(SUSPECTS_KEPT);
   private buildCheck?: BuildCheck;
   private isBuildKnown = false;
+  private hasAnswered = false;
   private lastLook = Date.now();
   private lastFatal = 0;
 
@@ -121,7 +122,9 @@ export class Service implements Observer {
   }
 
   label(): string | undefined {
-    return this.buildCheck && `${this.plan.name} build`;
+    return (
+      this.buildCheck && `${this.plan.name} build${this.hasAnswered ? '' : ' (no answer yet, so its state is unknown)'}`
+    );
   }
 
   async catchUp(thorough: boolean): Promise<void> {
@@ -153,7 +156,9 @@ export class Service implements Observer {
       if (this.attached) await this.readUnseenLog();
       const suspects = [...this.suspects.values()];
       this.suspects.clear();
+      this.hasAnswered = false;
       const state = await this.buildCheck?.check(suspects, thorough);
+      this.hasAnswered = state !== undefined;
       for (const error of state ? [] : suspects)
         this.timeline.report(error, { service: this.plan.name, triggers: [{ key: this.buildKey }] });
       if (state && !this.job.ending) this.timeline.setBuildErrors(this.buildKey, this.plan.name, state.errors);

@@ -34,16 +34,18 @@ export class NextBuildCheck implements BuildCheck {
 
   async check(suspects: Diagnostic[], thorough: boolean): Promise<BuildState | undefined> {
     const { files, at: editedAt } = await this.edits.take(thorough);
-    this.uncompiled = [...new Set([...files, ...this.uncompiled])].slice(0, EDITS_KEPT);
+    const edited = files.map((file) => path.posix.join(this.server.pkg.dir.relative, file));
+    this.uncompiled = [...new Set([...edited, ...this.uncompiled])].slice(0, EDITS_KEPT);
     if (!thorough && files.length + suspects.length + this.errors.length === 0) return { errors: [] };
-    const logged = await this.ask(thorough, files.length > 0);
+    const blamed = [...suspects, ...this.errors].flatMap(({ file }) => file ?? []);
+    const logged = await this.ask(thorough, files.length > 0, blamed);
     if (!logged) return undefined;
     const errors = await Promise.all(logged.map((error) => this.server.diagnose(error)));
     this.errors = distinctCauses(errors.filter((error) => !isOfDeletedFile(error)));
     return { errors: this.errors, editedAt };
   }
 
-  private async ask(thorough: boolean, isEdited: boolean): Promise<LoggedError[] | undefined> {
+  private async ask(thorough: boolean, isEdited: boolean, blamed: string[]): Promise<LoggedError[] | undefined> {
     const { url } = this.server;
     if (this.wholeApp === 'warm' || (this.wholeApp === 'untried' && thorough)) {
       const errors = await errorsOfWholeApp(url);
@@ -51,8 +53,9 @@ export class NextBuildCheck implements BuildCheck {
       if (errors !== 'unsupported') return errors;
     }
     // The socket tells of the last finished compilation, and a request waits for the one that is running.
-    const edited = thorough ? await this.routesUsing(this.uncompiled.splice(0)) : [];
-    for (const route of edited.length === 0 && isEdited ? ['/'] : edited) {
+    // webpack drops a route that has been idle for a minute, and its errors with it: that is no repair.
+    const routes = await this.routesUsing([...blamed, ...(thorough ? this.uncompiled.splice(0) : [])]);
+    for (const route of routes.length === 0 && isEdited ? ['/'] : routes) {
       await askServer(url + route, { method: 'OPTIONS', timeoutMs: COMPILE_TIMEOUT_MS, maxBytes: 0 });
     }
     return errorsOfLoadedRoutes(url);
@@ -61,11 +64,10 @@ export class NextBuildCheck implements BuildCheck {
   /** One path for each file. Never a handler in `pages/api`, which would run for an OPTIONS request too. */
   private async routesUsing(files: string[]): Promise<string[]> {
     if (files.length === 0) return [];
-    const { pkg } = this.server;
     const { RouteSources } = await import('../routes/route-sources.ts');
-    const sources = await RouteSources.of(this.app, pkg);
+    const sources = await RouteSources.of(this.app, this.server.pkg);
     const paths = files.flatMap((file) => {
-      const routes = sources.routesUsing(path.posix.join(pkg.dir.relative, file));
+      const routes = sources.routesUsing(file);
       const harmless = routes.find((route) => !/(?:^|\/)pages\/api\//.test(route.file ?? ''));
       return harmless ? encodeURI(harmless.path.replace(/[:*][^/]+/g, '0')) : [];
     });

@@ -16,7 +16,7 @@ function causeText({ serverError, serverOutput }: FailedRequest): string | undef
   return `${how}: ${diagnosticText(serverError).replaceAll('\n  ', '\n')}`;
 }
 
-export function failedRequestText(request: FailedRequest): string {
+function failedRequestText(request: FailedRequest): string {
   const { method, url, status, failure, sentFrom, requestBody, responseBody, resource, serverError } = request;
   // A page's own body is in the outline, and an asset's or an error page's says nothing more than the cause.
   const cause = serverError?.message;
