@@ -66,19 +66,13 @@ function shiftFault(burst: Shift[], cls: number): AuditFault {
 }
 
 function scriptFaults(frames: LongFrame[], isDev: boolean): AuditFault[] {
-  // A dev server's modules, and the framework's own code, are slow in a way that production is not.
+  // Loading a dev server's modules, and the framework's own code, are slow in a way that production is not.
   const isApps = ({ sourceURL, invokerType }: LongFrame['scripts'][number]): boolean =>
-    !isDev ||
-    (/^https?:/.test(sourceURL) && !/node_modules|\/_next\/|\/@/.test(sourceURL) && invokerType !== 'module-script');
+    /^https?:(?!.*\/__webdev\/)/.test(sourceURL) &&
+    !(isDev && (/node_modules|\/_next\/|\/@/.test(sourceURL) || invokerType.endsWith('-script')));
   return frames
     .flatMap(({ scripts }) => scripts)
-    .filter(
-      (script) =>
-        script.duration > LONG_SCRIPT_MS &&
-        /^https?:/.test(script.sourceURL) &&
-        !script.sourceURL.includes('/__webdev/') &&
-        isApps(script),
-    )
+    .filter((script) => script.duration > LONG_SCRIPT_MS && isApps(script))
     .sort((a, b) => b.duration - a.duration)
     .slice(0, 3)
     .map(({ duration, sourceURL, sourceCharPosition, invoker }) => ({
@@ -111,16 +105,20 @@ export const performanceAudit: AuditMethods['performance'] = async () => {
     requests: all.length,
     kilobytes: Math.round(all.reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0) / 1000),
   };
-  const { ttfb = 0, lcp = 0, cls = 0, inp = 0 } = vitals;
+  const { lcp = 0, cls = 0, inp = 0 } = vitals;
   const largest = subjectAt(paint?.element);
+  const waited = Math.round((navigation?.responseStart ?? 0) - (navigation?.requestStart ?? 0));
+  const causes = [
+    ...(!isDev && waited > GOOD.ttfb
+      ? [{ code: 'ttfb', message: `the server took ${waited} ms to answer, good is up to ${GOOD.ttfb}` }]
+      : []),
+    ...scriptFaults(frames, isDev),
+    ...resourceFaults(),
+  ];
+  const isLate = !isDev && lcp > GOOD.lcp;
   const faults = [
-    !isDev &&
-      ttfb > GOOD.ttfb && {
-        code: 'ttfb',
-        message: `the server is slow to answer: TTFB ${ttfb} ms, good is up to ${GOOD.ttfb}`,
-      },
-    !isDev &&
-      lcp > GOOD.lcp && {
+    isLate &&
+      causes.length > 0 && {
         code: 'lcp',
         message: `the largest content shows late: LCP ${lcp} ms, good is up to ${GOOD.lcp}`,
         element: largest,
@@ -133,13 +131,11 @@ export const performanceAudit: AuditMethods['performance'] = async () => {
         element: subjectAt(slowest.target),
       },
   ].filter((fault) => typeof fault === 'object');
-  return {
-    faults: [...faults, ...scriptFaults(frames, isDev), ...resourceFaults()],
-    sheets: [],
-    notes: isDev
-      ? ['a development build, so load times and script sizes are not judged: audit a production build for those']
-      : [],
-    vitals,
-    largest,
-  };
+  const notes = [
+    isDev && 'a development build, so load times and script sizes are not judged: audit a production build for those',
+    isLate &&
+      causes.length === 0 &&
+      `LCP is over ${GOOD.lcp} ms, but no slow request or script explains it: is the machine busy?`,
+  ];
+  return { faults: [...faults, ...causes], sheets: [], notes: notes.filter((note) => note !== false), vitals, largest };
 };
