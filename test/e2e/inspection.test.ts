@@ -3,8 +3,10 @@ import { createServer, type RequestListener, type Server as HttpServer } from 'n
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { brokerFlags } from '../support/broker.ts';
 import { connect, REPOSITORY, type Server } from '../support/client.ts';
 import { makeProject, placeOf, writeFiles } from '../support/projects.ts';
+import { launchUserBrowser } from '../support/user-browser.ts';
 
 const page = (body: string) => `<!doctype html>\n<html lang="en"><title>Page</title>\n${body}\n`;
 const root = makeProject({
@@ -47,10 +49,11 @@ async function listen() {
   return `http://127.0.0.1:${(listener.address() as AddressInfo).port}`;
 }
 
-let server: Server, app: string, assets: string;
+let server: Server, site: string, app: string, assets: string;
 beforeAll(async () => {
-  [server, app, assets] = await Promise.all([connect({ root }), listen(), listen()]);
-  await server.call('start_dev_server');
+  const { flags } = await brokerFlags();
+  [server, app, assets] = await Promise.all([connect({ root, flags, env: { BROWSER: 'none' } }), listen(), listen()]);
+  site = (await server.call('start_dev_server')).data.url;
 });
 afterAll(async () => {
   await server?.close();
@@ -296,5 +299,45 @@ describe('browser_mock', () => {
     expect(await server.refusal('browser_mock', { urlPattern: '/api', abort: true, status: 500 })).toContain(
       'gets no reply',
     );
+  });
+});
+
+describe("in a user's own tab", () => {
+  let browser: Awaited<ReturnType<typeof launchUserBrowser>>;
+  async function claim(targetUrl: string, route: string) {
+    const { url } = (await server.call('proxy', { action: 'start', targetUrl })).data;
+    const { tabId } = await browser.openTab(new URL(route, url).href);
+    await text('claim_tab', { intent: 'Inspect', tabId });
+  }
+  beforeAll(async () => {
+    browser = await launchUserBrowser();
+  });
+  afterAll(() => browser?.close());
+
+  test('an audit finds the same, never the HUD, and says that it cannot resize', async () => {
+    await claim(site, '/faults.html');
+    const { text: reply, data } = await server.call('browser_audit', { kinds: ['layout', 'a11y'] });
+    expect(data.findings.map(({ file }) => file)).toEqual(Array(9).fill('faults.html'));
+    expect(reply).toContain(`${at('faults.css', '.teaser')} .teaser`);
+    expect(reply).toContain("a user's tab cannot be resized, so 375 px was not checked");
+  });
+
+  test('fetch and XHR are mocked, and storage says what is out of reach', async () => {
+    expect(await text('browser_mock', { urlPattern: '/api/teas', status: 503, body: '[1]' })).toContain(
+      'only fetch and XHR',
+    );
+    await open('/cascade.html');
+    expect(await evaluated('fetch("/api/teas").then(async (r) => [r.status, await r.json()])')).toBe('[503,[1]]');
+    const xhr = `new Promise((done) => { const x = new XMLHttpRequest(); x.open('POST', '/api/teas'); x.onload = () => done([x.status, x.responseText]); x.send('a'); })`;
+    expect(await evaluated(xhr)).toBe('[503,"[1]"]');
+    expect(await text('browser_storage', { area: 'cookie', action: 'set', key: 'theme', value: 'dark' })).toContain(
+      'set theme = dark\nHttpOnly cookies are out of reach',
+    );
+    await text('release_tab');
+  });
+
+  test("a rule is traced through another origin's stylesheet, under a strict CSP", async () => {
+    await claim(app, '/account');
+    expect((await inspect('h1')).text).toContain('styles/account.scss:3 .account .greeting');
   });
 });

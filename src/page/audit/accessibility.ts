@@ -2,12 +2,12 @@ import type Axe from 'axe-core';
 import type { AuditFault, AuditMethods } from '../../protocol/audit.ts';
 import { labelOf } from '../dom/names.ts';
 import { clip } from '../dom/text.ts';
-import { FOREIGN, isForeign } from '../dom/tree.ts';
 import { Cascade } from '../inspect/css/cascade.ts';
 import { moduleNamed } from '../inspect/host.ts';
 import { subjectOf } from '../inspect/provenance.ts';
 import { mouseOnlyFaults, tabStops } from './keyboard.ts';
 import { atRest } from './layout.ts';
+import { isTooling, TOOLING } from './tooling.ts';
 
 const WCAG = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'];
 /** Of axe-core's best practices, those whose breach is a fault on any page. */
@@ -49,9 +49,9 @@ export const accessibility: AuditMethods['accessibility'] = async () => {
   await atRest();
   const axe = moduleNamed('axe') as typeof Axe;
   const lists = longLists();
-  const firstRows = lists.flatMap((list) => [...list.children].slice(0, ROWS_KEPT)).filter((row) => !isForeign(row));
+  const firstRows = lists.flatMap((list) => [...list.children].slice(0, ROWS_KEPT)).filter((row) => !isTooling(row));
   const { violations, incomplete } = await axe.run(
-    { include: [document.documentElement, ...firstRows], exclude: [...document.querySelectorAll(FOREIGN), ...lists] },
+    { include: [document.documentElement, ...firstRows], exclude: [...document.querySelectorAll(TOOLING), ...lists] },
     {
       runOnly: { type: 'tag', values: WCAG },
       rules: Object.fromEntries(ALSO.map((id) => [id, { enabled: true }])),

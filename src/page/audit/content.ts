@@ -1,6 +1,7 @@
-import { childrenOf, isElement, isForeign, isText, pageRoot } from '../dom/tree.ts';
+import { childrenOf, isElement, isText, pageRoot } from '../dom/tree.ts';
 import { hidesSubtree, isInvisible, openModal } from '../dom/visibility.ts';
 import { hasArea, heightOf, widthOf, type Edges } from '../inspect/geometry.ts';
+import { isTooling } from './tooling.ts';
 
 /** Something that a person is meant to read or use. */
 export interface Piece {
@@ -49,7 +50,7 @@ export function visibleContent(): { pieces: Piece[]; cut: boolean } {
   const pieces: Piece[] = [];
   function visit(element: Element): void {
     const style = getComputedStyle(element);
-    if (isForeign(element) || element.matches(DRAWN_OTHERWISE) || isUnseen(element, style)) return;
+    if (isTooling(element) || element.matches(DRAWN_OTHERWISE) || isUnseen(element, style)) return;
     if (!isInvisible(style)) {
       const lines = element.matches('select,textarea') ? [] : linesOf(element, style);
       if (lines.length > 0) pieces.push({ element, isControl: false, boxes: lines });

@@ -4,6 +4,7 @@ import { queryAll, scopesUnder } from '../dom/tree.ts';
 import { isExposed, isVisible, openModal } from '../dom/visibility.ts';
 import { propertyStarting } from '../inspect/components/react-fiber.ts';
 import { subjectOf } from '../inspect/provenance.ts';
+import { isInTooling } from './tooling.ts';
 
 const FOCUSABLE =
   'a[href],button,input:not([type=hidden]),select,textarea,summary,iframe,[tabindex],[contenteditable=""],[contenteditable=true]';
@@ -16,7 +17,11 @@ const MOST_MOUSE_ONLY = 5;
 export function tabStops(): HTMLElement[] {
   const stops = (queryAll(FOCUSABLE, scopesUnder(openModal() ?? document)) as HTMLElement[]).filter(
     (element) =>
-      element.tabIndex >= 0 && !element.matches(':disabled') && !element.closest('[inert]') && isVisible(element),
+      element.tabIndex >= 0 &&
+      !element.matches(':disabled') &&
+      !element.closest('[inert]') &&
+      isVisible(element) &&
+      !isInTooling(element),
   );
   const isSkippedRadio = (element: Element): boolean => {
     if (!element.matches('[type=radio][name]')) return false;
@@ -46,6 +51,7 @@ export function mouseOnlyFaults(): AuditFault[] {
       !element.matches(FOCUSABLE) &&
       !element.querySelector(FOCUSABLE) &&
       isExposed(element) &&
+      !isInTooling(element) &&
       (element.matches('img,svg') || visibleText(element, 1) !== ''),
   );
   return found.slice(0, MOST_MOUSE_ONLY).map((element, index) => ({

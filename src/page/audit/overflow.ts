@@ -1,9 +1,10 @@
 import type { AuditFault } from '../../protocol/audit.ts';
-import { childrenOf, isElement, isForeign, isText } from '../dom/tree.ts';
+import { childrenOf, isElement, isText } from '../dom/tree.ts';
 import type { Cascade } from '../inspect/css/cascade.ts';
 import { containersOf, hasArea, type Edges } from '../inspect/geometry.ts';
 import { subjectOf } from '../inspect/provenance.ts';
 import { causeOfWidth } from './overflow-cause.ts';
+import { isTooling } from './tooling.ts';
 
 const MAX_CULPRITS = 5;
 const TRIALS_MS = 8000;
@@ -43,7 +44,7 @@ function excessOf(element: Element): number {
 /** The outermost elements that reach past the edge, in their own box or with their own text. */
 function* culpritsUnder(parent: Element): Generator<Element> {
   for (const child of childrenOf(parent)) {
-    if (!isElement(child) || isForeign(child) || child.ownerDocument !== document) continue;
+    if (!isElement(child) || isTooling(child) || child.ownerDocument !== document) continue;
     const { display, position } = getComputedStyle(child);
     if (display === 'none' || position === 'fixed') continue;
     const box = child.getBoundingClientRect();
@@ -57,7 +58,7 @@ function* culpritsUnder(parent: Element): Generator<Element> {
 /** With no element to show for it, the overflow is that of a `::before` or `::after` of the innermost one that spills. */
 function innermostSpilling(parent: Element): Element {
   const child = [...parent.children].find(
-    (each) => !isForeign(each) && getComputedStyle(each).position !== 'fixed' && excessOf(each) > SLACK,
+    (each) => !isTooling(each) && getComputedStyle(each).position !== 'fixed' && excessOf(each) > SLACK,
   );
   return child ? innermostSpilling(child) : parent;
 }

@@ -1,6 +1,6 @@
 import type { AuditFault } from '../../protocol/audit.ts';
 import { labelOf, labelsOf } from '../dom/names.ts';
-import { closest, contains, isInForeign, lineage, pageRoot } from '../dom/tree.ts';
+import { closest, contains, lineage, pageRoot } from '../dom/tree.ts';
 import type { Cascade } from '../inspect/css/cascade.ts';
 import {
   hasArea,
@@ -19,6 +19,7 @@ import { keepingScroll } from '../inspect/scrolling.ts';
 import { layerOf, placement, stackingFault } from '../inspect/stacking.ts';
 import { clippersOf } from './clipped.ts';
 import type { Piece } from './content.ts';
+import { isInTooling } from './tooling.ts';
 
 /** These are there to lie over the page. */
 const POPUP =
@@ -40,7 +41,7 @@ function above(element: Element, point: Point, origin: Point): Element[] {
   const look = (): Element[] => {
     const stack = stackAt(element, { x: point.x + origin.x - scrollX, y: point.y + origin.y - scrollY });
     const own = stack.findIndex((hit) => contains(element, hit));
-    return stack.slice(0, Math.max(own, 0)).filter((hit) => !contains(hit, element) && !isInForeign(hit));
+    return stack.slice(0, Math.max(own, 0)).filter((hit) => !contains(hit, element) && !isInTooling(hit));
   };
   const y = point.y + origin.y - scrollY;
   const isFixed = closest(element, isPinned) !== undefined;

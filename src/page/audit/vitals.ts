@@ -1,9 +1,10 @@
 import type { AuditFault, AuditMethods, Vitals } from '../../protocol/audit.ts';
 import type { Subject } from '../../protocol/inspection.ts';
 import { nextFrame } from '../dom/timing.ts';
-import { isElement, isInForeign, isInOurUi, parentOf, queryAll } from '../dom/tree.ts';
+import { isElement, parentOf, queryAll } from '../dom/tree.ts';
 import { subjectOf } from '../inspect/provenance.ts';
 import { isDevBuild, resourceFaults, resources } from './resources.ts';
+import { isInTooling } from './tooling.ts';
 
 interface Shift extends PerformanceEntry {
   value: number;
@@ -31,7 +32,7 @@ function entries<Entry extends PerformanceEntry>(type: string): Entry[] | undefi
 
 function subjectAt(node: Node | null | undefined): Subject | undefined {
   const element = node && (isElement(node) ? node : parentOf(node));
-  return element?.isConnected && !isInForeign(element) && !isInOurUi(element) ? subjectOf(element) : undefined;
+  return element?.isConnected && !isInTooling(element) ? subjectOf(element) : undefined;
 }
 
 const sumOf = (shifts: Shift[]): number => shifts.reduce((sum, { value }) => sum + value, 0);
