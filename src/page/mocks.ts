@@ -51,5 +51,5 @@ function mockXhr(): void {
 export function installMocks(): MockMethods {
   mockFetch();
   mockXhr();
-  return { setMocks: (given) => void (mocks = given) };
+  return { setMocks: (given) => void (mocks = given), reset: () => void (mocks = []) };
 }

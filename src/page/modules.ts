@@ -5,6 +5,12 @@ import { evaluate } from './evaluate.ts';
 /** Code that few pages ever need, and so is sent on demand rather than with this script. */
 export const modules = new Map<string, object>();
 
+/** Undoes what modules do to the page, when the agent that asked for it lets the tab go. */
+export function resetModules(): void {
+  // The runtime's map: a tab may hold two copies of this script, and only the first is installed.
+  for (const module of window.__webdev?.modules.values() ?? []) (module as { reset?(): void }).reset?.();
+}
+
 export async function callModule(
   _ref: string | undefined,
   { module, method, args, code }: ModuleCall,

@@ -12,6 +12,7 @@ export interface Mock {
 /** The `mock` module of the page, for a tab whose network we do not control. */
 export interface MockMethods {
   setMocks(mocks: Mock[]): void;
+  reset(): void;
 }
 
 /** `*` stands for any text. Not a regular expression, which could take for ever. */

@@ -304,10 +304,12 @@ describe('browser_mock', () => {
 
 describe("in a user's own tab", () => {
   let browser: Awaited<ReturnType<typeof launchUserBrowser>>;
+  let usersPage: Awaited<ReturnType<typeof claim>>;
   async function claim(targetUrl: string, route: string) {
     const { url } = (await server.call('proxy', { action: 'start', targetUrl })).data;
-    const { tabId } = await browser.openTab(new URL(route, url).href);
-    await text('claim_tab', { intent: 'Inspect', tabId });
+    const opened = await browser.openTab(new URL(route, url).href);
+    await text('claim_tab', { intent: 'Inspect', tabId: opened.tabId });
+    return opened.page;
   }
   beforeAll(async () => {
     browser = await launchUserBrowser();
@@ -315,7 +317,7 @@ describe("in a user's own tab", () => {
   afterAll(() => browser?.close());
 
   test('an audit finds the same, never the HUD, and says that it cannot resize', async () => {
-    await claim(site, '/faults.html');
+    usersPage = await claim(site, '/faults.html');
     const { text: reply, data } = await server.call('browser_audit', { kinds: ['layout', 'a11y'] });
     expect(data.findings.map(({ file }) => file)).toEqual(Array(9).fill('faults.html'));
     expect(reply).toContain(`${at('faults.css', '.teaser')} .teaser`);
@@ -334,6 +336,9 @@ describe("in a user's own tab", () => {
       'set theme = dark\nHttpOnly cookies are out of reach',
     );
     await text('release_tab');
+    await expect
+      .poll(() => usersPage.evaluate('fetch("/api/teas").then((r) => r.status)'), { timeout: 60_000 })
+      .toBe(404);
   });
 
   test("a rule is traced through another origin's stylesheet, under a strict CSP", async () => {

@@ -2,6 +2,7 @@ import { ID_TAKEN, TAB_PATH, type BrokerToTab, type Claim, type TabToBroker } fr
 import type { PageEvent } from '../../protocol/events.ts';
 import type { AgentToTab, DialogAnswer, TabToAgent } from '../../protocol/user-tab.ts';
 import { nextTask } from '../dom/timing.ts';
+import { resetModules } from '../modules.ts';
 import { epochTime } from '../natives.ts';
 import type { InstalledRuntime } from '../runtime.ts';
 import { documentRequest } from './assets.ts';
@@ -98,6 +99,7 @@ export class Session implements TabHost {
     if (claim?.claimId !== memory.claim?.claimId) {
       Object.assign(memory, { acting: undefined, unsent: [], feed: [], narration: undefined });
       this.#hud.stopPicking();
+      resetModules();
     }
     memory.claim = claim;
     this.#isHeard = claim !== undefined;
