@@ -138,6 +138,7 @@ class PostTest extends Symfony\Bundle\FrameworkBundle\Test\WebTestCase
 
 test('where controllers are not loaded wholesale, the generator imports its own', async () => {
   const other = await serveProject({ 'config/routes.yaml': '' }, { root: copyOf(await symfonyApp()) });
+  expect((await other.call('route_map')).data.routes).toEqual([]);
   expect((await other.call('generate_symfony_resource', { name: 'Request' })).data.files).toContain(
     'config/routes/request.yaml',
   );
