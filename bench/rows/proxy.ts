@@ -45,7 +45,7 @@ export async function proxy(): Promise<Row[]> {
   const session = await startOurs(scratchFolder(), ownBroker);
   const started = await session.call('proxy', { action: 'start', targetUrl });
   const proxies = [
-    { name: 'web-dev-mcp', url: `http://127.0.0.1:${firstGroup(/http:\/\/localhost:(\d+)/, started)}/api/item` },
+    { name: 'web-dev-mcp', url: `http://127.0.0.1:${firstGroup(/at http:\/\/[\w.]+:(\d+)/, started)}/api/item` },
     { name: 'http-proxy-3', url: `${await serve(baseline(targetUrl), modules)}/api/item` },
   ];
   const [own, ...others] = await inTurn(proxies, { rounds: 5 }, ({ url }) => requestsASecond(url, modules));

@@ -29,7 +29,7 @@ async function pidOf(folder: string, name: string) {
 
 describe('start_dev_server', () => {
   test('a server that says it is ready and then dies is an error with its output and source line', async () => {
-    const code = `console.log('Ready on http://localhost:${await freePort()}');\nthrow new Error('no database');`;
+    const code = `console.log('Ready on http://localhost:${await freePort()}');\nconsole.error(new Error('no database'));\nprocess.exit(1);`;
     withScripts({ dev: 'node server.cjs' }, { 'server.cjs': code });
     const text = await refusal('start_dev_server');
     expect(text).toMatch(/exited 1[^]*server\.cjs:2[^]*Ready on[^]*no database/);
