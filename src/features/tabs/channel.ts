@@ -1,5 +1,6 @@
+import { BoundedMap } from '../../core/bounded-map.ts';
 import { ToolError } from '../../core/errors.ts';
-import type { PageEvent } from '../../protocol/events.ts';
+import type { PageEvent, RequestEvent } from '../../protocol/events.ts';
 import type { CommandReply } from '../../protocol/runtime.ts';
 import type { DialogAnswer, TabCommands, TabToAgent } from '../../protocol/user-tab.ts';
 import { ANSWER_MS, DocumentGone, resultOf } from '../browser/retries.ts';
@@ -9,6 +10,7 @@ import { Signal } from './signal.ts';
 /** A tab that has been away for this long is not between two documents. */
 const RETURN_MS = 15_000;
 const MAX_EARLY_EVENTS = 1000;
+const MAX_OPEN_REQUESTS = 1000;
 
 const AWAY =
   "The user's tab is not connected: it was closed, or shows a page without the bridge or proxy (another site, a file, JSON). " +
@@ -41,6 +43,8 @@ export class TabChannel implements ClaimListener {
   private readonly replies = new Map<number, CommandReply | undefined>();
   private readonly listeners: ((event: PageEvent) => void)[] = [];
   private readonly early: PageEvent[] = [];
+  private readonly requestIds = new BoundedMap<string, string>(MAX_OPEN_REQUESTS);
+  private requests = 0;
   private documentId?: string;
   private awaySince?: number = Date.now();
   private connections = 0;
@@ -141,7 +145,15 @@ export class TabChannel implements ClaimListener {
     if (newDocument || url !== this.url) this.emit({ type: 'navigation', time: Date.now(), url, newDocument });
   }
 
-  private emit(event: PageEvent): void {
+  /** A page's ids are long, so that no two documents share one. An agent has to type ours. */
+  private withShortId(request: RequestEvent): RequestEvent {
+    const id = this.requestIds.get(request.id) ?? `r${++this.requests}`;
+    this.requestIds.set(request.id, id);
+    return { ...request, id };
+  }
+
+  private emit(given: PageEvent): void {
+    const event = given.type === 'request' ? this.withShortId(given) : given;
     if (event.type === 'navigation') {
       this.url = event.url;
       this.moves += 1;

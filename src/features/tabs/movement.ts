@@ -39,7 +39,11 @@ export async function settleTab(channel: TabChannel, ceilingMs: number): Promise
       if (left() === 0) break;
     }
     const target = shortUrl(channel.leavingFor ?? 'another page', channel.url);
-    return { pending: [`navigation to ${target}${channel.isConnected ? '' : ', which has not connected yet'}`] };
+    return {
+      pending: [
+        `navigation to ${target}${channel.isConnected ? '' : ', where the tab has not reconnected (is it a page of the app?)'}`,
+      ],
+    };
   } finally {
     // The server may have answered with a download or with nothing, and a page is not told of either.
     channel.leavingFor = undefined;

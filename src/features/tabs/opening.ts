@@ -5,6 +5,7 @@ import { askServer } from '../../core/local-http.ts';
 import { isLocalHost } from '../../core/local-hosts.ts';
 import { SCRIPT_PATH } from '../../protocol/reports.ts';
 import { searchCode } from '../files/search.ts';
+import { isSameServer } from '../proxy/addresses.ts';
 import { Proxies } from '../proxy/proxies.ts';
 import { isDown } from './origins.ts';
 
@@ -23,4 +24,14 @@ export async function claimableUrl(app: App, url: string, call: Call): Promise<s
   const { matches } = await searchCode(app, BRIDGE_IMPORT, call);
   if (matches.length > 0 || (isLocalHost(hostname) && (await isProxied(url, call)))) return url;
   return app.use(Proxies).urlFor(url, call);
+}
+
+/** Whether a tab at `tabUrl` shows the app at `url`, directly or through one of our proxies. */
+export function showsApp(app: App, tabUrl: string, url: string): boolean {
+  const [shown, wanted] = [new URL(tabUrl), new URL(url)];
+  const proxy = app
+    .use(Proxies)
+    .all()
+    .find(({ origin }) => isSameServer(new URL(origin), shown));
+  return isSameServer(shown, wanted) || (proxy !== undefined && isSameServer(proxy.upstream.url, wanted));
 }

@@ -6,12 +6,12 @@ import { clip, listed } from '../../core/text.ts';
 import { LONGEST_RETRY_MS, type ListedTab } from '../../protocol/broker.ts';
 import type { Tab } from '../browser/tab.ts';
 import { Tabs } from '../browser/tabs.ts';
-import { resolveUrl } from '../browser/urls.ts';
+import { resolveUrl, shortUrl } from '../browser/urls.ts';
 import { DevServers } from '../processes/dev-servers.ts';
 import type { Agent } from './agent.ts';
 import { Agents } from './agents.ts';
 import { TabChannel } from './channel.ts';
-import { claimableUrl } from './opening.ts';
+import { claimableUrl, showsApp } from './opening.ts';
 import { UserTabDriver } from './user-tab-driver.ts';
 
 export interface Wanted {
@@ -57,13 +57,19 @@ export class UserTabs {
     const url = wanted.url === undefined ? undefined : resolveUrl(wanted.url, server);
     const isWanted = (tab: ListedTab): boolean =>
       tab.tabId === (tabId ?? tab.tabId) && `${tab.url} ${tab.title}`.toLowerCase().includes(match.toLowerCase());
-    const lookout = await this.agentOf(call, (agent) => freeTabs(agent).some(isWanted));
+    // The broker serves all of the user's projects, so a tab of this one is the better choice.
+    const appUrl = tabId ? undefined : (url ?? server);
+    const isOurs = (tab: ListedTab): boolean => isWanted(tab) && (!appUrl || showsApp(this.app, tab.url, appUrl));
+    const lookout = await this.agentOf(call, (agent) => freeTabs(agent).some(isOurs));
     // Without a session nothing tells one client from another, so each claim is a new agent's.
     const agent = caller.sessionless ? this.app.use(Agents).add() : lookout;
     try {
       await agent.connect();
-      const tab = await this.claimFirst(agent, isWanted, wanted.intent, call);
-      if (tab) return { tab };
+      const ours = await this.claimFirst(agent, isOurs, wanted.intent, call);
+      if (ours) return { tab: ours };
+      // A tab never leaves its origin, so one of another app cannot show the URL that was asked for.
+      const other = url && !match ? undefined : await this.claimFirst(agent, isWanted, wanted.intent, call);
+      if (other) return { tab: other };
       const target = url ?? (match ? undefined : server);
       if (tabId !== undefined || target === undefined) throw noTabError(agent, wanted);
       return await this.openAndClaim(agent, target, wanted.intent, call);
@@ -148,9 +154,10 @@ export class UserTabs {
     const { agent } = held.channel;
     held.tab.watchers.add({
       narrated: (text) => agent.tellTab({ type: 'narration', text }),
-      stepEnded(_step, outcome) {
+      stepEnded({ action }, outcome) {
         const failed = outcome instanceof ToolError;
-        agent.tellTab({ type: 'step', text: clip(failed ? outcome.message : outcome.text, 200), failed });
+        const where = action === 'navigate' ? ` ${shortUrl(held.tab.url, held.tab.url)}` : '';
+        agent.tellTab({ type: 'step', text: clip(failed ? outcome.message : outcome.text + where, 200), failed });
       },
       tabClosing: async () => {
         if (held.caller.sessionless) this.app.use(Agents).remove(agent);
