@@ -9,7 +9,7 @@ export const workspacePath = word.describe('Relative to the workspace');
 
 export const packageName = word.optional().describe('Monorepo package: name or folder');
 
-export const target = z.enum(['backend', 'frontend']).optional();
+const target = z.enum(['backend', 'frontend']).optional();
 
 /** For every tool that works on a project. `projectPath` and `cwd` are accepted for `package`. */
 export const projectScope = { package: packageName, target };

@@ -9,7 +9,7 @@ import type { Asking, CallContext, Image, Outcome, Reply } from './reply.ts';
 import type { ToolCall } from './tool.ts';
 
 const HEARTBEAT_MS = 2000;
-export const ANSWER_TIMEOUT_MS = 10 * 60_000;
+const ANSWER_TIMEOUT_MS = 10 * 60_000;
 
 /** A handler at work. It can outlive the request that began it: past the call budget, or across a question. */
 export class RunningCall implements ToolCall {

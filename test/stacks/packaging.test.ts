@@ -29,13 +29,13 @@ beforeAll(async () => {
 
 async function tarball() {
   const folder = makeProject();
-  await run(folder, ['npm', 'pack', `git+${pathToFileURL(source)}`]);
+  await run(folder, ['npm', 'pack', `git+${pathToFileURL(source).href}`]);
   return path.join(folder, (await run(folder, ['ls'])).trim());
 }
 
 test.each([
   ['the packed tarball, without install scripts', async () => [await tarball(), '--ignore-scripts']],
-  ['a git URL', async () => [`git+${pathToFileURL(source)}`]],
+  ['a git URL', async () => [`git+${pathToFileURL(source).href}`]],
 ])('installed from %s, it finds a bug outside the checkout', async (_, what) => {
   const home = makeProject({ 'package.json': { private: true } });
   await run(home, ['npm', 'install', ...(await what())]);

@@ -33,7 +33,7 @@ function rank(pkg: Package, stack: Stack | undefined): number {
   return stack?.target === 'backend' ? 2 : 1;
 }
 
-export function scriptPlan(pkg: Package, script: Script): ServicePlan {
+function scriptPlan(pkg: Package, script: Script): ServicePlan {
   const stacks = stacksStartedBy(
     pkg,
     pkg

@@ -23,7 +23,7 @@ export interface ScriptRequest extends Scope {
 const EARLY_EXIT_MS = 500;
 
 /** Starts a long-running command whose errors reach the timeline under `name`. */
-export async function startInBackground(app: App, name: string, command: Command): Promise<Job> {
+async function startInBackground(app: App, name: string, command: Command): Promise<Job> {
   const job = await app.runner.start(command);
   job.restart = () => startInBackground(app, name, command);
   LogObserver.follow(app, job, { name, base: command.cwd });

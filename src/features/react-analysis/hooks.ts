@@ -78,7 +78,7 @@ function placeFinding(call: HookCall, hook: string, fn: FunctionNode): Finding |
     );
   if (holder?.type === 'MethodDefinition' || holder?.type === 'PropertyDefinition') {
     const owner = holder.parent?.parent;
-    const isClassComponent = owner && 'superClass' in owner && /Component$/.test(nameOf(owner.superClass) ?? '');
+    const isClassComponent = owner && 'superClass' in owner && nameOf(owner.superClass)?.endsWith('Component');
     return isClassComponent ? misplaced('in a class component') : undefined;
   }
   const attribute = holder?.parent?.type === 'JSXAttribute' ? nameOf(holder.parent.name) : undefined;

@@ -4,7 +4,7 @@ import {
   Element,
   forced,
   itemsOf,
-  Struct,
+  type Struct,
   Unknown,
   type Value,
 } from '../syntax/evaluation/values.ts';

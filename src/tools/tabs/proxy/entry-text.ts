@@ -34,7 +34,7 @@ export function requestText(request: ShownRequest & { count?: number }, urlLengt
   return parts.filter(Boolean).join(' ') + times(count);
 }
 
-export function errorText(error: ErrorEntry): string {
+function errorText(error: ErrorEntry): string {
   const message = `error on ${clip(error.url, 80)}: ${error.message}${times(error.count)}`;
   return diagnosticText({ ...error, message, source: 'browser', severity: 'error' });
 }
