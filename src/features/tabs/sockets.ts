@@ -7,8 +7,13 @@ import { MAX_MESSAGE_BYTES } from '../../protocol/broker.ts';
 /** A peer that has stopped reading is cut off, so that nothing piles up for it. */
 export function sendJson(socket: WebSocket | undefined, message: object): void {
   if (!socket || socket.readyState !== socket.OPEN) return;
-  if (socket.bufferedAmount > 2 * MAX_MESSAGE_BYTES) socket.terminate();
-  else socket.send(JSON.stringify(message));
+  if (socket.bufferedAmount > 2 * MAX_MESSAGE_BYTES) return socket.terminate();
+  try {
+    socket.send(JSON.stringify(message));
+  } catch (error) {
+    // JSON can be parsed to any depth but not written to it. What a page nests that deep is dropped.
+    if (!(error instanceof RangeError)) throw error;
+  }
 }
 
 /** Whatever is not a JSON object is ignored. An error closes the socket, which is what its owner hears of. */
