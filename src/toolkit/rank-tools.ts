@@ -1,3 +1,4 @@
+import type { SearchOptions } from 'minisearch';
 import type { Entry } from './catalog.ts';
 
 const FILLER = new Set(
@@ -5,6 +6,12 @@ const FILLER = new Set(
     ' ',
   ),
 );
+
+const MATCHING: SearchOptions = {
+  boost: { name: 3, keywords: 2 },
+  prefix: (term) => term.length > 3,
+  fuzzy: (term) => (term.length > 5 ? 1 : false),
+};
 
 /** Enough stemming for "tests", "testing" and "tested" to meet. */
 function stem(term: string): string | undefined {
@@ -31,12 +38,16 @@ export async function rankTools(entries: Entry[], query: string): Promise<Entry[
       return { id, name, toolset, description, keywords, aliases: Object.keys(tool.aliases ?? {}).join(' ') };
     }),
   );
-  const hits = index.search(query, {
-    boost: { name: 3, keywords: 2 },
-    prefix: (term) => term.length > 3,
-    fuzzy: (term) => (term.length > 5 ? 1 : false),
-  });
+  const scores = new Map<number, number>();
+  for (const word of new Set(query.toLowerCase().match(/[\p{L}\d]+/gu))) {
+    const hits = index.search(word, MATCHING);
+    // A rare word decides: a common one, such as "check", must not win by standing in a tool's every field.
+    const rarity = Math.log(1 + entries.length / hits.length);
+    const best = hits[0]?.score ?? 1;
+    for (const { id, score } of hits) scores.set(id, (scores.get(id) ?? 0) + rarity * (score / best) ** 0.25);
+  }
+  const ranked = [...scores].toSorted(([, a], [, b]) => b - a).flatMap(([id]) => entries[id] ?? []);
   const wanted = query.trim();
   const named = entries.filter(({ name, tool }) => name === wanted || Object.hasOwn(tool.aliases ?? {}, wanted));
-  return [...new Set([...named, ...hits.flatMap((hit) => entries[hit.id as number] ?? [])])];
+  return [...new Set([...named, ...ranked])];
 }

@@ -21,7 +21,7 @@ export const runProjectChecks = defineTool({
   effect: 'execute',
   listed: true,
   description: 'Run tests, lint and type check (the default), build or format check. Gives each problem at its line.',
-  keywords: 'verify validate ci typecheck types tsc mypy phpstan compile errors',
+  keywords: 'verify validate ci typecheck types typescript tsc mypy phpstan compile errors',
   input: {
     checks: z.array(z.enum(CHECK_KINDS)).optional(),
     files,

@@ -43,7 +43,7 @@ export const generateEloquentRelation = defineTool({
   name: 'generate_eloquent_relation',
   effect: 'write',
   description: 'Add a relation method to an Eloquent model, and with inverse its counterpart to the related model.',
-  keywords: 'laravel relationship association foreign key polymorphic pivot',
+  keywords: 'laravel has one many belongs relationship association foreign key polymorphic pivot',
   input: {
     model: word,
     relation: z.enum(RELATIONS),

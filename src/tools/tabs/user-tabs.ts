@@ -64,7 +64,7 @@ export const claimTab = defineTool({
   effect: 'execute',
   listed: true,
   description: "Make the browser tools drive a tab of the user's own browser, until release_tab.",
-  keywords: 'logged in watch bridge my real attach',
+  keywords: 'already open logged in window chrome firefox safari watch bridge real attach',
   input: {
     intent: z.string().min(1).max(300).describe('Shown to the user'),
     tabId: word.optional(),

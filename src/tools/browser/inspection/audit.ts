@@ -107,7 +107,8 @@ export const browserAudit = defineTool({
   effect: 'read',
   listed: true,
   description: 'Layout, accessibility and performance faults at their source lines and CSS rules.',
-  keywords: 'overflow responsive mobile clipped overlap z-index axe wcag contrast tab order web vitals slow',
+  keywords:
+    'overflow horizontal sideways scroll responsive mobile phone clipped overlap z-index a11y axe wcag contrast tab order web vitals slow',
   input: {
     kinds: z.array(z.enum(AUDIT_KINDS)).min(1).max(10).optional(),
     widths: z.array(z.int().min(50).max(10_000)).min(1).max(10).optional(),

@@ -26,7 +26,7 @@ export const browserMock = defineTool({
   name: 'browser_mock',
   effect: 'execute',
   description: "Fake, delay or fail the tab's requests from now on. clear removes the mock of urlPattern, or all.",
-  keywords: 'stub intercept route network offline slow error response api',
+  keywords: 'simulate outage down stub intercept route network offline slow error response api',
   input: {
     urlPattern: word.optional().describe('Part of the URL, or a pattern with *'),
     method: z

@@ -73,7 +73,7 @@ export const browserVisualDiff = defineTool({
   effect: 'read',
   description:
     'Compare the page with a baseline: pass or fail, a diff image, and the changed elements at their source lines.',
-  keywords: 'visual regression screenshot pixel difference',
+  keywords: 'visual regression screenshot pixel difference css style look appearance',
   input: {
     name: word,
     threshold: z.number().min(0).max(100).default(0.1).describe('Percentage of pixels that may differ. Default 0.1'),
