@@ -9,6 +9,7 @@ export const FOREIGN_FOLDERS: ReadonlySet<string> = new Set(
 );
 
 const MAX_FILES = 50_000;
+const CLOCK_TICK_MS = 16;
 
 interface Rules {
   base: string;
@@ -39,7 +40,20 @@ export function* sourceFiles(folder: WorkspacePath): Generator<string> {
   }
 }
 
+/** A time that every later edit is after: the clock that stamps files lags ours by up to a tick. */
+export const beforeNextEdit = (): number => Date.now() - CLOCK_TICK_MS;
+
 export function filesEditedSince(folder: WorkspacePath, time: number): string[] {
   const isEdited = (file: string): boolean => (statOf(path.join(folder.absolute, file))?.ctimeMs ?? 0) > time;
   return [...sourceFiles(folder)].filter((file) => !file.endsWith('.log') && isEdited(file));
+}
+
+/** Gives a test of whether a file has changed since now. Exact, as it trusts no clock. */
+export function watchForEdits(folder: WorkspacePath): (file: string) => boolean {
+  const stampOf = (file: string): string => {
+    const stats = statOf(path.join(folder.absolute, file));
+    return `${stats?.ctimeMs} ${stats?.size}`;
+  };
+  const stamps = new Map([...sourceFiles(folder)].map((file) => [file, stampOf(file)]));
+  return (file) => stamps.has(file) && stamps.get(file) !== stampOf(file);
 }

@@ -3,6 +3,8 @@ import { askSystem, processTable, treeOf } from './process-table.ts';
 
 /** False when the group has no process left. Signal 0 only asks. */
 function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+  // To the system, -1 means every process and 0 means our own group.
+  if (group <= 1) return false;
   try {
     return process.kill(-group, signal);
   } catch {

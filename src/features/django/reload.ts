@@ -2,7 +2,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statOf } from '../../core/files.ts';
 import { isListening, portOf } from '../../core/local-http.ts';
-import { filesEditedSince } from '../../core/source-files.ts';
+import { beforeNextEdit, filesEditedSince } from '../../core/source-files.ts';
 import type { LiveServer } from '../stacks/stack.ts';
 import type { BuildCheck } from '../timeline/build-check.ts';
 
@@ -38,7 +38,7 @@ export class DjangoReload implements BuildCheck {
   private latestEdit(): number | undefined {
     const { dir } = this.server.pkg;
     const since = this.lastLook;
-    this.lastLook = Date.now();
+    this.lastLook = beforeNextEdit();
     const edited = filesEditedSince(dir, since).filter((file) => file.endsWith('.py') && !NEVER_IMPORTED.test(file));
     const times = edited.map((file) => statOf(path.join(dir.absolute, file))?.ctimeMs ?? 0);
     return times.toSorted((a, b) => b - a)[0];

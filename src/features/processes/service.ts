@@ -6,7 +6,7 @@ import { statOf } from '../../core/files.ts';
 import { askServer, isListening, portOf } from '../../core/local-http.ts';
 import type { Job } from '../../core/runner/job.ts';
 import { workingFolderOf } from '../../core/runner/process-table.ts';
-import { filesEditedSince } from '../../core/source-files.ts';
+import { beforeNextEdit, filesEditedSince } from '../../core/source-files.ts';
 import { oneLine } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import { isInside } from '../../core/workspace.ts';
@@ -198,7 +198,7 @@ export class Service implements Observer {
     const { dir } = this.plan.pkg;
     const edits = mayWait ? filesEditedSince(dir, this.lastLook) : [];
     const editedAt = Math.max(0, ...edits.slice(0, 100).map((file) => statOf(`${dir.absolute}/${file}`)?.ctimeMs ?? 0));
-    if (mayWait) this.lastLook = Date.now();
+    if (mayWait) this.lastLook = beforeNextEdit();
     await sleep(Math.min(RESTART_MS.begin, Math.max(0, editedAt + RESTART_MS.begin - Date.now())));
     while (
       Date.now() < editedAt + RESTART_MS.finish &&

@@ -5,7 +5,7 @@ import type { Diagnostic } from '../../core/diagnostic.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.ts';
 import { askServer, type HttpReply } from '../../core/local-http.ts';
-import { filesEditedSince } from '../../core/source-files.ts';
+import { beforeNextEdit, filesEditedSince } from '../../core/source-files.ts';
 import { withoutBom } from '../../core/text.ts';
 import { decodeDataUrl, mapUrlIn } from '../source-maps/scripts.ts';
 import { isLibrary, pathIn } from '../source-maps/source-paths.ts';
@@ -72,7 +72,7 @@ export class ViteBuildCheck implements BuildCheck {
       : filesEditedSince(pkg.dir, this.lastCheck).filter(
           (file) => /^(?:src|app|resources)\//.test(file) && !/\.(?:test|spec|server|d)\.\w+$/.test(file),
         );
-    this.lastCheck = Date.now();
+    this.lastCheck = beforeNextEdit();
     const blamed = suspects.flatMap(({ file = '\0' }) => this.app.workspace.find(file)?.absolute ?? []);
     const isKnown = (file: string): boolean => [...this.modules.values()].some((module) => module.file === file);
     for (const file of [...blamed, ...edits.map((name) => path.join(pkg.dir.absolute, name))]) {
