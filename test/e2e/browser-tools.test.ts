@@ -132,7 +132,9 @@ test('a table of 10,000 rows stays small, and its last row can be found and clic
 
 test('a screenshot is scaled to 2,000 px and its original is saved', async () => {
   await open('/tall.html');
-  const { text: reply, images } = await server.call('browser_screenshot', { fullPage: true, name: 'tall' });
+  const { text: reply, images, data } = await server.call('browser_screenshot', { fullPage: true, name: 'tall' });
+  // Clients drop the image of a reply that has data too.
+  expect(data).toBeUndefined();
   expect(PNG.sync.read(images[0]).height).toBe(2000);
   expect(PNG.sync.read(readFileSync(path.join(root, reply.split(' ')[0]))).height).toBeGreaterThan(5000);
   expect(await server.refusal('browser_screenshot', { name: '../../escape' })).toContain('not usable');

@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { readdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
+import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { connect, type ConnectOptions } from '../support/client.ts';
+import { CLI, connect, type ConnectOptions } from '../support/client.ts';
 import { descendantsOf } from '../support/processes.ts';
 import { makeProject, serveProject } from '../support/projects.ts';
 import { shellIn } from '../support/shell.ts';
@@ -15,6 +17,17 @@ async function launch(options: ConnectOptions) {
 }
 
 const listed = async ({ client }) => (await client.listTools()).tools.map(({ name }) => name);
+
+test('what a library prints goes to stderr, and never among the messages', async () => {
+  const root = makeProject({ 'noisy.cjs': `process.stdin.once('end', () => console.log('noise'));` });
+  const child = execa(process.execPath, ['--require', path.join(root, 'noisy.cjs'), CLI, '--root', root]);
+  child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' })}\n`);
+  await once(child.stdout, 'data');
+  child.stdin.end();
+  const { stdout, stderr } = await child;
+  expect(JSON.parse(stdout)).toMatchObject({ id: 1 });
+  expect(stderr).toContain('noise');
+});
 
 describe('the root', () => {
   test('may be a link with spaces and accents, under either spelling; starting launches and writes nothing', async () => {

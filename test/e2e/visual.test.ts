@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import path from 'node:path';
 import { PNG } from 'pngjs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { connect, type Server } from '../support/client.ts';
 import { makeProject, placeOf, writeFiles } from '../support/projects.ts';
 
@@ -47,6 +49,19 @@ test('an unchanged page differs by 0% ten times, with its animations and caret, 
     });
   }
   expect(await evaluate('document.getAnimations().map((each) => each.playState)')).toBe('["running"]');
+});
+
+test('a baseline waits for a font that is still loading', async () => {
+  const fonts = createServer((_request, response) => setTimeout(() => response.writeHead(404).end(), 1500));
+  await once(fonts.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void fonts.close());
+  await open();
+  await evaluate(`const face = new FontFace('Slow', 'url(http://127.0.0.1:${fonts.address().port}/slow.woff2)');
+document.fonts.add(face);
+face.load().catch(() => document.querySelector('h1').remove());`);
+  await baseline('font');
+  await expect.poll(() => evaluate('document.fonts.status'), { timeout: 30_000 }).toContain('loaded');
+  expect((await diff('font', { threshold: 0 })).data).toMatchObject({ ok: true });
 });
 
 test('a button of a neighbouring shade is found and named, and the threshold decides', async () => {
