@@ -1,5 +1,5 @@
 import { useEffect } from 'react';
-import { DEFAULT_BROKER_PORT } from '../protocol/broker.ts';
+import { DEFAULT_BROKER_PORT } from '../protocol/broker-port.ts';
 import type { AgentBridgeProps } from './bridge.d.ts';
 
 /** The script of a user's tab, as text. The build fills it in. */

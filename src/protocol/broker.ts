@@ -1,7 +1,6 @@
 /** What tabs and agents say to the broker, which passes messages between a tab and the agent that holds it. */
 import { RESERVED_PREFIX } from './reports.ts';
 
-export const DEFAULT_BROKER_PORT = 7333;
 /** The number changes when the messages do, so that an older bridge or broker is turned away rather than misread. */
 export const TAB_PATH = `${RESERVED_PREFIX}tab-1`;
 export const AGENT_PATH = `${RESERVED_PREFIX}agent-1`;

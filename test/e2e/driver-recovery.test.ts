@@ -76,6 +76,29 @@ describe('a page that spins', () => {
   });
 });
 
+describe('a navigation', () => {
+  const tab = useTab(() => host.openPage());
+
+  test('is made again when the page being left cancels it by reloading', async () => {
+    const listeners = [];
+    let requests = 0;
+    tab.site.route('/updates', (_, response) => {
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
+      listeners.push(response);
+    });
+    const url = tab.site.route('/new', (_, response) =>
+      ++requests === 1 ? listeners[0].write('data: reload\n\n') : response.end('New'),
+    );
+    await tab.visit(
+      `<button>Go</button><script>new EventSource('/updates').onmessage = () => location.reload()</script>`,
+    );
+    await tab.click();
+    await expect.poll(() => listeners).toHaveLength(1);
+    expect(await tab.driver.navigate(url, CEILING_MS)).toEqual({ status: 200 });
+    expect({ requests, text: await tab.value('document.body.textContent') }).toEqual({ requests: 2, text: 'New' });
+  });
+});
+
 describe('the browser', () => {
   test('accepts a self-signed certificate', async () => {
     const site = await startSite((handler) => createServer(selfSigned(), handler), 'https');

@@ -71,14 +71,16 @@ describe.each([
     expect(text).toContain(`from ${placeOf(root, 'app/handler/page.tsx', 'totalOf({})')} `);
   });
 
-  test('a sweep is not spoilt by a route that does not compile', async () => {
+  test('while a loaded route does not compile, Next fails every page, and a sweep blames only that route', async () => {
+    await server.call('browser_navigate', { url: '/nesting' });
     const repair = edit(root, 'app/nesting/page.tsx', '</p>', '</p');
+    await expectBuildErrors(server).toMatchObject([{ file: 'app/nesting/page.tsx' }]);
     const { data } = await server.call('check_routes', { paths: ['/nesting', '/fine'] });
     repair();
     expect(data.routes).toMatchObject([
-      { path: '/fine', ok: true },
       { path: '/nesting', errors: [{ source: 'build', file: 'app/nesting/page.tsx' }] },
     ]);
+    expect(data.skipped).toEqual([{ path: '/fine', reason: expect.stringContaining('app/nesting/page.tsx') }]);
     await expectBuildErrors(server).toEqual([]);
   });
 
@@ -102,7 +104,9 @@ test('check_routes names exactly the 3 broken of 20 routes, with causes, in unde
   });
   const server = await serveProject({}, { root });
   await server.call('start_dev_server', { port: await freePort() });
-  const { data, text } = await server.call('check_routes');
+  const heard = [];
+  const { data, text } = await server.call('check_routes', {}, { onprogress: ({ message }) => heard.push(message) });
+  expect(heard).toContainEqual(expect.stringMatching(/\/p\d/));
   expect(data.routes).toHaveLength(20);
   expect(data.routes.filter(({ ok }) => !ok).toSorted((a, b) => a.path.localeCompare(b.path))).toMatchObject([
     { path: '/chart', errors: [{ file: 'app/chart/page.tsx', line: 1 }] },

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DEFAULT_BROKER_PORT } from '../../protocol/broker.ts';
+import { DEFAULT_BROKER_PORT } from '../../protocol/broker-port.ts';
 import { limit, list, text, type Definition } from './kinds.ts';
 
 const wsPort: Definition<number> = {

@@ -11,6 +11,8 @@ const REQUEST_WAIT_MS = 500;
 /** After this a document that is still being parsed is handed over as it is. */
 const PARSE_WAIT_MS = 10_000;
 const TRAVEL_LIMIT_MS = 30_000;
+/** The page being left may cancel a navigation by reloading, as Next's does when it compiles the new route. */
+const ATTEMPTS = 3;
 
 const FAILURES: [RegExp, string][] = [
   [/CONNECTION_REFUSED/, 'nothing is listening there. Start the dev server, or check the port'],
@@ -32,6 +34,7 @@ export class Navigation {
   #status: number | undefined;
   #parsing: Release | undefined;
   #asked: Release | undefined;
+  #timesAsked = 0;
   /** How often the frame has arrived somewhere or failed to, and why it last failed. */
   #outcomes = 0;
   #failure: { url: string; reason: string } | undefined;
@@ -46,6 +49,8 @@ export class Navigation {
       if (frameId !== mainFrameId || disposition !== 'currentTab') return;
       this.#asked?.();
       this.#asked = holds.add(`navigation to ${target}`, { limitMs: REQUEST_WAIT_MS });
+      this.#timesAsked += 1;
+      this.#onChange?.();
     });
     cdp.on('Network.requestWillBeSent', ({ type, frameId, requestId, request }) => {
       if (type !== 'Document' || frameId !== mainFrameId) return;
@@ -87,12 +92,19 @@ export class Navigation {
 
   async navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {
     assertWebUrl(url);
-    return this.#go(url, timeoutMs, async () => {
-      const { errorText, isDownload, loaderId } = await this.#session.cdp.send('Page.navigate', { url });
-      if (isDownload) return 'done';
-      if (errorText?.includes('ABORTED')) throw failed(url, errorText);
-      return loaderId === undefined ? 'done' : 'under way';
-    });
+    for (let attempt = 1; ; attempt++) {
+      const timesAsked = this.#timesAsked;
+      const wasOvertaken = (): boolean => this.#timesAsked > timesAsked;
+      let abortion: string | undefined;
+      const outcome = await this.#go(url, timeoutMs, async () => {
+        const { errorText, isDownload, loaderId } = await this.#session.cdp.send('Page.navigate', { url });
+        if (!isDownload && errorText?.includes('ABORTED')) abortion = errorText;
+        return isDownload || abortion || loaderId === undefined ? 'done' : 'under way';
+      });
+      if (!abortion) return outcome;
+      await this.#until(wasOvertaken, REQUEST_WAIT_MS);
+      if (!wasOvertaken() || attempt === ATTEMPTS) throw failed(url, abortion);
+    }
   }
 
   travel(direction: Direction): Promise<{ status?: number }> {
