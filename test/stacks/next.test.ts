@@ -42,7 +42,8 @@ describe.each([
   beforeAll(async () => {
     root = copyOf(await nextApp(), NEXT_BUGS);
     edit(root, 'package.json', 'next dev', command);
-    server = await connect({ root });
+    // With this, which Rust developers set, the compiler's reports end in a native stack.
+    server = await connect({ root, env: { RUST_BACKTRACE: '1' } });
     await server.call('start_dev_server', { port: await freePort(), timeoutMs: 300_000 });
   });
   afterAll(() => server?.close());

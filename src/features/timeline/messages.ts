@@ -59,6 +59,7 @@ const ECHOES = [
   /^The above error occurred in|^An error occurred in the </,
   /^\[(?:vite|hmr)\] (?:Internal Server Error|Failed to reload)/i,
   /^\[Vue warn\]: Unhandled error during/,
+  /^Failed to fetch RSC payload for \S+ Falling back to browser navigation/,
   /Could not validate `instant` because an error prevented/,
   // Our own page script, offered to a sandboxed frame.
   /^Blocked script execution in 'about:(?:blank|srcdoc)'/,

@@ -59,8 +59,12 @@ function browserError(text: string): LoggedError | undefined {
 /** Next repeats in its own log what the browser's console shows. */
 const forwarded: LogFormat = (lines, index) => {
   if (!lines[index]?.startsWith('[browser] ')) return undefined;
-  const continues = (line: string): boolean => !NEXT_RECORD.test(line) && !/^\w*Error\b/.test(line);
+  // A loader's failure goes on with the compiler's own error, which is reported apart.
+  const isLoaderFailure = lines[index].includes('Module build failed');
+  const continues = (line: string): boolean =>
+    !NEXT_RECORD.test(line) && (isLoaderFailure || !/^\w*Error\b/.test(line));
   const next = skipWhile(lines, index + 1, continues, LONGEST_REPORT);
+  if (isLoaderFailure) return { next };
   return { next, error: browserError(lines.slice(index, next).join('\n').slice('[browser] '.length)) };
 };
 
