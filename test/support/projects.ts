@@ -1,15 +1,16 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { afterAll, onTestFinished } from 'vitest';
+import { afterAll, onTestFinished, vi } from 'vitest';
 import { connect, type ConnectOptions } from './client.ts';
 import { writeFiles, type Files } from './files.ts';
 
 export * from './files.ts';
 
 const folders: string[] = [];
-afterAll(() => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+// A client kills a server that is slow to exit. The watchdog then ends its dev servers, which write as they go.
+afterAll(async () => {
+  for (const folder of folders) await vi.waitFor(() => rmSync(folder, { recursive: true, force: true }), 30_000);
 });
 
 /** A temporary folder with these files, removed when the test file is done. */
