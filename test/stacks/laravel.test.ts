@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { connect, type Server } from '../support/client.ts';
 import { COMPOSER_ENV, EVERY_FIELD, expectWorkingResource, laravelApp, send } from '../support/php-apps.ts';
@@ -217,6 +218,7 @@ describe('exceptions', () => {
     expect(text).toContain(
       `${placeOf(root, 'app/Http/Controllers/ReportController.php', 'no_such_table')} ReportController->show`,
     );
+    expect(encode(text).length, text).toBeLessThanOrEqual(250);
   });
 
   test("and a view's at the line of the Blade file", async () => {

@@ -6,6 +6,8 @@ import type { FailedRequest } from '../../features/browser/failed-requests.ts';
 import { buildErrorText, problemText } from '../diagnose/problem-text.ts';
 
 const SHOWN = { errors: 5, requests: 4, notices: 5, buildErrors: 3 };
+const MESSAGE_OPENING = 40;
+const SHORT_OUTLINE = 200;
 
 const times = (count: number): string => (count > 1 ? ` (×${count})` : '');
 
@@ -16,11 +18,18 @@ function causeText({ serverError, serverOutput }: FailedRequest): string | undef
   return `${how}: ${diagnosticText(serverError).replaceAll('\n  ', '\n')}`;
 }
 
+/** A debug reply holds the message without the error's name, escaped, and with the paths in full. */
+function repeats(body: string, cause: string): boolean {
+  const opening = cause.replace(/^[\w\\]+: /, '').slice(0, MESSAGE_OPENING);
+  const holdsOpening = opening.length === MESSAGE_OPENING && body.includes(opening);
+  return holdsOpening || body.includes(cause) || cause.endsWith(`: ${body}`);
+}
+
 function failedRequestText(request: FailedRequest): string {
   const { method, url, status, failure, sentFrom, requestBody, responseBody, resource, serverError } = request;
   // A page's own body is in the outline, and an asset's or an error page's says nothing more than the cause.
   const cause = serverError?.message;
-  const isRepeat = cause && responseBody && (responseBody.includes(cause) || cause.endsWith(`: ${responseBody}`));
+  const isRepeat = cause && responseBody && repeats(responseBody, cause);
   const got = resource === 'fetch' && !isRepeat && responseBody;
   const bodies = [requestBody && `sent ${requestBody}`, got && `got ${got}`].filter(Boolean).join('  ');
   const outcome = [status, failure].filter(Boolean).join(' ');
@@ -90,6 +99,16 @@ function consoleText({ warnings, dropped }: Effects): string | false {
   return notes.some(Boolean) && `console: ${notes.filter(Boolean).join('; ')}`;
 }
 
+/** A long debug page, as Laravel's is, only repeats at length an error that the reply has placed already. */
+function outlineText(page: NonNullable<ActionResult['page']>, { failedRequests }: Effects): string {
+  const isPlaced = failedRequests.some(
+    ({ resource, status = 0, serverError }) =>
+      resource === 'document' && status >= 500 && status === page.status && serverError?.line,
+  );
+  if (isPlaced && page.outline.length > SHORT_OUTLINE) return 'an error page is shown: browser_snapshot';
+  return lines(page.outline, page.cut && '… more: browser_snapshot');
+}
+
 /** The reply to every action: what was done, what broke, what changed. */
 export function actionText(result: ActionResult): string {
   return lines(lateText(result), outcomeText(result));
@@ -107,7 +126,6 @@ export function outcomeText(result: ActionResult): string {
     consoleText(result),
     changes.length > 1 && changes,
     pending.length > 0 && `still going on: ${pending.join(', ')}`,
-    page?.outline,
-    page?.cut && '… more: browser_snapshot',
+    page && outlineText(page, result),
   );
 }

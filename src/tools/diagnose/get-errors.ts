@@ -11,8 +11,8 @@ import { since } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { problemText } from './problem-text.ts';
 
-const CURRENT_SHOWN = 10;
-const PAST_SHOWN = 5;
+const SHOWN_IN_FULL = 10;
+const SHOWN_IN_A_LINE = 5;
 const REQUESTS_SHOWN = 3;
 const RECENT_MS = 10_000;
 
@@ -30,7 +30,7 @@ function withoutExplained(errors: CurrentError[]): CurrentError[] {
   return errors.filter(({ cause }) => !errors.some(({ message }) => message === cause));
 }
 
-function pastText({ state, source, file, line, message }: CurrentError): string {
+function briefText({ state, source, file, line, message }: CurrentError): string {
   return [`${state} ${source}:`, placeText({ file, line }), clip(message, 100)].filter(Boolean).join(' ');
 }
 
@@ -45,14 +45,19 @@ function verdict(current: CurrentError[], observed: string[]): string {
 function surveyText({ errors, observed, cursor }: ErrorSurvey): string {
   const current = withoutExplained(errors.filter(isCurrent));
   const past = withoutExplained(errors.filter((error) => !isCurrent(error)));
-  const unshown = Math.max(0, current.length - CURRENT_SHOWN) + Math.max(0, past.length - PAST_SHOWN);
+  // A broken build is what to fix next, so the rest get a line each until then.
+  const ofBuild = current.filter(({ source }) => source === 'build');
+  const inFull = ofBuild.length > 0 ? ofBuild : current;
+  const others = [...current.filter((error) => !inFull.includes(error)), ...past];
+  const inBrief = others.slice(0, SHOWN_IN_A_LINE);
+  const unshown = Math.max(0, inFull.length - SHOWN_IN_FULL) + others.length - inBrief.length;
   const noBrowser = observed.some((label) => label.startsWith('tab ')) ? '' : '; no page is open';
   return lines(
     verdict(current, observed),
-    current.slice(0, CURRENT_SHOWN).map((error) => currentText(error, errors.filter(isCurrent))),
-    past.slice(0, PAST_SHOWN).map(pastText),
-    unshown > 0 && `and ${unshown} more; narrow with since`,
-    past.some(({ state }) => state === 'stale') && 'stale: not seen since an edit; repeat the action to know',
+    inFull.slice(0, SHOWN_IN_FULL).map((error) => currentText(error, errors.filter(isCurrent))),
+    inBrief.map(briefText),
+    unshown > 0 && `and ${unshown} more; ${ofBuild.length > 0 ? 'fix the build first' : 'narrow with since'}`,
+    inBrief.some(({ state }) => state === 'stale') && 'stale: not seen since an edit; repeat the action to know',
     `${observed.length > 0 ? `observed: ${observed.join(', ')}${noBrowser}; ` : ''}cursor ${cursor}`,
   );
 }
