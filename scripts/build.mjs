@@ -21,6 +21,32 @@ const forNode = {
   external: Object.keys(manifest.dependencies),
 };
 
+/** Large, and of no use to most runs. In files of their own, they are not read at every start. */
+const LIBRARIES_APART = {
+  express: 'express',
+  'undici/lib/dispatcher/pool.js': 'undici-pool',
+  'php-parser': 'php-parser',
+  yaml: 'yaml',
+};
+
+const keepMainSmall = {
+  name: 'keep-main-small',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\w/ }, ({ path }) =>
+      Object.hasOwn(LIBRARIES_APART, path) ? { path: `./${LIBRARIES_APART[path]}.cjs`, external: true } : undefined,
+    );
+    // Zod's messages in some fifty other languages.
+    onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+  },
+};
+
+function buildLibraries() {
+  const entryPoints = Object.entries(LIBRARIES_APART).map(([name, out]) => ({ in: name, out }));
+  return build({ ...forNode, entryPoints, format: 'cjs', outExtension: { '.js': '.cjs' } });
+}
+
 /** The server and the commands, as the one function that src/cli/load-bundle.ts compiles. Lazy imports stay lazy. */
 async function buildMain() {
   const result = await build({
@@ -30,6 +56,7 @@ async function buildMain() {
     // A cached script cannot call import(). Without raw templates, only regular expressions hold text beyond ASCII.
     supported: { 'dynamic-import': false, 'template-literal': false },
     define: { 'import.meta.url': 'importMetaUrl' },
+    plugins: [keepMainSmall],
     write: false,
   });
   // ASCII is read in a fraction of the time, and takes half the memory.
@@ -82,11 +109,11 @@ const nodePrograms = await programsIn('src/bin');
 const pageScripts = await programsIn('src/page/bin');
 const results = await Promise.all([
   buildMain(),
+  buildLibraries(),
   build({
     ...forNode,
     entryPoints: nodePrograms,
     format: 'esm',
-    splitting: true,
     loader: { '.php': 'copy' },
     // Inlined CommonJS packages call require().
     banner: {

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { ToolError } from '../core/errors.ts';
 import { didYouMean } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
@@ -42,6 +43,8 @@ async function dispatch(args: string[]): Promise<number> {
 
 /** Gives the exit code. */
 export async function main(args: string[]): Promise<number> {
+  // Most schemas parse once or twice, and compiling them costs more than it saves.
+  z.config({ jitless: true });
   // A reader that has gone, such as `head`, is no reason to crash.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {

@@ -44,7 +44,10 @@ export async function rankTools(entries: Entry[], query: string): Promise<Entry[
     // A rare word decides: a common one, such as "check", must not win by standing in a tool's every field.
     const rarity = Math.log(1 + entries.length / hits.length);
     const best = hits[0]?.score ?? 1;
-    for (const { id, score } of hits) scores.set(id, (scores.get(id) ?? 0) + rarity * (score / best) ** 0.25);
+    for (const hit of hits) {
+      const id = Number(hit.id);
+      scores.set(id, (scores.get(id) ?? 0) + rarity * (hit.score / best) ** 0.25);
+    }
   }
   const ranked = [...scores].toSorted(([, a], [, b]) => b - a).flatMap(([id]) => entries[id] ?? []);
   const wanted = query.trim();

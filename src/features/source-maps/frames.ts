@@ -41,8 +41,10 @@ export function parseFrame(line: string): Frame | undefined {
 }
 
 export function parseStack(stack: string | undefined): Frame[] {
-  return (stack ?? '')
-    .split('\n')
-    .flatMap((line) => parseFrame(line) ?? [])
-    .slice(0, MAX_FRAMES);
+  const frames: Frame[] = [];
+  for (const [line] of (stack ?? '').matchAll(/[^\n]+/g)) {
+    const frame = parseFrame(line);
+    if (frame && frames.push(frame) === MAX_FRAMES) break;
+  }
+  return frames;
 }
