@@ -4,6 +4,7 @@ import { within } from '../core/waiting.ts';
 import { Catalog } from '../toolkit/catalog.ts';
 import { Host } from '../toolkit/host.ts';
 import { toolsets } from '../tools/index.ts';
+import { keepHeapTrim } from './trim-heap.ts';
 
 /** After this the watchdog finishes the job. */
 const SHUTDOWN_MS = 15_000;
@@ -26,6 +27,7 @@ export async function withHost<Result>(launch: Launch, work: (host: Host) => Pro
     process.stderr.write(`web-dev-mcp: ${host.appIfOpen()?.redactor.masker().text(text) ?? text}\n`);
   };
   process.on('unhandledRejection', report).on('uncaughtException', report);
+  keepHeapTrim();
   try {
     return await work(host);
   } finally {
