@@ -33,14 +33,18 @@ export function freeze({ ignore, scroll }: Parameters<VisualMethods['freeze']>[0
 }
 
 /** One that ends is taken to its end; an endless one is held at its start. */
-function rest(animation: Animation): void {
+async function rest(animation: Animation): Promise<void> {
   // An animation that follows the scroll position is at rest already.
   if (animation.playState !== 'running' || typeof animation.currentTime !== 'number') return;
-  const isEndless = animation.effect?.getComputedTiming().endTime === Infinity;
-  if (!isEndless && animation.playbackRate !== 0) return animation.finish();
+  const timing = animation.effect?.getComputedTiming();
+  if (timing?.endTime !== Infinity && animation.playbackRate !== 0) return animation.finish();
   animation.pause();
-  animation.currentTime = 0;
   undo.push(() => animation.playState === 'paused' && animation.play());
+  // The compositor keeps the pose that it had reached, unless the page draws one that differs from its own last.
+  animation.currentTime = (timing?.delay ?? 0) + (Number(timing?.duration) || 0) / 3;
+  await nextFrame();
+  await nextFrame();
+  animation.currentTime = 0;
 }
 
 function restDrawing(drawing: SVGSVGElement): void {
@@ -59,7 +63,7 @@ export async function holdStill(): Promise<void> {
     undo.push(() => (image.loading = 'lazy'));
   }
   await until(() => images.every((image) => image.complete), IMAGE_WAIT_MS);
-  for (const root of scopesUnder(document) as Root[]) root.getAnimations().forEach(rest);
+  await Promise.all((scopesUnder(document) as Root[]).flatMap((root) => root.getAnimations().map(rest)));
   (queryAll('svg:has(animate,animateTransform,animateMotion)') as SVGSVGElement[]).forEach(restDrawing);
   await nextFrame();
 }
