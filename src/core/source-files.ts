@@ -48,7 +48,7 @@ export function filesEditedSince(folder: WorkspacePath, time: number): string[] 
   return [...sourceFiles(folder)].filter((file) => !file.endsWith('.log') && isEdited(file));
 }
 
-/** Gives a test of whether a file has changed since now. Exact, as it trusts no clock. */
+/** Gives a test of whether a file has changed since now. It compares stamps, so no clock can lag. */
 export function watchForEdits(folder: WorkspacePath): (file: string) => boolean {
   const stampOf = (file: string): string => {
     const stats = statOf(path.join(folder.absolute, file));

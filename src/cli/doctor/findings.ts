@@ -9,6 +9,7 @@ import { findOnPath, programNotFound, searchPath } from '../../core/runner/progr
 import { listed, oneLine } from '../../core/text.ts';
 import { findBrowser } from '../../features/browser/playwright/find-browser.ts';
 import { BrowserHost } from '../../features/browser/playwright/host.ts';
+import { COMPOSE_NAMES } from '../../features/docker/compose/files.ts';
 import type { Package } from '../../features/project/package.ts';
 import { Project } from '../../features/project/project.ts';
 import type { Settings } from '../../core/settings/definitions.ts';
@@ -86,9 +87,7 @@ export async function projectFindings(app: App): Promise<Finding[]> {
   ];
   const managers = new Set(packages.flatMap((pkg) => pkg.ecosystems.flatMap((each) => each.manager?.(pkg).name ?? [])));
   if (managers.has('composer')) managers.add('php');
-  const hasCompose = packages.some((pkg) =>
-    pkg.first('compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'),
-  );
+  const hasCompose = packages.some((pkg) => pkg.first(...COMPOSE_NAMES));
   for (const program of managers) {
     const mayRunInContainer = hasCompose && (program === 'php' || program === 'composer');
     findings.push(programFinding(program, mayRunInContainer ? 'it may run in a compose service' : undefined));

@@ -54,7 +54,7 @@ export interface ActionWatcher {
 /** Next compiles a route at its first request, which a click may well be. */
 const SETTLE_MS = { load: 15_000, compiling: 30_000, other: 5000 };
 const CHANGES_BUDGET = 900;
-const OUTLINE_BUDGET = 1500;
+export const OUTLINE_BUDGET = 1500;
 
 const loadKey = (url: string): string => `load ${url.replace(/#.*/s, '')}`;
 const pathOf = (url: string): string => url.replace(/[?#].*/s, '');

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
 import { clip, counted, duration, lines } from '../../core/text.ts';
+import { OUTLINE_BUDGET } from '../../features/browser/action.ts';
 import { inspectElement } from '../../features/inspection/inspect-element.ts';
 import type { UserTabs } from '../../features/tabs/user-tabs.ts';
 import { word } from '../../toolkit/arguments.ts';
@@ -10,7 +11,6 @@ import { effectsText, lateText } from '../browser/effects-text.ts';
 import { inspectionText } from '../browser/inspection/inspect-dom.ts';
 import { tabScope } from '../browser/shared.ts';
 
-const OUTLINE_BUDGET = 1500;
 const PICK_LIMIT_MS = 5 * 60_000;
 
 const heldTab = word.optional().describe('The claimed tab; needed only over HTTP without a session');
