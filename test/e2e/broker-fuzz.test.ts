@@ -66,6 +66,8 @@ test('whatever a claimed tab sends, the broker and the agent go on', async () =>
   await once(socket, 'open');
   send(hello);
   await once(socket, 'message');
+  // The broker welcomes the tab and tells the agent over different sockets.
+  await expect.poll(async () => (await server.call('list_tabs')).data.tabs, { timeout: 60_000 }).toHaveLength(1);
   await server.call('claim_tab', { intent: 'Fuzz' });
 
   for (const data of fc.sample(frame, { seed: 7331, numRuns: 5000 })) socket.send(data);
