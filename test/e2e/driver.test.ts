@@ -44,6 +44,20 @@ describe('what only a driven browser can do', () => {
     await expect(other.call('about')).rejects.toThrow(/tab was closed/);
   });
 
+  test('each hop of a redirect has the cookies that it sent and set, in whatever order the browser tells of them', async () => {
+    for (let round = 0; round < 10; round++) {
+      const headers = (hop) => ({ 'set-cookie': `hop=${hop}-${round}` });
+      tab.site.serve('/login', '', { status: 302, headers: { ...headers('login'), location: '/home' } });
+      tab.site.serve('/home', '', { headers: headers('home') });
+      await tab.visit('<img src="/login">');
+      expect(tab.request('/login').responseHeaders['set-cookie']).toBe(`hop=login-${round}`);
+      expect(tab.request('/login').requestHeaders.cookie ?? '').not.toContain(`hop=login-${round}`);
+      expect(tab.request('/home').requestHeaders.cookie).toContain(`hop=login-${round}`);
+      expect(tab.request('/home').responseHeaders['set-cookie']).toBe(`hop=home-${round}`);
+    }
+    await tab.value('document.cookie = "hop=; max-age=0"');
+  });
+
   test('evaluates under a strict CSP, and reports what the browser blocked', async () => {
     tab.site.serve('/module.js', '<html>');
     const headers = { 'content-security-policy': "script-src 'self'; require-trusted-types-for 'script'" };

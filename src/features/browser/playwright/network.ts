@@ -6,10 +6,10 @@ import { explainCors } from './cors.ts';
 import type { Release } from './holds.ts';
 import { labelOf } from './navigation.ts';
 import { ignore, type Session } from './session.ts';
+import { lowerCased, WireHeaders, type Headers } from './wire-headers.ts';
 
 type Sending = Extract<PageMessage, { type: 'sending' }>;
 type Received = Extract<PageMessage, { type: 'received' }>;
-type Headers = Record<string, string>;
 
 interface Exchange {
   requestId: string;
@@ -42,24 +42,36 @@ const BODY_WAIT_MS = 2000;
 export class Network {
   readonly #session: Session;
   readonly #pageUrl: () => string;
+  readonly #wire: WireHeaders;
   readonly #open = new Map<string, Exchange>();
   readonly #fetches = new Map<string, Exchange>();
   #announced: Sending[] = [];
-  /** Headers as they crossed the wire, cookies included. They come from another process, at times ahead of the request. */
-  readonly #earlyHeaders = new Map<string, Headers>();
   #count = 0;
 
   constructor(session: Session, pageUrl: () => string) {
     this.#session = session;
     this.#pageUrl = pageUrl;
+    this.#wire = new WireHeaders(session);
     const { cdp } = session;
     cdp.on(
       'Network.requestWillBeSent',
-      ({ requestId, loaderId, frameId, request, type, initiator, redirectResponse, wallTime }) => {
+      ({
+        requestId,
+        loaderId,
+        frameId,
+        request,
+        type,
+        initiator,
+        redirectResponse,
+        redirectHasExtraInfo,
+        wallTime,
+      }) => {
         const previous = this.#open.get(requestId);
         if (previous && redirectResponse) {
           this.#answered(previous, redirectResponse);
-          this.#report(previous);
+          if (!redirectHasExtraInfo) this.#wire.answeredLocally(requestId, previous.event);
+          this.#emitEnded(previous);
+          this.#untrack(previous);
         }
         const favicon = type === 'Other' && request.url.endsWith('/favicon.ico');
         if (!request.url.startsWith('http') || favicon || initiator.type === 'preflight') return;
@@ -76,35 +88,27 @@ export class Network {
           method,
           url,
           resource,
-          requestHeaders: { ...lowerCased(request.headers), ...this.#earlyHeaders.get(requestId) },
+          requestHeaders: lowerCased(request.headers),
           responseHeaders: {},
           requestBody:
             bounded(request.postData) ?? (request.hasPostData ? '(a file or a large body, not kept)' : undefined),
           stack: previous?.event.stack ?? sending?.stack ?? stackOf(initiator.stack?.callFrames ?? tag),
         };
-        this.#earlyHeaders.delete(requestId);
         const exchange: Exchange = { requestId, loaderId, event, fetchId: previous?.fetchId ?? sending?.id };
         // A worker's script ends in the worker's own session, so its end is never seen here.
         if (loaderId !== '' || resource === 'fetch') this.#track(exchange, frameId === session.mainFrameId);
       },
     );
-    cdp.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) => {
-      const event = this.#open.get(requestId)?.event;
-      if (event) return void Object.assign(event.requestHeaders, lowerCased(headers));
-      if (this.#earlyHeaders.size >= MAX_EARLY) this.#earlyHeaders.clear();
-      this.#earlyHeaders.set(requestId, lowerCased(headers));
+    // A reply from the memory cache repeats the first one, and so promises headers that never come.
+    cdp.on('Network.requestServedFromCache', ({ requestId }) => {
+      const exchange = this.#open.get(requestId);
+      if (exchange) this.#wire.answeredLocally(requestId, exchange.event);
     });
-    cdp.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode }) => {
-      const event = this.#open.get(requestId)?.event;
-      // A redirect's may come when its successor has taken over the id.
-      if (!event || (statusCode >= 300 && statusCode < 400)) return;
-      Object.assign(event.responseHeaders, lowerCased(headers));
-      event.status ??= statusCode;
-    });
-    cdp.on('Network.responseReceived', ({ requestId, response }) => {
+    cdp.on('Network.responseReceived', ({ requestId, response, hasExtraInfo }) => {
       const exchange = this.#open.get(requestId);
       if (!exchange) return;
       this.#answered(exchange, response);
+      if (hasExtraInfo && !response.fromServiceWorker) this.#wire.expect(requestId);
       if (response.mimeType !== 'text/event-stream') return;
       exchange.event.resource = 'stream';
       this.#reportOpen(exchange);
@@ -171,6 +175,7 @@ export class Network {
       exchange.release = holds.add(label, { limitMs: ASSET_WAIT_MS, minor: true });
     if (resource === 'document' && !inMainFrame) exchange.release = holds.add(label, { limitMs: BODY_WAIT_MS });
     this.#open.set(exchange.requestId, exchange);
+    this.#wire.started(exchange.requestId, exchange.event);
     if (exchange.fetchId) this.#fetches.set(exchange.fetchId, exchange);
     const [oldest] = this.#open.size > MAX_OPEN ? this.#open.values() : [];
     if (oldest) this.#forget(oldest);
@@ -209,9 +214,12 @@ export class Network {
   }
 
   #report(exchange: Exchange): void {
-    const { event } = exchange;
-    this.#session.emit({ ...event, durationMs: event.durationMs ?? Math.max(Date.now() - event.time, 0) });
+    this.#emitEnded(exchange);
     this.#forget(exchange);
+  }
+
+  #emitEnded({ event }: Exchange): void {
+    this.#session.emit({ ...event, durationMs: event.durationMs ?? Math.max(Date.now() - event.time, 0) });
   }
 
   #reportOpen(exchange: Exchange): void {
@@ -221,6 +229,11 @@ export class Network {
   }
 
   #forget(exchange: Exchange): void {
+    this.#untrack(exchange);
+    this.#wire.ended(exchange.requestId);
+  }
+
+  #untrack(exchange: Exchange): void {
     exchange.release?.();
     this.#open.delete(exchange.requestId);
     if (exchange.fetchId) this.#fetches.delete(exchange.fetchId);
@@ -236,12 +249,6 @@ export class Network {
       this.#report(exchange);
     }
   }
-}
-
-function lowerCased(headers: Headers): Headers {
-  return Object.fromEntries(
-    Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value.slice(0, URL_LIMIT)]),
-  );
 }
 
 /** Copied, because a slice would keep the whole of a large body in memory. */
