@@ -4,7 +4,13 @@ const MINUTE = 60_000;
 
 // The deadlines only catch hangs; speed is the benchmark's business.
 const project = (name, deadline) => ({
-  test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: deadline, hookTimeout: 3 * deadline },
+  test: {
+    name,
+    include: [`test/${name}/**/*.test.ts`],
+    testTimeout: deadline,
+    hookTimeout: 3 * deadline,
+    expect: { poll: { timeout: MINUTE / 2 } },
+  },
 });
 
 export default defineConfig({
