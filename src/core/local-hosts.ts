@@ -2,3 +2,7 @@
 export function isLocalHost(hostname: string): boolean {
   return /^(?:localhost|127(?:\.\d{1,3}){3}|\[::1\]|.+\.localhost|.+\.test)$/i.test(hostname);
 }
+
+export function isLocalUrl(url: string): boolean {
+  return URL.canParse(url) && isLocalHost(new URL(url).hostname);
+}

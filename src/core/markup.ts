@@ -8,6 +8,18 @@ export function escaped(text: string): string {
   return writable.replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character);
 }
 
+const CHARACTERS = new Map(Object.entries({ lt: '<', gt: '>', amp: '&', quot: '"', apos: "'", nbsp: ' ' }));
+const MAX_CODE_POINT = 0x10ffff;
+
+/** Undoes numeric entities and the few named ones that escaping makes. Any other stays as it is. */
+export function unescaped(text: string): string {
+  return text.replace(/&(?:#(x[\da-f]{1,6}|\d{1,7})|([a-z]{2,4}));/gi, (entity, digits?: string, name?: string) => {
+    if (name !== undefined) return CHARACTERS.get(name) ?? entity;
+    const point = Number(`0${digits}`);
+    return point <= MAX_CODE_POINT ? String.fromCodePoint(point) : entity;
+  });
+}
+
 /** HTML or XML of our own making, which `markup` puts in as it is. */
 export class Markup {
   constructor(readonly source: string) {}

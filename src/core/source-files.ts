@@ -1,6 +1,6 @@
 import path from 'node:path';
-import ignore, { type Ignore } from 'ignore';
 import { entriesOf, statOf, textOf } from './files.ts';
+import { IgnoreRules } from './ignore-rules.ts';
 import type { WorkspacePath } from './workspace.ts';
 
 /** Dependencies, caches and our own files: never the user's source, whatever the ignore files say. */
@@ -8,25 +8,19 @@ export const FOREIGN_FOLDERS: ReadonlySet<string> = new Set(
   '.git .web-dev-mcp node_modules vendor .next .nuxt .output .svelte-kit .turbo .venv venv __pycache__'.split(' '),
 );
 
+export const FOREIGN_GLOBS = [...FOREIGN_FOLDERS].map((name) => `**/${name}/**`);
+
 const MAX_FILES = 50_000;
 const CLOCK_TICK_MS = 16;
 
-interface Rules {
-  base: string;
-  rules: Ignore;
-}
-
-function* walk(folder: string, prefix: string, inherited: Rules[]): Generator<string> {
-  const own = textOf(path.join(folder, '.gitignore'));
-  const active = own
-    ? [...inherited, { base: prefix, rules: ignore({ allowRelativePaths: true }).add(own) }]
-    : inherited;
+function* walk(folder: string, prefix: string, inherited: IgnoreRules): Generator<string> {
+  const rules = inherited.inside(prefix, textOf(path.join(folder, '.gitignore')));
   for (const entry of entriesOf(folder)) {
     const relative = prefix + entry.name + (entry.isDirectory() ? '/' : '');
-    if (active.some(({ base, rules }) => rules.ignores(relative.slice(base.length)))) continue;
+    if (rules.ignores(relative)) continue;
     if (entry.isFile()) yield relative;
     if (entry.isDirectory() && !FOREIGN_FOLDERS.has(entry.name)) {
-      yield* walk(path.join(folder, entry.name), relative, active);
+      yield* walk(path.join(folder, entry.name), relative, rules);
     }
   }
 }
@@ -34,7 +28,7 @@ function* walk(folder: string, prefix: string, inherited: Rules[]): Generator<st
 /** The files under a folder that git would not ignore, relative to it. Follows no links; stops at 50,000. */
 export function* sourceFiles(folder: WorkspacePath): Generator<string> {
   let count = 0;
-  for (const file of walk(folder.absolute, '', [])) {
+  for (const file of walk(folder.absolute, '', new IgnoreRules())) {
     if (++count > MAX_FILES) return;
     yield file;
   }

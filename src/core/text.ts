@@ -55,3 +55,8 @@ export function didYouMean(given: string, names: readonly string[]): string {
 export function withoutBom(text: string): string {
   return text.startsWith('\uFEFF') ? text.slice(1) : text;
 }
+
+/** The source of a regular expression that matches this very text. */
+export function literalPattern(text: string): string {
+  return text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+}

@@ -18,17 +18,20 @@ interface ErrorReport {
   driven: boolean;
 }
 
-/** Sent after the load; a later one replaces an earlier one. */
-interface TimingReport {
-  type: 'timing';
-  time: number;
-  url: string;
-  title: string;
+export interface Timings {
   ttfbMs?: number;
   domContentLoadedMs?: number;
   loadMs?: number;
   firstContentfulPaintMs?: number;
   largestContentfulPaintMs?: number;
+}
+
+/** Sent after the load; a later one replaces an earlier one. */
+interface TimingReport extends Timings {
+  type: 'timing';
+  time: number;
+  url: string;
+  title: string;
 }
 
 export type PageReport = ErrorReport | TimingReport;

@@ -9,6 +9,11 @@ export interface DialogAnswer {
   text?: string;
 }
 
+export interface ClickOptions {
+  button?: 'left' | 'right' | 'middle';
+  double?: boolean;
+}
+
 export interface UploadedFile {
   name: string;
   type: string;
@@ -26,7 +31,7 @@ export interface Picture {
 
 /** What a browser does for a driver, and a user's tab must do for itself. */
 export interface TabCommands {
-  click(at: PointerTarget, options: { button?: 'left' | 'right' | 'middle'; double?: boolean }): Promise<void>;
+  click(at: PointerTarget, options: ClickOptions): Promise<void>;
   hover(at: PointerTarget): void;
   drag(from: PointerTarget, onto: PointerTarget): Promise<void>;
   type(text: string): Promise<void>;

@@ -10,6 +10,7 @@ import { listed, oneLine } from '../../core/text.ts';
 import { findBrowser } from '../../features/browser/playwright/find-browser.ts';
 import { BrowserHost } from '../../features/browser/playwright/host.ts';
 import { COMPOSE_NAMES } from '../../features/docker/compose/files.ts';
+import { inVendor } from '../../features/php/composer-packages.ts';
 import type { Package } from '../../features/project/package.ts';
 import { Project } from '../../features/project/project.ts';
 import type { Settings } from '../../core/settings/definitions.ts';
@@ -67,15 +68,13 @@ function programFinding(program: string, whenMissing?: string): Finding {
 function lacksNodeModules(pkg: Package): boolean {
   const { dependencies, devDependencies } = pkg.json('package.json') ?? {};
   const needsSome = Object.keys({ ...stringEntries(dependencies), ...stringEntries(devDependencies) }).length > 0;
-  const installed = (folder: string): boolean =>
-    ['node_modules', '.pnp.cjs'].some((name) => statOf(path.join(folder, name)));
-  return needsSome && ![...pkg.upwards()].some(installed);
+  return needsSome && !pkg.lineage().some((folder) => folder.first('node_modules', '.pnp.cjs'));
 }
 
 function lacksVendor(pkg: Package): boolean {
-  const { require: required, config } = pkg.json('composer.json') ?? {};
+  const { require: required } = pkg.json('composer.json') ?? {};
   const needsSome = Object.keys(stringEntries(required)).some((name) => name.includes('/'));
-  return needsSome && !pkg.has(stringEntries(config)['vendor-dir'] ?? 'vendor');
+  return needsSome && !pkg.has(inVendor(pkg, '.'));
 }
 
 export async function projectFindings(app: App): Promise<Finding[]> {

@@ -40,19 +40,21 @@ function installFolders(): string[] {
   return [...[...inHome, ...managers].map((folder) => path.join(homedir(), folder)), ...system];
 }
 
-/**
- * The PATH for children: our own, then our Node's folder, then the usual install folders. Relative entries are
- * dropped, or a repository could supply its own `git`.
- */
-export function searchPath(inherited = process.env.PATH ?? ''): string[] {
-  const given = inherited.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+/** Relative entries are dropped, or a repository could supply its own `git`. */
+export function foldersOnPath(value = process.env.PATH ?? ''): string[] {
+  return value.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+}
+
+/** The PATH for children: our own, then our Node's folder, then the usual install folders. */
+export function searchPath(inherited?: string): string[] {
+  const given = foldersOnPath(inherited);
   const ownNode = path.dirname(process.execPath);
   // Where the PATH does not lead to our Node it is a desktop client's, and any Node on it is the system's old one.
   const first = given.includes(ownNode) ? [] : [ownNode];
   return [...new Set([...first, ...given, ...installFolders()])];
 }
 
-function isExecutable(file: string): boolean {
+export function isExecutable(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);
     return statOf(file)?.isFile() === true;

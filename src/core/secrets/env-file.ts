@@ -13,6 +13,11 @@ export function envEntries(text: string): { key: string; value: string; active: 
   }));
 }
 
+/** What an env file sets a variable to. */
+export function envFileValue(text: string | undefined, name: string): string | undefined {
+  return envEntries(text ?? '').findLast(({ key, active }) => active && key === name)?.value;
+}
+
 /** Masks the value of every secret-named key, however short. Lines keep their numbers. */
 export function maskEnvFile(text: string): string {
   return text.replace(ENTRY, (entry, label: string, key: string) =>

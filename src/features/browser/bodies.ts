@@ -1,30 +1,21 @@
 import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.ts';
+import { unescaped } from '../../core/markup.ts';
 import { oneLine } from '../../core/text.ts';
 import type { RequestEvent } from '../../protocol/events.ts';
 import { parseStack, type Frame } from '../source-maps/frames.ts';
 import type { LoggedError } from '../timeline/formats/format.ts';
 import { readErrors } from '../timeline/formats/index.ts';
 
-const ENTITIES: Record<string, string> = {
-  lt: '<',
-  gt: '>',
-  amp: '&',
-  quot: '"',
-  nbsp: ' ',
-  '#39': "'",
-  '#039': "'",
-  '#x27': "'",
-};
 const GIST_LENGTH = 240;
 
 const isHtml = (body: string): boolean => /^\s*<(?:!doctype|html|br|b>|!--)/i.test(body);
 
 function textOfHtml(html: string): string {
-  return html
+  const text = html
     .replace(/<(script|style|title)\b[^]*?(?:<\/\1>|$)/gi, '')
     .replace(/<br ?\/?>|<\/(?:p|div|h\d|pre|li)>/gi, '\n')
-    .replace(/<[^<>]*(?:>|$)/g, '')
-    .replace(/&(#?\w+);/g, (entity, name: string) => ENTITIES[name] ?? entity);
+    .replace(/<[^<>]*(?:>|$)/g, '');
+  return unescaped(text);
 }
 
 /** `email=a@b.c&plan=pro`, without the fields by which React addresses a Server Action. */

@@ -1,7 +1,7 @@
 import type { CommandName, CommandResult, Evaluated, PageCommands, Settled } from '../../protocol/commands.ts';
 import type { Target } from '../../protocol/dom.ts';
 import type { PageEvent } from '../../protocol/events.ts';
-import type { DialogAnswer } from '../../protocol/user-tab.ts';
+import { type ClickOptions, type DialogAnswer } from '../../protocol/user-tab.ts';
 
 export interface Emulation {
   /** A name from Playwright's device list, in any case, or `mobile`, `tablet` or `desktop`. */
@@ -33,7 +33,7 @@ export interface Screenshot {
   caveat?: string;
 }
 
-export type { DialogAnswer, Settled };
+export type { ClickOptions, DialogAnswer, Settled };
 
 /**
  * One page that can be driven. Actions return as soon as they are delivered; `settle` waits for what they cause.
@@ -60,7 +60,7 @@ export interface PageDriver {
   /** How dialogs are answered from now on. They are dismissed until this is called. */
   answerDialogs(answer: DialogAnswer): void;
 
-  click(selector: string, options: { button?: 'left' | 'right' | 'middle'; double?: boolean }): Promise<Target>;
+  click(selector: string, options: ClickOptions): Promise<Target>;
   hover(selector: string): Promise<Target>;
   drag(selector: string, onto: string): Promise<[Target, Target]>;
   /** Types key by key, into the element or else wherever the focus is. */

@@ -82,10 +82,22 @@ async function fill(step: Step, { app, driver }: StepContext): Promise<StepOutco
   return { text, target, secret };
 }
 
+/** An upload's value is one path, or several as JSON. */
+export function uploadsIn(value: string): string[] {
+  const several = strings(tryParseJson(value));
+  return several.length > 0 ? several : [value];
+}
+
+/** The milliseconds that a wait is to last, if it is for a time and not for something on the page. */
+export function pauseOf({ selector, value, timeoutMs }: Step): number | undefined {
+  if (selector) return undefined;
+  if (!value) return timeoutMs;
+  const [, amount, unit] = /^(\d+)(ms|s)$/.exec(value) ?? [];
+  return amount ? Number(amount) * (unit === 's' ? 1000 : 1) : undefined;
+}
+
 async function upload(step: Step, { app, driver }: StepContext): Promise<StepOutcome> {
-  const given = need(step, 'value');
-  const several = strings(tryParseJson(given));
-  const files = (several.length > 0 ? several : [given]).map((name) => app.workspace.resolve(name));
+  const files = uploadsIn(need(step, 'value')).map((name) => app.workspace.resolve(name));
   for (const file of files) {
     if (app.workspace.isSensitive(file))
       throw new ToolError(`${file.relative} may hold secrets, so it is not uploaded.`);
@@ -98,9 +110,9 @@ async function upload(step: Step, { app, driver }: StepContext): Promise<StepOut
   return on(`uploaded ${files.map((file) => file.relative).join(', ')} to`, target);
 }
 
-async function wait({ selector, value, gone, timeoutMs }: Step, { driver, signal }: StepContext): Promise<StepOutcome> {
-  const [, amount, unit] = selector ? [] : (/^(\d+)(ms|s)$/.exec(value ?? '') ?? []);
-  const pause = amount ? Number(amount) * (unit === 's' ? 1000 : 1) : !selector && !value ? timeoutMs : undefined;
+async function wait(step: Step, { driver, signal }: StepContext): Promise<StepOutcome> {
+  const { selector, value, gone, timeoutMs } = step;
+  const pause = pauseOf(step);
   if (pause !== undefined) {
     await sleep(Math.min(pause, LONGEST_WAIT_MS), undefined, { signal });
     return { text: `waited ${duration(Math.min(pause, LONGEST_WAIT_MS))}` };

@@ -1,6 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
-import { pascalCase, plural, snakeCase, type Field, type FieldType } from '../generate/fields.ts';
+import { pascalCase, plural, snakeCase } from '../generate/casing.ts';
+import type { Field, FieldType } from '../generate/fields.ts';
 import { migrationTime, perField, phpFile, type Generation } from '../php/generation.ts';
 import { controllerFile } from './resource-controller.ts';
 import { addRoutes } from './route-file.ts';

@@ -5,7 +5,7 @@ import type { DeploySetting } from '../../core/settings/docker.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { CheckRequest, CheckRun } from '../checks/check-run.ts';
 import { Checks } from '../checks/checks.ts';
-import { planChecks } from '../checks/planning/plan.ts';
+import { NothingToCheck, planChecks } from '../checks/planning/plan.ts';
 import { buildImage, type Build } from '../docker/build.ts';
 import { pushImage, type Pushed } from '../docker/push.ts';
 import type { Package } from '../project/package.ts';
@@ -81,7 +81,7 @@ export class Deploys {
       package: pkg.dir.relative === '.' ? undefined : pkg.dir.relative,
     };
     const hasBuild = await planChecks(this.app, request).catch((error: unknown) => {
-      if (error instanceof ToolError && error.message.startsWith('Nothing was checked')) return false;
+      if (error instanceof NothingToCheck) return false;
       throw error;
     });
     return hasBuild ? this.app.use(Checks).run(request, call) : undefined;

@@ -1,4 +1,5 @@
-import { kebabCase, plural, snakeCase, type Field, type FieldType } from '../generate/fields.ts';
+import { kebabCase, plural, snakeCase } from '../generate/casing.ts';
+import type { Field, FieldType } from '../generate/fields.ts';
 
 const COLUMNS: Record<FieldType, [className: string, ...options: string[]]> = {
   string: ['CharField', 'max_length=255'],

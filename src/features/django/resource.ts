@@ -9,7 +9,7 @@ import {
   type ResourceGenerator,
   type ResourceRequest,
 } from '../frameworks/resource.ts';
-import { pascalCase, plural, snakeCase } from '../generate/fields.ts';
+import { pascalCase, plural, snakeCase } from '../generate/casing.ts';
 import { moduleOutline, PythonModule, type ModuleOutline } from './python-module.ts';
 import { adminCode, appConfigCode, modelCode, SAVE_JSON, urlPatterns, urlSegment, viewsCode } from './resource-code.ts';
 

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../core/diagnostic.ts';
-import { oneLine } from '../../core/text.ts';
+import { literalPattern, oneLine } from '../../core/text.ts';
 
 interface Instruction {
   line: number;
@@ -33,7 +33,7 @@ function instructionsOf(dockerfile: string): Instruction[] {
 
 /** BuildKit prints a step with its variables filled in. */
 function reads({ text }: Instruction, step: string): boolean {
-  const literals = text.split(/\$\{[^}]*\}|\$\w+/).map((part) => part.replace(/[.*+?^${}()|[\]\\]/g, '\\$&'));
+  const literals = text.split(/\$\{[^}]*\}|\$\w+/).map(literalPattern);
   return new RegExp(`^${literals.join('.*')}$`, 'i').test(squeezed(step));
 }
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { statOf } from '../../core/files.ts';
+import { literalPattern } from '../../core/text.ts';
 import { isInside, type Workspace, type WorkspacePath } from '../../core/workspace.ts';
 import type { Container } from './container.ts';
 
@@ -10,7 +11,7 @@ interface Pair {
 
 /** A folder where a path starts in some text, with the next part of that path. JSON may write each slash as `\/`. */
 function mentionOf(folder: string): RegExp {
-  const literal = folder.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replaceAll('/', String.raw`\\?/`);
+  const literal = literalPattern(folder).replaceAll('/', String.raw`\\?/`);
   return new RegExp(String.raw`(?<=^|[^\w./\\~-]|(?:file|phar)://|\\n)${literal}(?=\\?/([\w.@+-]*)|$|[\s"'),:])`, 'g');
 }
 

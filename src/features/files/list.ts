@@ -1,8 +1,8 @@
 import type { Dirent } from 'node:fs';
 import path from 'node:path';
-import ignore, { type Ignore } from 'ignore';
 import { ToolError } from '../../core/errors.ts';
 import { entriesOf, statOf, textOf } from '../../core/files.ts';
+import { IgnoreRules } from '../../core/ignore-rules.ts';
 import { FOREIGN_FOLDERS } from '../../core/source-files.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { notFound } from './read.ts';
@@ -27,31 +27,20 @@ export interface Listing {
 interface Folder {
   /** With a final slash; empty for the root. */
   prefix: string;
-  /** The ignore files that apply, outermost first. */
-  rules: { base: string; patterns: Ignore }[];
+  rules: IgnoreRules;
 }
 
-function enter(workspace: Workspace, prefix: string, inherited: Folder['rules']): Folder {
+function enter(workspace: Workspace, prefix: string, inherited: IgnoreRules): Folder {
   const file = workspace.find(`${prefix}.gitignore`);
-  const text = file && textOf(file.absolute);
-  const own = text
-    ? [{ base: prefix, patterns: ignore({ allowRelativePaths: true, ignorecase: false }).add(text) }]
-    : [];
-  return { prefix, rules: [...inherited, ...own] };
-}
-
-/** The innermost ignore file that speaks of the path decides. */
-function isIgnored({ rules }: Folder, relative: string): boolean {
-  const verdicts = rules.map(({ base, patterns }) => patterns.test(relative.slice(base.length)));
-  return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
+  return { prefix, rules: inherited.inside(prefix, file && textOf(file.absolute)) };
 }
 
 /** A folder that is asked for by name is listed even if it is ignored. */
 function startingFolder(workspace: Workspace, relative: string): Folder {
-  let folder = enter(workspace, '', []);
+  let folder = enter(workspace, '', new IgnoreRules());
   for (const name of relative === '.' ? [] : relative.split('/')) {
     const prefix = `${folder.prefix}${name}/`;
-    folder = enter(workspace, prefix, isIgnored(folder, prefix) ? [] : folder.rules);
+    folder = enter(workspace, prefix, folder.rules.ignores(prefix) ? new IgnoreRules() : folder.rules);
   }
   return folder;
 }
@@ -71,7 +60,7 @@ export function listFolder(workspace: Workspace, input: string, depth: number, i
     entriesOf(path.join(workspace.root.absolute, folder.prefix)).flatMap((entry) => {
       const relative = folder.prefix + entry.name;
       const spelled = entry.isDirectory() ? `${relative}/` : relative;
-      if (!includeIgnored && (FOREIGN_FOLDERS.has(entry.name) || isIgnored(folder, spelled))) listing.ignored++;
+      if (!includeIgnored && (FOREIGN_FOLDERS.has(entry.name) || folder.rules.ignores(spelled))) listing.ignored++;
       else if (listing.entries.length >= MAX_ENTRIES) listing.omitted++;
       else if (listing.entries.push({ path: relative, type: typeOf(entry) }) && entry.isDirectory()) return [spelled];
       return [];

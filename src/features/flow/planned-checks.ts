@@ -2,7 +2,7 @@ import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
 import type { CheckRequest } from '../checks/check-run.ts';
 import type { CheckKind } from '../checks/checker.ts';
-import { planChecks } from '../checks/planning/plan.ts';
+import { NothingToCheck, planChecks } from '../checks/planning/plan.ts';
 
 export const USUAL_CHECKS: readonly CheckKind[] = ['test', 'lint', 'typecheck'];
 
@@ -24,7 +24,7 @@ export async function plannedChecks(app: App, request: CheckRequest): Promise<Pl
     });
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
-    if (error.message.startsWith('Nothing was checked')) return [];
+    if (error instanceof NothingToCheck) return [];
     // A broken manifest hides what is set up, which is not the same as nothing.
     return request.kinds.map((kind) => ({
       kind,

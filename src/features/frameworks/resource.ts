@@ -34,8 +34,7 @@ export type ResourceGenerator = (request: ResourceRequest, context: ResourceCont
 
 /** The named package, or the workspace's only one with that stack. */
 export async function frameworkPackage(app: App, title: string, name: string | undefined): Promise<Package> {
-  const project = app.use(Project);
-  const searched = name === undefined ? await project.packages() : [await project.named(name)];
+  const searched = await app.use(Project).inScope(name);
   const found = searched.filter((pkg) => pkg.uses(title.toLowerCase()));
   const [first] = found;
   if (!first) throw new ToolError(`There is no ${title} app in ${folderList(searched)}. Name its folder with package.`);

@@ -29,8 +29,7 @@ interface ApiHost {
 
 /** The package that gets the route: the named one, else the root, else the only one with a server. */
 export async function apiHost(app: App, { package: name, target }: Scope): Promise<ApiHost> {
-  const project = app.use(Project);
-  const searched = name === undefined ? await project.packages() : [await project.named(name)];
+  const searched = await app.use(Project).inScope(name);
   const able = searched.flatMap((pkg) => {
     const plan = Object.entries(GENERATORS).find(([stack]) => pkg.uses(stack))?.[1];
     return plan ? [{ pkg, plan }] : [];

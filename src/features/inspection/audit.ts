@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import type { Place } from '../../core/diagnostic.ts';
-import { isLocalHost } from '../../core/local-hosts.ts';
+import { isLocalUrl } from '../../core/local-hosts.ts';
 import { askServer } from '../../core/local-http.ts';
 import type { Audited, AuditFault, AuditMethods, AxeMethods, Vitals } from '../../protocol/audit.ts';
 import type { PageDriver } from '../browser/driver.ts';
@@ -131,7 +131,7 @@ class Audit {
   }
 
   private async scriptPlace({ script }: AuditFault): Promise<Place | undefined> {
-    if (!script || !URL.canParse(script.url) || !isLocalHost(new URL(script.url).hostname)) return undefined;
+    if (!script || !isLocalUrl(script.url)) return undefined;
     const text = (await askServer(script.url, { timeoutMs: 5000 }))?.body;
     if (text === undefined) return undefined;
     // In a page, the offset counts from the start of a script tag, and the browser does not say which.

@@ -1,7 +1,7 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
-import { camelCase, pascalCase } from '../generate/fields.ts';
+import { camelCase, pascalCase } from '../generate/casing.ts';
 import type { Generation } from '../php/generation.ts';
 import { shortName } from '../php/source.ts';
 import { findModel, namesOf, type Model, type ModelNames } from './conventions.ts';

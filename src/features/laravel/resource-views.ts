@@ -1,4 +1,5 @@
-import { snakeCase, type Field, type FieldType } from '../generate/fields.ts';
+import { inWords } from '../generate/casing.ts';
+import type { Field, FieldType } from '../generate/fields.ts';
 import { perField } from '../php/generation.ts';
 import type { LaravelResource } from './resource.ts';
 
@@ -9,12 +10,6 @@ const INPUTS: Partial<Record<FieldType, string>> = {
   date: 'type="date"',
   datetime: 'type="datetime-local" step="1"',
 };
-
-function label(name: string): string {
-  return snakeCase(name)
-    .replaceAll('_', ' ')
-    .replace(/^./, (first) => first.toUpperCase());
-}
 
 /** A PHP expression for the field's value as text. */
 function valueOf({ name, type }: Field): string {
@@ -43,11 +38,11 @@ function control(field: Field): string {
 
 /** Plain pages that need no layout or build of the project's, by the name of the view. */
 export function viewFiles({ name, slug, fields }: LaravelResource): Record<string, string> {
-  const [one, many] = [label(name), label(slug)];
+  const [one, many] = [inWords(name), inWords(slug)];
   const page = (title: string, content: string): string =>
     `@extends('${slug}.layout')\n\n@section('title', ${title})\n\n@section('content')\n${content}\n@endsection\n`;
   const row = (field: Field): string => `<p>
-            <label for="${field.name}">${label(field.name)}</label>
+            <label for="${field.name}">${inWords(field.name)}</label>
             ${control(field)}
             @error('${field.name}') <span role="alert">{{ $message }}</span> @enderror
         </p>`;
@@ -75,7 +70,7 @@ export function viewFiles({ name, slug, fields }: LaravelResource): Record<strin
     <table>
         <tr>
             <th>ID</th>
-            ${perField(fields, 3, (field) => `<th>${label(field.name)}</th>`)}
+            ${perField(fields, 3, (field) => `<th>${inWords(field.name)}</th>`)}
         </tr>
         @foreach ($records as $record)
             <tr>
@@ -89,7 +84,7 @@ export function viewFiles({ name, slug, fields }: LaravelResource): Record<strin
     show: page(
       `'${one} '.$record->id`,
       `    <dl>
-        ${perField(fields, 2, (field) => `<dt>${label(field.name)}</dt><dd>{{ ${valueOf(field)} }}</dd>`)}
+        ${perField(fields, 2, (field) => `<dt>${inWords(field.name)}</dt><dd>{{ ${valueOf(field)} }}</dd>`)}
     </dl>
     <p><a href="{{ route('${slug}.edit', $record) }}">Edit</a></p>
     <form method="POST" action="{{ route('${slug}.destroy', $record) }}">

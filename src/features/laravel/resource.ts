@@ -1,5 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
-import { camelCase, type Field, type FieldType } from '../generate/fields.ts';
+import { camelCase } from '../generate/casing.ts';
+import type { Field, FieldType } from '../generate/fields.ts';
 import { migrationTime, perField, phpFile, type Generation } from '../php/generation.ts';
 import { appNamespace, type ModelNames } from './conventions.ts';
 import { controllerFile } from './resource-controller.ts';

@@ -17,8 +17,7 @@ export interface ComposerChange {
 
 /** The named Composer project, or the workspace's only one. */
 export async function composerProject(app: App, name?: string): Promise<Package> {
-  const project = app.use(Project);
-  const searched = name === undefined ? await project.packages() : [await project.named(name)];
+  const searched = await app.use(Project).inScope(name);
   const found = searched.filter((pkg) => pkg.has('composer.json'));
   const [first] = found;
   if (!first)

@@ -1,6 +1,6 @@
 import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
-import { envEntries } from '../../core/secrets/env-file.ts';
+import { envFileValue } from '../../core/secrets/env-file.ts';
 import type { Folder } from '../project/folder.ts';
 import type { Package } from '../project/package.ts';
 import { folderList, Project } from '../project/project.ts';
@@ -36,8 +36,7 @@ export function assertInstalled(pkg: Package): void {
 
 /** The named app, or the workspace's only one, ready to run. */
 export async function frameworkApp(app: App, framework: Framework, name?: string): Promise<Package> {
-  const project = app.use(Project);
-  const searched = name === undefined ? await project.packages() : [await project.named(name)];
+  const searched = await app.use(Project).inScope(name);
   const apps = searched.filter((pkg) => (searched.length > 1 ? usesQuietly(pkg, framework) : pkg.uses(framework)));
   const [first] = apps;
   const title = TITLES[framework];
@@ -56,7 +55,5 @@ export async function frameworkApp(app: App, framework: Framework, name?: string
 
 /** A variable as the app sees it: from the environment, else from its .env file. */
 export function envValue(pkg: Folder, key: string): string | undefined {
-  return (
-    process.env[key] ?? envEntries(pkg.text('.env') ?? '').findLast((entry) => entry.active && entry.key === key)?.value
-  );
+  return process.env[key] ?? envFileValue(pkg.text('.env'), key);
 }

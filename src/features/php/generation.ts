@@ -2,7 +2,8 @@ import path from 'node:path';
 import { ToolError } from '../../core/errors.ts';
 import { entriesOf } from '../../core/files.ts';
 import type { ChangeSet } from '../edits/change-set.ts';
-import { checkedFields, className, type Field } from '../generate/fields.ts';
+import { className } from '../generate/casing.ts';
+import { checkedFields, type Field } from '../generate/fields.ts';
 import type { Package } from '../project/package.ts';
 import { importOrder, PhpSource, shortName } from './source.ts';
 

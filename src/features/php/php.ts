@@ -18,10 +18,6 @@ export function phpCommand(pkg: Package, args: string[], env?: Command['env']): 
   return { program: 'php', args, cwd: pkg.dir, env };
 }
 
-export function composerCommand(pkg: Package, args: string[]): Command {
-  return { program: 'composer', args: [...args, '--no-interaction'], cwd: pkg.dir };
-}
-
 /** Our own PHP as a plain command, for where there is no stdin. The code travels in a variable. */
 export function inlineCommand(pkg: Package, code: string, args: string[], env?: Command['env']): Command {
   return phpCommand(pkg, ['-r', "eval(getenv('PHP_INLINE_CODE'));", '--', ...args], { ...env, PHP_INLINE_CODE: code });

@@ -1,7 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
 import type { ApiRouteRequest } from '../generate/api-route.ts';
-import { camelCase, pascalCase } from '../generate/fields.ts';
+import { camelCase, pascalCase } from '../generate/casing.ts';
 
 export interface ApiRoute {
   segments: { name: string; isParameter: boolean }[];

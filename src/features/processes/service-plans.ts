@@ -154,7 +154,7 @@ export async function planServices(app: App, scope: Scope & { script?: string })
     const pkg = await project.select(scope);
     return [scriptPlan(pkg, findScript(pkg, scope.script, scope.target))];
   }
-  const packages = scope.package === undefined ? await project.packages() : [await project.named(scope.package)];
+  const packages = await project.inScope(scope.package);
   const wanted = configured.filter(([, { target }]) => !scope.target || !target || target === scope.target);
   let plans = (await Promise.all(wanted.map(planOf))).filter(
     ({ pkg }) => scope.package === undefined || pkg.dir.relative === packages[0]?.dir.relative,

@@ -74,6 +74,10 @@ export class Service implements Observer {
     return `build ${serviceKey(this.plan)}`;
   }
 
+  private get hasBuildCheck(): boolean {
+    return Boolean(this.ready ? this.buildCheck : this.plan.stacks[0]?.dev?.buildCheck);
+  }
+
   private get restartsItself(): boolean {
     const { pkg, script } = this.plan;
     const own = script === undefined ? undefined : pkg.script(script);
@@ -135,13 +139,12 @@ export class Service implements Observer {
 
   /** The check knows whether the error still stands; a log or a page only knows that it once did. */
   suspect(error: Diagnostic): boolean {
-    const hasBuildCheck = this.ready ? this.buildCheck : this.plan.stacks[0]?.dev?.buildCheck;
     const file = this.app.workspace.find(error.file ?? '\0');
     const isOwn =
       file !== undefined && BUNDLED.test(file.relative) && isInside(this.plan.pkg.dir.absolute, file.absolute);
-    if (hasBuildCheck && isOwn && (error.line || !this.suspects.has(file.relative)))
+    if (this.hasBuildCheck && isOwn && (error.line || !this.suspects.has(file.relative)))
       this.suspects.set(file.relative, error);
-    return Boolean(hasBuildCheck) && isOwn;
+    return this.hasBuildCheck && isOwn;
   }
 
   /** A monorepo's root script serves one of its members. */
@@ -175,8 +178,7 @@ export class Service implements Observer {
   }
 
   private review(diagnostic: Diagnostic, { source, fatal }: LoggedError): Report | undefined {
-    const hasBuildCheck = this.ready ? this.buildCheck : this.plan.stacks[0]?.dev?.buildCheck;
-    if (source === 'build' && !fatal && hasBuildCheck) {
+    if (source === 'build' && !fatal && this.hasBuildCheck) {
       if (diagnostic.file) this.suspects.set(diagnostic.file, diagnostic);
       return undefined;
     }

@@ -2,7 +2,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import sirv from 'sirv';
 import { Workspace } from '../../core/workspace.ts';
-import { isLocalHost } from '../../core/local-hosts.ts';
+import { isLocalUrl } from '../../core/local-hosts.ts';
 
 /** The files that one URL path can stand for. */
 const ENDINGS = ['', '.html', '/index.html'];
@@ -11,7 +11,7 @@ const ENDINGS = ['', '.html', '/index.html'];
 function isServable(site: Workspace, { url = '/', headers }: IncomingMessage): boolean {
   try {
     const name = decodeURIComponent(url.replace(/[?#].*/s, ''));
-    if (!isLocalHost(new URL(`http://${headers.host}`).hostname) || /[\\/]\.(?!well-known\/)/.test(name)) return false;
+    if (!isLocalUrl(`http://${headers.host}`) || /[\\/]\.(?!well-known\/)/.test(name)) return false;
     return ENDINGS.every((ending) => !site.isSensitive(site.resolve(`.${name}${ending}`)));
   } catch {
     return false;

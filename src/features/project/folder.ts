@@ -77,6 +77,11 @@ export class Folder {
     }
   }
 
+  /** The same folders as `upwards`, to be read. */
+  lineage(): Folder[] {
+    return [...this.upwards()].map((absolute) => new Folder(this.workspace, this.workspace.resolve(absolute)));
+  }
+
   private entries(): Map<string, Dirent> {
     return (this.listing ??= new Map(entriesOf(this.dir.absolute).map((entry) => [entry.name, entry])));
   }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
 import { statOf } from '../../core/files.ts';
-import { FOREIGN_FOLDERS } from '../../core/source-files.ts';
+import { FOREIGN_FOLDERS, FOREIGN_GLOBS } from '../../core/source-files.ts';
 import { didYouMean, listed } from '../../core/text.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import type { Target } from '../stacks/stack.ts';
@@ -35,11 +35,10 @@ async function declaredMembers(pkg: Package): Promise<string[]> {
   const inside = globs.filter((pattern) => !path.isAbsolute(pattern) && !pattern.split('/').includes('..'));
   if (inside.length === 0) return [];
   const { glob } = await import('tinyglobby');
-  const ignore = [...FOREIGN_FOLDERS].map((name) => `**/${name}/**`);
   const options = { onlyDirectories: true, expandDirectories: false, followSymbolicLinks: false, deep: 8 };
   return glob(
     inside.map((pattern) => pattern.replace(/\/+$/, '')),
-    { ...options, cwd: pkg.dir.absolute, ignore },
+    { ...options, cwd: pkg.dir.absolute, ignore: FOREIGN_GLOBS },
   );
 }
 
@@ -95,6 +94,11 @@ export class Project {
       packages.flatMap((pkg) => [nameOf(pkg), pkg.dir.relative]),
     );
     throw new ToolError(`There is no package "${name}".${hint} Packages: ${folderList(packages)}.`);
+  }
+
+  /** The named package, or without a name all of them. */
+  async inScope(name: string | undefined): Promise<Package[]> {
+    return name === undefined ? this.packages() : [await this.named(name)];
   }
 
   /** The one package a tool should work on: the named one, else the one with that half, else the root or the only one. */

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { nextMoment, type Moment } from '../../core/cursor.ts';
+import type { Timings } from '../../protocol/reports.ts';
 import { URL_LIMIT } from '../../protocol/runtime.ts';
 import type { Trace } from '../source-maps/source-locator.ts';
 import { BodyCopy } from './body-copy.ts';
@@ -31,14 +32,6 @@ export interface ErrorEntry extends Logged, Trace {
   type: 'error';
   message: string;
   count: number;
-}
-
-export interface Timings {
-  ttfbMs?: number;
-  domContentLoadedMs?: number;
-  loadMs?: number;
-  firstContentfulPaintMs?: number;
-  largestContentfulPaintMs?: number;
 }
 
 export interface PerformanceEntry extends Logged, Timings {

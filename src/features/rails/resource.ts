@@ -3,7 +3,7 @@ import { ToolError } from '../../core/errors.ts';
 import { entriesOf } from '../../core/files.ts';
 import { probe } from '../frameworks/probe.ts';
 import { assertNoneReserved, type ResourceContext, type ResourceGenerator } from '../frameworks/resource.ts';
-import { snakeCase } from '../generate/fields.ts';
+import { snakeCase } from '../generate/casing.ts';
 import { Generation, migrationTime } from '../php/generation.ts';
 import { controllerCode, migrationCode, modelCode, railsNames } from './resource-code.ts';
 

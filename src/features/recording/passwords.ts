@@ -1,5 +1,6 @@
 import { MASK } from '../../core/secrets/patterns.ts';
 import { spellingsOf } from '../../core/secrets/redactor.ts';
+import { literalPattern } from '../../core/text.ts';
 
 /** A shorter one is looked for only as a whole word, or "a" would take every sentence apart. */
 const DISTINCTIVE_LENGTH = 8;
@@ -8,7 +9,7 @@ function patternOf(texts: string[]): RegExp {
   const choices = texts
     .toSorted((a, b) => b.length - a.length)
     .map((text) => {
-      const literal = text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+      const literal = literalPattern(text);
       return text.length < DISTINCTIVE_LENGTH ? `(?<![A-Za-z0-9])${literal}(?![A-Za-z0-9])` : literal;
     });
   return new RegExp(`(${choices.join('|') || '(?!)'})`, 'g');

@@ -1,4 +1,5 @@
-import { kebabCase, plural, snakeCase, type Field, type FieldType } from '../generate/fields.ts';
+import { kebabCase, plural, snakeCase } from '../generate/casing.ts';
+import type { Field, FieldType } from '../generate/fields.ts';
 import { phpFile } from '../php/generation.ts';
 import { shortName } from '../php/source.ts';
 import { setterOf, type Classes } from './entity.ts';

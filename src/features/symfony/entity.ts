@@ -1,4 +1,5 @@
-import { camelCase, pascalCase, plural, snakeCase, type Field, type FieldType } from '../generate/fields.ts';
+import { camelCase, pascalCase, plural, snakeCase } from '../generate/casing.ts';
+import type { Field, FieldType } from '../generate/fields.ts';
 import { phpFile, type Use } from '../php/generation.ts';
 import { shortName } from '../php/source.ts';
 

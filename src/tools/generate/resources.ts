@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ChangeSet } from '../../features/edits/change-set.ts';
 import { frameworkPackage, type ResourceGenerator } from '../../features/frameworks/resource.ts';
-import { className } from '../../features/generate/fields.ts';
+import { className } from '../../features/generate/casing.ts';
 import { resourceFields } from '../../features/php/generation.ts';
 import { flag, packageName, word } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';

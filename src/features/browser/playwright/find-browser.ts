@@ -1,7 +1,7 @@
-import { access, constants, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { ToolError } from '../../../core/errors.ts';
+import { foldersOnPath, isExecutable } from '../../../core/runner/programs.ts';
 
 const COMMANDS = [
   'google-chrome-stable',
@@ -17,14 +17,14 @@ const COMMANDS = [
 /** The executable to launch: the one the user named, else Playwright's own build, else a browser of the system. */
 export async function findBrowser(setting?: string): Promise<string> {
   if (setting) {
-    const named = await firstExecutable([resolve(setting), ...onPath([setting])]);
+    const named = [resolve(setting), ...onPath([setting])].find(isExecutable);
     if (named) return named;
     throw new ToolError(
       `The browser path ${setting} is not an executable file. Point --browser-path at Chrome, Edge or Chromium, or leave it out.`,
     );
   }
   const { chromium } = await import('playwright-core');
-  const found = await firstExecutable([chromium.executablePath(), ...onPath(COMMANDS), ...usualPlaces()]);
+  const found = [chromium.executablePath(), ...onPath(COMMANDS), ...usualPlaces()].find(isExecutable);
   if (found) return found;
   throw new ToolError(
     "No Chrome, Edge or Chromium was found in Playwright's cache, on PATH or in the usual folders. " +
@@ -33,7 +33,7 @@ export async function findBrowser(setting?: string): Promise<string> {
 }
 
 function onPath(commands: string[]): string[] {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+  const folders = foldersOnPath();
   const extension = process.platform === 'win32' ? '.exe' : '';
   return commands.flatMap((command) => folders.map((folder) => join(folder, command + extension)));
 }
@@ -58,18 +58,4 @@ function usualPlaces(): string[] {
     '/opt/microsoft/msedge/msedge',
     ...COMMANDS.flatMap((command) => ['/usr/bin', '/usr/local/bin', '/snap/bin'].map((bin) => join(bin, command))),
   ];
-}
-
-async function firstExecutable(paths: string[]): Promise<string | undefined> {
-  for (const path of paths) if (await isExecutable(path)) return path;
-  return undefined;
-}
-
-async function isExecutable(path: string): Promise<boolean> {
-  try {
-    await access(path, constants.X_OK);
-    return (await stat(path)).isFile();
-  } catch {
-    return false;
-  }
 }

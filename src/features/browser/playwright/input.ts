@@ -2,17 +2,13 @@ import { stat } from 'node:fs/promises';
 import type { Page } from 'playwright-core';
 import { messageOf, ToolError } from '../../../core/errors.ts';
 import type { PointerTarget, Target } from '../../../protocol/dom.ts';
+import type { ClickOptions } from '../driver.ts';
 import type { Commands } from './commands.ts';
 import type { SetFiles } from './file-input.ts';
 import { originOf } from './frames.ts';
 import type { PageScript } from './page-script.ts';
 import { ignore, type Session } from './session.ts';
 import type { Watchdog } from './watchdog.ts';
-
-export interface ClickOptions {
-  button?: 'left' | 'right' | 'middle';
-  double?: boolean;
-}
 
 /** Libraries tell a drag from a click by the moves in between. */
 const DRAG_STEPS = 8;

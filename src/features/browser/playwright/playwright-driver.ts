@@ -4,7 +4,15 @@ import type { CommandName, CommandResult, Evaluated, PageCommands } from '../../
 import type { Target } from '../../../protocol/dom.ts';
 import type { PageEvent } from '../../../protocol/events.ts';
 import type { PageMessage } from '../../../protocol/runtime.ts';
-import type { DialogAnswer, Emulation, PageDriver, Screen, Screenshot, Settled } from '../driver.ts';
+import {
+  type ClickOptions,
+  type DialogAnswer,
+  type Emulation,
+  type PageDriver,
+  type Screen,
+  type Screenshot,
+  type Settled,
+} from '../driver.ts';
 import { BrowserErrors } from './browser-errors.ts';
 import { Commands } from './commands.ts';
 import { Dialogs } from './dialogs.ts';
@@ -12,7 +20,7 @@ import { Downloads } from './downloads.ts';
 import { nameFiles, sendFiles } from './file-input.ts';
 import { Emulator } from './emulation.ts';
 import { originOf } from './frames.ts';
-import { Input, type ClickOptions } from './input.ts';
+import { Input } from './input.ts';
 import { locatorOf } from './locators.ts';
 import { Navigation } from './navigation.ts';
 import { Network } from './network.ts';

@@ -4,7 +4,7 @@ import { brotliDecompressSync, unzipSync } from 'node:zlib';
 import type { BrowserContext, Page, WebSocketRoute } from 'playwright-core';
 import { WebSocket } from 'ws';
 import { codeOf } from '../../../core/errors.ts';
-import { isLocalHost } from '../../../core/local-hosts.ts';
+import { isLocalHost, isLocalUrl } from '../../../core/local-hosts.ts';
 import { localConnection, openRequest } from '../../../core/local-http.ts';
 import { ignore } from './session.ts';
 
@@ -60,7 +60,7 @@ export async function relayRequests(page: Page): Promise<void> {
   const closed = new AbortController();
   page.once('close', () => closed.abort());
   async function relay(requestId: string, request: Paused): Promise<unknown> {
-    if (!isLocalHost(new URL(request.url).hostname)) return cdp.send('Fetch.continueRequest', { requestId });
+    if (!isLocalUrl(request.url)) return cdp.send('Fetch.continueRequest', { requestId });
     try {
       return await cdp.send('Fetch.fulfillRequest', { requestId, ...(await answerTo(request, closed.signal)) });
     } catch (error) {

@@ -1,3 +1,4 @@
+import { BoundedMap } from '../../../core/bounded-map.ts';
 import type { RequestEvent } from '../../../protocol/events.ts';
 import { URL_LIMIT } from '../../../protocol/runtime.ts';
 import type { Release } from './holds.ts';
@@ -23,7 +24,7 @@ const LATE_WAIT_MS = 1000;
  */
 export class WireHeaders {
   readonly #session: Session;
-  readonly #requests = new Map<string, Hops>();
+  readonly #requests = new BoundedMap<string, Hops>(MAX_REQUESTS);
 
   constructor(session: Session) {
     this.#session = session;
@@ -71,8 +72,6 @@ export class WireHeaders {
       hops.release();
       this.#requests.delete(requestId);
     }
-    const [oldest] = this.#requests.size > MAX_REQUESTS ? this.#requests.keys() : [];
-    if (oldest !== undefined) this.#requests.delete(oldest);
   }
 }
 

@@ -1,7 +1,5 @@
-import path from 'node:path';
 import { resolveCommand } from 'package-manager-detector/commands';
 import { ToolError } from '../../../core/errors.ts';
-import { statOf } from '../../../core/files.ts';
 import { commandText, type Command } from '../../../core/runner/command.ts';
 import { clip } from '../../../core/text.ts';
 import { scriptCommand } from '../../processes/scripts.ts';
@@ -40,7 +38,7 @@ export function runScript({ pkg, packageManager }: CheckContext, script: Script,
 function installed({ app, pkg }: CheckContext, program: string, args: string[]): Command {
   const file = program === 'node' ? program : app.runner.which(program, pkg.dir);
   if (file) return { program: file, args, cwd: pkg.dir };
-  const isPlugAndPlay = [...pkg.upwards()].some((folder) => statOf(path.join(folder, '.pnp.cjs')));
+  const isPlugAndPlay = pkg.lineage().some((folder) => folder.has('.pnp.cjs'));
   if (isPlugAndPlay) return { program: 'yarn', args: ['run', program, ...args], cwd: pkg.dir };
   throw new ToolError(`${program} is not installed in ${pkg.name}. Call run_install.`);
 }

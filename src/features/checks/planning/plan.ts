@@ -16,6 +16,9 @@ import { writingScript } from './tasks.ts';
 
 export const REPORTS_FOLDER = 'checks';
 
+/** No check of the kinds that were asked for is set up. */
+export class NothingToCheck extends ToolError {}
+
 /** One checker on one package, ready to run. */
 export interface Step extends Pick<Share, 'pkg' | 'within' | 'isScript'> {
   kind: CheckKind;
@@ -156,10 +159,10 @@ export async function planChecks(
       ({ name }) => `not run: the script "${name}" would rewrite files. Call run_lint or run_format with fix: true.`,
     );
   if (shares.length === 0) {
-    if (heldBack[0]) throw new ToolError(`Nothing was checked; ${heldBack[0]}`);
+    if (heldBack[0]) throw new NothingToCheck(`Nothing was checked; ${heldBack[0]}`);
     const wanted = listed(request.checkers ?? kinds.map((kind) => MISSING[kind][1])).replace(/, (?!.*, )/, ' or ');
     const where = packages.length === 1 ? packages[0]?.name : folderList(packages) || 'the workspace';
-    throw new ToolError(
+    throw new NothingToCheck(
       `Nothing was checked: no ${wanted} is set up${forFiles} in ${where}. Add one, or call a script with run_script.`,
     );
   }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { App } from '../../../core/app.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { statOf, textOf } from '../../../core/files.ts';
-import { FOREIGN_FOLDERS } from '../../../core/source-files.ts';
+import { FOREIGN_GLOBS } from '../../../core/source-files.ts';
 import { clip } from '../../../core/text.ts';
 import { isInside, type WorkspacePath } from '../../../core/workspace.ts';
 import type { Package } from '../../project/package.ts';
@@ -24,8 +24,7 @@ async function matchesOf(app: App, given: string, base: WorkspacePath): Promise<
   if (statOf(exact.absolute)) return [exact];
   if (!/[*{]/.test(given) || given.includes('..') || path.isAbsolute(given)) return [];
   const { glob } = await import('tinyglobby');
-  const ignore = [...FOREIGN_FOLDERS].map((name) => `**/${name}/**`);
-  const found = await glob(given, { cwd: base.absolute, ignore, followSymbolicLinks: false });
+  const found = await glob(given, { cwd: base.absolute, ignore: FOREIGN_GLOBS, followSymbolicLinks: false });
   return found.flatMap((file) => app.workspace.find(file, base) ?? []);
 }
 

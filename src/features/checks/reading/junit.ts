@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../../core/json.ts';
+import { unescaped } from '../../../core/markup.ts';
 import type { Finding, Findings } from '../checker.ts';
 import { object, objects, text } from './report-json.ts';
 import { testFinding } from './test-failure.ts';
@@ -41,13 +42,9 @@ async function parseXml(xml: string): Promise<JsonObject | undefined> {
   }
 }
 
-const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
-
 /** Done here because the parser limits how many entities a document may have, and a long report has more. */
 function decoded(value: unknown): string | undefined {
-  return text(value)?.replace(/&(?:#(x[\da-f]{1,5}|\d{1,6})|(\w{2,4}));/gi, (whole, code?: string, name?: string) =>
-    code ? String.fromCodePoint(Number(`0${code}`)) : (ENTITIES[name ?? ''] ?? whole),
-  );
+  return typeof value === 'string' ? unescaped(value) : undefined;
 }
 
 /** Reads a JUnit XML report. One that is missing or cut short gives no counts, and so no pass. */

@@ -4,7 +4,7 @@ import type { Call } from '../../../core/call.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { statOf, textOf } from '../../../core/files.ts';
 import type { Command } from '../../../core/runner/command.ts';
-import { envEntries } from '../../../core/secrets/env-file.ts';
+import { envFileValue } from '../../../core/secrets/env-file.ts';
 import type { Workspace, WorkspacePath } from '../../../core/workspace.ts';
 import { Folder } from '../../project/folder.ts';
 import { complaintOf, Engine } from '../engine.ts';
@@ -67,6 +67,11 @@ export class ComposeFiles {
     return isUsable ? path.join(this.dir.absolute, 'vendor/bin/sail') : undefined;
   }
 
+  /** What starts the project, as a person would type it. */
+  get upText(): string {
+    return this.sailScript ? 'sail up' : 'docker compose up';
+  }
+
   variable(name: string): string | undefined {
     return variableIn(this.folder, name);
   }
@@ -103,6 +108,5 @@ export class ComposeFiles {
 }
 
 function variableIn(folder: Folder, name: string): string | undefined {
-  const entries = envEntries(folder.text('.env') ?? '');
-  return entries.findLast(({ key, active }) => active && key === name)?.value || undefined;
+  return envFileValue(folder.text('.env'), name) || undefined;
 }

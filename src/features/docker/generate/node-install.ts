@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { ToolError } from '../../../core/errors.ts';
 import { stringEntries } from '../../../core/json.ts';
-import { Folder } from '../../project/folder.ts';
+import type { Folder } from '../../project/folder.ts';
 import type { Package } from '../../project/package.ts';
 import type { Lines } from './recipe.ts';
 
@@ -21,9 +21,8 @@ export class NodeInstall {
   private readonly lockfile?: string;
 
   constructor(private readonly pkg: Package) {
-    const { workspace } = pkg;
     this.manager = pkg.nodePackageManager.name;
-    const above = [...pkg.upwards()].map((folder) => new Folder(workspace, workspace.resolve(folder)));
+    const above = pkg.lineage();
     const isRoot = (folder: Folder): boolean =>
       Boolean(folder.first('pnpm-workspace.yaml', ...LOCKFILES[this.manager]) && folder === above[0]) ||
       Boolean(folder.has('pnpm-workspace.yaml') || folder.json('package.json')?.workspaces);

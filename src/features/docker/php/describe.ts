@@ -14,8 +14,7 @@ export async function withPhpPlace(app: App, facts: PackageFacts): Promise<Packa
     throw error;
   });
   if (!files || !place) return { ...facts, php: { runs: 'host' } };
-  const up = files.sailScript ? 'sail up' : 'docker compose up';
-  const dev = facts.commands.dev?.map((command) => (command.startsWith('php ') ? up : command));
+  const dev = facts.commands.dev?.map((command) => (command.startsWith('php ') ? files.upText : command));
   return {
     ...facts,
     php: { runs: 'container', composeFile: files.name, service: place.service },

@@ -53,9 +53,8 @@ async function answer(
 async function jobOf(app: App, { files }: PhpPlace, container: Container, isOurs: boolean): Promise<Job> {
   const logs = app.use(ContainerLogs);
   const log = await logs.stream(container, Date.now());
-  const up = files.sailScript ? 'sail up' : 'docker compose up';
   const job = app.runner.track({
-    label: isOurs ? up : `the user's ${container.service}`,
+    label: isOurs ? files.upText : `the user's ${container.service}`,
     container: container.service,
     async halt(force) {
       try {

@@ -3,7 +3,7 @@ import type { App } from '../../../core/app.ts';
 import type { Call } from '../../../core/call.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { textOf } from '../../../core/files.ts';
-import { findOnPath } from '../../../core/runner/programs.ts';
+import { findOnPath, foldersOnPath } from '../../../core/runner/programs.ts';
 import { listed } from '../../../core/text.ts';
 import { destinationOf, isInside, type WorkspacePath } from '../../../core/workspace.ts';
 import { Folder } from '../../project/folder.ts';
@@ -24,8 +24,7 @@ const SIDE_JOB = /queue|worker|horizon|schedul|cron|reverb|composer|artisan|migr
 
 /** On the PATH as given: a PHP in one of the usual install folders may be one that the user does not use. */
 export function isPhpOnPath(): boolean {
-  const folders = (process.env.PATH ?? '').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
-  return findOnPath('php', folders) !== undefined;
+  return findOnPath('php', foldersOnPath()) !== undefined;
 }
 
 /** The compose files in whose containers the PHP of this folder may run. It only reads files, so it is cheap. */
@@ -33,8 +32,8 @@ export function phpComposeFiles(app: App, dir: WorkspacePath): ComposeFiles | un
   const { workspace, settings } = app;
   if (settings.phpRuns === 'host') return undefined;
   const isChosen = settings.phpRuns === 'container' || settings.phpService !== undefined;
-  const folders = [...new Folder(workspace, dir).upwards()].map((folder) => workspace.resolve(folder));
-  const files = folders.map((folder) => ComposeFiles.in(workspace, folder)).find(Boolean);
+  const folders = new Folder(workspace, dir).lineage();
+  const files = folders.map((folder) => ComposeFiles.in(workspace, folder.dir)).find(Boolean);
   if (!files && isChosen) {
     throw new ToolError(
       `PHP is set to run in a container, but ${dir.relative} has no compose file. Add one, or ask the user to change phpRuns.`,

@@ -16,7 +16,7 @@ const ROUTED = new Set(['php', 'composer']);
 
 /** Not a scaffold's empty folder, nor a scratch folder of ours. */
 function isInPhpProject({ workspace, store }: App, { cwd }: Command): boolean {
-  const folders = [...new Folder(workspace, cwd).upwards()].map((one) => new Folder(workspace, workspace.resolve(one)));
+  const folders = new Folder(workspace, cwd).lineage();
   return !isInside(store.path('').absolute, cwd.absolute) && folders.some((one) => one.first('composer.json', 'spark'));
 }
 

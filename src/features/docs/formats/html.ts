@@ -1,13 +1,4 @@
-const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'", nbsp: ' ' };
-const MAX_CODE_POINT = 0x10ffff;
-
-function decode(text: string): string {
-  return text.replace(/&(?:#(x[\da-f]+|\d+)|(lt|gt|amp|quot|apos|nbsp));/gi, (entity, digits?: string, name = '') => {
-    if (digits === undefined) return ENTITIES[String(name)] ?? entity;
-    const point = Number(`0${digits}`);
-    return point <= MAX_CODE_POINT ? String.fromCodePoint(point) : entity;
-  });
-}
+import { unescaped } from '../../../core/markup.ts';
 
 function withoutTags(html: string): string {
   return html.replace(/<[^<>]*>/g, '');
@@ -35,5 +26,5 @@ export function htmlText(html: string): string {
   const texts = parts.map((part, index) =>
     index % 2 === 0 ? flowText(part) : ['```', withoutTags(part).trimEnd(), '```'].join('\n'),
   );
-  return decode(texts.filter(Boolean).join('\n\n'));
+  return unescaped(texts.filter(Boolean).join('\n\n'));
 }

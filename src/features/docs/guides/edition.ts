@@ -1,6 +1,7 @@
 import type { App } from '../../../core/app.ts';
 import { ToolError } from '../../../core/errors.ts';
-import { dependencyOf, packagesInScope } from '../packages/dependencies.ts';
+import { Project } from '../../project/project.ts';
+import { dependencyOf } from '../packages/dependencies.ts';
 import type { Guide } from './guide.ts';
 
 export interface EditionScope {
@@ -26,7 +27,7 @@ export async function chooseEdition(app: App, guide: Guide, scope: EditionScope)
       `${JSON.stringify(scope.version)} names no ${guide.name} release. Give its number, or "${NEWEST}".`,
     );
   }
-  const packages = await packagesInScope(app, scope.package);
+  const packages = await app.use(Project).inScope(scope.package);
   const used = packages.flatMap((pkg) => guide.packages.flatMap((name) => dependencyOf(pkg, 'composer', name) ?? []));
   const framework = used.find(({ version }) => version) ?? used[0];
   if (!framework) return { ref: NEWEST, basis: `no ${guide.name} in this project` };

@@ -1,12 +1,11 @@
 import path from 'node:path';
-import type { App } from '../../../core/app.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { textOf } from '../../../core/files.ts';
 import { isObject, stringEntries, tryParseJson, type JsonObject } from '../../../core/json.ts';
 import { clip } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
+import { inVendor } from '../../php/composer-packages.ts';
 import type { Package } from '../../project/package.ts';
-import { Project } from '../../project/project.ts';
 
 export const REGISTRIES = ['npm', 'composer'] as const;
 export type Registry = (typeof REGISTRIES)[number];
@@ -43,12 +42,6 @@ export function registryOf(name: string, asked?: Registry): Registry {
   );
 }
 
-/** The named package of the workspace, or all of them, the root first. */
-export async function packagesInScope(app: App, name: string | undefined): Promise<Package[]> {
-  const project = app.use(Project);
-  return name === undefined ? project.packages() : [await project.named(name)];
-}
-
 function declaredIn(pkg: Package, registry: Registry): Record<'main' | 'dev', Record<string, string>> {
   const manifest = pkg.json(registry === 'npm' ? 'package.json' : 'composer.json') ?? {};
   const ranges = (...keys: string[]): Record<string, string> =>
@@ -72,8 +65,7 @@ function installedByNpm(pkg: Package, name: string): Installed | undefined {
 function installedByComposer(pkg: Package): Map<string, Installed> {
   const known = composerLists.get(pkg);
   if (known) return known;
-  const vendor = stringEntries(pkg.json('composer.json')?.config)['vendor-dir'] ?? 'vendor';
-  const home = pkg.workspace.find(`${vendor}/composer`, pkg.dir);
+  const home = pkg.workspace.find(inVendor(pkg, 'composer'), pkg.dir);
   const file = home && tryParseJson(textOf(path.join(home.absolute, 'installed.json'), MAX_INSTALLED_BYTES) ?? '');
   // Composer 1 wrote the bare list.
   const list = isObject(file) ? file.packages : file;

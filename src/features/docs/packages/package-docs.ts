@@ -4,9 +4,10 @@ import type { Call } from '../../../core/call.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { counted, listed } from '../../../core/text.ts';
 import type { Package } from '../../project/package.ts';
+import { Project } from '../../project/project.ts';
 import { answer, assertSearchable, quote, type Answer, type Locate, type Question } from '../answer.ts';
 import type { Section } from '../section.ts';
-import { dependencyOf, packagesInScope, registryOf, usesOf, type Dependency, type Registry } from './dependencies.ts';
+import { dependencyOf, registryOf, usesOf, type Dependency, type Registry } from './dependencies.ts';
 import { filesIn, isProse, readSections } from './doc-files.ts';
 import { fetchPackage, type Wanted } from './fetch-package.ts';
 
@@ -84,7 +85,7 @@ export class PackageDocs {
   /** An empty query gives an overview. */
   async search(request: PackageRequest, question: Question, call: Call): Promise<PackageAnswer> {
     if (question.query) assertSearchable(question.query);
-    const packages = await packagesInScope(this.app, request.package);
+    const packages = await this.app.use(Project).inScope(request.package);
     const { name, ecosystem } = identify(request, packages);
     const uses = usesOf(packages, ecosystem, name);
     const [use] = uses;

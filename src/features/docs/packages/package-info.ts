@@ -4,8 +4,9 @@ import { ToolError } from '../../../core/errors.ts';
 import { isObject, stringEntries, strings } from '../../../core/json.ts';
 import { didYouMean } from '../../../core/text.ts';
 import type { Package } from '../../project/package.ts';
+import { Project } from '../../project/project.ts';
 import { consoleCommands, type ConsoleCommands } from './console-commands.ts';
-import { declaredDependencies, packagesInScope, registryOf, usesOf, type Dependency } from './dependencies.ts';
+import { declaredDependencies, registryOf, usesOf, type Dependency } from './dependencies.ts';
 
 export type DependencyFacts = Omit<Dependency, 'manifest' | 'folder'>;
 
@@ -72,7 +73,7 @@ export async function packageInfo(
   { name, package: scope }: { name?: string; package?: string },
   call: Call,
 ): Promise<ProjectInfo | DependencyInfo> {
-  const packages = await packagesInScope(app, scope);
+  const packages = await app.use(Project).inScope(scope);
   const own = packages.find((pkg) => name === undefined || pkg.dir.relative === name);
   if (own) return projectInfo(app, own, packages, call);
   const wanted = name ?? '';

@@ -1,10 +1,10 @@
 import path from 'node:path';
+import { camelCase, kebabCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
 import { stemOf } from '../code/neighbours.ts';
 import { paragraphs } from '../code/style.ts';
 import type { UrlPath } from '../code/url-path.ts';
 import { importLine } from '../components/conventions.ts';
-import { camelCase, kebabCase } from '../fields.ts';
 import { takesBody, type Endpoint } from './handler.ts';
 import type { NodeFramework } from './node-frameworks.ts';
 import { fileLike, moduleStyle, resourceName, resourcePrefix } from './router-file.ts';

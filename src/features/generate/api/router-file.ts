@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { exportsOf, importsOf } from '../../syntax/module-shape.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
+import { camelCase, kebabCase } from '../casing.ts';
 import { stemOf } from '../code/neighbours.ts';
 import type { UrlPath } from '../code/url-path.ts';
-import { camelCase, kebabCase } from '../fields.ts';
 import type { ModuleStyle } from './node-frameworks.ts';
 
 const { posix } = path;

@@ -2,7 +2,6 @@ import path from 'node:path';
 import type { App } from '../../../core/app.ts';
 import type { Call } from '../../../core/call.ts';
 import type { Package } from '../../project/package.ts';
-import { Folder } from '../../project/folder.ts';
 
 const TIMEOUT_MS = 30_000;
 const MAX_OUTPUT_BYTES = 4 * 1024 * 1024;
@@ -17,7 +16,7 @@ export type Format = (file: string, text: string) => Promise<string | undefined>
 
 /** The project's own formatter, if one is installed and in use. One that is merely a dependency's dependency is not. */
 export function formatterOf(app: App, pkg: Package, call: Call): Format | undefined {
-  const folders = [...pkg.upwards()].map((folder) => new Folder(app.workspace, app.workspace.resolve(folder)));
+  const folders = pkg.lineage();
   for (const { program, config, args } of FORMATTERS) {
     const isUsed = folders.some(
       (folder) => folder.matching(config) ?? folder.json('package.json')?.[program] ?? folder.npmDependency(program),

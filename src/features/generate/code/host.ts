@@ -23,7 +23,7 @@ export async function hostFor(app: App, { package: name, directory }: HostReques
   const fits = (pkg: Package): boolean => builtWith(pkg, ...stacks);
   if (owner && fits(owner)) return owner;
 
-  const searched = name === undefined ? await project.packages() : [await project.named(name)];
+  const searched = await project.inScope(name);
   const [first, ...others] = searched.filter(fits);
   if (first && (others.length === 0 || first.dir.relative === '.')) return first;
   if (first) throw new ToolError(`Several packages fit. Name one with package: ${folderList([first, ...others])}.`);

@@ -1,5 +1,3 @@
-import { snakeCase } from '../fields.ts';
-
 const RESERVED = new Set(
   `arguments await break case catch class const continue debugger default delete do else enum eval export extends false
   finally for function if implements import in instanceof interface let new null package private protected public return
@@ -8,10 +6,4 @@ const RESERVED = new Set(
 
 export function isVariableName(name: string): boolean {
   return /^[A-Za-z_]\w{0,59}$/.test(name) && !RESERVED.has(name);
-}
-
-/** `UserCard` gives `User card`. */
-export function inWords(name: string): string {
-  const words = snakeCase(name).replaceAll('_', ' ').trim();
-  return words.charAt(0).toUpperCase() + words.slice(1);
 }

@@ -2,7 +2,7 @@ import { ToolError } from '../../../core/errors.ts';
 import { clip } from '../../../core/text.ts';
 import { fromBrackets, isGroup, joinPath } from '../../routes/route-path.ts';
 import type { FoundRoute } from '../../routes/route.ts';
-import { pascalCase } from '../fields.ts';
+import { pascalCase } from '../casing.ts';
 import { isVariableName } from './names.ts';
 
 export interface Segment {

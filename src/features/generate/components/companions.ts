@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { indent, lines } from '../../../core/text.ts';
 import { importsOf } from '../../syntax/module-shape.ts';
+import { inWords } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
-import { inWords } from '../code/names.ts';
 import { homeOf, ownsFolder, stemOf, STORY_FILE, TEST_FILE } from '../code/neighbours.ts';
 import { paragraphs } from '../code/style.ts';
 import { importLine, reactImport } from './conventions.ts';

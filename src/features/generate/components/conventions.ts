@@ -5,10 +5,10 @@ import { exportsOf, importsOf } from '../../syntax/module-shape.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
 import { SCRIPT_FILE } from '../../syntax/sources.ts';
 import { findAll, nameOf } from '../../syntax/walk.ts';
+import { kebabCase, pascalCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
 import { ownsFolder, stemOf, STORY_FILE, TEST_FILE } from '../code/neighbours.ts';
 import { paragraphs } from '../code/style.ts';
-import { kebabCase, pascalCase } from '../fields.ts';
 
 const { posix } = path;
 

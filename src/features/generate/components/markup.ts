@@ -1,7 +1,6 @@
 import { indent, lines } from '../../../core/text.ts';
+import { inWords, kebabCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
-import { inWords } from '../code/names.ts';
-import { kebabCase } from '../fields.ts';
 import type { Prop } from './props.ts';
 import { sampleOf } from './samples.ts';
 import type { Styling } from './styling.ts';

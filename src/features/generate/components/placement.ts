@@ -4,9 +4,9 @@ import { statOf } from '../../../core/files.ts';
 import { isInside } from '../../../core/workspace.ts';
 import { exportsOf } from '../../syntax/module-shape.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
+import { pascalCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
 import { CODE_FILE, homeOf, ownsFolder, stemOf } from '../code/neighbours.ts';
-import { pascalCase } from '../fields.ts';
 import { isDefaultExport, type Habits } from './conventions.ts';
 
 const { posix } = path;

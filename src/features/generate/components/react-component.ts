@@ -2,9 +2,9 @@ import { ToolError } from '../../../core/errors.ts';
 import { lines, listed } from '../../../core/text.ts';
 import { importsOf } from '../../syntax/module-shape.ts';
 import { findAll, nameOf, walk } from '../../syntax/walk.ts';
+import { className } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
 import { paragraphs } from '../code/style.ts';
-import { className } from '../fields.ts';
 import { addComponentTest, addStory, hasCompanions } from './companions.ts';
 import {
   COMPONENT_NAME,

@@ -1,7 +1,7 @@
 import { ToolError } from '../../../core/errors.ts';
+import { className } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
 import { paragraphs } from '../code/style.ts';
-import { className } from '../fields.ts';
 import { addHookTest, hasCompanions } from './companions.ts';
 import { exportedFunction, fileStem, habitsAt, HOOK_NAME, isDefaultExport } from './conventions.ts';
 import { addToBarrels, assertNoNamesake, folderFor } from './placement.ts';

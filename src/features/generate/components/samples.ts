@@ -1,8 +1,9 @@
 import type { Node } from 'oxc-parser';
 import type { SourceFile } from '../../syntax/source-file.ts';
 import { ancestorsOf, findAll, keyOf, nameOf, walk } from '../../syntax/walk.ts';
+import { inWords } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
-import { inWords, isVariableName } from '../code/names.ts';
+import { isVariableName } from '../code/names.ts';
 import { exportedType, type Prop } from './props.ts';
 
 const MAX_DEPTH = 4;

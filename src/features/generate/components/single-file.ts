@@ -1,11 +1,10 @@
 import { indent, lines } from '../../../core/text.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
+import { inWords, className, kebabCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
 import { builtWith } from '../code/host.ts';
-import { inWords } from '../code/names.ts';
 import { stemOf } from '../code/neighbours.ts';
 import { paragraphs, respaced, restyled } from '../code/style.ts';
-import { className, kebabCase } from '../fields.ts';
 import { buttonLabel, callOf } from './markup.ts';
 import { addToBarrels, assertNoNamesake, folderFor } from './placement.ts';
 import { checkedProps, propMembers, typeImports, type Prop } from './props.ts';

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { findAll } from '../../syntax/walk.ts';
+import { kebabCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
 import { ownsFolder } from '../code/neighbours.ts';
 import { respaced } from '../code/style.ts';
-import { kebabCase } from '../fields.ts';
 import { COMPONENT_NAME, usualFor } from './conventions.ts';
 
 const STYLED_LIBRARIES = ['styled-components', '@emotion/styled'];

@@ -2,12 +2,12 @@ import { ToolError } from '../../../core/errors.ts';
 import { lines } from '../../../core/text.ts';
 import { next } from '../../routes/readers/next.ts';
 import { exportsOf } from '../../syntax/module-shape.ts';
+import { pascalCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
 import { paragraphs } from '../code/style.ts';
 import type { Segment } from '../code/url-path.ts';
 import { exportedFunction, jsxExtension, type FunctionParts } from '../components/conventions.ts';
 import { returning } from '../components/markup.ts';
-import { pascalCase } from '../fields.ts';
 import {
   awaitsParams,
   nextRouter,

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { reactRouterFramework } from '../../routes/readers/react-router-framework.ts';
 import { nameOf, stringOf } from '../../syntax/walk.ts';
+import { kebabCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
 import { paragraphs } from '../code/style.ts';
 import type { Segment, UrlPath } from '../code/url-path.ts';
 import { exportedFunction, jsxExtension } from '../components/conventions.ts';
-import { kebabCase } from '../fields.ts';
 import { unnested } from './flat-name.ts';
 import { routerParameters, routerPath } from './react-router.ts';
 import { belowBase, placeAmong } from './siblings.ts';

@@ -3,9 +3,9 @@ import { reactRouter } from '../../routes/readers/react-router.ts';
 import type { Declaration } from '../../routes/route.ts';
 import { importsOf } from '../../syntax/module-shape.ts';
 import { findAll, keyOf, nameOf, stringOf } from '../../syntax/walk.ts';
+import { className } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
 import type { UrlPath } from '../code/url-path.ts';
-import { className } from '../fields.ts';
 import { belowBase, placeAmong, type Place } from './siblings.ts';
 import {
   elementOf,

@@ -3,8 +3,8 @@ import { ToolError } from '../../../core/errors.ts';
 import { indent, lines, listed } from '../../../core/text.ts';
 import { exportsOf, importsOf } from '../../syntax/module-shape.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
+import { inWords, className, pascalCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
-import { inWords } from '../code/names.ts';
 import { commonest, homeOf, stemOf } from '../code/neighbours.ts';
 import { paragraphs } from '../code/style.ts';
 import type { Segment, UrlPath } from '../code/url-path.ts';
@@ -21,7 +21,6 @@ import {
 import { returning } from '../components/markup.ts';
 import { addToBarrels, assertNoNamesake, folderFor } from '../components/placement.ts';
 import { attributesOf, demandedProps, requiredSamples } from '../components/samples.ts';
-import { className, pascalCase } from '../fields.ts';
 
 export interface PageRequest {
   path: UrlPath;

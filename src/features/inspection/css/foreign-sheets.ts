@@ -1,4 +1,4 @@
-import { isLocalHost } from '../../../core/local-hosts.ts';
+import { isLocalUrl } from '../../../core/local-hosts.ts';
 import { askServer } from '../../../core/local-http.ts';
 import type { SheetMethods } from '../../../protocol/inspection.ts';
 import type { PageDriver } from '../../browser/driver.ts';
@@ -17,7 +17,7 @@ async function textOf(driver: PageDriver, url: string): Promise<string | undefin
       .catch(() => undefined);
     if (kept?.content) return kept.base64Encoded ? Buffer.from(kept.content, 'base64').toString() : kept.content;
   }
-  if (!URL.canParse(url) || !isLocalHost(new URL(url).hostname)) return undefined;
+  if (!isLocalUrl(url)) return undefined;
   const reply = await askServer(url, { timeoutMs: 5000, headers: { accept: 'text/css' }, maxBytes: MAX_BYTES });
   return reply?.status === 200 && reply.headers['content-type']?.startsWith('text/css') ? reply.body : undefined;
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { App } from '../../../core/app.ts';
 import { statOf } from '../../../core/files.ts';
-import { isLocalHost } from '../../../core/local-hosts.ts';
+import { isLocalUrl } from '../../../core/local-hosts.ts';
 import { clip } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
 import type { Declaration, MatchedRule, Sheet } from '../../../protocol/inspection.ts';
@@ -85,10 +85,7 @@ export class RuleSources {
 
   private isAppServer(location: string, { documentUrl }: Sheet): boolean {
     if (!isServed(location)) return true;
-    return (
-      URL.canParse(location) &&
-      (isLocalHost(new URL(location).hostname) || documentUrl.startsWith(`${new URL(location).origin}/`))
-    );
+    return URL.canParse(location) && (isLocalUrl(location) || documentUrl.startsWith(`${new URL(location).origin}/`));
   }
 
   private search(files: WorkspacePath[], rule: MatchedRule): Where | undefined {

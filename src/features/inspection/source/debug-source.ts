@@ -1,6 +1,6 @@
 import type { App } from '../../../core/app.ts';
 import type { Place } from '../../../core/diagnostic.ts';
-import { isLocalHost } from '../../../core/local-hosts.ts';
+import { isLocalUrl } from '../../../core/local-hosts.ts';
 import { askServer } from '../../../core/local-http.ts';
 import { clip } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
@@ -32,7 +32,7 @@ export class DebugSources {
     { line, column }: RenderStep,
     vite: string,
   ): Promise<Place | undefined> {
-    if (!URL.canParse(vite) || !isLocalHost(new URL(vite).hostname)) return undefined;
+    if (!isLocalUrl(vite)) return undefined;
     const location = new URL(`@fs/${encodeURI(file.absolute.replaceAll('\\', '/').replace(/^\//, ''))}`, vite).href;
     const asked = this.modules.get(location) ?? askServer(location, { timeoutMs: 5000 }).then((reply) => reply?.body);
     this.modules.set(location, asked);

@@ -6,7 +6,7 @@ import type { Package } from '../package.ts';
 
 const SPECIFIER = /^[a-z0-9][\w.-]*\/[a-z0-9][\w.-]*(?:[:=][\w^~<>=*@][\w.^~<>=*@,| -]*)?$/i;
 
-function composerCommand(pkg: Package, verb: string, args: string[] = []): Command {
+export function composerCommand(pkg: Package, verb: string, args: string[] = []): Command {
   return { program: 'composer', args: [verb, '--no-interaction', ...args], cwd: pkg.dir };
 }
 

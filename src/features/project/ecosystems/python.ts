@@ -24,8 +24,7 @@ const systemPython = (): string => (findOnPath('python3', searchPath()) && !IS_W
 
 const usesUv = (pkg: Package): boolean =>
   pkg.has('pyproject.toml') &&
-  ([...pkg.upwards()].some((folder) => statOf(path.join(folder, 'uv.lock'))) ||
-    /^\[tool\.uv\b/m.test(pkg.text('pyproject.toml') ?? ''));
+  (pkg.lineage().some((folder) => folder.has('uv.lock')) || /^\[tool\.uv\b/m.test(pkg.text('pyproject.toml') ?? ''));
 
 /** Python with these arguments: the project's virtual environment if it has one, else the system's. */
 export function pythonCommand(pkg: Package, args: string[]): Command {

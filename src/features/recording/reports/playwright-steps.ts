@@ -1,7 +1,6 @@
-import { strings, tryParseJson } from '../../../core/json.ts';
 import { NO_OPTION_OFFERED } from '../../../protocol/dom.ts';
 import { parseSelector } from '../../../protocol/selector.ts';
-import type { Step } from '../../browser/steps.ts';
+import { pauseOf, uploadsIn, type Step } from '../../browser/steps.ts';
 import type { Replay } from '../replay.ts';
 import { quoted, type Literals } from './literals.ts';
 
@@ -69,10 +68,10 @@ function fill(context: Context): string[] {
   }
 }
 
-function wait({ step: { value, gone, timeoutMs }, targets: [target], literals }: Context): string[] {
-  const [, amount, unit] = target ? [] : (/^(\d+)(ms|s)$/.exec(value ?? '') ?? []);
-  if (!target && (amount || !value))
-    return [`await page.waitForTimeout(${amount ? Number(amount) * (unit === 's' ? 1000 : 1) : (timeoutMs ?? 0)});`];
+function wait({ step, targets: [target], literals }: Context): string[] {
+  const { value, gone, timeoutMs } = step;
+  const pause = pauseOf(step);
+  if (pause !== undefined || (!target && !value)) return [`await page.waitForTimeout(${pause ?? 0});`];
   const text = value && literals.value(value);
   const awaited = target ? `${target}${text ? `.filter({ hasText: ${text} })` : ''}` : `page.getByText(${text})`;
   const check = `${gone ? 'toBeHidden' : 'toBeVisible'}(${timeoutMs ? `{ timeout: ${timeoutMs} }` : ''})`;
@@ -111,10 +110,9 @@ const WRITERS: Record<Step['action'], (context: Context) => string[]> = {
   ],
   hover: ({ targets: [target] }) => [`await ${target}.hover();`],
   drag: ({ targets: [target, onto] }) => [`await ${target}.dragTo(${onto}, { steps: 8 });`],
-  upload({ step: { value = '' }, targets: [target] }) {
-    const several = strings(tryParseJson(value));
-    return [`await upload(${target}, [${(several.length > 0 ? several : [value]).map(quoted).join(', ')}]);`];
-  },
+  upload: ({ step: { value = '' }, targets: [target] }) => [
+    `await upload(${target}, [${uploadsIn(value).map(quoted).join(', ')}]);`,
+  ],
   submit: ({ targets: [target] }) => [`await submit(${target});`],
   back: () => ['await page.goBack();', SETTLE],
   forward: () => ['await page.goForward();', SETTLE],

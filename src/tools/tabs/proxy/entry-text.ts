@@ -1,7 +1,8 @@
 import { diagnosticText } from '../../../core/diagnostic.ts';
 import { clip, counted, lines } from '../../../core/text.ts';
 import type { Digest, ShownEntry, ShownRequest } from '../../../features/proxy/queries.ts';
-import type { ErrorEntry, Timings } from '../../../features/proxy/traffic-log.ts';
+import type { ErrorEntry } from '../../../features/proxy/traffic-log.ts';
+import type { Timings } from '../../../protocol/reports.ts';
 
 const KINDS_SHOWN = 8;
 const TIMING_NAMES: [keyof Timings, string][] = [

@@ -2,7 +2,8 @@ import type { Command } from '../../../../core/runner/command.ts';
 import { artisanCommand } from '../../../laravel/artisan.ts';
 import { bootCode, UNCACHED } from '../../../laravel/boot.ts';
 import { assertInstalled } from '../../../php/framework-app.ts';
-import { composerCommand } from '../../../php/php.ts';
+import {} from '../../../php/php.ts';
+import { composerCommand } from '../../../project/ecosystems/composer.ts';
 import type { Package } from '../../../project/package.ts';
 import type { Checker } from '../../checker.ts';
 import { readSyntax, syntaxCommand } from './syntax.ts';
@@ -31,7 +32,7 @@ function productionCommands(pkg: Package): Command[] {
   const caches = pkg.uses('laravel')
     ? CACHES.map((cache) => artisanCommand(pkg, { command: `${cache}:cache`, args: [] }))
     : [];
-  return [composerCommand(pkg, ['install', '--no-dev', '--optimize-autoloader', '--no-progress']), ...caches];
+  return [composerCommand(pkg, 'install', ['--no-dev', '--optimize-autoloader', '--no-progress']), ...caches];
 }
 
 export const phpBuild: Checker = {

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
+import { literalPattern } from '../../../../core/text.ts';
 import { bootCode, UNCACHED } from '../../../laravel/boot.ts';
 import { assertInstalled } from '../../../php/framework-app.ts';
 import { answerOf, assertPhp, runScript } from '../../../php/php.ts';
@@ -50,7 +51,7 @@ type Listed = z.infer<typeof listedRoute>;
 
 /** For a route whose handler is the framework's, as that of Route::view is. */
 function declaration(pkg: Package, uri: string): { file: string; line: number } | undefined {
-  const quoted = new RegExp(String.raw`\(\s*['"]/?${uri.replace(/^\/$/, '').replace(/[^\w/]/g, '\\$&')}['"]`);
+  const quoted = new RegExp(String.raw`\(\s*['"]/?${literalPattern(uri.replace(/^\/$/, ''))}['"]`);
   for (const file of ['routes/web.php', 'routes/api.php', 'bootstrap/app.php']) {
     const source = pkg.text(file) ?? '';
     const index = file.startsWith('routes') ? source.search(quoted) : source.indexOf(`health: '/${uri}'`);
