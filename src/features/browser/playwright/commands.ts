@@ -30,98 +30,94 @@ const HEAVY = { heavy: true, limitMs: HEAVY_ANSWER_MS };
 export class Commands {
   /** The cross-origin frame of the latest action, which has its own settling and its own changes. */
   actedIn: string | undefined;
-  readonly #session: Session;
-  readonly #script: PageScript;
-  readonly #watchdog: Watchdog;
-  readonly #navigation: Navigation;
   /** While changes are being noted: the cross-origin frames that note them too. */
-  #watched: Set<string> | undefined;
+  private watched: Set<string> | undefined;
 
-  constructor(session: Session, script: PageScript, watchdog: Watchdog, navigation: Navigation) {
-    this.#session = session;
-    this.#script = script;
-    this.#watchdog = watchdog;
-    this.#navigation = navigation;
-  }
+  constructor(
+    private readonly session: Session,
+    private readonly script: PageScript,
+    private readonly watchdog: Watchdog,
+    private readonly navigation: Navigation,
+  ) {}
 
   async call<Name extends CommandName>(name: Name, args: unknown[]): Promise<CommandResult<Name>> {
-    return (await this.#dispatch(name, args)) as CommandResult<Name>;
+    return (await this.dispatch(name, args)) as CommandResult<Name>;
   }
 
-  #dispatch(name: CommandName, args: unknown[]): Promise<unknown> {
+  private dispatch(name: CommandName, args: unknown[]): Promise<unknown> {
     switch (name) {
       case 'snapshot':
-        return snapshotThroughFrames(this.#session, this.#script, args[0] as SnapshotRequest, (request, frameId) =>
-          this.#run('snapshot', [request], frameId),
+        return snapshotThroughFrames(this.session, this.script, args[0] as SnapshotRequest, (request, frameId) =>
+          this.run('snapshot', [request], frameId),
         );
       case 'waitFor':
-        return this.#waitFor(args[0] as Wanted);
+        return this.waitFor(args[0] as Wanted);
       case 'evaluate':
-        return this.#evaluate(args);
+        return this.evaluate(args);
       case 'callModule':
-        return this.#run(name, args, this.#script.frameOf(args[0]), (args[1] as ModuleCall).heavy ? HEAVY : {});
+        return this.run(name, args, this.script.frameOf(args[0]), (args[1] as ModuleCall).heavy ? HEAVY : {});
       case 'watchChanges':
-        this.#watched = new Set();
-        return this.#run(name, args);
+        this.watched = new Set();
+        return this.run(name, args);
       case 'takeChanges':
-        return this.#takeChanges(args[0] as number);
+        return this.takeChanges(args[0] as number);
       default:
-        return this.#run(name, args, this.#script.frameOf(args[0]));
+        return this.run(name, args, this.script.frameOf(args[0]));
     }
   }
 
-  async #run<Name extends CommandName>(
+  private async run<Name extends CommandName>(
     name: Name,
     args: unknown[],
     frameId?: string,
     options?: RunOptions,
   ): Promise<CommandResult<Name>> {
-    if (ACTIONS.has(name)) await this.#prepareAction(frameId);
+    if (ACTIONS.has(name)) await this.prepareAction(frameId);
     return withRetries(
       name,
-      () => this.#script.run(name, args, { frameId, ...this.#patience(), ...options }),
-      () => this.#session.holds.labels(false).length > 0,
+      () => this.script.run(name, args, { frameId, ...this.patience(), ...options }),
+      () => this.session.holds.labels(false).length > 0,
     );
   }
 
   /** The browser holds back every command while a navigation waits for its server. */
-  #patience(): RunOptions {
-    const awaited = this.#navigation.awaited;
+  private patience(): RunOptions {
+    const awaited = this.navigation.awaited;
     if (!awaited) return {};
     const late = (): string => `The page is still waiting for ${awaited}. Try again, or navigate elsewhere.`;
     return { limitMs: NAVIGATING_ANSWER_MS, late };
   }
 
-  async #prepareAction(frameId: string | undefined): Promise<void> {
-    this.#watchdog.prepareFor('action');
+  private async prepareAction(frameId: string | undefined): Promise<void> {
+    this.watchdog.prepareFor('action');
     this.actedIn = frameId;
     if (frameId === undefined) return;
-    await this.#script.run('beginAction', []);
-    if (!this.#watched || this.#watched.has(frameId)) return;
-    this.#watched.add(frameId);
-    await this.#script.run('watchChanges', [], { frameId });
+    await this.script.run('beginAction', []);
+    if (!this.watched || this.watched.has(frameId)) return;
+    this.watched.add(frameId);
+    await this.script.run('watchChanges', [], { frameId });
   }
 
-  async #takeChanges(budget: number): Promise<string[]> {
-    const frames = this.#watched ?? [];
-    this.#watched = undefined;
-    const changes = await this.#run('takeChanges', [budget]);
+  private async takeChanges(budget: number): Promise<string[]> {
+    const frames = this.watched ?? [];
+    this.watched = undefined;
+    const changes = await this.run('takeChanges', [budget]);
     for (const frameId of frames) {
       const left = budget - changes.join('\n').length;
-      changes.push(...((await this.#script.run('takeChanges', [left], { frameId }).catch(ignore)) ?? []));
+      changes.push(...((await this.script.run('takeChanges', [left], { frameId }).catch(ignore)) ?? []));
     }
     return changes;
   }
 
-  #waitFor(wanted: Wanted): Promise<void> {
+  private waitFor(wanted: Wanted): Promise<void> {
     return acrossDocuments(wanted.timeoutMs, (timeoutMs) => {
-      const frameId = this.#script.frameOf(wanted.selector);
-      return this.#run('waitFor', [{ ...wanted, timeoutMs }], frameId, { limitMs: timeoutMs + ANSWER_MS });
+      const frameId = this.script.frameOf(wanted.selector);
+      return this.run('waitFor', [{ ...wanted, timeoutMs }], frameId, { limitMs: timeoutMs + ANSWER_MS });
     });
   }
 
-  #evaluate(args: unknown[]): Promise<Evaluated> {
-    const options = { limitMs: ANSWER_MS, late: () => NO_RESULT, ...this.#patience() };
-    return this.#run('evaluate', args, undefined, options).catch(ifDocumentGone(NAVIGATED));
+  private evaluate(args: unknown[]): Promise<Evaluated> {
+    const options = { limitMs: ANSWER_MS, late: () => NO_RESULT, ...this.patience() };
+    return this.run('evaluate', args, undefined, options).catch(ifDocumentGone(NAVIGATED));
   }
 }

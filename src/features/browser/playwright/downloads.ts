@@ -10,13 +10,13 @@ const MAX_NAME = 100;
 
 /** Saves what a page downloads, and says where. */
 export class Downloads {
-  readonly #session: Session;
-  readonly #folder: () => Promise<string>;
-  #expected: Release | undefined;
+  private expected: Release | undefined;
 
-  constructor(page: Page, session: Session, folder: () => Promise<string>) {
-    this.#session = session;
-    this.#folder = folder;
+  constructor(
+    page: Page,
+    private readonly session: Session,
+    private readonly folder: () => Promise<string>,
+  ) {
     page.on('download', (download) => void this.save(download));
     // A navigation that turns into a download is cancelled a moment before the download is announced.
     session.cdp.on('Network.responseReceived', ({ type, response }) => {
@@ -31,33 +31,33 @@ export class Downloads {
   }
 
   expect(): void {
-    const earlier = this.#expected;
-    this.#expected = this.#session.holds.add('a download', { limitMs: START_WAIT_MS });
+    const earlier = this.expected;
+    this.expected = this.session.holds.add('a download', { limitMs: START_WAIT_MS });
     earlier?.();
   }
 
   async save(download: Download): Promise<void> {
     const name = safeFileName(download.suggestedFilename());
-    const release = this.#session.holds.add(`download of ${name}`);
-    this.#expected?.();
+    const release = this.session.holds.add(`download of ${name}`);
+    this.expected?.();
     let path: string | undefined;
     try {
       const failure = await download.failure();
       if (failure) throw new Error(failure);
-      path = await this.#reserve(name);
+      path = await this.reserve(name);
       await download.saveAs(path);
-      this.#session.notice('download', `downloaded ${name} (${(await stat(path)).size} bytes) to ${path}`);
+      this.session.notice('download', `downloaded ${name} (${(await stat(path)).size} bytes) to ${path}`);
     } catch (error) {
       if (path) await rm(path, { force: true }).catch(ignore);
-      this.#session.notice('download', `download of ${name} failed: ${messageOf(error).replace(/\n[^]*/, '')}`);
+      this.session.notice('download', `download of ${name} failed: ${messageOf(error).replace(/\n[^]*/, '')}`);
     }
     release();
     await download.delete().catch(ignore);
   }
 
   /** Never takes the place of an earlier file. */
-  async #reserve(name: string): Promise<string> {
-    const folder = await this.#folder();
+  private async reserve(name: string): Promise<string> {
+    const folder = await this.folder();
     const { name: stem, ext } = parse(name);
     for (let copy = 1; ; copy++) {
       const path = join(folder, copy === 1 ? name : `${stem}-${copy}${ext}`);

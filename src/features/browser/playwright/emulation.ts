@@ -20,11 +20,8 @@ const MAX_SIDE = 10_000;
 /** The device that a page believes it is on. Each call changes only what it names. */
 export class Emulator {
   screen: Screen = { ...DESKTOP, colorScheme: 'light' };
-  readonly #cdp: CDPSession;
 
-  constructor(cdp: CDPSession) {
-    this.#cdp = cdp;
-  }
+  constructor(private readonly cdp: CDPSession) {}
 
   async apply({ device: name, width, height, colorScheme: scheme, screen = this.screen }: Emulation): Promise<void> {
     const base = name === undefined ? screen : await deviceNamed(name);
@@ -38,16 +35,16 @@ export class Emulator {
     const colorScheme = scheme ?? screen.colorScheme;
     this.screen = { viewport, deviceScaleFactor, isMobile, hasTouch, userAgent, colorScheme };
     await Promise.all([
-      this.#cdp.send('Emulation.setDeviceMetricsOverride', {
+      this.cdp.send('Emulation.setDeviceMetricsOverride', {
         ...viewport,
         screenWidth: viewport.width,
         screenHeight: viewport.height,
         deviceScaleFactor,
         mobile: isMobile,
       }),
-      this.#cdp.send('Emulation.setTouchEmulationEnabled', { enabled: hasTouch }),
-      this.#cdp.send('Emulation.setUserAgentOverride', { userAgent }),
-      this.#cdp.send('Emulation.setEmulatedMedia', {
+      this.cdp.send('Emulation.setTouchEmulationEnabled', { enabled: hasTouch }),
+      this.cdp.send('Emulation.setUserAgentOverride', { userAgent }),
+      this.cdp.send('Emulation.setEmulatedMedia', {
         features: [{ name: 'prefers-color-scheme', value: colorScheme }],
       }),
     ]);

@@ -7,60 +7,60 @@ export type Release = () => void;
 
 /** What settling must wait for and the page script cannot see: documents, scripts, images, downloads, popups. */
 export class Holds {
-  readonly #holds = new Set<Hold>();
-  readonly #listeners = new Set<() => void>();
-  #changes = { major: 0, minor: 0 };
+  private readonly holds = new Set<Hold>();
+  private readonly listeners = new Set<() => void>();
+  private changes = { major: 0, minor: 0 };
 
   /** A hold with a limit lapses by itself. A minor one is for something that a page may go on loading for ever. */
   add(label: string, { limitMs, minor = false }: { limitMs?: number; minor?: boolean } = {}): Release {
     const hold = { label, minor };
     const release = (): void => {
       clearTimeout(timer);
-      if (this.#holds.delete(hold)) this.#changed(hold);
+      if (this.holds.delete(hold)) this.changed(hold);
     };
     const timer = limitMs === undefined ? undefined : setTimeout(release, limitMs).unref();
-    this.#holds.add(hold);
-    this.#changed(hold);
+    this.holds.add(hold);
+    this.changed(hold);
     return release;
   }
 
   /** Grows whenever a hold comes or goes. */
   progress(withMinor: boolean): number {
-    return this.#changes.major + (withMinor ? this.#changes.minor : 0);
+    return this.changes.major + (withMinor ? this.changes.minor : 0);
   }
 
   labels(withMinor: boolean): string[] {
-    return [...this.#holds].filter(({ minor }) => withMinor || !minor).map(({ label }) => label);
+    return [...this.holds].filter(({ minor }) => withMinor || !minor).map(({ label }) => label);
   }
 
   async released(limitMs: number, withMinor: boolean): Promise<void> {
     const free = (): boolean => {
-      for (const { minor } of this.#holds) if (withMinor || !minor) return false;
+      for (const { minor } of this.holds) if (withMinor || !minor) return false;
       return true;
     };
     if (free()) return;
     await new Promise<void>((resolve) => {
       const finish = (): void => {
         clearTimeout(timer);
-        this.#listeners.delete(check);
+        this.listeners.delete(check);
         resolve();
       };
       const check = (): void => {
         if (free()) finish();
       };
       const timer = setTimeout(finish, limitMs);
-      this.#listeners.add(check);
+      this.listeners.add(check);
     });
   }
 
   /** What outlasted one action does not hold up the next. */
   clear(): void {
-    this.#holds.clear();
-    for (const listener of this.#listeners) listener();
+    this.holds.clear();
+    for (const listener of this.listeners) listener();
   }
 
-  #changed({ minor }: Hold): void {
-    this.#changes[minor ? 'minor' : 'major'] += 1;
-    for (const listener of this.#listeners) listener();
+  private changed({ minor }: Hold): void {
+    this.changes[minor ? 'minor' : 'major'] += 1;
+    for (const listener of this.listeners) listener();
   }
 }

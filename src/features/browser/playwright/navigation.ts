@@ -28,88 +28,88 @@ const FAILURES: [RegExp, string][] = [
 /** Follows the main frame from document to document, and takes it to another. */
 export class Navigation {
   url: string;
-  readonly #session: Session;
-  readonly #watchdog: Watchdog;
-  #request: { id: string; label: string; url: string; release: Release } | undefined;
-  #status: number | undefined;
-  #parsing: Release | undefined;
-  #asked: Release | undefined;
-  #timesAsked = 0;
+  private request: { id: string; label: string; url: string; release: Release } | undefined;
+  private status: number | undefined;
+  private parsing: Release | undefined;
+  private asked: Release | undefined;
+  private timesAsked = 0;
   /** How often the frame has arrived somewhere or failed to, and why it last failed. */
-  #outcomes = 0;
-  #failure: { url: string; reason: string } | undefined;
-  #onChange: (() => void) | undefined;
+  private outcomes = 0;
+  private failure: { url: string; reason: string } | undefined;
+  private onChange: (() => void) | undefined;
 
-  constructor(session: Session, watchdog: Watchdog, url: string) {
-    this.#session = session;
-    this.#watchdog = watchdog;
+  constructor(
+    private readonly session: Session,
+    private readonly watchdog: Watchdog,
+    url: string,
+  ) {
     this.url = url;
     const { cdp, holds, mainFrameId } = session;
     cdp.on('Page.frameRequestedNavigation', ({ frameId, disposition, url: target }) => {
       if (frameId !== mainFrameId || disposition !== 'currentTab') return;
-      this.#asked?.();
-      this.#asked = holds.add(`navigation to ${target}`, { limitMs: REQUEST_WAIT_MS });
-      this.#timesAsked += 1;
-      this.#onChange?.();
+      this.asked?.();
+      this.asked = holds.add(`navigation to ${target}`, { limitMs: REQUEST_WAIT_MS });
+      this.timesAsked += 1;
+      this.onChange?.();
     });
     cdp.on('Network.requestWillBeSent', ({ type, frameId, requestId, request }) => {
       if (type !== 'Document' || frameId !== mainFrameId) return;
       const label = labelOf(request.method, request.url, this.url);
       const release = holds.add(label);
-      this.#endRequest();
-      this.#request = { id: requestId, label, url: request.url, release };
-      this.#status = this.#failure = undefined;
+      this.endRequest();
+      this.request = { id: requestId, label, url: request.url, release };
+      this.status = this.failure = undefined;
     });
     cdp.on('Network.responseReceived', ({ requestId, response }) => {
-      if (requestId === this.#request?.id) this.#status = response.status;
+      if (requestId === this.request?.id) this.status = response.status;
     });
     cdp.on('Network.loadingFailed', ({ requestId, errorText }) => {
-      if (requestId !== this.#request?.id) return;
-      this.#failure = { url: this.#request.url, reason: errorText };
+      if (requestId !== this.request?.id) return;
+      this.failure = { url: this.request.url, reason: errorText };
       // Any other failure is followed by the browser's error page.
-      if (errorText.includes('ABORTED')) this.#arrived();
+      if (errorText.includes('ABORTED')) this.arrived();
     });
     cdp.on('Page.frameNavigated', ({ frame }) => {
       if (frame.id !== mainFrameId) return;
-      this.#parsed();
-      this.#moved(frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ''), true);
-      this.#parsing = holds.add('loading the document');
-      this.#arrived();
+      this.parsed();
+      this.moved(frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ''), true);
+      this.parsing = holds.add('loading the document');
+      this.arrived();
     });
     cdp.on('Page.navigatedWithinDocument', ({ frameId, url: target }) => {
       if (frameId !== mainFrameId) return;
-      if (target !== this.url) this.#moved(target, false);
-      if (!this.#request) this.#arrived();
+      if (target !== this.url) this.moved(target, false);
+      if (!this.request) this.arrived();
     });
-    cdp.on('Page.domContentEventFired', () => this.#parsed());
-    cdp.on('Page.frameStoppedLoading', ({ frameId }) => frameId === mainFrameId && this.#parsed());
+    cdp.on('Page.domContentEventFired', () => this.parsed());
+    cdp.on('Page.frameStoppedLoading', ({ frameId }) => frameId === mainFrameId && this.parsed());
   }
 
   /** The request that the next document is waiting on, if there is one. */
   get awaited(): string | undefined {
-    return this.#request?.label;
+    return this.request?.label;
   }
 
   async navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {
     assertWebUrl(url);
     for (let attempt = 1; ; attempt++) {
-      const timesAsked = this.#timesAsked;
-      const wasOvertaken = (): boolean => this.#timesAsked > timesAsked;
+      const timesAsked = this.timesAsked;
+      const wasOvertaken = (): boolean => this.timesAsked > timesAsked;
       let abortion: string | undefined;
-      const outcome = await this.#go(url, timeoutMs, async () => {
-        const { errorText, isDownload, loaderId } = await this.#session.cdp.send('Page.navigate', { url });
+      const outcome = await this.go(url, timeoutMs, async () => {
+        const { errorText, isDownload, loaderId } = await this.session.cdp.send('Page.navigate', { url });
         if (!isDownload && errorText?.includes('ABORTED')) abortion = errorText;
         return isDownload || abortion || loaderId === undefined ? 'done' : 'under way';
       });
       if (!abortion) return outcome;
-      await this.#until(wasOvertaken, REQUEST_WAIT_MS);
+      await this.until(wasOvertaken, REQUEST_WAIT_MS);
       if (!wasOvertaken() || attempt === ATTEMPTS) throw failed(url, abortion);
     }
   }
 
   travel(direction: Direction): Promise<{ status?: number }> {
-    const { cdp } = this.#session;
-    return this.#go(this.url, TRAVEL_LIMIT_MS, async () => {
+    const { cdp } = this.session;
+    return this.go(this.url, TRAVEL_LIMIT_MS, async () => {
       if (direction === 'reload' || direction === 'hard-reload') {
         await cdp.send('Page.reload', { ignoreCache: direction === 'hard-reload' });
         return 'under way';
@@ -123,74 +123,78 @@ export class Navigation {
     });
   }
 
-  async #go(url: string, limitMs: number, start: () => Promise<'done' | 'under way'>): Promise<{ status?: number }> {
-    const { cdp } = this.#session;
+  private async go(
+    url: string,
+    limitMs: number,
+    start: () => Promise<'done' | 'under way'>,
+  ): Promise<{ status?: number }> {
+    const { cdp } = this.session;
     // A page that spins cannot be left, and cannot be examined once the navigation has begun.
-    if (this.#request) await this.#watchdog.guard(() => cdp.send('Page.stopLoading').catch(ignore));
-    await this.#watchdog.guard(() => cdp.send('Runtime.evaluate', { expression: '0' }).catch(ignore));
-    this.#watchdog.prepareFor('load');
-    const outcomes = this.#outcomes;
+    if (this.request) await this.watchdog.guard(() => cdp.send('Page.stopLoading').catch(ignore));
+    await this.watchdog.guard(() => cdp.send('Runtime.evaluate', { expression: '0' }).catch(ignore));
+    this.watchdog.prepareFor('load');
+    const outcomes = this.outcomes;
     const started = performance.now();
-    this.#status = this.#failure = undefined;
+    this.status = this.failure = undefined;
     const late = (): string => {
       cdp.send('Page.stopLoading').catch(ignore);
       return `${url} did not answer within ${limitMs / 1000} s. Read the server's log, or try again.`;
     };
-    const underWay = await this.#watchdog.guard(
+    const underWay = await this.watchdog.guard(
       async () => {
         if ((await start()) === 'done') return false;
-        await this.#until(() => this.#outcomes > outcomes, limitMs + REQUEST_WAIT_MS);
+        await this.until(() => this.outcomes > outcomes, limitMs + REQUEST_WAIT_MS);
         return true;
       },
       { limitMs, late },
     );
-    const outcome = this.#outcome(underWay);
+    const outcome = this.outcome(underWay);
     const parseMs = Math.min(PARSE_WAIT_MS, limitMs - (performance.now() - started));
-    await this.#watchdog.guard(() => this.#until(() => !this.#parsing, parseMs));
+    await this.watchdog.guard(() => this.until(() => !this.parsing, parseMs));
     return outcome;
   }
 
   /** An error status with an empty body also counts as a failure to the browser, but it is an answer. */
-  #outcome(underWay: boolean): { status?: number } {
-    const failure = this.#failure;
+  private outcome(underWay: boolean): { status?: number } {
+    const failure = this.failure;
     if (underWay && failure && !failure.reason.includes('HTTP_RESPONSE_CODE'))
       throw failed(failure.url, failure.reason);
-    return { status: this.#status };
+    return { status: this.status };
   }
 
-  #until(reached: () => boolean, limitMs: number): Promise<void> {
+  private until(reached: () => boolean, limitMs: number): Promise<void> {
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, limitMs).unref();
-      this.#onChange = () => {
+      this.onChange = () => {
         if (!reached()) return;
         clearTimeout(timer);
         resolve();
       };
-      this.#onChange();
+      this.onChange();
     });
   }
 
-  #moved(url: string, newDocument: boolean): void {
+  private moved(url: string, newDocument: boolean): void {
     this.url = url;
-    this.#session.emit({ type: 'navigation', time: Date.now(), url, newDocument });
+    this.session.emit({ type: 'navigation', time: Date.now(), url, newDocument });
   }
 
-  #arrived(): void {
-    this.#endRequest();
-    this.#outcomes += 1;
-    this.#onChange?.();
+  private arrived(): void {
+    this.endRequest();
+    this.outcomes += 1;
+    this.onChange?.();
   }
 
-  #endRequest(): void {
-    this.#asked?.();
-    this.#request?.release();
-    this.#request = undefined;
+  private endRequest(): void {
+    this.asked?.();
+    this.request?.release();
+    this.request = undefined;
   }
 
-  #parsed(): void {
-    this.#parsing?.();
-    this.#parsing = undefined;
-    this.#onChange?.();
+  private parsed(): void {
+    this.parsing?.();
+    this.parsing = undefined;
+    this.onChange?.();
   }
 }
 

@@ -33,46 +33,45 @@ export interface RunOptions {
 
 /** Carries commands to the page script of any frame, and its messages back. */
 export class PageScript {
-  readonly #session: Session;
-  readonly #watchdog: Watchdog;
-  readonly #injection: string;
-  readonly #contexts = new Map<string, number>();
+  private readonly contexts = new Map<string, number>();
   /** Refs count up through all documents of the tab, so a ref's number tells which frame gave it out. */
-  #frameRefs: { after: number; last: number; frameId: string }[] = [];
-  #lastRef = 0;
-  #handles = 0;
+  private frameRefs: { after: number; last: number; frameId: string }[] = [];
+  private lastRef = 0;
+  private handles = 0;
 
-  constructor(session: Session, watchdog: Watchdog, injection: string, onMessage: (message: PageMessage) => void) {
-    this.#session = session;
-    this.#watchdog = watchdog;
-    this.#injection = injection;
+  constructor(
+    private readonly session: Session,
+    private readonly watchdog: Watchdog,
+    private readonly injection: string,
+    onMessage: (message: PageMessage) => void,
+  ) {
     const { cdp } = session;
     cdp.on('Runtime.bindingCalled', ({ name, payload }) => {
       if (name === BINDING) parseMessages(payload).forEach(onMessage);
     });
     cdp.on('Runtime.executionContextCreated', ({ context: { id, auxData } }) => {
-      if (auxData?.isDefault && auxData.frameId) this.#contexts.set(auxData.frameId, id);
+      if (auxData?.isDefault && auxData.frameId) this.contexts.set(auxData.frameId, id);
     });
     cdp.on('Runtime.executionContextDestroyed', ({ executionContextId }) => {
-      for (const [frameId, id] of this.#contexts) if (id === executionContextId) this.#contexts.delete(frameId);
+      for (const [frameId, id] of this.contexts) if (id === executionContextId) this.contexts.delete(frameId);
     });
     cdp.on('Runtime.executionContextsCleared', () => {
-      this.#contexts.clear();
-      this.#frameRefs = [];
+      this.contexts.clear();
+      this.frameRefs = [];
     });
   }
 
   async start(): Promise<void> {
-    const { cdp } = this.#session;
+    const { cdp } = this.session;
     await Promise.all([cdp.send('Runtime.enable'), cdp.send('Runtime.addBinding', { name: BINDING })]);
-    await cdp.send('Runtime.evaluate', { expression: this.#injection }).catch(ignore);
+    await cdp.send('Runtime.evaluate', { expression: this.injection }).catch(ignore);
   }
 
   /** The cross-origin frame whose element a selector names, if it is a ref from one. */
   frameOf(selector: unknown): string | undefined {
     const ref = Number(typeof selector === 'string' ? REF.exec(selector.replace(QUOTED, ''))?.[1] : undefined);
-    const frameId = this.#frameRefs.find(({ after, last }) => ref > after && ref <= last)?.frameId;
-    return frameId !== undefined && this.#contexts.has(frameId) ? frameId : undefined;
+    const frameId = this.frameRefs.find(({ after, last }) => ref > after && ref <= last)?.frameId;
+    return frameId !== undefined && this.contexts.has(frameId) ? frameId : undefined;
   }
 
   async run<Name extends CommandName>(
@@ -80,42 +79,42 @@ export class PageScript {
     args: unknown[],
     options: RunOptions = {},
   ): Promise<CommandResult<Name>> {
-    const request: CommandRequest = { name, args, lastRef: this.#lastRef };
+    const request: CommandRequest = { name, args, lastRef: this.lastRef };
     const expression = `window.__webdev?.run(${JSON.stringify(request)})`;
-    let reply = (await this.#evaluate(expression, options)).value as CommandReply | undefined;
+    let reply = (await this.evaluate(expression, options)).value as CommandReply | undefined;
     if (!reply) {
-      await this.#evaluate(this.#injection, options);
-      reply = (await this.#evaluate(expression, options)).value as CommandReply | undefined;
+      await this.evaluate(this.injection, options);
+      reply = (await this.evaluate(expression, options)).value as CommandReply | undefined;
     }
     if (!reply) throw new DocumentGone();
-    this.#noteRefs(reply.lastRef, options.frameId);
+    this.noteRefs(reply.lastRef, options.frameId);
     return resultOf(name, reply) as CommandResult<Name>;
   }
 
   /** Lends the protocol's handle on an element, and frees it afterwards. */
   async withElement<Result>(ref: string, use: (objectId: string) => Promise<Result>): Promise<Result> {
-    const objectGroup = `web-dev-mcp-${++this.#handles}`;
+    const objectGroup = `web-dev-mcp-${++this.handles}`;
     try {
       const expression = `__webdev.element(${JSON.stringify(ref)})`;
-      const { objectId } = await this.#evaluate(expression, { frameId: this.frameOf(ref) }, objectGroup);
+      const { objectId } = await this.evaluate(expression, { frameId: this.frameOf(ref) }, objectGroup);
       if (!objectId) throw new DocumentGone();
-      return await this.#watchdog.guard(() => use(objectId));
+      return await this.watchdog.guard(() => use(objectId));
     } finally {
-      this.#session.cdp.send('Runtime.releaseObjectGroup', { objectGroup }).catch(ignore);
+      this.session.cdp.send('Runtime.releaseObjectGroup', { objectGroup }).catch(ignore);
     }
   }
 
-  async #evaluate(
+  private async evaluate(
     expression: string,
     { frameId, limitMs, late, heavy }: RunOptions,
     objectGroup?: string,
   ): Promise<{ value?: unknown; objectId?: string }> {
-    const contextId = frameId === undefined ? undefined : this.#contexts.get(frameId);
+    const contextId = frameId === undefined ? undefined : this.contexts.get(frameId);
     if (frameId !== undefined && contextId === undefined) throw new DocumentGone();
     const parameters = { expression, contextId, objectGroup, returnByValue: !objectGroup, awaitPromise: true };
     try {
-      const { result, exceptionDetails } = await this.#watchdog.guard(
-        () => this.#session.cdp.send('Runtime.evaluate', parameters),
+      const { result, exceptionDetails } = await this.watchdog.guard(
+        () => this.session.cdp.send('Runtime.evaluate', parameters),
         { limitMs, late, heavy, inPage: true },
       );
       if (!exceptionDetails) return result;
@@ -130,11 +129,11 @@ export class PageScript {
     }
   }
 
-  #noteRefs(last: number, frameId: string | undefined): void {
-    if (last <= this.#lastRef) return;
-    if (frameId !== undefined) this.#frameRefs.push({ after: this.#lastRef, last, frameId });
-    if (this.#frameRefs.length > MAX_REF_RANGES) this.#frameRefs.shift();
-    this.#lastRef = last;
+  private noteRefs(last: number, frameId: string | undefined): void {
+    if (last <= this.lastRef) return;
+    if (frameId !== undefined) this.frameRefs.push({ after: this.lastRef, last, frameId });
+    if (this.frameRefs.length > MAX_REF_RANGES) this.frameRefs.shift();
+    this.lastRef = last;
   }
 }
 

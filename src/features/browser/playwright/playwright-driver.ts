@@ -49,19 +49,18 @@ export class PlaywrightDriver implements PageDriver {
   readonly page: Page;
   readonly context: BrowserContext;
   readonly cdp: CDPSession;
-  readonly #session: Session;
-  readonly #watchdog: Watchdog;
-  readonly #navigation: Navigation;
-  readonly #network: Network;
-  readonly #script: PageScript;
-  readonly #commands: Commands;
-  readonly #input: Input;
-  readonly #emulator: Emulator;
-  readonly #errors: BrowserErrors;
-  readonly #dialogs: Dialogs;
-  readonly #downloads: Downloads;
-  readonly #popups: Popups;
-  #crashed = false;
+  private readonly watchdog: Watchdog;
+  private readonly navigation: Navigation;
+  private readonly network: Network;
+  private readonly script: PageScript;
+  private readonly commands: Commands;
+  private readonly input: Input;
+  private readonly emulator: Emulator;
+  private readonly errors: BrowserErrors;
+  private readonly dialogs: Dialogs;
+  private readonly downloads: Downloads;
+  private readonly popups: Popups;
+  private crashed = false;
 
   static async attach(page: Page, settings: DriverSettings): Promise<PlaywrightDriver> {
     await settings.prepare?.(page);
@@ -69,60 +68,63 @@ export class PlaywrightDriver implements PageDriver {
     // A page's main frame has the id of its target, which the browser knows even while the page is busy.
     const { targetInfo } = await cdp.send('Target.getTargetInfo');
     const driver = new PlaywrightDriver(page, new Session(cdp, targetInfo.targetId), settings);
-    await driver.#watchdog.guard(() => driver.#start());
+    await driver.watchdog.guard(() => driver.start());
     return driver;
   }
 
-  private constructor(page: Page, session: Session, settings: DriverSettings) {
+  private constructor(
+    page: Page,
+    private readonly session: Session,
+    settings: DriverSettings,
+  ) {
     this.page = page;
     this.context = page.context();
     this.cdp = session.cdp;
-    this.#session = session;
-    this.#watchdog = new Watchdog(session);
-    this.#network = new Network(session, () => this.url());
-    this.#navigation = new Navigation(session, this.#watchdog, page.url());
-    this.#script = new PageScript(session, this.#watchdog, settings.injection, (message) => this.#receive(message));
-    this.#commands = new Commands(session, this.#script, this.#watchdog, this.#navigation);
-    this.#input = new Input(
+    this.watchdog = new Watchdog(session);
+    this.network = new Network(session, () => this.url());
+    this.navigation = new Navigation(session, this.watchdog, page.url());
+    this.script = new PageScript(session, this.watchdog, settings.injection, (message) => this.receive(message));
+    this.commands = new Commands(session, this.script, this.watchdog, this.navigation);
+    this.input = new Input(
       page,
       session,
-      this.#script,
-      this.#commands,
-      this.#watchdog,
+      this.script,
+      this.commands,
+      this.watchdog,
       settings.isRemote ? sendFiles : nameFiles,
     );
-    this.#emulator = new Emulator(this.cdp);
-    this.#errors = new BrowserErrors(session);
-    this.#dialogs = new Dialogs(page, session, this.#watchdog);
-    this.#downloads = new Downloads(page, session, settings.downloadDir);
-    this.#popups = new Popups(page, session, (popup) => PlaywrightDriver.attach(popup, settings));
-    page.on('download', () => this.#popups.stopExpecting());
-    page.on('crash', () => void this.#lost('the page crashed, perhaps out of memory'));
-    page.on('close', () => void this.#closedFromOutside());
+    this.emulator = new Emulator(this.cdp);
+    this.errors = new BrowserErrors(session);
+    this.dialogs = new Dialogs(page, session, this.watchdog);
+    this.downloads = new Downloads(page, session, settings.downloadDir);
+    this.popups = new Popups(page, session, (popup) => PlaywrightDriver.attach(popup, settings));
+    page.on('download', () => this.popups.stopExpecting());
+    page.on('crash', () => void this.lost('the page crashed, perhaps out of memory'));
+    page.on('close', () => void this.closedFromOutside());
   }
 
   get closed(): boolean {
-    return this.#watchdog.gone !== undefined;
+    return this.watchdog.gone !== undefined;
   }
 
   get screen(): Screen {
-    return this.#emulator.screen;
+    return this.emulator.screen;
   }
 
   url(): string {
-    return this.#navigation.url;
+    return this.navigation.url;
   }
 
   onEvent(listener: (event: PageEvent) => void): void {
-    this.#session.onEvent(listener);
+    this.session.onEvent(listener);
   }
 
   onPopup(listener: (page: PageDriver) => void): void {
-    this.#popups.listeners.push(listener);
+    this.popups.listeners.push(listener);
   }
 
   call<Name extends CommandName>(name: Name, ...args: Parameters<PageCommands[Name]>): Promise<CommandResult<Name>> {
-    return this.#commands.call(name, args);
+    return this.commands.call(name, args);
   }
 
   evaluate(code: string, budget: number): Promise<Evaluated> {
@@ -131,118 +133,118 @@ export class PlaywrightDriver implements PageDriver {
 
   /** Lends `use` the id by which `cdp` knows an element, under the same deadline as any other call. */
   async withElement<Result>(selector: string, use: (objectId: string) => Promise<Result>): Promise<Result> {
-    return this.#script.withElement((await this.call('locate', selector)).ref, use);
+    return this.script.withElement((await this.call('locate', selector)).ref, use);
   }
 
   async locatorOf(ref: string): Promise<string | undefined> {
     const target = await this.call('locate', ref);
-    return this.#watchdog.guard(() => locatorOf(this.page, target));
+    return this.watchdog.guard(() => locatorOf(this.page, target));
   }
 
   navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {
-    return this.#navigation.navigate(url, timeoutMs);
+    return this.navigation.navigate(url, timeoutMs);
   }
 
   travel(direction: 'back' | 'forward' | 'reload' | 'hard-reload'): Promise<{ status?: number }> {
-    return this.#navigation.travel(direction);
+    return this.navigation.travel(direction);
   }
 
   emulate(emulation: Emulation): Promise<void> {
-    return this.#watchdog.guard(() => this.#emulator.apply(emulation));
+    return this.watchdog.guard(() => this.emulator.apply(emulation));
   }
 
   answerDialogs(answer: DialogAnswer): void {
-    this.#dialogs.answer = answer;
+    this.dialogs.answer = answer;
   }
 
   click(selector: string, options: ClickOptions): Promise<Target> {
-    return this.#input.click(selector, options);
+    return this.input.click(selector, options);
   }
 
   hover(selector: string): Promise<Target> {
-    return this.#input.hover(selector);
+    return this.input.hover(selector);
   }
 
   drag(selector: string, onto: string): Promise<[Target, Target]> {
-    return this.#input.drag(selector, onto);
+    return this.input.drag(selector, onto);
   }
 
   type(selector: string | undefined, text: string): Promise<Target | undefined> {
-    return this.#input.type(selector, text);
+    return this.input.type(selector, text);
   }
 
   press(selector: string | undefined, key: string): Promise<Target | undefined> {
-    return this.#input.press(selector, key);
+    return this.input.press(selector, key);
   }
 
   upload(selector: string, files: string[]): Promise<Target> {
-    return this.#input.upload(selector, files);
+    return this.input.upload(selector, files);
   }
 
   async settle(ceilingMs: number): Promise<Settled> {
-    const frameId = this.#commands.actedIn;
+    const frameId = this.commands.actedIn;
     try {
-      return await settlePage(this.#session, this.#script, this.#navigation, { ceilingMs, frameId });
+      return await settlePage(this.session, this.script, this.navigation, { ceilingMs, frameId });
     } catch (error) {
       // A page that closes itself, as a login popup does, has come to rest.
-      if (this.closed && !this.#crashed) return { pending: [] };
+      if (this.closed && !this.crashed) return { pending: [] };
       throw error;
     } finally {
-      this.#network.reportOpen();
-      this.#dialogs.startAfresh();
-      this.#watchdog.prepareWhenIdle();
+      this.network.reportOpen();
+      this.dialogs.startAfresh();
+      this.watchdog.prepareWhenIdle();
     }
   }
 
   async screenshot(options: { selector?: string; fullPage?: boolean; maxSide: number }): Promise<Screenshot> {
     const box = await this.call('prepareScreenshot', options.selector);
-    return this.#watchdog.guard(async () => {
-      const origin = await originOf(this.#session, this.#script.frameOf(options.selector));
+    return this.watchdog.guard(async () => {
+      const origin = await originOf(this.session, this.script.frameOf(options.selector));
       const element = box && { ...box, x: box.x + origin.x, y: box.y + origin.y };
       return captureScreenshot(this.cdp, { ...options, element, pixelRatio: this.screen.deviceScaleFactor });
     });
   }
 
   async close(): Promise<void> {
-    if (!this.closed) this.#watchdog.pageGone('The tab was closed. Navigate to open a new one.');
-    this.#session.holds.clear();
+    if (!this.closed) this.watchdog.pageGone('The tab was closed. Navigate to open a new one.');
+    this.session.holds.clear();
     // Popups share their opener's context, which goes with the last of them.
     const shared = this.context.pages().some((page) => page !== this.page);
     await (shared ? this.page : this.context).close().catch(ignore);
   }
 
-  async #start(): Promise<void> {
+  private async start(): Promise<void> {
     await Promise.all([
       this.cdp.send('Page.enable'),
       this.cdp.send('Performance.enable'),
       this.cdp.send('Log.enable'),
       this.cdp.send('Page.setInterceptFileChooserDialog', { enabled: true }),
-      this.#network.start(),
-      this.#script.start(),
-      this.#emulator.apply({}),
+      this.network.start(),
+      this.script.start(),
+      this.emulator.apply({}),
     ]);
   }
 
-  #receive(message: PageMessage): void {
-    if (message.type === 'sending') this.#network.announce(message);
-    else if (message.type === 'received') this.#network.received(message);
-    else if (message.type === 'downloading') this.#downloads.expect();
-    else if (message.type === 'exception') this.#errors.exception(message);
-    else this.#session.emit(message);
+  private receive(message: PageMessage): void {
+    if (message.type === 'sending') this.network.announce(message);
+    else if (message.type === 'received') this.network.received(message);
+    else if (message.type === 'downloading') this.downloads.expect();
+    else if (message.type === 'exception') this.errors.exception(message);
+    else this.session.emit(message);
   }
 
-  async #closedFromOutside(): Promise<void> {
+  private async closedFromOutside(): Promise<void> {
     // Playwright closes the pages of a dead browser first, and only then says that the browser is gone.
     await nextTurn();
     if (this.context.browser()?.isConnected()) await this.close();
-    else await this.#lost('the browser was killed or has crashed');
+    else await this.lost('the browser was killed or has crashed');
   }
 
-  async #lost(cause: string): Promise<void> {
+  private async lost(cause: string): Promise<void> {
     if (this.closed) return;
-    this.#crashed = true;
-    this.#watchdog.pageGone(`The tab is gone: ${cause}. Navigate to open a new one.`);
-    this.#session.notice('crashed', cause);
+    this.crashed = true;
+    this.watchdog.pageGone(`The tab is gone: ${cause}. Navigate to open a new one.`);
+    this.session.notice('crashed', cause);
     await this.close();
   }
 }

@@ -9,9 +9,9 @@ export class Session {
   readonly holds = new Holds();
   readonly cdp: CDPSession;
   readonly mainFrameId: string;
-  readonly #listeners: ((event: PageEvent) => void)[] = [];
+  private readonly listeners: ((event: PageEvent) => void)[] = [];
   /** A popup has things to report before its owner listens. */
-  readonly #unheard: PageEvent[] = [];
+  private readonly unheard: PageEvent[] = [];
 
   constructor(cdp: CDPSession, mainFrameId: string) {
     this.cdp = cdp;
@@ -19,13 +19,13 @@ export class Session {
   }
 
   onEvent(listener: (event: PageEvent) => void): void {
-    this.#listeners.push(listener);
-    for (const event of this.#unheard.splice(0)) listener(event);
+    this.listeners.push(listener);
+    for (const event of this.unheard.splice(0)) listener(event);
   }
 
   emit(event: PageEvent): void {
-    if (this.#listeners.length === 0 && this.#unheard.length < MAX_UNHEARD) this.#unheard.push(event);
-    for (const listener of this.#listeners) listener(event);
+    if (this.listeners.length === 0 && this.unheard.length < MAX_UNHEARD) this.unheard.push(event);
+    for (const listener of this.listeners) listener(event);
   }
 
   notice(kind: NoticeEvent['kind'], text: string, stack?: string): void {

@@ -23,43 +23,41 @@ const LATE_WAIT_MS = 1000;
  * events: before its start, in between, or after its end, when they go into the header objects already handed out.
  */
 export class WireHeaders {
-  readonly #session: Session;
-  readonly #requests = new BoundedMap<string, Hops>(MAX_REQUESTS);
+  private readonly requests = new BoundedMap<string, Hops>(MAX_REQUESTS);
 
-  constructor(session: Session) {
-    this.#session = session;
+  constructor(private readonly session: Session) {
     session.cdp.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) => {
-      this.#update(requestId, ({ sent }) => sent.push(lowerCased(headers)));
+      this.update(requestId, ({ sent }) => sent.push(lowerCased(headers)));
     });
     session.cdp.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode }) => {
-      this.#update(requestId, ({ answers }) => answers.push({ headers: lowerCased(headers), status: statusCode }));
+      this.update(requestId, ({ answers }) => answers.push({ headers: lowerCased(headers), status: statusCode }));
     });
   }
 
   started(requestId: string, event: RequestEvent): void {
-    this.#update(requestId, ({ events }) => events.push(event));
+    this.update(requestId, ({ events }) => events.push(event));
   }
 
   /** This hop never crossed the wire, so any headers that come are its successor's. */
   answeredLocally(requestId: string, event: RequestEvent): void {
-    const hops = this.#requests.get(requestId);
+    const hops = this.requests.get(requestId);
     if (hops?.events.at(-1) === event) hops.events.pop();
   }
 
   /** The last hop was answered over the wire: settling waits for its headers. */
   expect(requestId: string): void {
-    const hops = this.#requests.get(requestId);
+    const hops = this.requests.get(requestId);
     if (!hops || hops.answers.length >= hops.events.length) return;
-    hops.release = this.#session.holds.add('reading headers', { limitMs: LATE_WAIT_MS, minor: true });
+    hops.release = this.session.holds.add('reading headers', { limitMs: LATE_WAIT_MS, minor: true });
   }
 
   ended(requestId: string): void {
-    if (!this.#requests.get(requestId)?.release) this.#requests.delete(requestId);
+    if (!this.requests.get(requestId)?.release) this.requests.delete(requestId);
   }
 
-  #update(requestId: string, change: (hops: Hops) => void): void {
-    const hops = this.#requests.get(requestId) ?? { events: [], sent: [], answers: [] };
-    this.#requests.set(requestId, hops);
+  private update(requestId: string, change: (hops: Hops) => void): void {
+    const hops = this.requests.get(requestId) ?? { events: [], sent: [], answers: [] };
+    this.requests.set(requestId, hops);
     change(hops);
     hops.events.forEach((event, hop) => {
       const answer = hops.answers[hop];
@@ -70,7 +68,7 @@ export class WireHeaders {
     });
     if (hops.release && hops.answers.length >= hops.events.length) {
       hops.release();
-      this.#requests.delete(requestId);
+      this.requests.delete(requestId);
     }
   }
 }
