@@ -42,6 +42,16 @@ export function listed(items: readonly string[], most = 12): string {
   return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
+/** The first few items as lines, and a line that counts the rest. */
+export function firstLines(items: readonly string[], most: number, hint = ''): string {
+  return lines(items.slice(0, most), items.length > most && `and ${items.length - most} more${hint}`);
+}
+
+/** ` (×3)`, or nothing for what happened once. */
+export function times(count: number): string {
+  return count > 1 ? ` (×${count})` : '';
+}
+
 /** ` Did you mean x?` for the nearest name, or nothing when none is near. */
 export function didYouMean(given: string, names: readonly string[]): string {
   const word = given.slice(0, 100).toLowerCase();
@@ -59,4 +69,14 @@ export function withoutBom(text: string): string {
 /** The source of a regular expression that matches this very text. */
 export function literalPattern(text: string): string {
   return text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+}
+
+/** Both count from 1. */
+export function positionAt(text: string, offset: number): { line: number; column: number } {
+  let [line, lineStart] = [1, 0];
+  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) {
+    line += 1;
+    lineStart = at + 1;
+  }
+  return { line, column: offset - lineStart + 1 };
 }

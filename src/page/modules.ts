@@ -1,6 +1,7 @@
 import type { ModuleCall } from '../protocol/commands.ts';
 import { PageError } from './dom/page-error.ts';
 import { evaluate } from './evaluate.ts';
+import { callWith } from './reply.ts';
 
 /** Code that few pages ever need, and so is sent on demand rather than with this script. */
 export const modules = new Map<string, object>();
@@ -21,9 +22,8 @@ export async function callModule(
   }
   const loaded = modules.get(module);
   if (!loaded) return undefined;
-  const run = Reflect.get(loaded, method) as (...given: unknown[]) => unknown;
   try {
-    return { value: await run(...args.map((argument) => argument ?? undefined)) };
+    return { value: await callWith(Reflect.get(loaded, method), args) };
   } catch (error) {
     // A module has its own copy of the class.
     throw error instanceof Error && error.name === 'PageError' ? new PageError(error.message) : error;

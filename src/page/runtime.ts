@@ -8,13 +8,13 @@ import { captureRequests } from './capture/requests.ts';
 import { makeDialogsInterruptible } from './dialogs.ts';
 import { domCommands } from './dom/commands.ts';
 import { findElement } from './dom/find.ts';
-import { PageError } from './dom/page-error.ts';
-import { lastRef, refOf, startRefsAt } from './dom/refs.ts';
+import { refOf } from './dom/refs.ts';
 import { evaluate } from './evaluate.ts';
 import { closedFrames } from './frames.ts';
 import { callModule, modules } from './modules.ts';
 import { helpersOf } from './helpers.ts';
 import { within } from './natives.ts';
+import { callWith, replyTo } from './reply.ts';
 import { prepareScreenshot } from './screenshot.ts';
 import { Activity } from './settle/activity.ts';
 import { settle } from './settle/settle.ts';
@@ -62,22 +62,15 @@ export function installRuntime(): void {
     callModule,
   };
 
-  async function run(request: CommandRequest): Promise<CommandReply> {
-    if (request.lastRef > lastRef()) startRefsAt(request.lastRef);
+  async function run({ name, args, lastRef }: CommandRequest): Promise<CommandReply> {
     const busy = activity.busy || document.readyState !== 'complete';
-    if (ACTIONS.has(request.name)) activity.beginAction();
-    try {
-      if (request.name in domCommands && !document.body && document.readyState === 'loading') await parsed();
-      const command = commands[request.name] as (...args: unknown[]) => unknown;
-      // JSON has turned each undefined argument into null.
-      const value = await command(...request.args.map((argument) => argument ?? undefined));
-      return { value, lastRef: lastRef() };
-    } catch (error) {
-      const message = error instanceof Error ? error.message : String(error);
-      return { error: { message, expected: error instanceof PageError, busy }, lastRef: lastRef() };
-    } finally {
-      outbox.drain();
-    }
+    if (ACTIONS.has(name)) activity.beginAction();
+    const reply = await replyTo(lastRef, busy, async () => {
+      if (name in domCommands && !document.body && document.readyState === 'loading') await parsed();
+      return callWith(commands[name], args);
+    });
+    outbox.drain();
+    return reply;
   }
 
   const runtime: InstalledRuntime = {

@@ -1,4 +1,5 @@
 import type { Box } from '../protocol/commands.ts';
+import { originOf } from './dom/aim.ts';
 import { findElement } from './dom/find.ts';
 import { PageError } from './dom/page-error.ts';
 import { within } from './natives.ts';
@@ -15,15 +16,6 @@ export async function prepareScreenshot(selector: string | undefined): Promise<B
   if (width === 0 || height === 0) {
     throw new PageError(`${selector} takes up no space, so it has no picture. Capture its parent or the page.`);
   }
-  const box = { x, y, width, height };
-  let view: Window | null = element.ownerDocument.defaultView;
-  while (view !== window && view?.frameElement) {
-    const frame: Element = view.frameElement;
-    const outer = frame.getBoundingClientRect();
-    const { paddingLeft, paddingTop } = getComputedStyle(frame);
-    box.x += outer.x + frame.clientLeft + parseFloat(paddingLeft);
-    box.y += outer.y + frame.clientTop + parseFloat(paddingTop);
-    view = view.parent;
-  }
-  return box;
+  const origin = originOf(element);
+  return { x: origin.x + x, y: origin.y + y, width, height };
 }

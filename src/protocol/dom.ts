@@ -32,11 +32,13 @@ export interface Target {
   label: string;
 }
 
-/** An element that is ready for the mouse, with a point on it in the viewport of the script's own window. */
-export interface PointerTarget extends Target {
+export interface Point {
   x: number;
   y: number;
 }
+
+/** An element that is ready for the mouse, with a point on it in the viewport of the script's own window. */
+export type PointerTarget = Target & Point;
 
 export interface Filled extends Target {
   /** Read back from the control once the app has handled the input. Left out for a password. */

@@ -1,10 +1,5 @@
 import type { Box } from './commands.ts';
-import type { Target } from './dom.ts';
-
-export interface Point {
-  x: number;
-  y: number;
-}
+import { type Point, type Target } from './dom.ts';
 
 /** The page's half of a visual comparison. */
 export interface VisualMethods {

@@ -24,3 +24,6 @@ export interface Prompt {
   arguments: { name: string; description: string; required?: boolean }[];
   text(args: Record<string, string | undefined>): string;
 }
+
+/** For every prompt, since each names tools that the client is not shown. */
+export const UNLISTED_TOOLS = 'Call any tool that is not in your list through call_tool.';

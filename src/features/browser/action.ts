@@ -3,11 +3,11 @@ import type { Diagnostic } from '../../core/diagnostic.ts';
 import { ToolError } from '../../core/errors.ts';
 import { DevServers } from '../processes/dev-servers.ts';
 import { distinctCauses } from '../timeline/causes.ts';
-import { isStale } from '../timeline/current-errors.ts';
+import { standingBuildErrors } from '../timeline/current-errors.ts';
 import type { Trigger } from '../timeline/problem.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import type { DialogAnswer, PageDriver } from './driver.ts';
-import { isBuild, type Effects } from './effects.ts';
+import type { Effects } from './effects.ts';
 import { loadsDocument, performStep, type Step, type StepOutcome } from './steps.ts';
 import type { Tab } from './tab.ts';
 
@@ -165,10 +165,7 @@ export async function runAction(
   // Whatever goes wrong from here on happens by itself, or through a hot update.
   tab.effects.triggers = [{ key: loadKey(tab.url), needsEdit: true }];
 
-  const buildErrors = timeline
-    .open()
-    .filter((problem) => isBuild(problem) && !isStale(tab.app, problem))
-    .map(({ diagnostic }) => diagnostic);
+  const buildErrors = standingBuildErrors(tab.app);
   // On a page that did not load, nothing had the chance to go wrong again.
   if ((page?.status ?? 0) < 500) for (const { key, startedAt } of action.repeats) timeline.passed(key, startedAt);
   const { outcomes, pending } = action;

@@ -10,7 +10,7 @@ import type { Trace } from '../source-maps/source-locator.ts';
 import { distinctCauses } from '../timeline/causes.ts';
 import { isOfDeletedFile, nextBuildError } from '../timeline/formats/next.ts';
 import { diagnosticOf } from '../timeline/log-observer.ts';
-import type { Problem, Trigger } from '../timeline/problem.ts';
+import { isBuild, type Problem, type Trigger } from '../timeline/problem.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { explainFailures, withoutEchoes, type Failure, type FailedRequest } from './failed-requests.ts';
 import { meaningOf, messageOfEvent, traceInPage } from './page-errors.ts';
@@ -206,10 +206,6 @@ export class EffectCollector {
       await this.timeline.catchUp('log');
     }
   }
-}
-
-export function isBuild({ diagnostic }: Problem): boolean {
-  return diagnostic.source === 'build';
 }
 
 export function hasEffects({ errors, failedRequests, notices }: Effects): boolean {

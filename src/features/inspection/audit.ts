@@ -5,13 +5,13 @@ import type { Call } from '../../core/call.ts';
 import type { Place } from '../../core/diagnostic.ts';
 import { isLocalUrl } from '../../core/local-hosts.ts';
 import { askServer } from '../../core/local-http.ts';
+import { positionAt } from '../../core/text.ts';
 import type { Audited, AuditFault, AuditMethods, AxeMethods, Vitals } from '../../protocol/audit.ts';
 import type { PageDriver } from '../browser/driver.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
 import { supplyForeignSheets } from './css/foreign-sheets.ts';
 import { isOwnBrowser } from './own-browser.ts';
 import { PageModule } from './page-module.ts';
-import { positionAt } from './source/project-texts.ts';
 import { Tracer, type Finding } from './tracer.ts';
 
 export const AUDIT_KINDS = ['layout', 'a11y', 'performance'] as const;

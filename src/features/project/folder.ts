@@ -40,6 +40,11 @@ export class Folder {
     return file && textOf(file.absolute);
   }
 
+  /** The text of the first file whose name matches, or nothing. */
+  textMatching(pattern: RegExp): string {
+    return this.text(this.matching(pattern) ?? '') ?? '';
+  }
+
   /** Throws a ToolError with the file and line if it is malformed. */
   json(name: string): JsonObject | undefined {
     if (!this.parsed.has(name)) {

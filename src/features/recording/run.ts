@@ -1,4 +1,4 @@
-import { counted } from '../../core/text.ts';
+import { counted, times } from '../../core/text.ts';
 
 /** Something that went wrong in or behind the page. */
 export interface RunError {
@@ -69,7 +69,7 @@ export function failureText(entry: Entry): string {
 
 export function errorText({ kind, message, detail, count }: RunError): string {
   const more = detail ? `\n${detail}`.replaceAll('\n', '\n  ') : '';
-  return `${kind}: ${message}${count > 1 ? ` (×${count})` : ''}${more}`;
+  return `${kind}: ${message}${times(count)}${more}`;
 }
 
 /** `1 browser error, 2 failed requests`, or that there were none. */

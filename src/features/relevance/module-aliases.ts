@@ -1,11 +1,9 @@
 import { dirname, join } from 'node:path/posix';
 import { parse } from 'jsonc-parser';
 import { isObject, strings, type JsonObject } from '../../core/json.ts';
+import { expandAliases, type Alias } from '../syntax/path-alias.ts';
 
 const MAX_CONFIG_DEPTH = 4;
-
-/** `@/*` and the paths from the workspace root that it stands for. */
-type Alias = [pattern: string, targets: string[]];
 
 /** What bundlers and frameworks set up without a tsconfig that we can read. */
 const CONVENTIONS: Alias[] = [
@@ -16,14 +14,6 @@ const CONVENTIONS: Alias[] = [
   ['$lib', ['src/lib']],
   ['/*', ['*', 'public/*']],
 ];
-
-function expand([pattern, targets]: Alias, specifier: string): string[] {
-  const [prefix = '', suffix] = pattern.split('*');
-  if (suffix === undefined) return pattern === specifier ? targets : [];
-  if (!specifier.startsWith(prefix) || !specifier.endsWith(suffix)) return [];
-  const middle = specifier.slice(prefix.length, specifier.length - suffix.length);
-  return targets.map((target) => target.replace('*', () => middle));
-}
 
 /** Where a JavaScript import that is not relative may lead: tsconfig paths, conventions, and the monorepo's packages. */
 export class ModuleAliases {
@@ -44,7 +34,7 @@ export class ModuleAliases {
   }
 
   candidates(specifier: string, from: string): string[] {
-    return this.inForce(dirname(from)).flatMap((alias) => expand(alias, specifier));
+    return expandAliases(specifier, this.inForce(dirname(from)));
   }
 
   private inForce(folder: string): Alias[] {

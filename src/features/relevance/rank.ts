@@ -1,4 +1,4 @@
-import { listed } from '../../core/text.ts';
+import { listed, positionAt } from '../../core/text.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { readCorpus, visitAll, type Corpus } from './corpus.ts';
 import { kindOf, titleOf, type FileKind } from './file-kinds.ts';
@@ -60,12 +60,6 @@ interface Candidate extends RankedFile {
   exact: number[];
 }
 
-function lineAt(text: string, offset: number): number {
-  let line = 1;
-  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++;
-  return line;
-}
-
 function rarity(count: number, total: number): number {
   return Math.log(1 + (total - count + 0.5) / (count + 0.5));
 }
@@ -110,7 +104,10 @@ function lookCloser(file: Candidate, terms: Term[], worth: Worth): void {
 
   const strong = best.filter(({ score }) => score >= 0.6 * (best[0]?.score ?? 0)).map(({ offset }) => offset);
   const offsets = [...new Set([...file.exact, ...strong])].slice(0, LINES_KEPT * 3);
-  file.lines = [...new Set([...file.lines, ...offsets.map((offset) => lineAt(text, offset))])].slice(0, LINES_KEPT);
+  file.lines = [...new Set([...file.lines, ...offsets.map((offset) => positionAt(text, offset).line)])].slice(
+    0,
+    LINES_KEPT,
+  );
   const own = [...findHits(file.path, terms), ...hits].filter(({ strength }) => strength === 1).map(({ term }) => term);
   const words = [...new Set(own)].sort((a, b) => worth(b) - worth(a)).map(({ word }) => word);
   if (file.reasons.length === 0 && symbol?.score && symbol.name !== titleOf(file.path)) {

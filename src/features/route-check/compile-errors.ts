@@ -1,13 +1,10 @@
 import { isBuiltin } from 'node:module';
 import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
-import { isBuild } from '../browser/effects.ts';
 import type { Package } from '../project/package.ts';
 import { RouteSources } from '../routes/route-sources.ts';
 import { importsOf } from '../syntax/module-shape.ts';
 import { Sources } from '../syntax/sources.ts';
-import { isStale } from '../timeline/current-errors.ts';
-import { Timeline } from '../timeline/timeline.ts';
 
 /**
  * Once Next has tried to compile one broken route, it fails every page with that route's error. So a route that is
@@ -22,13 +19,6 @@ export class CompileErrors {
     private readonly app: App,
     private readonly pkg: Package | undefined,
   ) {}
-
-  standing(): Diagnostic[] {
-    const open = this.app.use(Timeline).open();
-    return open
-      .filter((problem) => isBuild(problem) && !isStale(this.app, problem))
-      .map(({ diagnostic }) => diagnostic);
-  }
 
   /** Whether the page's code has a syntax error or an import that leads nowhere, as far as reading it tells. */
   async isInDoubt(path: string): Promise<boolean> {

@@ -6,6 +6,7 @@ import { Tabs } from '../browser/tabs.ts';
 import { resolveUrl } from '../browser/urls.ts';
 import { DevServers } from '../processes/dev-servers.ts';
 import { Routes, type RouteMap } from '../routes/routes.ts';
+import { standingBuildErrors } from '../timeline/current-errors.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { CompileErrors } from './compile-errors.ts';
 import { Itinerary, type Skipped } from './itinerary.ts';
@@ -70,7 +71,7 @@ export async function sweepRoutes(app: App, request: SweepRequest, call: Call): 
     const tour = new Tour(tab, base, request.widths ?? [], compileErrors, call);
     await tour.run(itinerary);
     const told = new Set(tour.routes.flatMap(({ errors }) => errors.map((error) => JSON.stringify(error))));
-    const buildErrors = compileErrors.standing().filter((error) => !told.has(JSON.stringify(error)));
+    const buildErrors = standingBuildErrors(app).filter((error) => !told.has(JSON.stringify(error)));
     return {
       ok: tour.routes.length > 0 && tour.routes.every(({ ok }) => ok) && buildErrors.length === 0,
       url: base,

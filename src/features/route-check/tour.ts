@@ -2,6 +2,7 @@ import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import type { Tab } from '../browser/tab.ts';
 import { resolveUrl } from '../browser/urls.ts';
+import { standingBuildErrors } from '../timeline/current-errors.ts';
 import type { CompileErrors } from './compile-errors.ts';
 import type { Itinerary, Skipped, Stop } from './itinerary.ts';
 import { factsOf, overflowsOf } from './page-facts.ts';
@@ -56,7 +57,7 @@ export class Tour {
   /** Gives the page's links. */
   private async visit(stop: Stop): Promise<string[]> {
     const { tab, call } = this;
-    const { own } = await this.compileErrors.sort(stop.path, this.compileErrors.standing());
+    const { own } = await this.compileErrors.sort(stop.path, standingBuildErrors(tab.app));
     if (own.length > 0) {
       this.routes.push({ ...stop, ok: false, errors: own });
       return [];

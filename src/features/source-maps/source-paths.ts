@@ -11,6 +11,11 @@ export function isServed(location: string): boolean {
   return /^https?:\/\//.test(location);
 }
 
+/** Where a Vite server serves any file, below its base. */
+export function viteFilePath(absolute: string): string {
+  return `@fs/${encodeURI(absolute.replaceAll('\\', '/').replace(/^\//, ''))}`;
+}
+
 export function decoded(text: string): string {
   try {
     return decodeURIComponent(text);

@@ -5,6 +5,7 @@ import { statOf } from '../../core/files.ts';
 import { stringEntries, tryParseJson } from '../../core/json.ts';
 import { askServer } from '../../core/local-http.ts';
 import { clip } from '../../core/text.ts';
+import { viteFilePath } from '../source-maps/source-paths.ts';
 import type { BuildCheck, BuildState } from '../timeline/build-check.ts';
 import { EditWatch } from '../timeline/edit-watch.ts';
 import { viteBuildError } from '../timeline/formats/vite.ts';
@@ -64,7 +65,7 @@ export class NuxtBuildCheck implements BuildCheck {
   /** Vite answers for a broken module with a bare 404; the reason goes to the overlay and the log. */
   private async errorIn(file: string, logged: Diagnostic | undefined): Promise<Diagnostic | undefined> {
     const changedAt = statOf(file)?.ctimeMs;
-    const url = `${this.server.url}/_nuxt/@fs/${encodeURI(file.replaceAll('\\', '/').replace(/^\//, ''))}`;
+    const url = `${this.server.url}/_nuxt/${viteFilePath(file)}`;
     const request = { timeoutMs: REQUEST_TIMEOUT_MS, maxBytes: 0, headers: { accept: '*/*' } };
     if (!changedAt) return undefined;
     const reply = await askServer(url, request);

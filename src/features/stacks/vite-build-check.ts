@@ -8,7 +8,7 @@ import { askServer, type HttpReply } from '../../core/local-http.ts';
 import { beforeNextEdit, filesEditedSince } from '../../core/source-files.ts';
 import { withoutBom } from '../../core/text.ts';
 import { decodeDataUrl, mapUrlIn } from '../source-maps/scripts.ts';
-import { isLibrary, pathIn } from '../source-maps/source-paths.ts';
+import { isLibrary, pathIn, viteFilePath } from '../source-maps/source-paths.ts';
 import type { BuildCheck, BuildState } from '../timeline/build-check.ts';
 import { viteBuildError } from '../timeline/formats/vite.ts';
 import type { LiveServer } from './stack.ts';
@@ -169,10 +169,7 @@ export class ViteBuildCheck implements BuildCheck {
 
   private urlOf(file: string): string {
     const relative = path.relative(this.server.pkg.dir.absolute, file).split(path.sep).join('/');
-    return (
-      this.base +
-      encodeURI(relative.startsWith('../') ? `@fs/${file.replaceAll('\\', '/').replace(/^\//, '')}` : relative)
-    );
+    return this.base + (relative.startsWith('../') ? viteFilePath(file) : encodeURI(relative));
   }
 
   private get base(): string {

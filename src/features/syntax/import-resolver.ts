@@ -4,12 +4,10 @@ import { parse } from 'jsonc-parser';
 import { statOf, textOf } from '../../core/files.ts';
 import { isObject, strings, type JsonObject } from '../../core/json.ts';
 import { destinationOf, isInside, type Workspace, type WorkspacePath } from '../../core/workspace.ts';
+import { expandAliases, type Alias } from './path-alias.ts';
 
 const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.vue', '.svelte', '.d.ts'];
 const MAX_CONFIG_DEPTH = 5;
-
-/** A pattern with at most one `*`, and the absolute paths that it stands for. */
-type Alias = [pattern: string, targets: string[]];
 
 function jsonAt(file: string): JsonObject | undefined {
   const value: unknown = parse(textOf(file) ?? '', [], { allowTrailingComma: true });
@@ -26,16 +24,6 @@ function aliasesOf(table: unknown, base: string): Alias[] {
   return Object.entries(isObject(table) ? table : {})
     .map(([pattern, entry]): Alias => [pattern, targetsOf(entry).map((target) => path.resolve(base, target))])
     .toSorted(([a], [b]) => b.length - a.length);
-}
-
-function expand(specifier: string, aliases: Alias[]): string[] {
-  return aliases.flatMap(([pattern, targets]) => {
-    const [before = '', after] = pattern.split('*');
-    if (after === undefined) return specifier === pattern ? targets : [];
-    if (!specifier.startsWith(before) || !specifier.endsWith(after)) return [];
-    const rest = specifier.slice(before.length, specifier.length - after.length);
-    return targets.map((target) => target.replace('*', () => rest));
-  });
 }
 
 /** The `paths` and `baseUrl` of a tsconfig, and of those it extends or refers to. */
@@ -67,7 +55,9 @@ export class ImportResolver {
     const folder = path.dirname(from.absolute);
     if (specifier.startsWith('.') || path.isAbsolute(specifier))
       return this.firstFile([path.resolve(folder, specifier)]);
-    return this.firstFile(expand(specifier, this.aliasesAt(folder))) ?? this.firstFile(this.linked(specifier, folder));
+    return (
+      this.firstFile(expandAliases(specifier, this.aliasesAt(folder))) ?? this.firstFile(this.linked(specifier, folder))
+    );
   }
 
   private firstFile(bases: string[]): WorkspacePath | undefined {
@@ -108,7 +98,7 @@ export class ImportResolver {
     const home = destinationOf(link);
     if (home === link) return [];
     const { exports, module, main } = jsonAt(path.join(home, 'package.json')) ?? {};
-    const exported = expand(`.${rest}`, aliasesOf(exports, home));
+    const exported = expandAliases(`.${rest}`, aliasesOf(exports, home));
     const entries = rest ? [`.${rest}`, `src${rest}`] : [...targetsOf([exports, module, main]), 'src', '.'];
     return [...exported, ...entries.map((entry) => path.resolve(home, entry))];
   }

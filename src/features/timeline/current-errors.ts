@@ -5,7 +5,7 @@ import type { Diagnostic } from '../../core/diagnostic.ts';
 import { statOf } from '../../core/files.ts';
 import { filesEditedSince } from '../../core/source-files.ts';
 import { distinctCauses, isSameCause } from './causes.ts';
-import type { Problem } from './problem.ts';
+import { isBuild, type Problem } from './problem.ts';
 import { Timeline } from './timeline.ts';
 
 export type ErrorState = 'new' | 'ongoing' | 'stale' | 'fixed';
@@ -72,8 +72,14 @@ export class CurrentErrors {
   }
 }
 
+/** The build errors that no edit has put in doubt. */
+export function standingBuildErrors(app: App): Diagnostic[] {
+  const open = app.use(Timeline).open();
+  return open.filter((problem) => isBuild(problem) && !isStale(app, problem)).map(({ diagnostic }) => diagnostic);
+}
+
 /** Whether a file of its stack has been edited since it was last seen; without a stack, any file. */
-export function isStale(app: App, { diagnostic, last, verified, historic, explanation }: Problem): boolean {
+function isStale(app: App, { diagnostic, last, verified, historic, explanation }: Problem): boolean {
   if (verified || historic) return historic === true;
   const { workspace } = app;
   const stacks = [diagnostic, ...(explanation ? [explanation.diagnostic] : [])];

@@ -32,3 +32,7 @@ export interface Sighting extends Moment {
   /** A reply has shown it, so that other tabs' replies need not. */
   told?: boolean;
 }
+
+export function isBuild({ diagnostic }: Problem): boolean {
+  return diagnostic.source === 'build';
+}

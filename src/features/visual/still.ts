@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Box } from '../../protocol/commands.ts';
-import type { Target } from '../../protocol/dom.ts';
+import { type Point, type Target } from '../../protocol/dom.ts';
 import { parseSelector } from '../../protocol/selector.ts';
-import type { Point, VisualMethods } from '../../protocol/visual.ts';
+import type { VisualMethods } from '../../protocol/visual.ts';
 import { unlessGone } from '../browser/action.ts';
 import type { PageDriver, Screenshot } from '../browser/driver.ts';
 import { PageModule } from '../inspection/page-module.ts';

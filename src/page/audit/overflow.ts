@@ -1,5 +1,5 @@
 import type { AuditFault } from '../../protocol/audit.ts';
-import { childrenOf, isElement, isText } from '../dom/tree.ts';
+import { childrenOf, isElement, isText, pageScroller } from '../dom/tree.ts';
 import type { Cascade } from '../inspect/css/cascade.ts';
 import { containersOf, hasArea, type Edges } from '../inspect/geometry.ts';
 import { subjectOf } from '../inspect/provenance.ts';
@@ -11,7 +11,6 @@ const TRIALS_MS = 8000;
 /** Rounding alone can make this much. */
 const SLACK = 1;
 
-const pageScroller = (): Element => document.scrollingElement ?? document.documentElement;
 const clipsAcross = (element: Element): boolean => getComputedStyle(element).overflowX !== 'visible';
 
 /** Under phone emulation `innerWidth` grows with the content; `clientWidth` does not. */

@@ -1,4 +1,5 @@
 import type { AuditFault } from '../../protocol/audit.ts';
+import type { Point } from '../../protocol/dom.ts';
 import { labelOf, labelsOf } from '../dom/names.ts';
 import { closest, contains, lineage, pageRoot } from '../dom/tree.ts';
 import type { Cascade } from '../inspect/css/cascade.ts';
@@ -11,7 +12,6 @@ import {
   widthOf,
   windowOf,
   type Edges,
-  type Point,
 } from '../inspect/geometry.ts';
 import { hintOf, refOf } from '../inspect/host.ts';
 import { subjectOf } from '../inspect/provenance.ts';

@@ -3,6 +3,7 @@ import type { Subject } from '../../protocol/inspection.ts';
 import { nextFrame } from '../dom/timing.ts';
 import { isElement, parentOf, queryAll } from '../dom/tree.ts';
 import { subjectOf } from '../inspect/provenance.ts';
+import { loadTiming } from '../load-timing.ts';
 import { isDevBuild, resourceFaults, resources } from './resources.ts';
 import { isInTooling } from './tooling.ts';
 
@@ -89,7 +90,7 @@ const rounded = (ms: number | undefined): number | undefined => (ms === undefine
 export const performanceAudit: AuditMethods['performance'] = async () => {
   await nextFrame();
   const isDev = isDevBuild();
-  const [navigation] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  const navigation = loadTiming();
   const paint = entries<LargestContentfulPaint>('largest-contentful-paint')?.at(-1);
   const shifts = entries<Shift>('layout-shift');
   const burst = worstBurst(shifts ?? []);

@@ -1,4 +1,4 @@
-import type { PointerTarget } from '../../protocol/dom.ts';
+import { type Point, type PointerTarget } from '../../protocol/dom.ts';
 import { findElement } from './find.ts';
 import { cssHint, labelsOf } from './names.ts';
 import { PageError } from './page-error.ts';
@@ -34,11 +34,6 @@ const SPOTS = [
   [0.9, 0.85],
 ] as const;
 const CONTROL = 'a[href],button,input,select,textarea,[role=button]';
-
-export interface Point {
-  x: number;
-  y: number;
-}
 
 type Probe = { point: Point } | { point?: undefined; cover?: Element };
 

@@ -87,12 +87,13 @@ export async function chooseRadio(group: Element, radios: Element[], value: stri
   return { value: checked ? labelOfOption(checked) : '', accepted: checked === radio };
 }
 
+export const isSelected = (option: Element): boolean => option.matches('[aria-selected="true"],[aria-checked="true"]');
+
 export function optionsIn(containers: Element[]): Element[] {
   return queryAll('[role=option],[role=treeitem]', containers.flatMap(scopesUnder)).filter(isVisible);
 }
 
 export async function chooseInListbox(listbox: Element, value: string): Promise<Outcome> {
-  const isSelected = (option: Element): boolean => option.matches('[aria-selected="true"],[aria-checked="true"]');
   const options = optionsIn([listbox]);
   const isMultiple = listbox.matches('[aria-multiselectable="true"]');
   const chosen = (isMultiple ? splitChoices(options, value) : [value]).map((choice) =>

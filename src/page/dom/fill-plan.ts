@@ -1,5 +1,5 @@
 import type { FillPlan } from '../../protocol/dom.ts';
-import { inputOf, labelOfOption, matchOption, optionsIn, splitChoices } from './choose.ts';
+import { inputOf, isSelected, labelOfOption, matchOption, optionsIn, splitChoices } from './choose.ts';
 import { findControl, kindOf, ON, radiosOf } from './fill.ts';
 import { labelsOf } from './names.ts';
 import { refOf } from './refs.ts';
@@ -47,8 +47,7 @@ export function planFill(selector: string, value: string): FillPlan {
       const options = optionsIn([control]);
       const isMultiple = control.matches('[aria-multiselectable="true"]');
       const chosen = chosenAmong(options, value, isMultiple);
-      const isWrong = (option: Element): boolean =>
-        option.matches('[aria-selected="true"],[aria-checked="true"]') !== chosen.includes(option);
+      const isWrong = (option: Element): boolean => isSelected(option) !== chosen.includes(option);
       return plan('click', (isMultiple ? options : chosen).filter(isWrong));
     }
     case 'combobox': {

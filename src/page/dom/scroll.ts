@@ -3,18 +3,14 @@ import { findElement } from './find.ts';
 import { PageError } from './page-error.ts';
 import { mention } from './refs.ts';
 import { quote } from './text.ts';
-import { closest, frameDocument } from './tree.ts';
+import { closest, frameDocument, pageScroller } from './tree.ts';
 import { isVisible, openModal } from './visibility.ts';
 
 /** A step leaves a little of the last screen in view. */
 const STEP = 0.9;
 
-function scrolls(element: Element): boolean {
+export function scrolls(element: Element): boolean {
   return element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(element).overflowY);
-}
-
-function pageScroller(page: Document): Element {
-  return page.scrollingElement ?? page.documentElement;
 }
 
 /** What the wheel would move. Many apps keep the document still and scroll a pane in the middle of it. */
@@ -23,7 +19,7 @@ function scrollerFor(element: Element | undefined): Element {
     const inner = frameDocument(element);
     return inner ? pageScroller(inner) : (closest(element, scrolls) ?? pageScroller(element.ownerDocument));
   }
-  const page = pageScroller(document);
+  const page = pageScroller();
   if (page.scrollHeight > page.clientHeight + 1 && !openModal()) return page;
   return closest(document.elementFromPoint(innerWidth / 2, innerHeight / 2), scrolls) ?? page;
 }
@@ -46,7 +42,7 @@ export function scroll(selector: string | undefined, amount: string | undefined)
   }
   const scroller = scrollerFor(element);
   scroller.scrollTo({ top: destination(scroller, amount?.trim().toLowerCase() || 'down'), behavior: 'instant' });
-  const name = scroller === pageScroller(document) ? 'the page' : mention(scroller);
+  const name = scroller === pageScroller() ? 'the page' : mention(scroller);
   const range = scroller.scrollHeight - scroller.clientHeight;
   const position = Math.round(scroller.scrollTop);
   if (range <= 0) return `${name} has nothing to scroll`;

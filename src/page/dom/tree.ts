@@ -47,6 +47,10 @@ export function pageRoot(): Element {
   return document.body ?? document.documentElement;
 }
 
+export function pageScroller(page: Document = document): Element {
+  return page.scrollingElement ?? page.documentElement;
+}
+
 /** False too for a node that was left behind in the previous document of a frame. */
 export function isInPage(node: Node): boolean {
   return node.isConnected && Boolean(node.ownerDocument?.defaultView);

@@ -1,3 +1,4 @@
+import type { Point } from '../../protocol/dom.ts';
 import { isInOurUi, lineage, parentOf, rootOf } from '../dom/tree.ts';
 
 export interface Edges {
@@ -5,11 +6,6 @@ export interface Edges {
   top: number;
   right: number;
   bottom: number;
-}
-
-export interface Point {
-  x: number;
-  y: number;
 }
 
 export const widthOf = ({ left, right }: Edges): number => right - left;

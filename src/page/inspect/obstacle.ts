@@ -1,6 +1,6 @@
 import type { Fault } from '../../protocol/inspection.ts';
 import { labelsOf } from '../dom/names.ts';
-import { closest, contains, devOverlayAround } from '../dom/tree.ts';
+import { closest, contains, devOverlayAround, pageScroller } from '../dom/tree.ts';
 import { hiddenBy } from '../dom/visibility.ts';
 import type { Cascade } from './css/cascade.ts';
 import { containersOf, hasArea, intersection, middleOf, stackAt, windowOf } from './geometry.ts';
@@ -38,7 +38,7 @@ function hiddenFault(element: Element, cascade: Cascade): Fault | undefined {
 
 /** Undefined if the element is on top; null if it is outside the viewport. */
 function coverOf(element: Element): Element | null | undefined {
-  const { clientWidth, clientHeight } = element.ownerDocument.scrollingElement ?? element.ownerDocument.documentElement;
+  const { clientWidth, clientHeight } = pageScroller(element.ownerDocument);
   const [first = element.getBoundingClientRect()] = element.getClientRects();
   const shown = intersection(first, { left: 0, top: 0, right: clientWidth, bottom: clientHeight });
   if (!hasArea(shown)) return hasArea(first) ? null : undefined;

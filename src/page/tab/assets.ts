@@ -1,4 +1,5 @@
 import type { RequestEvent } from '../../protocol/events.ts';
+import { loadTiming } from '../load-timing.ts';
 import { epochTime } from '../natives.ts';
 import { randomId, whenAtRest, type TabHost } from './host.ts';
 
@@ -32,7 +33,7 @@ function kindOf(initiator: string, url: string): RequestEvent['resource'] {
 
 /** The request that brought this document. `posted` is where the document before it sent a form. */
 export function documentRequest(posted: string | undefined): RequestEvent {
-  const [entry] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  const entry = loadTiming();
   const url = (entry?.name ?? location.href).replace(/#.*/s, '');
   const isPost = posted?.replace(/#.*/s, '') === url && entry?.redirectCount === 0;
   return { ...requestOf(url, 'document', entry), method: isPost ? 'POST' : 'GET' };

@@ -2,8 +2,8 @@ import { ACTIONS, type CommandName } from '../../protocol/commands.ts';
 import type { Target } from '../../protocol/dom.ts';
 import type { CommandReply } from '../../protocol/runtime.ts';
 import type { TabCommands } from '../../protocol/user-tab.ts';
-import { PageError } from '../dom/page-error.ts';
-import { elementOfRef, lastRef, startRefsAt, targetOf } from '../dom/refs.ts';
+import { elementOfRef, targetOf } from '../dom/refs.ts';
+import { callWith, replyTo } from '../reply.ts';
 import type { InstalledRuntime } from '../runtime.ts';
 import { go } from './history.ts';
 import { notify, type TabHost } from './host.ts';
@@ -77,15 +77,8 @@ export class CommandRunner {
     return reply;
   }
 
-  async #runOwn({ name, args, lastRef: used }: Command): Promise<CommandReply> {
-    if (used > lastRef()) startRefsAt(used);
+  #runOwn({ name, args, lastRef }: Command): Promise<CommandReply> {
     if (isAction(name)) this.runtime.activity.beginAction();
-    try {
-      const command = this.#commands[name as keyof TabCommands] as (...given: unknown[]) => unknown;
-      return { value: await command(...args.map((argument) => argument ?? undefined)), lastRef: lastRef() };
-    } catch (error) {
-      const message = error instanceof Error ? error.message : String(error);
-      return { error: { message, expected: error instanceof PageError, busy: false }, lastRef: lastRef() };
-    }
+    return replyTo(lastRef, false, () => callWith(this.#commands[name as keyof TabCommands], args));
   }
 }

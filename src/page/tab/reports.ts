@@ -1,6 +1,7 @@
 import type { PageEvent } from '../../protocol/events.ts';
 import { REPORTS_PATH, type PageReport, type PageToProxy, type ProxyToPage } from '../../protocol/reports.ts';
 import { nextTask } from '../dom/timing.ts';
+import { loadTiming } from '../load-timing.ts';
 import { epochTime, startTimer } from '../natives.ts';
 import { Link } from './link.ts';
 
@@ -53,7 +54,7 @@ export class Reports {
     let largestPaint: number | undefined;
     const round = (ms: number | undefined): number | undefined => (ms ? Math.round(ms) : undefined);
     const send = (): void => {
-      const [load] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+      const load = loadTiming();
       if (!load?.loadEventEnd) return;
       this.#send({
         type: 'timing',

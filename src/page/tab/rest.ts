@@ -1,5 +1,6 @@
 // Our own browser tells its driver which documents and scripts are still on their way. A user's tab has to infer it.
 import type { Settled } from '../../protocol/commands.ts';
+import { loadTiming } from '../load-timing.ts';
 import { now, startTimer, within } from '../natives.ts';
 import type { Activity } from '../settle/activity.ts';
 import { settle } from '../settle/settle.ts';
@@ -57,7 +58,7 @@ export class Rest {
   async #loaded(left: (most?: number) => number): Promise<boolean> {
     if (document.readyState === 'complete') return true;
     const once = (type: string) => (done: () => void) => addEventListener(type, done, { once: true });
-    const [load] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+    const load = loadTiming();
     if (!load?.domContentLoadedEventStart && !(await within(left(), once('DOMContentLoaded')))) return false;
     this.#watchChunks();
     if ((document.readyState as string) !== 'complete') await within(left(LOAD_WAIT_MS), once('load'));

@@ -1,4 +1,5 @@
-import type { Point, VisualMethods } from '../../protocol/visual.ts';
+import type { Point } from '../../protocol/dom.ts';
+import type { VisualMethods } from '../../protocol/visual.ts';
 import { findAll } from '../dom/find.ts';
 import { nextFrame, until } from '../dom/timing.ts';
 import { FOREIGN, queryAll, scopesUnder, type Root } from '../dom/tree.ts';

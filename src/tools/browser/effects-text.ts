@@ -1,5 +1,5 @@
 import { diagnosticText } from '../../core/diagnostic.ts';
-import { counted, indent, lines } from '../../core/text.ts';
+import { counted, indent, lines, times } from '../../core/text.ts';
 import type { ActionResult } from '../../features/browser/action.ts';
 import { hasEffects, type Effects, type SeenError } from '../../features/browser/effects.ts';
 import type { FailedRequest } from '../../features/browser/failed-requests.ts';
@@ -8,8 +8,6 @@ import { buildErrorText, problemText } from '../diagnose/problem-text.ts';
 const SHOWN = { errors: 5, requests: 4, notices: 5, buildErrors: 3 };
 const MESSAGE_OPENING = 40;
 const SHORT_OUTLINE = 200;
-
-const times = (count: number): string => (count > 1 ? ` (×${count})` : '');
 
 function causeText({ serverError, serverOutput }: FailedRequest): string | undefined {
   if (serverOutput) return `[${serverOutput.service}] printed during this request: ${serverOutput.lines.join(' | ')}`;

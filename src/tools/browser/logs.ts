@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { after, currentCursor } from '../../core/cursor.ts';
 import { diagnosticText, placeText } from '../../core/diagnostic.ts';
 import { ToolError } from '../../core/errors.ts';
-import { clip, counted, duration, indent, lines } from '../../core/text.ts';
+import { clip, counted, duration, indent, lines, times } from '../../core/text.ts';
 import { readConsole, type ConsoleLine } from '../../features/browser/console.ts';
 import { hasFailed, type LoggedRequest } from '../../features/browser/page-log.ts';
 import { Tabs } from '../../features/browser/tabs.ts';
@@ -27,7 +27,7 @@ const level = z.union([
 ]);
 
 function consoleLineText({ level: severity, count, ...rest }: ConsoleLine): string {
-  const message = `${severity}: ${rest.message}${count > 1 ? ` (×${count})` : ''}`;
+  const message = `${severity}: ${rest.message}${times(count)}`;
   if (severity === 'error') return diagnosticText({ ...rest, message, source: 'browser', severity });
   return [message, placeText(rest)].filter(Boolean).join(' at ');
 }

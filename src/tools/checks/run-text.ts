@@ -1,5 +1,6 @@
 import { excerptText, placeText } from '../../core/diagnostic.ts';
-import { clip, counted, indent, lines, oneLine } from '../../core/text.ts';
+import { grouped } from '../../core/grouped.ts';
+import { clip, counted, indent, lines, listed, oneLine } from '../../core/text.ts';
 import {
   problemCount,
   type CheckDiagnostic,
@@ -44,19 +45,14 @@ export function evidenceText(diagnostic: CheckDiagnostic): string {
 
 /** The same problem in several places is told once. */
 function entries(diagnostics: CheckDiagnostic[], most: number): string[] {
-  const groups = new Map<string, CheckDiagnostic[]>();
-  for (const diagnostic of diagnostics) {
+  const all = grouped(diagnostics, (diagnostic) => {
     const key = problemText(diagnostic.file && diagnostic.line ? { ...diagnostic, test: undefined } : diagnostic);
-    const same = diagnostic.test ? `${placeOf(diagnostic)} ${key}` : key;
-    if (!groups.get(same)?.push(diagnostic)) groups.set(same, [diagnostic]);
-  }
-  const all = [...groups.values()];
+    return diagnostic.test ? `${placeOf(diagnostic)} ${key}` : key;
+  }).map(([, group]) => group);
   const shown = all.slice(0, most).map(([first, ...repeats], index) => {
-    if (!first) return '';
-    const more = repeats.length > 5 ? ` and ${repeats.length - 5} more` : '';
     const also = first.test
       ? `also in ${counted(repeats.length, 'more test')}`
-      : `also ${repeats.slice(0, 5).map(placeOf).join(', ')}${more}`;
+      : `also ${listed(repeats.map(placeOf), 5)}`;
     const under = lines(
       index < IN_FULL && first.severity === 'error' && evidenceText(first),
       repeats.length > 0 && also,

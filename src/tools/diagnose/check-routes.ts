@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { excerptText, placeText } from '../../core/diagnostic.ts';
+import { grouped } from '../../core/grouped.ts';
 import { clip, counted, indent, lines, listed } from '../../core/text.ts';
 import type { SweepResult } from '../../features/route-check/sweep.ts';
 import type { RouteError, VisitedRoute } from '../../features/route-check/visit.ts';
@@ -7,12 +8,6 @@ import { word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 
 const SHOWN = { causes: 12, errors: 2, paths: 8, unread: 2 };
-
-function groups<Item>(items: Item[], keyOf: (item: Item) => string): [string, Item[]][] {
-  const grouped = new Map<string, Item[]>();
-  for (const item of items) grouped.set(keyOf(item), [...(grouped.get(keyOf(item)) ?? []), item]);
-  return [...grouped];
-}
 
 function errorText(error: RouteError): string {
   const { request, source, message, unmapped } = error;
@@ -52,11 +47,11 @@ function verdict({ routes, buildErrors, url }: SweepResult): string {
 function sweepText(result: SweepResult): string {
   const { routes, skipped, buildErrors, unread, loginFrom } = result;
   const sound = routes.filter(({ ok }) => ok);
-  const causes = groups(
+  const causes = grouped(
     routes.filter(({ ok }) => !ok),
     ({ errors }) => causesText(errors),
   );
-  const redirects = groups(
+  const redirects = grouped(
     sound.filter(({ redirectedTo }) => redirectedTo),
     ({ redirectedTo = '' }) => clip(redirectedTo.replace(/\?.*/s, ''), 100),
   );
@@ -73,7 +68,7 @@ function sweepText(result: SweepResult): string {
     redirects.slice(0, SHOWN.paths).map(([to, group]) => `redirected to ${to}: ${pathsText(group)}`),
     blank.length > 0 && `blank: ${pathsText(blank)}`,
     unsettled.length > 0 && `still loading when left: ${pathsText(unsettled)}`,
-    groups(skipped, ({ reason }) => reason).map(([reason, group]) => `not checked (${reason}): ${pathsText(group)}`),
+    grouped(skipped, ({ reason }) => reason).map(([reason, group]) => `not checked (${reason}): ${pathsText(group)}`),
     unread.slice(0, SHOWN.unread).map((text) => `routes may be missing: ${clip(text, 200)}`),
     loginFrom && `used the cookies and storage of tab ${loginFrom}`,
   );

@@ -1,5 +1,5 @@
 import { diagnosticText, excerptText, placeText, type Diagnostic } from '../../core/diagnostic.ts';
-import { indent, lines } from '../../core/text.ts';
+import { indent, lines, times } from '../../core/text.ts';
 
 export interface ShownProblem extends Diagnostic {
   service?: string;
@@ -16,5 +16,5 @@ export function problemText(problem: ShownProblem): string {
   const { service, count = 1, message, source } = problem;
   if (source === 'build') return buildErrorText(problem);
   const label = service ? `[${service}] ` : '';
-  return diagnosticText({ ...problem, message: `${label}${message}${count > 1 ? ` (×${count})` : ''}` });
+  return diagnosticText({ ...problem, message: `${label}${message}${times(count)}` });
 }

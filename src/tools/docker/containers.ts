@@ -7,14 +7,13 @@ import { ContainerLogs } from '../../features/docker/logs.ts';
 import { checkedOptions, runContainer } from '../../features/docker/run.ts';
 import { count, flag, milliseconds, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
-import { lastLines } from '../processes/job-text.ts';
+import { HEADER_ROOM, lastLines } from '../processes/job-text.ts';
 import { containerFacts, containerLine } from './container-text.ts';
 
 const containerId = word.describe('Id, name or compose service');
 
 const START_LOG_LINES = 20;
 const SEARCHED_LINES = 10_000;
-const HEADER_ROOM = 500;
 
 export const runContainerTool = defineTool({
   name: 'docker_run_container',

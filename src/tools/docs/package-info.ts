@@ -1,3 +1,4 @@
+import { grouped } from '../../core/grouped.ts';
 import { lines, listed, oneLine } from '../../core/text.ts';
 import type { ConsoleCommands } from '../../features/docs/packages/console-commands.ts';
 import {
@@ -22,28 +23,22 @@ function versionText({ version, declared }: DependencyFacts): string {
 /** `make:{model,job}`, which is about half the tokens of the full names. */
 function commandsText({ program, names, problem }: ConsoleCommands): string {
   if (problem) return `${program} commands could not be listed: ${problem}`;
-  const groups = new Map<string, string[]>();
-  for (const name of names) {
-    const prefix = name.slice(0, name.indexOf(':') + 1);
-    groups.set(prefix, [...(groups.get(prefix) ?? []), name.slice(prefix.length)]);
-  }
-  const texts = [...groups].map(([prefix, rest]) =>
-    prefix && rest.length > 1 ? `${prefix}{${rest.join(',')}}` : prefix + rest.join(' '),
+  const texts = grouped(names, (name) => name.slice(0, name.indexOf(':') + 1)).map(([prefix, group]) =>
+    prefix && group.length > 1
+      ? `${prefix}{${group.map((name) => name.slice(prefix.length)).join(',')}}`
+      : group.join(' '),
   );
   return `${program} commands: ${texts.join(' ')}`;
 }
 
 function projectText({ name, version, path, scripts, dependencies, commands, otherPackages }: ProjectInfo): string {
-  const groups = new Map<string, string[]>();
-  for (const dependency of dependencies) {
-    const label = `${dependency.ecosystem}${dependency.dev ? ' dev' : ''} dependencies`;
-    groups.set(label, [...(groups.get(label) ?? []), `${dependency.name} ${versionText(dependency)}`]);
-  }
+  const groups = grouped(dependencies, ({ ecosystem, dev }) => `${ecosystem}${dev ? ' dev' : ''} dependencies`);
+  const dependencyLine = (dependency: DependencyFacts): string => `${dependency.name} ${versionText(dependency)}`;
   const scriptLines = Object.entries(scripts).map(([script, text]) => `  ${script}: ${oneLine(text, 100)}`);
   return lines(
     [name, version, path !== '.' && `in ${path}`].filter(Boolean).join(' '),
-    groups.size === 0 && 'no npm or Composer dependencies',
-    [...groups].map(([label, items]) => `${label}: ${listed(items, MOST)}`),
+    groups.length === 0 && 'no npm or Composer dependencies',
+    groups.map(([label, group]) => `${label}: ${listed(group.map(dependencyLine), MOST)}`),
     scriptLines.length > 0 && ['scripts:', ...scriptLines],
     commands && commandsText(commands),
     labelled('other packages', otherPackages, 20),

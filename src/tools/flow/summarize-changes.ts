@@ -1,4 +1,4 @@
-import { counted, indent, lines, listed } from '../../core/text.ts';
+import { counted, firstLines, indent, lines, listed } from '../../core/text.ts';
 import { runFromResults } from '../../features/checks/analysis/pasted.ts';
 import { Checks } from '../../features/checks/checks.ts';
 import { summarize, type ReportedRun, type SummarizedFile, type Summary } from '../../features/flow/summary.ts';
@@ -48,16 +48,14 @@ function headline({ basis, files }: Summary): string {
 
 function summaryText(summary: Summary): string {
   const { files, commitMessage, review, notChecked } = summary;
-  const capped = (all: string[], most: number): string =>
-    indent(lines(all.slice(0, most), all.length > most && `and ${all.length - most} more`));
   if (files.length === 0) return lines(headline(summary), checksText(summary));
   return lines(
     headline(summary),
-    capped(files.map(fileText), FILES_SHOWN),
+    indent(firstLines(files.map(fileText), FILES_SHOWN)),
     `Commit message (a draft): ${commitMessage}`,
-    review.length > 0 && ['For the reviewer:', capped(review, NOTES_SHOWN)],
+    review.length > 0 && ['For the reviewer:', indent(firstLines(review, NOTES_SHOWN))],
     checksText(summary) || 'No check has run. Call run_project_checks.',
-    notChecked.length > 0 && ['Not checked:', capped(notChecked, NOTES_SHOWN)],
+    notChecked.length > 0 && ['Not checked:', indent(firstLines(notChecked, NOTES_SHOWN))],
   );
 }
 

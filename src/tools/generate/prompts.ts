@@ -1,7 +1,5 @@
 import { lines } from '../../core/text.ts';
-import type { Prompt } from '../../toolkit/resource.ts';
-
-const UNLISTED = 'Call any tool that is not in your list through call_tool.';
+import { UNLISTED_TOOLS, type Prompt } from '../../toolkit/resource.ts';
 
 const newFeature: Prompt = {
   name: 'new-feature',
@@ -10,7 +8,7 @@ const newFeature: Prompt = {
   text: ({ description }) =>
     lines(
       `Build this feature: ${description}`,
-      UNLISTED,
+      UNLISTED_TOOLS,
       '1. Call inspect_project and route_map, and read_relevant_files for the feature. In an empty workspace, start with scaffold_project.',
       "2. Scaffold what is new with the generators, which follow the project's conventions: generate_component, add_react_route, generate_api_route.",
       '3. Implement the behaviour, with its empty, loading and error states.',
@@ -29,7 +27,7 @@ const newReactComponent: Prompt = {
   ],
   text: ({ name, route }) =>
     lines(
-      `Add the React component ${name} to this app. ${UNLISTED}`,
+      `Add the React component ${name} to this app. ${UNLISTED_TOOLS}`,
       '1. Call generate_react_component with the props it needs and test: true, then replace its placeholder markup.',
       route
         ? `2. Find ${route} with route_map and render the component in that page. If there is no such route, call add_react_route first.`

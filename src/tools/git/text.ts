@@ -1,4 +1,4 @@
-import { counted, lines, listed } from '../../core/text.ts';
+import { counted, firstLines, lines, listed } from '../../core/text.ts';
 import type { Branches } from '../../features/git/branches.ts';
 import type { Diff, DiffScope, DiffStat, FileStat } from '../../features/git/diff.ts';
 import type { Commit } from '../../features/git/log.ts';
@@ -50,12 +50,7 @@ function statLine(file: FileStat): string {
 }
 
 export function statText(stat: DiffStat, scope: DiffScope, limit: number): string {
-  const rest = stat.files.length - limit;
-  return lines(
-    totalText(stat, scope),
-    stat.files.slice(0, limit).map(statLine),
-    rest > 0 && `and ${rest} more; raise limit to see them`,
-  );
+  return lines(totalText(stat, scope), firstLines(stat.files.map(statLine), limit, '; raise limit to see them'));
 }
 
 /** Notes come first, so that what follows is a diff that can be applied. */

@@ -1,12 +1,10 @@
 import { lines } from '../../core/text.ts';
-import type { Prompt } from '../../toolkit/resource.ts';
+import { UNLISTED_TOOLS, type Prompt } from '../../toolkit/resource.ts';
 
 const ARGUMENTS = [
   { name: 'name', description: 'The model, in the singular: BlogPost', required: true },
   { name: 'fields', description: 'Its columns: title:string, body:text, published:boolean' },
 ];
-
-const UNLISTED = 'Call any tool that is not in your list through call_tool.';
 
 function fieldsText(fields: string | undefined): string {
   const shape = 'as [{name, type, nullable?}]; type is string, text, integer, decimal, boolean, date, datetime or json';
@@ -19,7 +17,7 @@ const newLaravelResource: Prompt = {
   arguments: ARGUMENTS,
   text: ({ name, fields }) =>
     lines(
-      `Add the resource ${name} to this Laravel app. ${fieldsText(fields)} ${UNLISTED}`,
+      `Add the resource ${name} to this Laravel app. ${fieldsText(fields)} ${UNLISTED_TOOLS}`,
       '1. Call generate_laravel_resource, with api: true if it should answer JSON rather than pages.',
       '2. Call artisan {command: "migrate"}.',
       '3. Write a feature test in tests/Feature, in the style of those there, with RefreshDatabase: create, list, update, delete, and invalid input. Call run_tests until it passes.',
@@ -34,7 +32,7 @@ const newCodeIgniterResource: Prompt = {
   arguments: ARGUMENTS,
   text: ({ name, fields }) =>
     lines(
-      `Add the resource ${name} to this CodeIgniter app. ${fieldsText(fields)} ${UNLISTED}`,
+      `Add the resource ${name} to this CodeIgniter app. ${fieldsText(fields)} ${UNLISTED_TOOLS}`,
       '1. Call generate_codeigniter_resource, with version: "v1" if the app versions its API.',
       '2. Call spark {command: "migrate"}.',
       "3. Write a PHPUnit test under tests/ with FeatureTestTrait and DatabaseTestTrait (set $namespace = 'App'): create, list, update, delete, and invalid input. Call run_codeigniter_tests until it passes.",

@@ -1,5 +1,5 @@
 import type { Job } from '../../core/runner/job.ts';
-import { clip, counted, duration, lines } from '../../core/text.ts';
+import { clip, counted, duration, lines, times } from '../../core/text.ts';
 
 export interface JobFacts {
   processId: string;
@@ -21,6 +21,8 @@ export interface JobResult extends JobFacts {
 }
 
 const LONGEST_LINE = 1000;
+/** What a reply keeps free, of its cap, for the lines above a log. */
+export const HEADER_ROOM = 500;
 
 export function jobFacts(job: Job): JobFacts {
   const { id: processId, label: command, cwd, container, status, state } = job;
@@ -45,7 +47,7 @@ export function lastLines(all: string[], most: number, room: number): { text: st
     const line = all[index - 1] ?? '';
     let repeats = 1;
     while (all[index - 1 - repeats] === line) repeats++;
-    const text = clip(line, LONGEST_LINE) + (repeats > 1 ? ` (×${repeats})` : '');
+    const text = clip(line, LONGEST_LINE) + times(repeats);
     if (kept.length > 0 && (used += text.length + 1) > room) break;
     kept.push(text);
     index -= repeats;

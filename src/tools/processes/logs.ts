@@ -13,7 +13,7 @@ import { Timeline } from '../../features/timeline/timeline.ts';
 import { count, flag, since, word } from '../../toolkit/arguments.ts';
 import type { Resource } from '../../toolkit/resource.ts';
 import { defineTool } from '../../toolkit/tool.ts';
-import { jobFacts, jobLine, lastLines, type JobFacts } from './job-text.ts';
+import { HEADER_ROOM, jobFacts, jobLine, lastLines, type JobFacts } from './job-text.ts';
 
 export interface ProcessList {
   processes: (JobFacts & { url?: string })[];
@@ -27,8 +27,6 @@ export interface ProcessLog extends JobFacts {
   dropped: number;
   cursor: string;
 }
-
-const HEADER_ROOM = 500;
 
 export function listProcesses(app: App): ProcessList {
   const urlOf = (job: Job): string | undefined =>

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { placeText } from '../../core/diagnostic.ts';
-import { counted, indent, lines } from '../../core/text.ts';
+import { counted, firstLines, indent, lines } from '../../core/text.ts';
 import { paramsOf } from '../../features/routes/route-path.ts';
 import type { Layout, Route } from '../../features/routes/route.ts';
 import type { RouteMap } from '../../features/routes/routes.ts';
@@ -10,10 +10,6 @@ import { defineTool, type Tool } from '../../toolkit/tool.ts';
 const MOST_LINES = 120;
 const MOST_LAYOUTS = 20;
 const MOST_UNREAD = 10;
-
-function firstOf(items: string[], most: number, hint = ''): string {
-  return lines(items.slice(0, most), items.length > most && `and ${items.length - most} more${hint}`);
-}
 
 function routeLine({ methods, kind, path, handler, name, note, ...place }: Route): string {
   const isPlainPage = kind === 'page' && methods.join() === 'GET';
@@ -72,11 +68,11 @@ const routeMap = defineTool({
   text: (map, { type }) =>
     lines(
       type === 'layout' ? counted(map.layouts.length, 'layout') : headline(map),
-      indent(firstOf(map.unread, MOST_UNREAD)),
-      firstOf(map.routes.map(routeLine), MOST_LINES, ': narrow with pathPrefix, type or package'),
+      indent(firstLines(map.unread, MOST_UNREAD)),
+      firstLines(map.routes.map(routeLine), MOST_LINES, ': narrow with pathPrefix, type or package'),
       type !== 'layout' && map.layouts.length > 0 && 'layouts:',
       indent(
-        firstOf(
+        firstLines(
           map.layouts.map(layoutLine),
           type === 'layout' ? MOST_LINES : MOST_LAYOUTS,
           ': narrow with type "layout" and pathPrefix',

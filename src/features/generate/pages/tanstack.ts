@@ -74,7 +74,7 @@ function addFileRoute(draft: Draft, folder: string, request: PageRequest): void 
 }
 
 async function regenerateTree({ pkg, context: { app, call }, notes, sourceFolder }: Draft): Promise<string[]> {
-  const config = pkg.text(pkg.matching(/^vite\.config\./) ?? '') ?? '';
+  const config = pkg.textMatching(/^vite\.config\./);
   const declared = /generatedRouteTree["']?:\s*["']([^"']+)/.exec(config + pkg.text('tsr.config.json'))?.[1];
   const usual = posix.relative(`/${pkg.dir.relative}`, `/${sourceFolder}`);
   const tree = declared ?? pkg.first(`./${usual}/routeTree.gen.js`) ?? `./${usual}/routeTree.gen.ts`;
@@ -136,7 +136,7 @@ export async function planTanStackRoute(draft: Draft, request: PageRequest): Pro
   const route = request.path.under(base);
   route.assertFree(routes);
   const folder = draft.inPackage(routesFolder(draft.survey)).replace(/\/$/, '');
-  if (/virtualRouteConfig/.test(draft.pkg.text(draft.pkg.matching(/^vite\.config\./) ?? '') ?? '')) {
+  if (/virtualRouteConfig/.test(draft.pkg.textMatching(/^vite\.config\./))) {
     throw new ToolError(
       'This project lists its routes in a virtualRouteConfig. Nothing was changed. Add the route there.',
     );

@@ -2,12 +2,12 @@ import path from 'node:path';
 import type { App } from '../../../core/app.ts';
 import { statOf } from '../../../core/files.ts';
 import { isLocalUrl } from '../../../core/local-hosts.ts';
-import { clip } from '../../../core/text.ts';
+import { clip, positionAt } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
 import type { Declaration, MatchedRule, Sheet } from '../../../protocol/inspection.ts';
 import { decodeDataUrl, mapUrlIn, Scripts, type Script } from '../../source-maps/scripts.ts';
 import { isLibrary, isServed } from '../../source-maps/source-paths.ts';
-import { positionAt, type ProjectTexts } from '../source/project-texts.ts';
+import type { ProjectTexts } from '../source/project-texts.ts';
 import { matchRule, unscoped, withoutModuleHashes } from './match-rule.ts';
 import { scanRules, styleBlocksOf, type Scanned } from './scan-rules.ts';
 

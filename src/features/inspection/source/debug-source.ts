@@ -2,11 +2,12 @@ import type { App } from '../../../core/app.ts';
 import type { Place } from '../../../core/diagnostic.ts';
 import { isLocalUrl } from '../../../core/local-hosts.ts';
 import { askServer } from '../../../core/local-http.ts';
-import { clip } from '../../../core/text.ts';
+import { clip, positionAt } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
 import type { PageAddress, RenderStep } from '../../../protocol/inspection.ts';
 import { SourceLocator } from '../../source-maps/source-locator.ts';
-import { positionAt, type ProjectTexts } from './project-texts.ts';
+import { viteFilePath } from '../../source-maps/source-paths.ts';
+import type { ProjectTexts } from './project-texts.ts';
 
 /** Places that a compiler wrote into the code: React 18's `_debugSource`, and Svelte's. */
 export class DebugSources {
@@ -33,7 +34,7 @@ export class DebugSources {
     vite: string,
   ): Promise<Place | undefined> {
     if (!isLocalUrl(vite)) return undefined;
-    const location = new URL(`@fs/${encodeURI(file.absolute.replaceAll('\\', '/').replace(/^\//, ''))}`, vite).href;
+    const location = new URL(viteFilePath(file.absolute), vite).href;
     const asked = this.modules.get(location) ?? askServer(location, { timeoutMs: 5000 }).then((reply) => reply?.body);
     this.modules.set(location, asked);
     const text = (await asked) ?? '';

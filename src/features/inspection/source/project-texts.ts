@@ -2,7 +2,7 @@ import type { App } from '../../../core/app.ts';
 import type { Place } from '../../../core/diagnostic.ts';
 import { textOf } from '../../../core/files.ts';
 import { sourceFiles } from '../../../core/source-files.ts';
-import { clip } from '../../../core/text.ts';
+import { clip, positionAt } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
 import { SourceLocator } from '../../source-maps/source-locator.ts';
 import { isLibrary } from '../../source-maps/source-paths.ts';
@@ -60,10 +60,4 @@ export class ProjectTexts {
     const excerpt = text.slice(offset - Math.min(column - 1, 80), end < 0 ? undefined : end);
     return { file: file.relative, line, column, excerpt: clip(excerpt.trim(), 200) };
   }
-}
-
-/** Both count from 1. */
-export function positionAt(text: string, offset: number): { line: number; column: number } {
-  const before = text.slice(0, offset);
-  return { line: before.split('\n').length, column: offset - before.lastIndexOf('\n') };
 }

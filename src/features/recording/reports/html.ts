@@ -1,5 +1,5 @@
 import { Markup, markup } from '../../../core/markup.ts';
-import { counted, listed } from '../../../core/text.ts';
+import { counted, listed, times } from '../../../core/text.ts';
 import { entriesOf, hasFailed, otherFailures, summaryOf } from '../run.ts';
 import type { Entry, Run, RunError, RunStep } from '../run.ts';
 import { STYLE } from './style.ts';
@@ -32,7 +32,7 @@ function picture({ screenshot = '', url }: Entry, pictures: Pictures): Markup | 
 function errorList(errors: RunError[], withDetail: boolean): Markup | false {
   const items = errors.map(
     ({ kind, message, detail, count }) =>
-      markup`<li><span class="tag">${ERROR_LABELS[kind]}</span> ${message}${count > 1 && ` (×${count})`}${
+      markup`<li><span class="tag">${ERROR_LABELS[kind]}</span> ${message}${times(count)}${
         withDetail && detail && markup`<pre>${detail}</pre>`
       }</li>`,
   );

@@ -102,6 +102,6 @@ export const nuxt: RouteReader = {
 
 export const vueFileRoutes: RouteReader = {
   name: 'vue-router',
-  applies: (pkg) => !pkg.uses('nuxt') && /vue-router\/vite/.test(pkg.text(pkg.matching(/^vite\.config\./) ?? '') ?? ''),
+  applies: (pkg) => !pkg.uses('nuxt') && /vue-router\/vite/.test(pkg.textMatching(/^vite\.config\./)),
   read: (pkg) => Survey.of(pkg, (survey) => readPageFolder(survey, 'src/pages', '')),
 };

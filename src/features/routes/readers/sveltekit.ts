@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { grouped } from '../../../core/grouped.ts';
 import { exportsOf } from '../../syntax/module-shape.ts';
 import { field } from '../../syntax/evaluation/values.ts';
 import { findAll, nameOf } from '../../syntax/walk.ts';
@@ -30,11 +31,8 @@ export const svelteKit: RouteReader = {
     Survey.of(pkg, (survey) => {
       const root = kitSetting(survey, 'files', 'routes') ?? 'src/routes';
       const base = kitSetting(survey, 'paths', 'base') ?? '';
-      const folders = new Map<string, string[]>();
-      for (const file of survey.filesUnder(root).toSorted()) {
-        folders.set(path.posix.dirname(file), [...(folders.get(path.posix.dirname(file)) ?? []), `${root}/${file}`]);
-      }
-      for (const [folder, files] of folders) {
+      for (const [folder, inside] of grouped(survey.filesUnder(root).toSorted(), (file) => path.posix.dirname(file))) {
+        const files = inside.map((file) => `${root}/${file}`);
         const routePath = joinPath(base, ...(folder === '.' ? [] : folder.split('/').map(segmentOf)));
         const named = (pattern: RegExp): string | undefined => files.find((file) => pattern.test(path.basename(file)));
         const server = named(/^\+page\.server\.[jt]s$/);

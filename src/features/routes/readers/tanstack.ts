@@ -47,7 +47,7 @@ export function routesFolder(survey: Survey): string {
 /** A file's place decides its id; only outside the routes folder (virtual routes) does the id written in it count. */
 function fileRoutes(survey: Survey): Entry[] {
   const folder = `${survey.relative(routesFolder(survey))}/`.replace('//', '/');
-  const isVirtual = /virtualRouteConfig/.test(survey.pkg.text(survey.pkg.matching(/^vite\.config\./) ?? '') ?? '');
+  const isVirtual = /virtualRouteConfig/.test(survey.pkg.textMatching(/^vite\.config\./));
   return survey.callsTo(LIBRARY, /^create(?:Lazy)?FileRoute$/).flatMap(({ site, name, args: [written] }) => {
     const file = site.source.path.relative;
     const inFolder = file.startsWith(folder) && !isVirtual ? file.slice(folder.length) : undefined;

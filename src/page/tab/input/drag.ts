@@ -1,5 +1,5 @@
-import type { PointerTarget } from '../../../protocol/dom.ts';
-import { aim, type Point } from '../../dom/aim.ts';
+import { type Point, type PointerTarget } from '../../../protocol/dom.ts';
+import { aim } from '../../dom/aim.ts';
 import { nextTask } from '../../dom/timing.ts';
 import { closest } from '../../dom/tree.ts';
 import { requestFrame, within } from '../../natives.ts';

@@ -1,5 +1,6 @@
 // What a browser does about a key that no handler has prevented. It does none of it for an event made by a script.
 import { announceChange, giveFocus } from '../../dom/input-events.ts';
+import { scrolls } from '../../dom/scroll.ts';
 import { defaultButtonOf } from '../../dom/submit.ts';
 import { closest, contains, isTag, queryAll, rootOf } from '../../dom/tree.ts';
 import { isVisible, openModal } from '../../dom/visibility.ts';
@@ -120,7 +121,5 @@ function dismiss(): void {
 }
 
 function scrollFrom(target: Element, top: number): void {
-  const scrolls = (element: Element): boolean =>
-    element.scrollHeight > element.clientHeight && /auto|scroll/.test(getComputedStyle(element).overflowY);
   (closest(target, scrolls) ?? window).scrollBy({ top, behavior: 'instant' });
 }

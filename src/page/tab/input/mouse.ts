@@ -1,6 +1,7 @@
 // A mouse made of events. The page can tell it from a person's by `isTrusted`.
+import type { Point } from '../../../protocol/dom.ts';
 import type { TabCommands } from '../../../protocol/user-tab.ts';
-import { elementAt, originOf, type Point } from '../../dom/aim.ts';
+import { elementAt, originOf } from '../../dom/aim.ts';
 import { giveFocus } from '../../dom/input-events.ts';
 import { nextTask } from '../../dom/timing.ts';
 import { closest, contains, focusedElement, isInPage, isTag, lineage, pageRoot } from '../../dom/tree.ts';

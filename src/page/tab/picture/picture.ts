@@ -2,6 +2,7 @@
 import type { Box } from '../../../protocol/commands.ts';
 import type { Picture, TabCommands } from '../../../protocol/user-tab.ts';
 import { PageError } from '../../dom/page-error.ts';
+import { pageScroller } from '../../dom/tree.ts';
 import { prepareScreenshot } from '../../screenshot.ts';
 import { escapeXml, Markup } from './markup.ts';
 import { dataUrlOf, Resources } from './resources.ts';
@@ -12,7 +13,7 @@ const MAX_PIXELS = 16_000_000;
 
 export const takePicture: TabCommands['picture'] = async ({ selector, fullPage, maxSide }): Promise<Picture> => {
   const element = await prepareScreenshot(selector);
-  const { clientWidth, scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  const { clientWidth, scrollWidth, scrollHeight } = pageScroller();
   const viewport = new DOMRect(scrollX, scrollY, clientWidth, innerHeight);
   const page = new DOMRect(0, 0, scrollWidth, Math.max(scrollHeight, innerHeight));
   const inPage = element && { ...element, x: element.x + scrollX, y: element.y + scrollY };

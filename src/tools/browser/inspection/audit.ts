@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { placeText } from '../../../core/diagnostic.ts';
-import { counted, indent, lines } from '../../../core/text.ts';
+import { grouped } from '../../../core/grouped.ts';
+import { counted, indent, lines, times } from '../../../core/text.ts';
 import { Tabs } from '../../../features/browser/tabs.ts';
 import {
   audit,
@@ -16,19 +17,6 @@ import { findingText, ruleText, subjectText, unreadText } from './css-text.ts';
 
 const ofKind = ({ findings }: AuditResult, kind: AuditKind): AuditFinding[] =>
   findings.filter((finding) => finding.kind === kind);
-
-function groupedBy(
-  findings: AuditFinding[],
-  keyOf: (finding: AuditFinding) => string,
-): [AuditFinding, ...AuditFinding[]][] {
-  const groups = new Map<string, [AuditFinding, ...AuditFinding[]]>();
-  for (const finding of findings) {
-    const group = groups.get(keyOf(finding));
-    if (group) group.push(finding);
-    else groups.set(keyOf(finding), [finding]);
-  }
-  return [...groups.values()];
-}
 
 function layoutText(data: AuditResult): string {
   const found = ofKind(data, 'layout');
@@ -49,13 +37,13 @@ function layoutText(data: AuditResult): string {
 function violationText(group: [AuditFinding, ...AuditFinding[]]): string {
   const [{ code, message, more }] = group;
   const detailOf = ({ rules, advice }: AuditFinding): string => lines(advice, rules.map(ruleText));
-  const byDetail = groupedBy(group, detailOf).map((alike) => {
-    const places = groupedBy(alike, (finding) =>
+  const byDetail = grouped(group, detailOf).map(([detail, alike]) => {
+    const places = grouped(alike, (finding) =>
       finding.line ? `${placeText(finding)} ${placeText(finding.owner ?? {})}` : (finding.ref ?? ''),
     );
     return lines(
-      places.map((same) => subjectText(same[0]) + (same.length > 1 ? ` (×${same.length})` : '')),
-      indent(detailOf(alike[0])),
+      places.map(([, same]) => subjectText(same[0]) + times(same.length)),
+      indent(detail),
     );
   });
   return lines(
@@ -66,11 +54,11 @@ function violationText(group: [AuditFinding, ...AuditFinding[]]): string {
 
 function accessibilityText(data: AuditResult): string {
   const { tabOrder = [], tabStops = 0, kinds } = data;
-  const groups = groupedBy(ofKind(data, 'a11y'), ({ code }) => code);
-  const isOfInterest = kinds.length === 1 || groups.some(([{ code }]) => code === 'tabindex');
+  const groups = grouped(ofKind(data, 'a11y'), ({ code }) => code);
+  const isOfInterest = kinds.length === 1 || groups.some(([code]) => code === 'tabindex');
   const rest = tabStops - tabOrder.length;
   return lines(
-    groups.length > 0 ? groups.map(violationText) : 'a11y: nothing found',
+    groups.length > 0 ? groups.map(([, group]) => violationText(group)) : 'a11y: nothing found',
     isOfInterest && tabStops > 0 && `tab order: ${tabOrder.join(' > ')}${rest > 0 ? ` > ${rest} more` : ''}`,
   );
 }

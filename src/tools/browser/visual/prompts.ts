@@ -1,6 +1,6 @@
 import { tryParseJson } from '../../../core/json.ts';
 import { lines } from '../../../core/text.ts';
-import type { Prompt } from '../../../toolkit/resource.ts';
+import { UNLISTED_TOOLS, type Prompt } from '../../../toolkit/resource.ts';
 
 const visualDiffCi: Prompt = {
   name: 'visual-diff-ci',
@@ -12,7 +12,7 @@ const visualDiffCi: Prompt = {
   ],
   text: ({ url, name, threshold }) =>
     lines(
-      'Check a page for visual changes. Call any tool that is not in your list through call_tool.',
+      `Check a page for visual changes. ${UNLISTED_TOOLS}`,
       `1. Call browser_navigate ${JSON.stringify({ url })}, after start_dev_server if the app is not running. If the page fails to load or reports errors, the check has failed: say why, and stop.`,
       `2. Call browser_visual_diff ${JSON.stringify({ name, threshold: threshold ? (tryParseJson(threshold) ?? threshold) : 0.1 })}.`,
       `3. If there is no such baseline, call browser_screenshot_baseline ${JSON.stringify({ name, fullPage: true })}. Report NEW BASELINE, which is not a pass, and that its two files in .web-dev-mcp/baselines need committing.`,

@@ -1,5 +1,5 @@
 import { diagnosticText } from '../../../core/diagnostic.ts';
-import { clip, counted, lines } from '../../../core/text.ts';
+import { clip, counted, lines, times } from '../../../core/text.ts';
 import type { Digest, ShownEntry, ShownRequest } from '../../../features/proxy/queries.ts';
 import type { ErrorEntry } from '../../../features/proxy/traffic-log.ts';
 import type { Timings } from '../../../protocol/reports.ts';
@@ -12,8 +12,6 @@ const TIMING_NAMES: [keyof Timings, string][] = [
   ['domContentLoadedMs', 'DOM ready'],
   ['loadMs', 'load'],
 ];
-
-const times = (count: number): string => (count > 1 ? ` (×${count})` : '');
 
 export function sizeText(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;

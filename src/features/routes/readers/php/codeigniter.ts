@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { ToolError } from '../../../../core/errors.ts';
-import { clip, lines } from '../../../../core/text.ts';
+import { clip, lines, positionAt } from '../../../../core/text.ts';
 import { compactOutput } from '../../../php/console-run.ts';
 import { assertInstalled } from '../../../php/framework-app.ts';
 import { assertPhp, phpCommand } from '../../../php/php.ts';
@@ -8,7 +8,7 @@ import { shortName } from '../../../php/source.ts';
 import type { Package } from '../../../project/package.ts';
 import { joinPath } from '../../route-path.ts';
 import type { FoundRoute, RouteReader } from '../../route.ts';
-import { handlerPlace, lineAt } from './handler-place.ts';
+import { handlerPlace } from './handler-place.ts';
 
 const ROUTES_FILE = 'app/Config/Routes.php';
 const MAX_TABLE_BYTES = 16 * 1024 * 1024;
@@ -23,7 +23,7 @@ function declaration(pkg: Package, pattern: string): { file: string; line?: numb
   const found =
     calls.find(([, route = '']) => shape(route) === shape(pattern)) ??
     calls.find(([, route = '']) => shape(pattern).endsWith(shape(route)));
-  return { file: path.posix.join(pkg.dir.relative, ROUTES_FILE), line: found && lineAt(source, found.index) };
+  return { file: path.posix.join(pkg.dir.relative, ROUTES_FILE), line: found && positionAt(source, found.index).line };
 }
 
 function routeOf(pkg: Package, [verb = '', pattern = '', name = '', handler = '']: string[]): FoundRoute {

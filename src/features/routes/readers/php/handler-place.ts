@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { positionAt } from '../../../../core/text.ts';
 import { classFile } from '../../../php/composer-packages.ts';
 import type { Package } from '../../../project/package.ts';
 
@@ -10,10 +11,6 @@ export interface HandlerPlace {
   parameters: string[];
 }
 
-export function lineAt(text: string, index: number): number {
-  return text.slice(0, index).split('\n').length;
-}
-
 /** Where a controller's method is declared, if the controller is the project's own. */
 export function handlerPlace(pkg: Package, className: string, method: string): HandlerPlace | undefined {
   const file = classFile(pkg, className);
@@ -22,7 +19,7 @@ export function handlerPlace(pkg: Package, className: string, method: string): H
   const declared = [...text.matchAll(/\bfunction\s+(\w+)\s*\(([^)]*)/g)].find(([, name]) => name === method);
   return {
     file: path.posix.join(pkg.dir.relative, file),
-    line: declared && lineAt(text, declared.index),
+    line: declared && positionAt(text, declared.index).line,
     parameters: declared?.[2]?.match(/(?<=\$)\w+/g) ?? [],
   };
 }

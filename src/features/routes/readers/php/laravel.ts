@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { literalPattern } from '../../../../core/text.ts';
+import { literalPattern, positionAt } from '../../../../core/text.ts';
 import { bootCode, UNCACHED } from '../../../laravel/boot.ts';
 import { assertInstalled } from '../../../php/framework-app.ts';
 import { answerOf, assertPhp, runScript } from '../../../php/php.ts';
@@ -8,7 +8,6 @@ import { shortName } from '../../../php/source.ts';
 import type { Package } from '../../../project/package.ts';
 import { joinPath } from '../../route-path.ts';
 import type { FoundRoute, RouteReader } from '../../route.ts';
-import { lineAt } from './handler-place.ts';
 
 // Asks the router itself. route:list knows no lines or constraints, and gives up when one controller is missing.
 const LIST = String.raw`
@@ -55,7 +54,7 @@ function declaration(pkg: Package, uri: string): { file: string; line: number } 
   for (const file of ['routes/web.php', 'routes/api.php', 'bootstrap/app.php']) {
     const source = pkg.text(file) ?? '';
     const index = file.startsWith('routes') ? source.search(quoted) : source.indexOf(`health: '/${uri}'`);
-    if (index >= 0) return { file, line: lineAt(source, index) };
+    if (index >= 0) return { file, line: positionAt(source, index).line };
   }
   return undefined;
 }
