@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { describe, expect, test } from 'vitest';
+import { AGENT_ENV } from '../support/client.ts';
 import { placeOf, serveProject, writeFiles } from '../support/projects.ts';
 import { copyOf, viteApp } from '../support/real-apps.ts';
 
@@ -43,6 +44,9 @@ export function Price({ shown }: { shown: boolean }) {
   expect(encode(text).length).toBeLessThan(300);
   expect(data).toMatchObject({ ok: false, tests: { passed: 1, failed: 1, skipped: 0 } });
   expect(data.diagnostics.map(({ source }) => source)).toEqual(['tsc', 'oxlint', 'vitest']);
+
+  const underAgent = await serveProject({}, { root, env: AGENT_ENV });
+  expect((await underAgent.call('run_project_checks')).data.diagnostics).toEqual(data.diagnostics);
 
   const causes = async (args) =>
     (await server.call('analyze_check_failures', args)).data.issues.map(({ cause }) => cause);

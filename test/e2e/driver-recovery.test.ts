@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { BrowserHost } from '../../src/features/browser/playwright/host.ts';
 import { selfSigned } from './driver/certificate.ts';
 import { startSite } from './driver/site.ts';
@@ -136,6 +136,21 @@ describe('the browser', () => {
       new BrowserHost({ browserPath, headed: false, downloadDir: async () => folder }).openPage();
     await expect(openWith(join(folder, 'chrome'))).rejects.toThrow(/not an executable file.*--browser-path/);
     await expect(openWith(process.execPath)).rejects.toThrow(/did not start.*--browser-path/);
+  });
+
+  test.skipIf(process.platform === 'win32').each([
+    [0, true],
+    [1000, false],
+  ])('started by user %i has --no-sandbox: %s', async (uid, isBare) => {
+    const browserPath = join(folder, `recorder-${uid}`);
+    await writeFile(browserPath, '#!/bin/sh\nprintf "%s\\n" "$@" > "$0.args"\nexit 1\n', { mode: 0o755 });
+    const getuid = vi.spyOn(process, 'getuid').mockReturnValue(uid);
+    onTestFinished(() => getuid.mockRestore());
+    const recorded = new BrowserHost({ browserPath, headed: false, downloadDir: async () => folder });
+    await expect(recorded.openPage()).rejects.toThrow('did not start');
+    const args = readFileSync(`${browserPath}.args`, 'utf8').split('\n');
+    expect(args.includes('--no-sandbox')).toBe(isBare);
+    expect(args).toContainEqual(expect.stringContaining(`--user-data-dir=${tmpdir()}`));
   });
 
   test('does not outlive a server that is killed', async () => {

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { connect, type Server } from '../support/client.ts';
+import { AGENT_ENV, connect, type Server } from '../support/client.ts';
 import { edit, placeOf, readText, writeFiles } from '../support/projects.ts';
 import { viteExpressApp } from '../support/vite-express.ts';
 
@@ -13,7 +13,7 @@ const squatter = createServer((_request, response) => response.end('someone else
 beforeAll(async () => {
   ({ root, port } = await viteExpressApp());
   await new Promise((resolve) => squatter.listen(port, '127.0.0.1', resolve));
-  server = await connect({ root });
+  server = await connect({ root, env: AGENT_ENV });
   started = await server.call('start_dev_server');
 });
 afterAll(async () => {
@@ -130,6 +130,18 @@ describe('one click', () => {
     repair();
     expect(await buildErrors()).toMatchObject([{ state: 'fixed' }]);
   });
+});
+
+test('while the build is broken, other errors get a line each', async () => {
+  await open();
+  await click('Reject');
+  const repair = edit(root, 'src/lib/total.ts', 'cart.items.length', 'cart.items..length');
+  const { text } = await server.call('get_errors');
+  repair();
+  expect(text).toMatch(/^BUILD BROKEN, \d+ errors\n\w+ build: src\/lib\/total\.ts:6:\d+ .*\n +> 6 \| /);
+  expect(text).toContain(` browser: ${placeOf(root, 'src/App.tsx', 'new RangeError')} Unhandled rejection: RangeError`);
+  expect(text).not.toContain('new RangeError');
+  expect(await buildErrors()).toMatchObject([{ state: 'fixed' }]);
 });
 
 describe('an old error is never current', () => {

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { connect, type Server } from '../support/client.ts';
+import { AGENT_ENV, connect, type Server } from '../support/client.ts';
 import { COMPOSER_ENV, EVERY_FIELD, expectWorkingResource, laravelApp, send } from '../support/php-apps.ts';
 import { edit, freePort, placeOf, readText, serveProject, writeFiles } from '../support/projects.ts';
 import { copyOf, run } from '../support/real-apps.ts';
@@ -63,7 +63,7 @@ function withFiles(files: Record<string, string>) {
 beforeAll(async () => {
   root = copyOf(await laravelApp(), FAULTS);
   for (const name of ['package.json', 'vite.config.js']) rmSync(path.join(root, name));
-  server = await connect({ root, env: COMPOSER_ENV });
+  server = await connect({ root, env: { ...COMPOSER_ENV, ...AGENT_ENV } });
   url = (await server.call('start_dev_server', { port: await freePort() })).data.url;
 });
 

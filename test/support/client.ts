@@ -26,6 +26,9 @@ export interface ConnectOptions {
   cli?: string;
 }
 
+/** What a coding agent passes on to its servers. Vite, Vitest, oxlint, Pint and others change their output for it. */
+export const AGENT_ENV = { CLAUDECODE: '1', AI_AGENT: 'claude-code' };
+
 /** The environment of a user's shell: without what npm and vitest add for their own children. */
 export function userEnvironment() {
   const entries = Object.entries(process.env).filter(([name]) => !RUNNER_VARIABLE.test(name));
