@@ -17,6 +17,12 @@ class Report extends BaseController
     {
         return db_connect()->table('no_such_table')->get();
     }
+
+    public function withArguments()
+    {
+        ini_set('zend.exception_ignore_args', '0');
+        return db_connect()->query('SELECT ' . str_repeat('1 + ', 600) . "1\\nFROM no_such_view");
+    }
 }
 `,
   'app/Views/customer.php': '<h1>Customer</h1>\n<p><?= $customer ?></p>\n',
@@ -25,6 +31,7 @@ class Report extends BaseController
 $routes->get('/', static fn () => base_url('home'));
 $routes->get('report/(:num)', 'Report::show/$1');
 $routes->get('view', static fn () => view('customer'));
+$routes->get('arguments', 'Report::withArguments');
 `,
 };
 
@@ -64,6 +71,7 @@ test('maps routes to the lines that answer them', async () => {
     '/': 'app/Config/Routes.php:3',
     '/report/:year': placeOf(root, 'app/Controllers/Report.php', 'function show'),
     '/view': 'app/Config/Routes.php:5',
+    '/arguments': placeOf(root, 'app/Controllers/Report.php', 'function withArguments'),
   });
 });
 
@@ -96,6 +104,7 @@ test('an API route answers', async () => {
 
 test.each([
   ['/report/2026', 'no such table', 'app/Controllers/Report.php', 'no_such_table'],
+  ['/arguments', 'no such table', 'app/Controllers/Report.php', 'no_such_view'],
   ['/view', 'Undefined variable $customer', 'app/Views/customer.php', '$customer'],
 ])('one navigation to %s gives the exception at its line', async (page, message, file, code) => {
   const { text } = await server.attempt('browser_navigate', { url: page });

@@ -8,6 +8,7 @@ const CODEIGNITER_FOLDERS: Record<string, string> = {
   VENDORPATH: 'vendor/',
   SYSTEMPATH: 'vendor/codeigniter4/framework/system/',
 };
+/** What follows is the call's arguments. */
 const LONGEST_FRAME = 2000;
 /** PHP's `#0 file(1): call()` and CodeIgniter's ` 1 file(1): call()`. */
 const NUMBERED = /^(?:#\d+| *\d+) (?:(\S.*?)\((\d+)\)|\[internal function\]): (.*)$/;
@@ -31,7 +32,8 @@ function functionName(call: string | undefined): string | undefined {
 /** The frames of a stack trace, nearest first, after the place where it was thrown if that is known. */
 export function phpFrames(trace: readonly string[], thrownAt?: { file: string; line: number }): Place[] {
   const entries = trace.flatMap((text) => {
-    const match = text.length > LONGEST_FRAME ? null : (NUMBERED.exec(text) ?? BARE.exec(text));
+    const start = text.slice(0, LONGEST_FRAME);
+    const match = NUMBERED.exec(start) ?? BARE.exec(start);
     return match ? [{ file: match[1], line: Number(match[2]), call: match[3] }] : [];
   });
   // A warning's trace begins in the error handler, and comes to the line that is to blame by itself.
