@@ -1,10 +1,19 @@
+import path from 'node:path';
 import { expect } from 'vitest';
 import { prepared, type Step } from './app-cache.ts';
+import { userEnvironment } from './client.ts';
 
 /** Without this, Composer runs no plugins as root, and Pest needs its own. */
 export const COMPOSER_ENV = { COMPOSER_ALLOW_SUPERUSER: '1' };
 
 const composer = (...args: string[]) => ['env', 'COMPOSER_ALLOW_SUPERUSER=1', 'composer', '--no-interaction', ...args];
+
+/** Variables that put PHP 8.5 first (see .ci/setup/php.sh), with a Composer that is new enough for it. */
+export async function php85Environment() {
+  const tools = await prepared('composer', [composer('require', '--no-progress', 'composer/composer:^2.11')]);
+  const folders = ['/opt/web-dev-mcp/php85/bin', path.join(tools, 'vendor/bin'), userEnvironment().PATH];
+  return { ...COMPOSER_ENV, PATH: folders.join(path.delimiter) };
+}
 
 /** Packages carry a constraint (`vendor/name:^2`): without one, Composer 2.5 fails where lock files are turned off. */
 const requireDev = (packages: string[]): Step[] =>

@@ -16,14 +16,19 @@ function createProject(site: Site, skeleton: string): { program: string; args: s
   return composer('create-project', skeleton, site.name, '--no-install', '--no-scripts', '--remove-vcs');
 }
 
+/** Offline, the font would be the app's first error. Laravel 12 links it in the page; from 13, Vite downloads it. */
+function removeWebFont(site: Site): void {
+  const remove = (file: string, pattern: RegExp): void => site.write({ [file]: site.text(file).replace(pattern, '') });
+  remove('resources/views/welcome.blade.php', /^.*(?:<!-- Fonts -->|fonts\.bunny\.net|@fonts).*\n+/gm);
+  remove('vite.config.js', /^import .*laravel-vite-plugin\/fonts.*\n|^( *)fonts: \[\n[^]*?^\1\],\n/gm);
+}
+
 /** Laravel's skeleton, with what its own scripts would add: a key and an SQLite database. */
 export async function createLaravel(site: Site): Promise<void> {
   await site.generate(createProject(site, 'laravel/laravel'), 'artisan');
   const key = `APP_KEY=base64:${randomBytes(32).toString('base64')}`;
   site.write({ '.env': site.text('.env.example').replace(/^APP_KEY=.*$/m, key), 'database/database.sqlite': '' });
-  // Offline, its web font would be the app's first error.
-  const welcome = 'resources/views/welcome.blade.php';
-  site.write({ [welcome]: site.text(welcome).replace(/^.*(?:<!-- Fonts -->|fonts\.bunny\.net).*\n+/gm, '') });
+  removeWebFont(site);
 }
 
 export async function installLaravel(site: Site): Promise<void> {

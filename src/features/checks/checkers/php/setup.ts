@@ -24,7 +24,8 @@ export function toolFile({ app, pkg }: CheckContext, name: string): string {
 /** Makes the tool's command from its arguments. */
 export function tool(context: CheckContext, name: string): (args: string[]) => Command {
   const file = toolFile(context, name);
-  return (args) => phpCommand(context.pkg, [file, ...args]);
+  // Under a coding agent, Laravel 13's laravel/pao swaps a tool's report for a shortened one of its own.
+  return (args) => phpCommand(context.pkg, [file, ...args], { PAO_DISABLE: '1' });
 }
 
 /** For a tool without a config file that says where to look. */
