@@ -79,23 +79,35 @@ describe('a page that spins', () => {
 describe('a navigation', () => {
   const tab = useTab(() => host.openPage());
 
-  test('is made again when the page being left cancels it by reloading', async () => {
+  /** Leaves a page that runs `script` once the next one is asked for. `answer` gets that first request's response. */
+  async function expectToLeave(script: string, answer: (response) => void) {
     const listeners = [];
     let requests = 0;
     tab.site.route('/updates', (_, response) => {
       response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
       listeners.push(response);
     });
-    const url = tab.site.route('/new', (_, response) =>
-      ++requests === 1 ? listeners[0].write('data: reload\n\n') : response.end('New'),
-    );
-    await tab.visit(
-      `<button>Go</button><script>new EventSource('/updates').onmessage = () => location.reload()</script>`,
-    );
+    const url = tab.site.route('/new', (_, response) => {
+      if (++requests > 1) return response.end('New');
+      listeners[0].write('data: reload\n\n');
+      answer(response);
+    });
+    await tab.visit(`<button>Go</button><script>new EventSource('/updates').onmessage = () => { ${script} }</script>`);
     await tab.click();
     await expect.poll(() => listeners).toHaveLength(1);
     expect(await tab.driver.navigate(url, CEILING_MS)).toEqual({ status: 200 });
-    expect({ requests, text: await tab.value('document.body.textContent') }).toEqual({ requests: 2, text: 'New' });
+    await tab.settle();
+    expect(await tab.value('document.body.textContent')).toBe('New');
+    return requests;
+  }
+
+  test('is made again when the page being left cancels it by reloading', async () => {
+    expect(await expectToLeave('location.reload()', () => {})).toBe(2);
+  });
+
+  test('or reloads just as the new page arrives', async () => {
+    const busyThenReload = 'for (const end = Date.now() + 300; Date.now() < end; ); location.reload()';
+    await expectToLeave(busyThenReload, (response) => setTimeout(() => response.end('New'), 50));
   });
 });
 

@@ -33,6 +33,7 @@ export class Navigation {
   private parsing: Release | undefined;
   private asked: Release | undefined;
   private timesAsked = 0;
+  private lastReloaded: string | undefined;
   /** How often the frame has arrived somewhere or failed to, and why it last failed. */
   private outcomes = 0;
   private failure: { url: string; reason: string } | undefined;
@@ -51,6 +52,9 @@ export class Navigation {
       this.asked = holds.add(`navigation to ${target}`, { limitMs: REQUEST_WAIT_MS });
       this.timesAsked += 1;
       this.onChange?.();
+    });
+    cdp.on('Page.frameStartedNavigating', ({ frameId, navigationType, url: target }) => {
+      if (frameId === mainFrameId && navigationType.startsWith('reload')) this.lastReloaded = target;
     });
     cdp.on('Network.requestWillBeSent', ({ type, frameId, requestId, request }) => {
       if (type !== 'Document' || frameId !== mainFrameId) return;
@@ -92,15 +96,20 @@ export class Navigation {
 
   async navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {
     assertWebUrl(url);
+    const left = this.url;
     for (let attempt = 1; ; attempt++) {
       const timesAsked = this.timesAsked;
       const wasOvertaken = (): boolean => this.timesAsked > timesAsked;
       let abortion: string | undefined;
       const outcome = await this.go(url, timeoutMs, async () => {
+        this.lastReloaded = undefined;
         const { errorText, isDownload, loaderId } = await this.session.cdp.send('Page.navigate', { url });
         if (!isDownload && errorText?.includes('ABORTED')) abortion = errorText;
         return isDownload || abortion || loaderId === undefined ? 'done' : 'under way';
       });
+      // A reload that comes too late to cancel it takes the tab back to the old page instead.
+      const wasUndone = this.lastReloaded === left && left !== new URL(url).href;
+      if (wasUndone && attempt < ATTEMPTS) continue;
       if (!abortion) return outcome;
       await this.until(wasOvertaken, REQUEST_WAIT_MS);
       if (!wasOvertaken() || attempt === ATTEMPTS) throw failed(url, abortion);
