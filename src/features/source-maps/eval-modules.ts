@@ -11,7 +11,12 @@ interface Bundle {
   size: number;
 }
 
-const OUTPUT_FOLDERS = ['.next/dev/static/chunks', '.next/dev/server', '.next/static/chunks', '.next/server'];
+type Side = 'browser' | 'server';
+
+const OUTPUT_FOLDERS: Record<Side, string[]> = {
+  browser: ['.next/dev/static/chunks', '.next/static/chunks'],
+  server: ['.next/dev/server', '.next/server'],
+};
 const MAX_BUNDLES = 2000;
 const MAX_BYTES_SEARCHED = 300 * 1024 * 1024;
 const MODULES_KEPT = 100;
@@ -34,6 +39,11 @@ function bundlesIn(folder: string, found: Bundle[]): Bundle[] {
   return found;
 }
 
+function newestFirst(packages: string[], side: Side): Bundle[] {
+  const folders = packages.flatMap((dir) => OUTPUT_FOLDERS[side].map((output) => path.join(dir, output)));
+  return folders.flatMap((folder) => bundlesIn(folder, [])).sort((a, b) => b.changedAt - a.changedAt);
+}
+
 function inlineMapOf(name: string, bundle: string): string | undefined {
   const bytes = readFileSync(bundle);
   const end = Math.max(...[name, encodeURI(name)].map((url) => bytes.indexOf(`\\n//# sourceURL=${url}\\n`)));
@@ -47,20 +57,26 @@ function inlineMapOf(name: string, bundle: string): string | undefined {
 export class EvalModules {
   private readonly cache = new BoundedMap<string, { script: Promise<Script | undefined>; at: number }>(MODULES_KEPT);
 
-  /** `packages` are the absolute folders that may have built it. */
-  find(name: string, packages: string[]): Promise<Script | undefined> {
-    const cached = this.cache.get(name);
+  /**
+   * `packages` are the absolute folders that may have built it. `side` is searched first, since Next 14 gives a page's
+   * two builds the same name.
+   */
+  find(name: string, packages: string[], side: Side): Promise<Script | undefined> {
+    const key = `${side} ${name}`;
+    const cached = this.cache.get(key);
     if (cached && Date.now() - cached.at < FRESH_MS) return cached.script;
-    const script = this.search(name, packages).catch(() => undefined);
-    this.cache.set(name, { script, at: Date.now() });
+    const script = this.search(name, packages, side).catch(() => undefined);
+    this.cache.set(key, { script, at: Date.now() });
     return script;
   }
 
-  private async search(name: string, packages: string[]): Promise<Script | undefined> {
-    const folders = packages.flatMap((dir) => OUTPUT_FOLDERS.map((output) => path.join(dir, output)));
-    const newestFirst = folders.flatMap((folder) => bundlesIn(folder, [])).sort((a, b) => b.changedAt - a.changedAt);
+  private async search(name: string, packages: string[], side: Side): Promise<Script | undefined> {
+    const bundles = [
+      ...newestFirst(packages, side),
+      ...newestFirst(packages, side === 'server' ? 'browser' : 'server'),
+    ];
     let searched = 0;
-    for (const { file, size } of newestFirst) {
+    for (const { file, size } of bundles) {
       if ((searched += size) > MAX_BYTES_SEARCHED) break;
       const json = inlineMapOf(name, file);
       if (!json) continue;

@@ -138,7 +138,9 @@ export class SourceLocator {
     const name = evalModuleIn(location);
     if (!name) return this.scripts.fromFile(file.absolute);
     const packages = [base, ...this.servers.values(), this.app.use(Project).owning(file.relative).dir];
-    return this.evalModules.find(name, [...new Set(packages.flatMap((folder) => folder?.absolute ?? []))]);
+    const folders = new Set(packages.flatMap((folder) => folder?.absolute ?? []));
+    // Only a server's frames come with the folder that it runs in.
+    return this.evalModules.find(name, [...folders], base ? 'server' : 'browser');
   }
 
   private placeIn(file: WorkspacePath, position: Position, mustMatch = false): Place | undefined {
