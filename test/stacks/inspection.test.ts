@@ -42,6 +42,21 @@ export default function Shop() {
   );
 }
 `;
+const CARELESS = `export default function Careless({ title }) {
+  return (
+    <main title={title}>
+      <p>
+        <div>Nested</div>
+      </p>
+      <b class="one" />
+      <b className="other" />
+      <Plain />
+    </main>
+  );
+}
+
+const Plain = () => <div tabindex="0" />;
+`;
 const SHOP_CSS = `/* The shop */\n.shop {\n  display: block;\n\n  & .wide {\n    width: 640px;\n  }\n}\n`;
 
 const reactFiles = (folder: string, directive = '') => ({
@@ -161,6 +176,19 @@ describe('React 18 on Vite 5, with Sass', () => {
     'src/ShopPage.jsx': SHOP,
     'src/all.scss': `@use 'parts/shop';\n`,
     'src/parts/_shop.scss': `// Sizes\n$wide: 640px;\n${SHOP_CSS.replace('640px', '$wide')}`,
+    'warnings.html': entry('warnings.jsx'),
+    'src/warnings.jsx': reactMain('./all.scss').replace('./Shop', './Careless'),
+    'src/Careless.jsx': CARELESS,
+  });
+  test('a warning is put at its tag, or its component where several fit, and never at a parent', async () => {
+    await site.open('/warnings.html');
+    const { errors } = (await site.call('get_errors')).data;
+    const about = (word: string) => place(errors.find(({ message }) => message.includes(word)));
+    expect(['descendant', '`class`', '`tabindex`'].map(about)).toEqual([
+      site.at('src/Careless.jsx', '<div>Nested'),
+      'src/Careless.jsx:undefined',
+      'undefined:undefined',
+    ]);
   });
   test('the start page gets no false alarm', async () => {
     expect(await site.auditStartPage()).toEqual(['color-contrast .read-the-docs']);

@@ -5,34 +5,12 @@ import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { connect, userEnvironment, type Server } from '../support/client.ts';
 import { nextApp } from '../support/frameworks.ts';
-import { NEXT_BUGS } from '../support/next-bugs.ts';
+import { MAPPED, NEXT_BUGS, OTHERS } from '../support/next-bugs.ts';
 import { edit, freePort, placeOf, readText, serveProject, writeFiles } from '../support/projects.ts';
 import { copyOf } from '../support/real-apps.ts';
-import { expectBuildErrors, expectBugTold, type Bug } from '../support/replies.ts';
+import { expectBuildErrors, expectBugTold } from '../support/replies.ts';
 
-const BOTH_TEXTS = 'server rendered "made on the server", client "made in the browser"';
 const MISSING = 'import { Chart } from "@/lib/chart";\n\nexport default function Page() {\n  return <Chart />;\n}\n';
-
-/** These depend on how the bundler maps its code. */
-const MAPPED: Bug[] = [
-  ['a server component', '/throws', '', "reading 'zip'", 'lib/orders.ts', 'address.zip'],
-  ['a throw inside Suspense', '/streams', '', 'stock service is down', 'app/streams/page.tsx', 'throw new'],
-  ['a hydration mismatch', '/clock', '', BOTH_TEXTS, 'app/clock/page.tsx', '<p>{side}'],
-  ['a click handler', '/handler', 'Total', "reading 'length'", 'lib/orders.ts', 'items.length'],
-  ['a route handler', '/order', 'Order', 'POST /api/orders 500', 'app/api/orders/route.ts', 'shipping.city'],
-  ['a Server Action', '/action', 'Save', "reading 'toLowerCase'", 'app/action/actions.ts', 'toLowerCase'],
-  ['getServerSideProps', '/old/props', '', "reading 'split'", 'pages/old/props.tsx', 'tags.split'],
-  ['a mismatch in pages/', '/old/clock', '', BOTH_TEXTS, 'pages/old/clock.tsx', '<p>{side}'],
-];
-const OTHERS: Bug[] = [
-  ['a client component', '/renders', '', "reading 'nickname'", 'app/renders/page.tsx', 'user.nickname'],
-  ['invalid nesting', '/nesting', '', '<div> cannot be a descendant of <p>', 'app/nesting/page.tsx', '<div>'],
-  ['a handler in a server component', '/inert', '', 'Event handlers cannot', 'app/inert/page.tsx', 'onClick'],
-  ['middleware', '/admin', '', "reading 'value'", 'proxy.ts', 'cookies.get'],
-  ['a page in pages/', '/old/renders', '', "reading 'captain'", 'pages/old/renders.tsx', 'team.captain'],
-  ['an API route', '/old/pay', 'Pay', 'POST /api/pay 500', 'pages/api/pay.ts', 'card.last4'],
-  ['a handler in pages/', '/old/handler', 'Clear', "reading 'clear'", 'pages/old/handler.tsx', 'basket.clear'],
-];
 
 describe.each([
   ['Turbopack', 'next dev', [...MAPPED, ...OTHERS]],

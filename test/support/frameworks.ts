@@ -40,6 +40,20 @@ export function nextApp() {
   ]);
 }
 
+/** The least that an earlier Next needs for the App Router in TypeScript, installed. */
+export function olderNextApp(version: string, react: number) {
+  const packages = ['react', 'react-dom', '@types/react'].map((name) => `${name}@${react}`);
+  return prepared('next-older', [
+    {
+      'package.json': { private: true, scripts: { dev: 'next dev', build: 'next build' } },
+      'tsconfig.json': { compilerOptions: { paths: { '@/*': ['./*'] } } },
+      'app/globals.css': '',
+      'app/layout.tsx': NEXT_LAYOUT,
+    },
+    ['npm', 'install', `next@${version}`, ...packages, 'typescript@5', '@types/node@20'],
+  ]);
+}
+
 /**
  * Nuxt's minimal starter, with a page at `/`. It is written here because Nuxt's generator downloads it from GitHub.
  * Run it with `node24Environment()`.

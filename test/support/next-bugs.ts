@@ -1,4 +1,5 @@
 import type { Files } from './projects.ts';
+import type { Bug } from './replies.ts';
 
 const button = (name: string, handler: string) => `export default function Page() {
   async function act() {
@@ -8,11 +9,11 @@ const button = (name: string, handler: string) => `export default function Page(
 }
 `;
 
-const clock = `export default function Page() {
+const clock = `export default function Page({ title = "Clock" }: any) {
   const side = typeof window === "undefined" ? "made on the server" : "made in the browser";
   return (
     <main>
-      <h1>Clock</h1>
+      <h1>{title}</h1>
       <p>{side}</p>
     </main>
   );
@@ -37,10 +38,10 @@ export default function Page() {
 }
 `,
   'app/streams/page.tsx': `import { Suspense } from "react";
-import { connection } from "next/server";
+import { headers } from "next/headers";
 
 async function Stock() {
-  await connection();
+  await headers();
   throw new Error("the stock service is down");
   return null;
 }
@@ -136,3 +137,26 @@ export default function Page({ tags }: { tags: string[] }) {
 `,
   'pages/old/fine.tsx': 'export default function Page() {\n  return <h1>Fine</h1>;\n}\n',
 };
+
+const BOTH_TEXTS = 'server rendered "made on the server", client "made in the browser"';
+
+/** These depend on how the bundler maps its code. */
+export const MAPPED: Bug[] = [
+  ['a server component', '/throws', '', "reading 'zip'", 'lib/orders.ts', 'address.zip'],
+  ['a throw inside Suspense', '/streams', '', 'stock service is down', 'app/streams/page.tsx', 'throw new'],
+  ['a hydration mismatch', '/clock', '', BOTH_TEXTS, 'app/clock/page.tsx', '<p>{side}'],
+  ['a click handler', '/handler', 'Total', "reading 'length'", 'lib/orders.ts', 'items.length'],
+  ['a route handler', '/order', 'Order', 'POST /api/orders 500', 'app/api/orders/route.ts', 'shipping.city'],
+  ['a Server Action', '/action', 'Save', "reading 'toLowerCase'", 'app/action/actions.ts', 'toLowerCase'],
+  ['getServerSideProps', '/old/props', '', "reading 'split'", 'pages/old/props.tsx', 'tags.split'],
+  ['a mismatch in pages/', '/old/clock', '', BOTH_TEXTS, 'pages/old/clock.tsx', '<p>{side}'],
+];
+export const OTHERS: Bug[] = [
+  ['a client component', '/renders', '', "reading 'nickname'", 'app/renders/page.tsx', 'user.nickname'],
+  ['invalid nesting', '/nesting', '', '<div> cannot be a descendant of <p>', 'app/nesting/page.tsx', '<div>'],
+  ['a handler in a server component', '/inert', '', 'Event handlers cannot', 'app/inert/page.tsx', 'onClick'],
+  ['middleware', '/admin', '', "reading 'value'", 'proxy.ts', 'cookies.get'],
+  ['a page in pages/', '/old/renders', '', "reading 'captain'", 'pages/old/renders.tsx', 'team.captain'],
+  ['an API route', '/old/pay', 'Pay', 'POST /api/pay 500', 'pages/api/pay.ts', 'card.last4'],
+  ['a handler in pages/', '/old/handler', 'Clear', "reading 'clear'", 'pages/old/handler.tsx', 'basket.clear'],
+];

@@ -1,9 +1,10 @@
 import type { App } from '../../core/app.ts';
 import type { ConsoleEvent, ExceptionEvent } from '../../protocol/events.ts';
-import { OWNERS_MARK } from '../../protocol/runtime.ts';
+import { OWNERS_MARK, PARENTS_MARK } from '../../protocol/runtime.ts';
 import { parseStack } from '../source-maps/frames.ts';
 import { SourceLocator, type Trace } from '../source-maps/source-locator.ts';
 import { essenceOf, isEcho } from '../timeline/messages.ts';
+import { traceParents } from './parent-stack.ts';
 
 /** React marks what it replays from the server with the name of the phase. */
 const REPLAY_BADGE = /^ (?:Server|Prerender|Prefetch(?:able)?|Cache) {2}/;
@@ -38,8 +39,10 @@ export function meaningOf(event: ConsoleEvent | ExceptionEvent): { error: string
 
 /** Where no frame is the user's, the element that was being rendered is the place. */
 export async function traceInPage(app: App, stack = ''): Promise<Trace> {
-  const [frames, owners] = stack.split(OWNERS_MARK);
+  const [own = '', parents] = stack.split(PARENTS_MARK);
+  const [frames, owners] = own.split(OWNERS_MARK);
   const thrown = await app.use(SourceLocator).trace(parseStack(frames));
-  const rendered = thrown.file || !owners ? undefined : await app.use(SourceLocator).trace(parseStack(owners));
-  return rendered?.file ? rendered : thrown;
+  if (thrown.file) return thrown;
+  const rendered = parents ? await traceParents(app, parents) : await app.use(SourceLocator).trace(parseStack(owners));
+  return rendered.file ? rendered : thrown;
 }

@@ -40,6 +40,12 @@ function reactMismatch(message: string): string | undefined {
   return mismatch(/<([\w-]+)/.exec(parent ?? '')?.[1], side('-'), side('+'));
 }
 
+function react18Mismatch(message: string): string | undefined {
+  const [found, server = '', client = ''] =
+    /Text content did not match\. Server: "(.*?)" Client: "(.*)"/s.exec(message) ?? [];
+  return found && mismatch(undefined, server, client);
+}
+
 function vueMismatch(message: string): string | undefined {
   const sides =
     /Hydration [\w ]*mismatch(?: (?:on|in) <([\w-]+))?[^]*?rendered on server:(.*)\n\s*- expected on client:(.*)/;
@@ -51,7 +57,7 @@ function vueMismatch(message: string): string | undefined {
 export function essenceOf(message: string): string {
   const [lead = ''] = message.trim().split(/\n\s+at |\n\s*The above error occurred/, 1);
   const plain = (): string => ADVICE.reduce((text, advice) => text.replace(advice, ''), lead);
-  return oneLine(reactMismatch(lead) ?? vueMismatch(lead) ?? plain(), LONGEST_MESSAGE);
+  return oneLine(reactMismatch(lead) ?? react18Mismatch(lead) ?? vueMismatch(lead) ?? plain(), LONGEST_MESSAGE);
 }
 
 /** Says only that some other error happened, which is reported in its own right. */

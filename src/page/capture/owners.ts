@@ -1,4 +1,4 @@
-import { OWNERS_MARK } from '../../protocol/runtime.ts';
+import { OWNERS_MARK, PARENTS_MARK } from '../../protocol/runtime.ts';
 import { cut } from '../serialize.ts';
 
 const HOOK = '__REACT_DEVTOOLS_GLOBAL_HOOK__';
@@ -52,6 +52,12 @@ function reactOwners(): string | undefined {
   return [...renderers].map((renderer) => renderer.currentDispatcherRef?.getCurrentStack?.()).find(Boolean);
 }
 
+/** React 18 has no owner stack. With a warning it logs the element at fault and all that it stands in. */
+function reactParents(logged: unknown[]): string {
+  const stack = logged.find((value): value is string => typeof value === 'string' && value.startsWith('\n    at '));
+  return stack ? PARENTS_MARK + cut(stack, MAX_LENGTH) : '';
+}
+
 /** Vue logs the node that it complains of, and in development a node knows its component. */
 function vueOwners(logged: unknown[]): string | undefined {
   const node = logged.find((value) => value instanceof Node) as VueNode | undefined;
@@ -68,7 +74,7 @@ function vueOwners(logged: unknown[]): string | undefined {
 export function currentOwners(logged: unknown[] = []): string {
   try {
     const owners = reactOwners() ?? vueOwners(logged);
-    return owners ? OWNERS_MARK + cut(owners, MAX_LENGTH) : '';
+    return owners ? OWNERS_MARK + cut(owners, MAX_LENGTH) : reactParents(logged);
   } catch {
     return '';
   }
