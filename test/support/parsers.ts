@@ -12,7 +12,13 @@ const STACK = `TypeError: Cannot read properties of undefined (reading 'zip')
 onClick@http://localhost:5173/src/App.tsx?t=1:9:3
 `;
 
-const LOG = `${STACK}[vite] Internal server error: Failed to resolve import "./a" from "src/App.tsx".
+const LOG = `${STACK}ERROR in ./src/App.js 1:0-34
+Module not found: Error: Can't resolve './a' in '/app/src'
+ERROR in [eslint]
+src/App.js
+  Line 6:12:  'a' is not defined  no-undef
+webpack compiled with 2 errors
+[vite] Internal server error: Failed to resolve import "./a" from "src/App.tsx".
   File: /srv/src/App.tsx:2:20
 [2026-01-01 10:00:00] local.ERROR: Division by zero {"exception":"[object] (DivisionByZeroError(code: 0): Division by zero at /srv/app/A.php:9)
 [stacktrace]

@@ -9,6 +9,7 @@ import type { ConsoleEvent, ExceptionEvent, NoticeEvent, RequestEvent } from '..
 import type { Trace } from '../source-maps/source-locator.ts';
 import { distinctCauses } from '../timeline/causes.ts';
 import { isOfDeletedFile, nextBuildError } from '../timeline/formats/next.ts';
+import { webpackBuildError } from '../timeline/formats/webpack.ts';
 import { diagnosticOf } from '../timeline/log-observer.ts';
 import { isBuild, type Problem, type Trigger } from '../timeline/problem.ts';
 import { Timeline } from '../timeline/timeline.ts';
@@ -39,7 +40,7 @@ const MOST_PENDING = 100;
 /** A server's log can reach us a moment after its reply has reached the page. */
 const LOG_LAG_MS = 250;
 /** How a page tells that a module did not compile, without saying where. */
-const MODULE_FAILURE = /Module build failed|Module not found: |dynamically imported module/;
+const MODULE_FAILURE = /Module build failed|Module not found: |Cannot find module '|dynamically imported module/;
 
 function requestTriggers({ method, url, requestBody }: RequestEvent): [exact: Trigger, loose: Trigger] {
   const loose = `request ${method} ${url.replace(/[?#].*/s, '')}`;
@@ -177,7 +178,7 @@ export class EffectCollector {
 
   /** Next's client logs compile errors. They belong to the build, not to this page. */
   private async isCompilersReport(message: string, triggers: Trigger[]): Promise<boolean> {
-    const report = nextBuildError(message);
+    const report = nextBuildError(message) ?? webpackBuildError(message);
     if (!report) return false;
     const error = await diagnosticOf(this.app, report, this.app.workspace.root);
     if (this.timeline.suspect(error)) this.doubtsBuild = true;

@@ -1,8 +1,9 @@
 import type { Package } from '../project/package.ts';
+import { cra } from './cra.ts';
 import { frameworkStacks } from './frameworks/index.ts';
 import { generic } from './generic.ts';
 import { languageStacks } from './languages/index.ts';
-import { cra, inertia, react, svelte, vue } from './libraries.ts';
+import { inertia, react, svelte, vue } from './libraries.ts';
 import { next } from './next.ts';
 import { express, fastify } from './node-servers.ts';
 import { nuxt } from './nuxt.ts';

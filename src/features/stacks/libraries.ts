@@ -31,10 +31,3 @@ export const inertia: Stack = {
   target: 'frontend',
   detect: byDependency('@inertiajs/react', '@inertiajs/vue3', '@inertiajs/svelte', '@inertiajs/inertia'),
 };
-
-export const cra: Stack = {
-  name: 'cra',
-  target: 'frontend',
-  detect: byDependency('react-scripts'),
-  dev: { startedBy: /\b(?:react-scripts|craco|react-app-rewired) start\b/ },
-};

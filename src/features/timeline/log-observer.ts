@@ -37,7 +37,9 @@ export async function diagnosticOf(app: App, error: LoggedError, base: Workspace
 
 /** Some reports of a failed import name only the importing file. */
 function withImportLine(app: App, error: Diagnostic): Diagnostic {
-  const specifier = /(?:resolve(?: import)?|find (?:module|package)) ["']([^"']+)/.exec(error.message)?.[1];
+  const specifier = /(?:resolve(?: import)?|find (?:module|package)|not found in) ["']([^"']+)/.exec(
+    error.message,
+  )?.[1];
   const file = specifier && error.file && !error.line ? app.workspace.find(error.file) : undefined;
   const lines = ((file && textOf(file.absolute)) ?? '').split('\n');
   const index = lines.findIndex((line) => line.includes(`'${specifier}'`) || line.includes(`"${specifier}"`));

@@ -5,12 +5,14 @@ import { nodeLogFormats } from './node.ts';
 import { nuxtLogFormats } from './nuxt.ts';
 import { phpLogFormats } from './php/index.ts';
 import { viteLogFormats } from './vite.ts';
+import { webpackLogFormats } from './webpack.ts';
 
 /** Every format is tried on every log, since one script can start anything. Node's is the least particular. */
 const FORMATS: LogFormat[] = [
   ...viteLogFormats,
   ...nextLogFormats,
   ...nuxtLogFormats,
+  ...webpackLogFormats,
   ...phpLogFormats,
   ...frameworkLogFormats,
   ...nodeLogFormats,

@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Diagnostic } from '../../core/diagnostic.ts';
+import type { BuildCheck, BuildState } from '../timeline/build-check.ts';
+import { EditWatch } from '../timeline/edit-watch.ts';
+import { readErrors } from '../timeline/formats/index.ts';
+import { byDependency, type LiveServer, type Stack } from './stack.ts';
+
+const SUMMARY = /^webpack (?:[\d.]+ )?compiled /;
+const COMPILE_LIMIT_MS = 25_000;
+const POLL_MS = 50;
+const ERRORS_READ = 20;
+
+/** Create React App compiles the whole app after each edit, so the log of its latest round is the state of the build. */
+class CraBuildCheck implements BuildCheck {
+  private readonly edits: EditWatch;
+
+  constructor(private readonly server: LiveServer) {
+    this.edits = new EditWatch(server.pkg.dir);
+  }
+
+  async check(_suspects: Diagnostic[], thorough: boolean): Promise<BuildState | undefined> {
+    const { at: editedAt } = await this.edits.take(thorough);
+    const deadline = Date.now() + COMPILE_LIMIT_MS;
+    while (this.isCompiling() && Date.now() < deadline && !this.server.job.ending) await sleep(POLL_MS);
+    const round = this.latestRound();
+    // Versions before 5 print no summary, and the user's own server shows us no log.
+    if (!round.some((line) => SUMMARY.test(line))) return undefined;
+    const errors = readErrors(round).filter(({ source }) => source === 'build');
+    return {
+      errors: await Promise.all(errors.slice(0, ERRORS_READ).map((error) => this.server.diagnose(error))),
+      editedAt,
+    };
+  }
+
+  private isCompiling(): boolean {
+    const round = this.latestRound();
+    const hasSummaries = this.server.job.output.lines().some((line) => SUMMARY.test(line));
+    return hasSummaries && !round.some((line) => SUMMARY.test(line));
+  }
+
+  private latestRound(): string[] {
+    const lines = this.server.job.output.lines({ stream: 'stdout' });
+    return lines.slice(lines.lastIndexOf('Compiling...') + 1);
+  }
+}
+
+export const cra: Stack = {
+  name: 'cra',
+  target: 'frontend',
+  detect: byDependency('react-scripts'),
+  dev: {
+    startedBy: /\b(?:react-scripts|craco|react-app-rewired) start\b/,
+    buildCheck: (server) => new CraBuildCheck(server),
+  },
+};
