@@ -5,8 +5,8 @@ import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { connect, userEnvironment, type Server } from '../support/client.ts';
 import { nextApp } from '../support/frameworks.ts';
-import { MAPPED, NEXT_BUGS, OTHERS } from '../support/next-bugs.ts';
-import { edit, freePort, placeOf, readText, serveProject, writeFiles } from '../support/projects.ts';
+import { expectTrueLinesAfterEdit, MAPPED, NEXT_BUGS, OTHERS } from '../support/next-bugs.ts';
+import { edit, freePort, readText, serveProject, writeFiles } from '../support/projects.ts';
 import { copyOf } from '../support/real-apps.ts';
 import { expectBuildErrors, expectBugTold } from '../support/replies.ts';
 
@@ -35,20 +35,7 @@ describe.each([
 
   test.each(bugs)('%s is told once, at its line', (...bug) => expectBugTold(server, root, bug));
 
-  test('lines stay true after a hot update', async () => {
-    await server.call('browser_navigate', { url: '/handler' });
-    edit(
-      root,
-      'app/handler/page.tsx',
-      '    totalOf(',
-      '    console.log(1);\n    document.title = "Edited";\n    totalOf(',
-    );
-    let text = '';
-    const click = async () => ({ text } = await server.call('browser_click', { selector: 'button' })) && text;
-    await expect.poll(click, { timeout: 120_000 }).toContain('Edited');
-    expect(text).toContain(`${placeOf(root, 'lib/orders.ts', 'items.length')}:`);
-    expect(text).toContain(`from ${placeOf(root, 'app/handler/page.tsx', 'totalOf({})')} `);
-  });
+  test('lines stay true after a hot update', () => expectTrueLinesAfterEdit(server, root));
 
   test('while a loaded route does not compile, Next fails every page, and a sweep blames only that route', async () => {
     await server.call('browser_navigate', { url: '/nesting' });

@@ -40,10 +40,10 @@ export function nextApp() {
   ]);
 }
 
-/** The least that an earlier Next needs for the App Router in TypeScript, installed. */
-export function olderNextApp(version: string, react: number) {
+/** The least that Next needs for the App Router in TypeScript, installed. */
+export function bareNextApp(version: string, react: number) {
   const packages = ['react', 'react-dom', '@types/react'].map((name) => `${name}@${react}`);
-  return prepared('next-older', [
+  return prepared('next-bare', [
     {
       'package.json': { private: true, scripts: { dev: 'next dev', build: 'next build' } },
       'tsconfig.json': { compilerOptions: { paths: { '@/*': ['./*'] } } },

@@ -1,4 +1,6 @@
-import type { Files } from './projects.ts';
+import { expect } from 'vitest';
+import type { Server } from './client.ts';
+import { edit, placeOf, type Files } from './projects.ts';
 import type { Bug } from './replies.ts';
 
 const button = (name: string, handler: string) => `export default function Page() {
@@ -160,3 +162,19 @@ export const OTHERS: Bug[] = [
   ['an API route', '/old/pay', 'Pay', 'POST /api/pay 500', 'pages/api/pay.ts', 'card.last4'],
   ['a handler in pages/', '/old/handler', 'Clear', "reading 'clear'", 'pages/old/handler.tsx', 'basket.clear'],
 ];
+
+/** Moves a handler's lines while its page is open, and expects them to be told where they are now. */
+export async function expectTrueLinesAfterEdit(server: Server, root: string) {
+  await server.call('browser_navigate', { url: '/handler' });
+  edit(
+    root,
+    'app/handler/page.tsx',
+    '    totalOf(',
+    '    console.log(1);\n    document.title = "Edited";\n    totalOf(',
+  );
+  let text = '';
+  const click = async () => ({ text } = await server.call('browser_click', { selector: 'button' })) && text;
+  await expect.poll(click, { timeout: 120_000 }).toContain('Edited');
+  expect(text).toContain(`${placeOf(root, 'lib/orders.ts', 'items.length')}:`);
+  expect(text).toContain(`from ${placeOf(root, 'app/handler/page.tsx', 'totalOf({})')} `);
+}

@@ -15,6 +15,8 @@ export function hotModuleIn(location: string): string | undefined {
 
 /** The line of a chunk that holds this line of one of its modules. */
 export function lineInChunk(chunk: string, module: string, line: number): number | undefined {
-  const start = chunk.indexOf(`\n${JSON.stringify(module)}`);
-  return start < 0 ? undefined : chunk.slice(0, start).split('\n').length + line;
+  const name = JSON.stringify(module);
+  // A module begins a line, or from Next 16.5 goes on where the one before it ends.
+  const start = Math.max(chunk.indexOf(`\n${name}`), chunk.indexOf(`,${name},(`));
+  return start < 0 ? undefined : chunk.slice(0, start + 1).split('\n').length + line - 1;
 }
