@@ -3,6 +3,7 @@ import { connect, type Server } from '../support/client.ts';
 import { nextApp, node24Environment, nuxtApp } from '../support/frameworks.ts';
 import { edit, placeOf, type Files } from '../support/projects.ts';
 import { copyOf, prepared, viteApp } from '../support/real-apps.ts';
+import { expectBuildErrors } from '../support/replies.ts';
 
 const BUTTON = `import { memo, useState } from 'react';
 import styles from './Button.module.css';
@@ -297,5 +298,11 @@ describe('Svelte', () => {
     const { data } = await site.inspect('button');
     expect(place(data.source)).toBe(site.at('src/lib/Counter.svelte', '<button'));
     expect(place(data.owners[0])).toBe(site.at('src/App.svelte', '<Counter'));
+  });
+
+  test('a syntax error is at its line', async () => {
+    edit(site.root, 'src/lib/Counter.svelte', '{count}', '{count +}');
+    await expectBuildErrors(site.server).toMatchObject([{ message: 'Unexpected token' }]);
+    expect((await site.call('get_errors')).text).toContain(site.at('src/lib/Counter.svelte', '{count +}'));
   });
 });

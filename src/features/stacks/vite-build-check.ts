@@ -133,7 +133,9 @@ export class ViteBuildCheck implements BuildCheck {
     const { message = 'Vite could not compile this file.' } = stringEntries(error);
     const loc = isObject(error) && isObject(error.loc) ? error.loc : {};
     const [line, column] = [loc.line, loc.column].map((value) => (typeof value === 'number' ? value : undefined));
-    const location = stringEntries(loc).file ?? file;
+    const { file: named = file } = stringEntries(loc);
+    // Svelte gives only the file's name.
+    const location = named === path.basename(file) ? file : named;
     const logged = viteBuildError(message, { location, line, column: column === undefined ? undefined : column + 1 });
     return this.server.diagnose(logged);
   }
