@@ -4,7 +4,7 @@ import path from 'node:path';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { AGENT_ENV, connect, type Server } from '../support/client.ts';
-import { edit, placeOf, readText, writeFiles } from '../support/projects.ts';
+import { edit, freePort, placeOf, readText, serveProject, writeFiles } from '../support/projects.ts';
 import { viteExpressApp } from '../support/vite-express.ts';
 
 let root: string, port: number, server: Server, started;
@@ -47,6 +47,29 @@ describe('start_dev_server', () => {
     await other.close();
     expect((await fetch(started.data.url)).status).toBe(200);
   });
+});
+
+test('get_errors puts each failed request under its own cause, although two have the same message', async () => {
+  const app = await serveProject({
+    'package.json': { scripts: { dev: 'node server.js' } },
+    'server.js': `const routes = {
+      '/user': (data) => data.user.id,
+      '/order': (data) => data.order.id,
+    };
+    require('node:http').createServer(({ url }, response) => {
+      try { routes[url]?.({}); } catch (error) { console.error(error); response.statusCode = 500; }
+      response.end('Page');
+    }).listen(process.env.PORT, () => console.log('http://localhost:' + process.env.PORT));`,
+  });
+  await app.call('start_dev_server', { port: await freePort() });
+  for (const url of ['/user', '/order']) await app.attempt('browser_navigate', { url });
+  const { text } = await app.call('get_errors');
+  expect(text.match(/server\.js:\d(?=:)|with .*/g)).toEqual([
+    'server.js:3',
+    'with GET /order 500',
+    'server.js:2',
+    'with GET /user 500',
+  ]);
 });
 
 describe('the build, with no browser open', () => {

@@ -1,7 +1,7 @@
 import type { App } from '../../core/app.ts';
 import type { Caller } from '../../core/call.ts';
 import { after, currentCursor, type Moment } from '../../core/cursor.ts';
-import type { Diagnostic } from '../../core/diagnostic.ts';
+import { placeText, type Diagnostic } from '../../core/diagnostic.ts';
 import { statOf } from '../../core/files.ts';
 import { filesEditedSince } from '../../core/source-files.ts';
 import { distinctCauses, isSameCause } from './causes.ts';
@@ -18,6 +18,8 @@ export interface CurrentError extends Diagnostic {
   ageMs?: number;
   /** For a failed request: the message of the error in this list that explains it. */
   cause?: string;
+  /** That error's place, since two may have the same message. */
+  causeAt?: string;
 }
 
 export interface ErrorSurvey {
@@ -67,8 +69,11 @@ export class CurrentErrors {
     const { diagnostic, service, count, first, last, fixed, verified, explanation } = problem;
     const current = isNews(first) ? 'new' : 'ongoing';
     const state = fixed ? 'fixed' : isStale(this.app, problem) ? 'stale' : current;
-    const cause = explanation?.diagnostic.message;
-    return { ...diagnostic, state, service, count, cause, ageMs: verified ? undefined : Date.now() - last.time };
+    const cause = explanation && {
+      cause: explanation.diagnostic.message,
+      causeAt: placeText(explanation.diagnostic) || undefined,
+    };
+    return { ...diagnostic, state, service, count, ...cause, ageMs: verified ? undefined : Date.now() - last.time };
   }
 }
 

@@ -67,6 +67,8 @@ const ECHOES = [
   /^\[Vue warn\]: Unhandled error during/,
   /^Failed to fetch RSC payload for \S+ Falling back to browser navigation/,
   /Could not validate `instant` because an error prevented/,
+  // The browser asks for it unbidden; React Router and Rails log that as an error.
+  /No route matches .{3,5} "\/favicon\.ico"/,
   // Our own page script, offered to a sandboxed frame.
   /^Blocked script execution in 'about:(?:blank|srcdoc)'/,
 ];

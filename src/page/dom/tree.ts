@@ -6,7 +6,7 @@ export type Root = Document | ShadowRoot;
 const OUR_UI = '[data-webdev-ui]';
 const DEV_OVERLAY =
   'vite-error-overlay,vite-plugin-checker-error-overlay,nextjs-portal,next-route-announcer,nuxt-error-overlay,' +
-  '#nuxt-devtools-container,nuxt-devtools-inspect-panel,#__vue-devtools-container__,#webpack-dev-server-client-overlay';
+  'astro-dev-toolbar,#nuxt-devtools-container,nuxt-devtools-inspect-panel,#__vue-devtools-container__,#webpack-dev-server-client-overlay';
 export const FOREIGN = `${OUR_UI},${DEV_OVERLAY}`;
 
 /** Up to this many elements, asking each costs less than one search of the page. */

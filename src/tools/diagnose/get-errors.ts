@@ -16,9 +16,14 @@ const SHOWN_IN_A_LINE = 5;
 const REQUESTS_SHOWN = 3;
 const RECENT_MS = 10_000;
 
+function causeOf({ cause, causeAt }: CurrentError, all: CurrentError[]): CurrentError | undefined {
+  const alike = all.filter(({ message }) => message === cause);
+  return alike.find((error) => placeText(error) === causeAt) ?? alike[0];
+}
+
 function currentText(error: CurrentError, all: CurrentError[]): string {
   const { state, source, ageMs = 0 } = error;
-  const requests = all.filter(({ cause }) => cause === error.message).map(({ message }) => message);
+  const requests = all.filter((request) => causeOf(request, all) === error).map(({ message }) => message);
   return lines(
     `${state} ${source}${ageMs > RECENT_MS ? `, last seen ${duration(ageMs)} ago` : ''}: ${problemText(error)}`,
     requests.length > 0 && `  with ${listed(requests, REQUESTS_SHOWN)}`,
@@ -27,7 +32,7 @@ function currentText(error: CurrentError, all: CurrentError[]): string {
 
 /** A failed request is told under its cause. */
 function withoutExplained(errors: CurrentError[]): CurrentError[] {
-  return errors.filter(({ cause }) => !errors.some(({ message }) => message === cause));
+  return errors.filter((error) => !causeOf(error, errors));
 }
 
 function briefText({ state, source, file, line, message }: CurrentError): string {
