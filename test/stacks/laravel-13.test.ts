@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { AGENT_ENV, connect, type Server } from '../support/client.ts';
 import { EVERY_FIELD, expectWorkingResource, php85Environment } from '../support/php-apps.ts';
 import { edit, freePort, makeProject, placeOf, readText, writeFiles } from '../support/projects.ts';
@@ -52,4 +52,52 @@ test('a failing test and a type error are diagnostics', async () => {
     'app/Tea.php:7',
     placeOf(root, 'tests/Unit/ExampleTest.php', 'green'),
   ]);
+});
+
+describe('Livewire 4', () => {
+  const CLASS = `<?php
+
+use Livewire\\Component;
+
+new class extends Component {
+    public bool $isPoured = false;
+
+    public function brew()
+    {
+        throw new RuntimeException('no water');
+    }
+};
+`;
+  const VIEW = `<div>
+    <button wire:click="brew">Brew</button>
+    <button wire:click="$toggle('isPoured')">Pour</button>
+    @if ($isPoured)
+        <p>{{ $cup }}</p>
+    @endif
+</div>
+`;
+  const SINGLE = 'resources/views/components/⚡kettle.blade.php';
+  const FOLDER = 'resources/views/components/⚡pot';
+
+  beforeAll(async () => {
+    await server.call('composer_require', { packages: ['livewire/livewire:^4'] });
+    writeFiles(root, {
+      [SINGLE]: `${CLASS}?>\n\n${VIEW}`,
+      [`${FOLDER}/pot.php`]: CLASS,
+      [`${FOLDER}/pot.blade.php`]: VIEW,
+      'resources/views/livewire-page.blade.php': '<html><head></head><body>@livewire($name)</body></html>',
+      'routes/web.php': `${readText(root, 'routes/web.php')}Route::view('/livewire/{name}', 'livewire-page');\n`,
+    });
+  });
+
+  test.each([
+    ['kettle', 'Brew', SINGLE, 'no water'],
+    ['kettle', 'Pour', SINGLE, '$cup'],
+    ['pot', 'Brew', `${FOLDER}/pot.php`, 'no water'],
+    ['pot', 'Pour', `${FOLDER}/pot.blade.php`, '$cup'],
+  ])("%s: %s fails at a line of the component, not of Livewire's copy", async (name, button, file, code) => {
+    await server.call('browser_navigate', { url: `/livewire/${name}` });
+    const { text } = await server.call('browser_click', { selector: `button "${button}"` });
+    expect(text).toContain(`\n  ${placeOf(root, file, code)}`);
+  });
 });

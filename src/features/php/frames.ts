@@ -1,5 +1,6 @@
 import type { Place } from '../../core/diagnostic.ts';
 import { bladePlace } from './blade-lines.ts';
+import { livewirePlace } from './livewire-lines.ts';
 
 const CODEIGNITER_FOLDERS: Record<string, string> = {
   APPPATH: 'app/',
@@ -20,7 +21,8 @@ const ENTRY_POINT = /(?:^|[\\/])(?:(?:public|FCPATH)[\\/]index\.php|server\.php|
 /** A place as PHP reports it, in the terms of the project's source: a Blade file stands for its compiled copy. */
 function sourcePlace(reported: string, line: number): Place {
   const file = reported.replace(/^([A-Z]+PATH)[\\/]/, (whole, name: string) => CODEIGNITER_FOLDERS[name] ?? whole);
-  return bladePlace(file, line) ?? { file, line };
+  const place = bladePlace(file, line) ?? { file, line };
+  return livewirePlace(place.file, place.line ?? 1) ?? place;
 }
 
 function functionName(call: string | undefined): string | undefined {
