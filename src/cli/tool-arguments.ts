@@ -60,7 +60,8 @@ export function readToolLine(words: string[], { properties = {}, required = [] }
   }
 
   const whole = bare.length === 1 ? tryParseJson(bare[0] ?? '') : undefined;
-  const open = (required.length > 0 ? required : Object.keys(properties).slice(0, 1)).filter((name) => !args.has(name));
+  const leading = Object.keys(properties).filter((name, index) => index === 0 || name === 'value');
+  const open = (required.length > 0 ? required : leading).filter((name) => !args.has(name));
   const isWhole = isObject(whole) && (open.length === 0 || Object.keys(whole).every((key) => schemaOf(camelCase(key))));
   if (isWhole) for (const [name, value] of Object.entries(whole)) set(camelCase(name), value);
   for (const [index, value] of isWhole ? [] : bare.entries()) {

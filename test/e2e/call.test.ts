@@ -105,6 +105,8 @@ test('a shell alone finds a bug in the example', async () => {
   onTestFinished(() => shell('stop'));
   expect((await shell('call', 'start_dev_server')).stdout).toContain('ready at http://localhost');
   expect((await shell('call', 'browser_navigate', '--url', '/')).stdout).toContain('button "Place order"');
+  await shell('call', 'browser_fill', 'label=Email', 'a@example.com');
   const { stdout } = await shell('call', 'browser_click', 'button "Place order"');
+  expect(stdout).toContain('sent {"email":"a@example.com"');
   expect(stdout).toContain(placeOf(shop, 'server/orders.ts', 'address.zip'));
 });
