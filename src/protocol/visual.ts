@@ -1,5 +1,5 @@
 import type { Box } from './commands.ts';
-import { type Point, type Target } from './dom.ts';
+import type { Point, Target } from './dom.ts';
 
 /** The page's half of a visual comparison. */
 export interface VisualMethods {

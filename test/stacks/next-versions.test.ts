@@ -18,6 +18,9 @@ describe.each([
   beforeAll(async () => {
     root = copyOf(await bareNextApp(version, react), NEXT_BUGS);
     edit(root, 'package.json', '"next dev"', JSON.stringify(command));
+    // React 18 gives no place for a component that reads neither props nor hooks.
+    for (const page of react === 18 ? ['app/clock/page.tsx', 'pages/old/clock.tsx'] : [])
+      edit(root, page, 'Page()', 'Page({ params }: any)');
     server = await connect({ root });
     await server.call('start_dev_server', { port: await freePort(), timeoutMs: 300_000 });
   });

@@ -11,11 +11,11 @@ const button = (name: string, handler: string) => `export default function Page(
 }
 `;
 
-const clock = `export default function Page({ title = "Clock" }: any) {
+const clock = `export default function Page() {
   const side = typeof window === "undefined" ? "made on the server" : "made in the browser";
   return (
     <main>
-      <h1>{title}</h1>
+      <h1>Clock</h1>
       <p>{side}</p>
     </main>
   );

@@ -1,7 +1,7 @@
 import type { CommandName, CommandResult, Evaluated, PageCommands, Settled } from '../../protocol/commands.ts';
 import type { Target } from '../../protocol/dom.ts';
 import type { PageEvent } from '../../protocol/events.ts';
-import { type ClickOptions, type DialogAnswer } from '../../protocol/user-tab.ts';
+import type { ClickOptions, DialogAnswer } from '../../protocol/user-tab.ts';
 
 export interface Emulation {
   /** A name from Playwright's device list, in any case, or `mobile`, `tablet` or `desktop`. */

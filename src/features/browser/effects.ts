@@ -176,7 +176,7 @@ export class EffectCollector {
     void this.mapping.run(work).finally(() => (this.backlog -= 1));
   }
 
-  /** Next's client logs compile errors. They belong to the build, not to this page. */
+  /** The clients of Next and webpack log compile errors. They belong to the build, not to this page. */
   private async isCompilersReport(message: string, triggers: Trigger[]): Promise<boolean> {
     const report = nextBuildError(message) ?? webpackBuildError(message);
     if (!report) return false;

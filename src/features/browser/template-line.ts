@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { textOf } from '../../core/files.ts';
-import { clip } from '../../core/text.ts';
+import { clip, positionAt } from '../../core/text.ts';
 import type { Workspace } from '../../core/workspace.ts';
 
 const MISMATCH = /^Hydration mismatch in <([\w-]+)>.*, client (?:([\w-]+)=|"(.*?)…?"$)?/;
@@ -33,6 +33,6 @@ export function withTemplateLine(workspace: Workspace, error: Diagnostic): Diagn
   const source = (file && textOf(file.absolute)) ?? '';
   const offset = offsetIn(source, error.message);
   if (offset === undefined) return error;
-  const line = source.slice(0, offset).split('\n').length;
+  const { line } = positionAt(source, offset);
   return { ...error, line, excerpt: clip(source.split('\n')[line - 1]?.trim() ?? '', 200) };
 }

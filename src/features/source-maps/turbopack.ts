@@ -1,3 +1,4 @@
+import { positionAt } from '../../core/text.ts';
 import { decoded, isLibrary } from './source-paths.ts';
 
 // Turbopack serves a chunk under one URL while its content changes. A page goes on running the chunk that it loaded,
@@ -18,5 +19,5 @@ export function lineInChunk(chunk: string, module: string, line: number): number
   const name = JSON.stringify(module);
   // A module begins a line, or from Next 16.5 goes on where the one before it ends.
   const start = Math.max(chunk.indexOf(`\n${name}`), chunk.indexOf(`,${name},(`));
-  return start < 0 ? undefined : chunk.slice(0, start + 1).split('\n').length + line - 1;
+  return start < 0 ? undefined : positionAt(chunk, start + 1).line + line - 1;
 }

@@ -20,11 +20,8 @@ class CraBuildCheck implements BuildCheck {
 
   async check(_suspects: Diagnostic[], thorough: boolean): Promise<BuildState | undefined> {
     const { at: editedAt } = await this.edits.take(thorough);
-    const deadline = Date.now() + COMPILE_LIMIT_MS;
-    while (this.isCompiling() && Date.now() < deadline && !this.server.job.ending) await sleep(POLL_MS);
-    const round = this.latestRound();
-    // Versions before 5 print no summary, and the user's own server shows us no log.
-    if (!round.some((line) => SUMMARY.test(line))) return undefined;
+    const round = await this.finishedRound();
+    if (!round) return undefined;
     const errors = readErrors(round).filter(({ source }) => source === 'build');
     return {
       errors: await Promise.all(errors.slice(0, ERRORS_READ).map((error) => this.server.diagnose(error))),
@@ -32,15 +29,16 @@ class CraBuildCheck implements BuildCheck {
     };
   }
 
-  private isCompiling(): boolean {
-    const round = this.latestRound();
-    const hasSummaries = this.server.job.output.lines().some((line) => SUMMARY.test(line));
-    return hasSummaries && !round.some((line) => SUMMARY.test(line));
-  }
-
-  private latestRound(): string[] {
-    const lines = this.server.job.output.lines({ stream: 'stdout' });
-    return lines.slice(lines.lastIndexOf('Compiling...') + 1);
+  /** The log of the latest round, once that has ended. Versions before 5 print no summary, and the user's own server no log. */
+  private async finishedRound(): Promise<string[] | undefined> {
+    const { job } = this.server;
+    for (const deadline = Date.now() + COMPILE_LIMIT_MS; ; await sleep(POLL_MS)) {
+      const lines = job.output.lines({ stream: 'stdout' });
+      const start = lines.lastIndexOf('Compiling...') + 1;
+      const summary = lines.findLastIndex((line) => SUMMARY.test(line));
+      if (summary >= start) return lines.slice(start);
+      if (summary < 0 || job.ending || Date.now() >= deadline) return undefined;
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Box } from '../../protocol/commands.ts';
-import { type Point, type Target } from '../../protocol/dom.ts';
+import type { Point, Target } from '../../protocol/dom.ts';
 import { parseSelector } from '../../protocol/selector.ts';
 import type { VisualMethods } from '../../protocol/visual.ts';
 import { unlessGone } from '../browser/action.ts';

@@ -1,4 +1,4 @@
-import { type Point, type PointerTarget } from '../../protocol/dom.ts';
+import type { Point, PointerTarget } from '../../protocol/dom.ts';
 import { findElement } from './find.ts';
 import { cssHint, labelsOf } from './names.ts';
 import { PageError } from './page-error.ts';

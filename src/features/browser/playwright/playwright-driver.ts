@@ -4,15 +4,7 @@ import type { CommandName, CommandResult, Evaluated, PageCommands } from '../../
 import type { Target } from '../../../protocol/dom.ts';
 import type { PageEvent } from '../../../protocol/events.ts';
 import type { PageMessage } from '../../../protocol/runtime.ts';
-import {
-  type ClickOptions,
-  type DialogAnswer,
-  type Emulation,
-  type PageDriver,
-  type Screen,
-  type Screenshot,
-  type Settled,
-} from '../driver.ts';
+import type { ClickOptions, DialogAnswer, Emulation, PageDriver, Screen, Screenshot, Settled } from '../driver.ts';
 import { BrowserErrors } from './browser-errors.ts';
 import { Commands } from './commands.ts';
 import { Dialogs } from './dialogs.ts';

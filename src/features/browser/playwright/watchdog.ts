@@ -31,7 +31,6 @@ interface Operation {
 export class Watchdog {
   /** Why the page is gone, once it is. */
   gone: string | undefined;
-  private readonly session: Session;
   private readonly operations = new Set<Operation>();
   private readonly scriptUrls = new Map<string, string>();
   private onPause: ((stack: string | undefined) => void) | undefined;
@@ -40,8 +39,7 @@ export class Watchdog {
   private debugging = false;
   private hasSpun = false;
 
-  constructor(session: Session) {
-    this.session = session;
+  constructor(private readonly session: Session) {
     session.cdp.on('Debugger.scriptParsed', ({ scriptId, url }) => {
       if (url && this.scriptUrls.size < MAX_SCRIPTS) this.scriptUrls.set(scriptId, url);
     });

@@ -1,4 +1,4 @@
-import { type Point, type PointerTarget } from '../../../protocol/dom.ts';
+import type { Point, PointerTarget } from '../../../protocol/dom.ts';
 import { aim } from '../../dom/aim.ts';
 import { nextTask } from '../../dom/timing.ts';
 import { closest } from '../../dom/tree.ts';

@@ -2,7 +2,6 @@ import type { Command } from '../../../../core/runner/command.ts';
 import { artisanCommand } from '../../../laravel/artisan.ts';
 import { bootCode, UNCACHED } from '../../../laravel/boot.ts';
 import { assertInstalled } from '../../../php/framework-app.ts';
-import {} from '../../../php/php.ts';
 import { composerCommand } from '../../../project/ecosystems/composer.ts';
 import type { Package } from '../../../project/package.ts';
 import type { Checker } from '../../checker.ts';

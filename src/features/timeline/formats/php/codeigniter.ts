@@ -1,5 +1,6 @@
 import { phpFrames } from '../../../php/frames.ts';
 import { skipWhile, type LogFormat } from '../format.ts';
+import { endOfTrace } from './end-of-trace.ts';
 import { serverError } from './server-error.ts';
 
 const HEADER = /^([A-Z]+) - \d{4}-\d\d-\d\d [\d:.]+ --> (.*)$/;
@@ -7,20 +8,13 @@ const ERROR_LEVEL = /^(?:ERROR|CRITICAL|ALERT|EMERGENCY)$/;
 const PLACE = /^in (.+) on line (\d+)\.$/;
 const FRAME = /^ *\d+ \S/;
 const MESSAGE_LINES = 50;
-const TRACE_LINES = 3000;
-
-/** Unless php.ini says otherwise, a frame shows its arguments whole, so a query or a page spreads it over many lines. */
-function endOfTrace(lines: readonly string[], start: number): number {
-  const end = skipWhile(lines, start, (line) => !HEADER.test(line), TRACE_LINES);
-  return start + lines.slice(start, end).findLastIndex((line) => FRAME.test(line)) + 1;
-}
 
 export const codeigniterEntry: LogFormat = (lines, index) => {
   const [, level, first = ''] = HEADER.exec(lines[index] ?? '') ?? [];
   if (!level) return undefined;
   const placeAt = skipWhile(lines, index + 1, (line) => !HEADER.test(line) && !PLACE.test(line), MESSAGE_LINES);
   const [, file, line] = PLACE.exec(lines[placeAt] ?? '') ?? [];
-  const next = file ? endOfTrace(lines, placeAt + 1) : index + 1;
+  const next = file ? endOfTrace(lines, placeAt + 1, HEADER, FRAME) : index + 1;
   // A failed query is logged, then thrown, and then each of its causes is logged again.
   const following = HEADER.exec(lines[next] ?? '');
   const isRepeated = level === 'ERROR' && following?.[1] === 'CRITICAL' && following[2]?.endsWith(first);

@@ -2,6 +2,7 @@ import type { Place } from '../../../../core/diagnostic.ts';
 import { phpFrames } from '../../../php/frames.ts';
 import { shortName } from '../../../php/source.ts';
 import { skipWhile, type LogFormat } from '../format.ts';
+import { endOfTrace } from './end-of-trace.ts';
 import { serverError } from './server-error.ts';
 
 // The log of Laravel and Symfony: `[time] channel.ERROR: message {"exception":"[object] (Class(code: 0): … at file:1)`
@@ -9,9 +10,8 @@ import { serverError } from './server-error.ts';
 const HEADER = /^\[\d{4}-\d\d-\d\d[T ][^\]]{5,30}\] [\w.-]+\.([A-Z]+): (.*)$/;
 const ERROR_LEVEL = /^(?:ERROR|CRITICAL|ALERT|EMERGENCY)$/;
 const EXCEPTION = /^\(([^\s(]+)\(code: [^)]*\): (.*?) at ((?:[A-Z]:)?[\\/](?:(?! at [\\/])[^\n])*?):(\d+)\)/s;
-const TRACE = /^(?:#\d+ |\[stacktrace\]$|\[previous exception\] |"[},]|$)/;
+const TRACE = /^(?:#\d+ |\[stacktrace\]$|\[previous exception\] |"[},])/;
 const MESSAGE_LINES = 50;
-const TRACE_LINES = 3000;
 
 interface Thrown {
   className: string;
@@ -36,12 +36,7 @@ export const monologEntry: LogFormat = (lines, index) => {
     skipWhile(lines, index + 1, (line) => !HEADER.test(line), MESSAGE_LINES * 2),
   );
   const traceStart = own.indexOf('[stacktrace]');
-  let next = index + 1;
-  if (traceStart > 0) {
-    // The message of a previous exception may have several lines too.
-    const end = skipWhile(lines, index + traceStart, (line) => !HEADER.test(line), TRACE_LINES);
-    next = index + lines.slice(index, end).findLastIndex((line) => line !== '' && TRACE.test(line)) + 1;
-  }
+  const next = traceStart > 0 ? endOfTrace(lines, index + traceStart, HEADER, TRACE) : index + 1;
   if (!ERROR_LEVEL.test(level)) return { next };
 
   const chain = thrownIn(lines.slice(index, next).join('\n'));
