@@ -31,7 +31,6 @@ const FRAMEWORK = 'vendor/codeigniter4/framework';
 
 /** What codeigniter4/appstarter holds, on SQLite. It is made from the framework package, which ships the same files. */
 export function codeigniterApp(devPackages: string[] = []) {
-  const starterFiles = ['app', 'public', 'writable', 'tests', 'spark', 'env', 'phpunit.xml.dist'];
   return prepared('codeigniter', [
     {
       'composer.json': {
@@ -55,9 +54,9 @@ export function codeigniterApp(devPackages: string[] = []) {
       '.gitignore': '/vendor\n/writable\n/build\n.env\n',
     },
     composer('install', '--no-progress'),
-    ['cp', '-R', ...starterFiles.map((name) => `${FRAMEWORK}/${name}`), '.'],
+    ['sh', '-c', `ls -d ${FRAMEWORK}/* | grep -vE '/(system|composer.*|README.*|LICENSE)$' | xargs cp -R -t .`],
     ['sed', '-i', `s#/\\.\\./\\.\\./system#/../../${FRAMEWORK}/system#`, 'app/Config/Paths.php'],
-    ['sed', '-i', `s#"system/Test#"${FRAMEWORK}/system/Test#`, 'phpunit.xml.dist'],
+    ['sh', '-c', `sed -i 's#"system/Test#"${FRAMEWORK}/system/Test#' phpunit*.xml*`],
     ...requireDev(devPackages),
   ]);
 }

@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { cpSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { installNodePackages } from './node-packages.ts';
 import type { Site } from './site.ts';
 import type { Template } from './template.ts';
 
 const FRAMEWORK = 'vendor/codeigniter4/framework';
-const STARTER_FILES = ['app', 'public', 'writable', 'tests', 'spark', 'env', 'preload.php', 'phpunit.xml.dist'];
+/** What is the package's own. All else that it holds is the app's, under whatever names this release uses. */
+const NOT_THE_APPS = /^(?:system$|composer\.|\.git|README|LICENSE|CHANGELOG)/;
 
 function composer(...args: string[]): { program: string; args: string[] } {
   return { program: 'composer', args: [...args, '--no-interaction', '--no-progress'] };
@@ -66,11 +67,14 @@ async function skeletonFromFramework(site: Site): Promise<void> {
     '.gitignore': '/vendor\n/build\n/writable/*/*\n!/writable/*/index.html\n/writable/*.sqlite\n.env\n',
   });
   await site.run(composer('install'));
-  for (const file of STARTER_FILES.filter((name) => site.has(`${FRAMEWORK}/${name}`))) {
+  const files = readdirSync(site.pathOf(FRAMEWORK)).filter((name) => !NOT_THE_APPS.test(name));
+  for (const file of files) {
     cpSync(site.pathOf(`${FRAMEWORK}/${file}`), site.pathOf(file), { recursive: true });
   }
   site.replace('app/Config/Paths.php', '/../../system', () => `/../../${FRAMEWORK}/system`);
-  site.replace('phpunit.xml.dist', '"system/Test', () => `"${FRAMEWORK}/system/Test`);
+  for (const file of files.filter((name) => /^phpunit\b.*\.xml/.test(name))) {
+    site.write({ [file]: site.text(file).replace(/(?<=["'>])(?:\.\/)?system\//g, `${FRAMEWORK}/system/`) });
+  }
 }
 
 export async function createCodeIgniter(site: Site): Promise<void> {
