@@ -25,7 +25,8 @@ describe('words of a task', () => {
 });
 
 describe('import graph', () => {
-  const graph = (files: Record<string, string>) => new ImportGraph(new Map(Object.entries(files)));
+  const graph = (files: Record<string, string>) =>
+    new ImportGraph(new Workspace(makeProject(files)), new Map(Object.entries(files)));
 
   test('follows relative paths, inherited tsconfig paths, conventions and workspace packages', () => {
     const targets = ['web/src/a.ts', 'web/lib/b/index.tsx', 'web/src/C.vue', 'web/src/lib/d.js', 'ui/src/index.ts'];

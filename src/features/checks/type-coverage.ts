@@ -5,9 +5,10 @@ import type { App } from '../../core/app.ts';
 import { textOf } from '../../core/files.ts';
 import { sourceFiles } from '../../core/source-files.ts';
 import { listed } from '../../core/text.ts';
-import type { WorkspacePath } from '../../core/workspace.ts';
+import type { Workspace, WorkspacePath } from '../../core/workspace.ts';
+import { ImportResolver } from '../syntax/import-resolver.ts';
+import { readTsconfig, type Tsconfig } from '../syntax/tsconfig.ts';
 import type { Step } from './planning/plan.ts';
-import { readTsconfig, type Tsconfig } from './tsconfig.ts';
 
 const IMPORT = /\b(?:from|import|require) *\(? *['"]([^'"\n]{1,300})['"]/g;
 const MOST_FILES_READ = 3000;
@@ -15,17 +16,17 @@ const MOST_FILES_READ = 3000;
 const HEAD_START_MS = 40;
 
 /** Undefined if one of them cannot be read: then nothing is claimed. */
-function projectsOf(app: App, steps: Step[]): Tsconfig[] | undefined {
+function projectsOf(steps: Step[]): Tsconfig[] | undefined {
   const projects = new Map<string, Tsconfig | undefined>();
   const add = (file: string, references: boolean): void => {
     if (projects.has(file)) return;
-    const config = readTsconfig(app.workspace, file);
+    const config = readTsconfig(file);
     projects.set(file, config);
     if (references) for (const next of config?.references ?? []) add(next, true);
   };
   for (const { plan } of steps) if (plan.tsconfig) add(plan.tsconfig.file, plan.tsconfig.references);
   const all = [...projects.values()];
-  return all.every((config) => config !== undefined) ? all : undefined;
+  return all.every((config): config is Tsconfig => config !== undefined && !config.unmerged) ? all : undefined;
 }
 
 function includer(root: string, { files, include, exclude }: Tsconfig): (file: string) => boolean {
@@ -39,20 +40,13 @@ function includer(root: string, { files, include, exclude }: Tsconfig): (file: s
   return (file) => isListed(file) || (isIncluded(file) && !isExcluded(file));
 }
 
-const moduleName = (file: string): string => file.replace(/\.[cm]?[jt]sx?$/, '').replace(/\/index$/, '');
-
-/** A file that a checked one imports is checked too. An alias such as `@/lib/x` is matched by its end. */
-function removeImported(root: string, covered: string[], uncovered: Set<string>): void {
-  const byName = new Map([...uncovered].map((file) => [moduleName(file), file]));
-  const seen = new Set<string>();
+/** A file that a checked one imports is checked too. */
+function removeImported(workspace: Workspace, projects: Tsconfig[], covered: string[], uncovered: Set<string>): void {
+  const aliases = projects.flatMap((project) => project.aliases);
+  const resolver = new ImportResolver(workspace, { aliases, among: [...covered, ...uncovered] });
   for (const file of covered) {
-    for (const [, specifier = ''] of (textOf(path.join(root, file)) ?? '').matchAll(IMPORT)) {
-      const isRelative = specifier.startsWith('.');
-      const name = moduleName(isRelative ? path.posix.join(path.posix.dirname(file), specifier) : specifier);
-      if (seen.has(name) || !(isRelative || name.includes('/'))) continue;
-      seen.add(name);
-      const end = name.slice(name.indexOf('/'));
-      const imported = isRelative ? byName.get(name) : [...byName].find(([other]) => `/${other}`.endsWith(end))?.[1];
+    for (const [, specifier = ''] of (textOf(path.join(workspace.root.absolute, file)) ?? '').matchAll(IMPORT)) {
+      const imported = resolver.resolve(specifier, file);
       if (imported && uncovered.delete(imported)) covered.push(imported);
     }
   }
@@ -71,8 +65,9 @@ export async function typeCoverageNotes(app: App, steps: Step[], folders: Worksp
   if (isUnknown || !steps.some(({ plan }) => plan.tsconfig)) return [];
   await sleep(HEAD_START_MS);
   const root = app.workspace.root.absolute;
-  const includers = projectsOf(app, steps)?.map((project) => includer(root, project));
-  if (!includers) return [];
+  const projects = projectsOf(steps);
+  if (!projects) return [];
+  const includers = projects.map((project) => includer(root, project));
   const all = folders.flatMap((folder) => [...sourceFiles(folder)].map((one) => path.posix.join(folder.relative, one)));
   const typed = all.filter((file) => /\.(?:[cm]?tsx?|vue|svelte)$/.test(file) && !/(?:^|\/)\./.test(file));
   const readsVue = steps.some(({ checker }) => checker === 'vue-tsc');
@@ -82,7 +77,7 @@ export async function typeCoverageNotes(app: App, steps: Step[], folders: Worksp
   const uncovered = new Set(readable.filter((file) => !file.endsWith('.d.ts') && !covered.has(file)));
   const reached = [...covered];
   const followsImports = covered.size <= MOST_FILES_READ;
-  if (uncovered.size > 0 && followsImports) removeImported(root, reached, uncovered);
+  if (uncovered.size > 0 && followsImports) removeImported(app.workspace, projects, reached, uncovered);
   const heading = followsImports ? 'not type-checked' : 'not type-checked, unless imported';
   const components = new Set(typed.filter(isUnreadable).map((file) => `*${path.extname(file)}`));
   const gaps = [...components, ...widest(uncovered, reached)];

@@ -140,7 +140,7 @@ export async function summarize(app: App, { runs, given, intent = '' }: SummaryR
   });
 
   const { texts } = await readCorpus(app.workspace, call.signal);
-  const graph = new ImportGraph(texts);
+  const graph = new ImportGraph(app.workspace, texts);
   const examined = paths
     .filter((file) => texts.has(file))
     .slice(0, MOST_EXAMINED)

@@ -9,6 +9,7 @@ import { clip } from '../../core/text.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import { Folder } from '../project/folder.ts';
 import { Project } from '../project/project.ts';
+import { FRAMEWORK_ALIASES } from '../stacks/index.ts';
 import { appScripts } from '../syntax/app-scripts.ts';
 import type { SourceFile } from '../syntax/source-file.ts';
 import { SCRIPT_FILE, Sources } from '../syntax/sources.ts';
@@ -93,7 +94,7 @@ function diagnosticsOf(source: SourceFile, sides: Sides | undefined, sources: So
 /** Checks a React file, or all the source in a folder. */
 export async function analyzeReact(app: App, input: string, call: Call): Promise<Analysis> {
   const files = filesAt(app, input);
-  const sources = await Sources.open(app.workspace);
+  const sources = await Sources.open(app.workspace, FRAMEWORK_ALIASES);
   const sidesByPackage = new Map<string, Sides | undefined>();
   const sidesOf = (file: WorkspacePath): Sides | undefined => {
     const pkg = app.use(Project).owning(path.dirname(file.absolute));

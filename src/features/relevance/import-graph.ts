@@ -1,25 +1,13 @@
 import { basename, dirname, join, relative } from 'node:path/posix';
+import type { Workspace } from '../../core/workspace.ts';
+import { FRAMEWORK_ALIASES } from '../stacks/index.ts';
+import { ImportResolver } from '../syntax/import-resolver.ts';
 import { titleOf } from './file-kinds.ts';
-import { ModuleAliases } from './module-aliases.ts';
 import { definedNames, indexOfName } from './symbols.ts';
 
 const WEB_FILE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro|mdx|html|css|s[ac]ss|less)$/;
 const WEB_IMPORT =
   /(?:\b(?:from|import|require|mock|use)\s{0,3}\(?\s{0,20}|\b(?:src|href)=)['"]([^'"\n?]{1,200})['"?]/g;
-const WEB_EXTENSIONS = [
-  '.ts',
-  '.tsx',
-  '.js',
-  '.jsx',
-  '.mjs',
-  '.mts',
-  '.cjs',
-  '.vue',
-  '.svelte',
-  '.json',
-  '.scss',
-  '.css',
-];
 const PYTHON_IMPORT = /^[ \t]*(?:from +([\w.]+) +import +(\([^)]{0,2000}\)|.+)|import +([\w.]+))/gm;
 const PHP_VIEW = /(?:\b(?:view|render|inertia|extend)|@(?:include|extends))\(\s{0,20}['"]([\w./-]+)['"]/g;
 const BARREL = /(?:^|\/)(?:index\.[cm]?[jt]sx?|__init__\.py|mod\.rs)$/;
@@ -34,23 +22,20 @@ function captured(text: string, pattern: RegExp): string[] {
 export class ImportGraph {
   private readonly edges = new Map<string, string[]>();
   private readonly byName = new Map<string, string[]>();
-  /** By the path without its extension, as imports spell it. */
-  private readonly modules = new Map<string, string>();
   private readonly phpClasses = new Map<string, string[]>();
-  private readonly aliases: ModuleAliases;
+  private readonly resolver: ImportResolver;
   private reversed?: Map<string, string[]>;
 
-  constructor(private readonly texts: Map<string, string>) {
-    this.aliases = new ModuleAliases(texts);
+  constructor(
+    workspace: Workspace,
+    private readonly texts: Map<string, string>,
+  ) {
+    const extensions = ['.json', '.scss', '.css'];
+    this.resolver = new ImportResolver(workspace, { aliases: FRAMEWORK_ALIASES, among: texts.keys(), extensions });
     for (const file of texts.keys()) {
       append(this.byName, basename(file), file);
       const namespace = file.endsWith('.php') && /\bnamespace ([\w\\]+);/.exec(texts.get(file) ?? '')?.[1];
       if (namespace) append(this.phpClasses, `${namespace}\\${titleOf(file)}`, file);
-    }
-    // Later entries win: a file over a folder's index, and TypeScript over JavaScript.
-    for (const ending of [...WEB_EXTENSIONS, ...WEB_EXTENSIONS.map((end) => `/index${end}`)].toReversed()) {
-      for (const file of texts.keys())
-        if (`/${file}`.endsWith(ending)) this.modules.set(file.slice(0, -ending.length) || '.', file);
     }
   }
 
@@ -100,7 +85,8 @@ export class ImportGraph {
 
   private read(file: string): string[] {
     const text = this.texts.get(file) ?? '';
-    if (WEB_FILE.test(file)) return captured(text, WEB_IMPORT).flatMap((specifier) => this.webModule(specifier, file));
+    if (WEB_FILE.test(file))
+      return captured(text, WEB_IMPORT).flatMap((name) => this.resolver.resolve(name, file) ?? []);
     if (file.endsWith('.php')) return this.phpImports(text, file);
     if (file.endsWith('.py')) return this.pythonImports(text, file);
     if (file.endsWith('.go')) return this.goImports(text);
@@ -116,18 +102,6 @@ export class ImportGraph {
     }
     const required = captured(text, /\brequire_relative ['"]([\w./-]+)['"]/g);
     return required.flatMap((name) => this.first([join(dirname(file), `${name}.rb`)]));
-  }
-
-  private webModule(specifier: string, from: string): string[] {
-    const bases = specifier.startsWith('.')
-      ? [join(dirname(from), specifier)]
-      : this.aliases.candidates(specifier, from);
-    for (const base of bases) {
-      // TypeScript imports `./a.js` to mean `./a.ts`.
-      const file = this.texts.has(base) ? base : this.modules.get(base.replace(/\.[cm]?jsx?$|\/$/, ''));
-      if (file) return [file];
-    }
-    return [];
   }
 
   private phpImports(text: string, from: string): string[] {

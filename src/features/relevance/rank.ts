@@ -241,7 +241,7 @@ export async function rankFiles(
     file.score *= priorOf(file);
   }
   const byScore = (a: Candidate, b: Candidate): number => b.score - a.score;
-  const graph = new ImportGraph(corpus.texts);
+  const graph = new ImportGraph(workspace, corpus.texts);
   spreadOverImports(shortlist.sort(byScore), graph);
   const ranked = shortlist.sort(byScore).map(({ path, score, reasons, lines }) => ({ path, score, reasons, lines }));
   return { files: ranked, corpus, graph };

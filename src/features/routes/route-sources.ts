@@ -13,22 +13,21 @@ const READ_MS = 20_000;
 export class RouteSources {
   readonly routes: Route[];
   readonly routeAt: ReturnType<typeof routeFinder>;
-  private readonly graph: ImportGraph;
 
   static async of(app: App, pkg: Package): Promise<RouteSources> {
     const signal = AbortSignal.timeout(READ_MS);
     const call: Call = { caller: { id: 'route sources' }, signal, progress: () => {}, jobs: [] };
     const [map, { texts }] = await Promise.all([app.use(Routes).of([pkg], call), readCorpus(app.workspace, signal)]);
-    return new RouteSources(map, texts);
+    return new RouteSources(map, texts, new ImportGraph(app.workspace, texts));
   }
 
   constructor(
     private readonly map: RouteMap,
     readonly texts: Map<string, string>,
+    private readonly graph: ImportGraph,
   ) {
     this.routes = map.routes;
     this.routeAt = routeFinder(map.routes);
-    this.graph = new ImportGraph(texts);
   }
 
   /** Its own file first, then its layouts, then all that these import. */

@@ -3,6 +3,7 @@ import type { Node } from 'oxc-parser';
 import { entriesOf, statOf } from '../../core/files.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Package } from '../project/package.ts';
+import { FRAMEWORK_ALIASES } from '../stacks/index.ts';
 import { Evaluator, type Library } from '../syntax/evaluation/evaluator.ts';
 import { Closure, field, originOf, Unknown, unwrap, type Site, type Value } from '../syntax/evaluation/values.ts';
 import { expandedExports } from '../syntax/module-shape.ts';
@@ -58,7 +59,7 @@ export class Survey {
   }
 
   static async open(pkg: Package): Promise<Survey> {
-    return new Survey(pkg, await Sources.open(pkg.workspace));
+    return new Survey(pkg, await Sources.open(pkg.workspace, FRAMEWORK_ALIASES));
   }
 
   static async of(pkg: Package, find: (survey: Survey) => void): Promise<Reading> {

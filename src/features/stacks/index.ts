@@ -31,6 +31,8 @@ const STACKS: Stack[] = [
   generic,
 ];
 
+export const FRAMEWORK_ALIASES = STACKS.flatMap(({ aliases = {} }) => Object.entries(aliases));
+
 export function detectStacks(pkg: Package): DetectedStack[] {
   const detected: DetectedStack[] = [];
   for (const stack of STACKS) {

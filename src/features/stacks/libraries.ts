@@ -19,6 +19,7 @@ export const vue: Stack = {
 export const svelte: Stack = {
   name: 'svelte',
   target: 'frontend',
+  aliases: { $lib: ['src/lib'], '$lib/*': ['src/lib/*'] },
   detect: (pkg, found) => {
     const detection = byDependency('svelte')(pkg, found);
     const kit = pkg.npmDependency('@sveltejs/kit');

@@ -6,6 +6,7 @@ export const nuxt: Stack = {
   name: 'nuxt',
   target: 'frontend',
   detect: byDependency('nuxt'),
+  aliases: { '~~/*': ['*'] },
   dev: {
     startedBy: /\bnux[ti] +dev\b/,
     portArgs: (port) => ['--port', String(port)],

@@ -85,6 +85,8 @@ export interface Stack {
   target?: Target;
   /** `found` holds the names of the stacks detected before this one. */
   detect(pkg: Package, found: string[]): Detection | undefined;
+  /** Import aliases that it sets up with no tsconfig in the repository, and their paths from the package. */
+  aliases?: Record<string, string[]>;
   dev?: DevServerFacts;
 }
 

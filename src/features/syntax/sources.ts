@@ -2,6 +2,7 @@ import type { parseSync } from 'oxc-parser';
 import { textOf } from '../../core/files.ts';
 import type { Workspace, WorkspacePath } from '../../core/workspace.ts';
 import { ImportResolver } from './import-resolver.ts';
+import type { Alias } from './path-alias.ts';
 import { SourceFile } from './source-file.ts';
 import { childrenOf, walk } from './walk.ts';
 
@@ -34,13 +35,14 @@ export class Sources {
   private constructor(
     readonly workspace: Workspace,
     private readonly parser: typeof parseSync,
+    aliases?: Alias[],
   ) {
-    this.resolver = new ImportResolver(workspace);
+    this.resolver = new ImportResolver(workspace, { aliases });
   }
 
   /** Loads the parser, which is too large to load at start-up. */
-  static async open(workspace: Workspace): Promise<Sources> {
-    return new Sources(workspace, (await import('oxc-parser')).parseSync);
+  static async open(workspace: Workspace, aliases?: Alias[]): Promise<Sources> {
+    return new Sources(workspace, (await import('oxc-parser')).parseSync, aliases);
   }
 
   /** Undefined if the file is missing, too large, or holds no JavaScript or TypeScript. */
@@ -66,7 +68,8 @@ export class Sources {
 
   /** The workspace's file that an import names. Undefined for a library. */
   resolve(specifier: string, from: WorkspacePath): WorkspacePath | undefined {
-    return this.resolver.resolve(specifier, from);
+    const file = this.resolver.resolve(specifier, from.relative);
+    return file === undefined ? undefined : this.workspace.find(file);
   }
 
   imported(specifier: string, from: SourceFile): SourceFile | undefined {

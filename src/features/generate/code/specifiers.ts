@@ -3,6 +3,7 @@ import type { Package } from '../../project/package.ts';
 import { importsOf } from '../../syntax/module-shape.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
 import { SCRIPT_FILE, type Sources } from '../../syntax/sources.ts';
+import { tsconfigsIn } from '../../syntax/tsconfig.ts';
 import { findAll, nameOf, stringOf } from '../../syntax/walk.ts';
 import { CODE_FILE, commonest, type Neighbours } from './neighbours.ts';
 
@@ -81,9 +82,10 @@ function extensionHabit({ specifier, file }: OwnImport): 'none' | 'own' | 'compi
 
 /** Next reads its aliases from the tsconfig; elsewhere, that they are declared there does not make them work. */
 export function declaredAlias(pkg: Package): string | undefined {
-  const config = pkg.uses('next') ? (pkg.text('tsconfig.json') ?? pkg.text('jsconfig.json')) : undefined;
-  const [, prefix, folder = ''] = /"([@~]\/)\*": *\[\s*"\.\/(src\/)?\*"/.exec(config ?? '') ?? [];
-  return prefix && `${prefix} ${posix.join(pkg.dir.relative, folder, '*').slice(0, -1)}`;
+  const aliases = pkg.uses('next') ? tsconfigsIn(pkg.dir.absolute).flatMap((config) => config.aliases) : [];
+  const [pattern, [target = ''] = []] = aliases.find(([one]) => /^[@~]\/\*$/.test(one)) ?? [];
+  const base = path.basename(target) === '*' ? pkg.workspace.find(path.dirname(target)) : undefined;
+  return base && `${pattern?.slice(0, -1)} ${posix.join(base.relative, '*').slice(0, -1)}`;
 }
 
 /** `@/ src/`: a prefix and the folder that it stands for. Empty for a relative import; a neighbour's tells nothing. */

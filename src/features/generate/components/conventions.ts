@@ -5,6 +5,7 @@ import { exportsOf, importsOf } from '../../syntax/module-shape.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
 import { SCRIPT_FILE } from '../../syntax/sources.ts';
 import { findAll, nameOf } from '../../syntax/walk.ts';
+import { tsconfigsIn } from '../../syntax/tsconfig.ts';
 import { kebabCase, pascalCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
 import { ownsFolder, stemOf, STORY_FILE, TEST_FILE } from '../code/neighbours.ts';
@@ -119,7 +120,8 @@ export function reactImport(draft: Draft, folder: string): string | undefined {
     // One that is there for `React.useState` would be unused in our file.
     return binding && /\bReact\./.test(source.text) ? undefined : (binding?.imported ?? '');
   });
-  const isClassic = /"jsx":\s*"react"/.test(draft.pkg.text('tsconfig.json') ?? '') || draft.major('react') < 17;
+  const isClassic =
+    tsconfigsIn(draft.pkg.dir.absolute).find(({ jsx }) => jsx)?.jsx === 'react' || draft.major('react') < 17;
   if (!imported && !isClassic) return undefined;
   return `import ${imported === '*' ? '* as ' : ''}React from 'react';`;
 }

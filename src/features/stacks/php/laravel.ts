@@ -13,6 +13,7 @@ export const laravel: Stack = {
     const version = pkg.has('artisan') ? composerVersion(pkg, 'laravel/framework') : undefined;
     return version === undefined ? undefined : { version };
   },
+  aliases: { '@/*': ['resources/js/*'] },
   dev: {
     startedBy: /\bartisan +serve\b/,
     portArgs: (port) => [`--port=${port}`],

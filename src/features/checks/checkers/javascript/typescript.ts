@@ -1,7 +1,7 @@
 import type { Package } from '../../../project/package.ts';
+import { readTsconfig, tsconfigAt } from '../../../syntax/tsconfig.ts';
 import type { CheckContext, Checker, Finding, Findings, Outcome, Plan } from '../../checker.ts';
 import { launch } from '../../planning/launch.ts';
-import { readTsconfig, tsconfigAt } from '../../tsconfig.ts';
 
 const PROBLEM = /^(?:(.{1,500}?)\((\d+),(\d+)\): )?(error|warning) (TS\d+): (.*)/;
 const BUILD_FLAG = /^(?:-b|--build)$/;
@@ -32,14 +32,14 @@ export function readTsc({ stdout }: Pick<Outcome, 'stdout'>): Findings {
 }
 
 async function plan(program: string, context: CheckContext): Promise<Plan> {
-  const { app, pkg, invocation } = context;
+  const { pkg, invocation } = context;
   const own = invocation?.args ?? [];
   const isBuild = own.some((arg) => BUILD_FLAG.test(arg));
   const named = own.find(
     (arg, index) => PROJECT_FLAG.test(own[index - 1] ?? '') || (isBuild && !/^(?:-|true$|false$)/.test(arg)),
   );
   const file = tsconfigAt(pkg.dir.absolute, named ?? '.');
-  const config = readTsconfig(app.workspace, file);
+  const config = readTsconfig(file);
   // A config that only lists references has no files of its own: without -b, tsc checks nothing and exits 0.
   const isHollow = config !== undefined && config.files.length + config.include.length === 0;
   const needsBuild = !isBuild && Boolean(config?.references.length) && (isHollow || !invocation);
