@@ -18,6 +18,7 @@ RUN apt-get update \
   && echo 'export CHROMIUM_FLAGS="$CHROMIUM_FLAGS --no-sandbox"' >/etc/chromium.d/container \
   && mkdir /workspace \
   && chown node:node /workspace \
+  && mkdir -m 1777 /state \
   && ln -s /opt/web-dev-mcp/dist/cli.js /usr/local/bin/web-dev-mcp
 COPY --from=build /opt/web-dev-mcp/package.json /opt/web-dev-mcp/
 COPY --from=build /opt/web-dev-mcp/node_modules /opt/web-dev-mcp/node_modules
@@ -25,6 +26,7 @@ COPY --from=build /opt/web-dev-mcp/dist /opt/web-dev-mcp/dist
 
 # Variables and not flags, so that whoever runs the image can change one without repeating the rest.
 ENV WEB_DEV_MCP_ROOT=/workspace \
+  XDG_STATE_HOME=/state \
   WEB_DEV_MCP_HOST=0.0.0.0 \
   WEB_DEV_MCP_PORT=7331 \
   WEB_DEV_MCP_TOOLSETS=default,ui

@@ -9,8 +9,10 @@ services:
     ports:
       - 127.0.0.1:${MCP_HTTP_PORT:-7331}:7331
     volumes:
-      # Reports and screenshots land here. WORKSPACE=/path/to/project mounts a project in place of the volume.
+      # WORKSPACE=/path/to/project mounts a project in place of the volume.
       - ${WORKSPACE:-workspace}:/workspace
+      # Saved logins, backups, reports and screenshots, which outlive the container here.
+      - state:/state
     extra_hosts:
       - host.docker.internal:host-gateway
     init: true
@@ -21,3 +23,4 @@ services:
 
 volumes:
   workspace:
+  state:

@@ -16,6 +16,7 @@ const project = (name, deadline) => ({
 export default defineConfig({
   test: {
     maxWorkers: 2,
+    globalSetup: 'test/support/state-home.ts',
     projects: [project('unit', MINUTE), project('e2e', 2 * MINUTE), project('stacks', 5 * MINUTE)],
   },
 });

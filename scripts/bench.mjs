@@ -1,4 +1,7 @@
 // Node 20 cannot run TypeScript, so the benchmark is bundled first.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -13,4 +16,9 @@ await build({
   packages: 'external',
   logLevel: 'warning',
 });
+
+// The servers under test must not fill the user's own state folder.
+const stateHome = mkdtempSync(path.join(tmpdir(), 'web-dev-mcp-state-'));
+process.env.XDG_STATE_HOME = stateHome;
+process.once('exit', () => rmSync(stateHome, { recursive: true, force: true, maxRetries: 5 }));
 await import(bundle.href);

@@ -1,16 +1,18 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { codeOf, ToolError } from './errors.ts';
+import { statOf } from './files.ts';
 import { isSensitiveFile } from './secrets/sensitive-files.ts';
 import { CONFIG_FILE } from './settings/definitions.ts';
+import { PRIVATE_FOLDERS, STATE_LINK, stateFolderOf, stateHomes, STORE_FOLDER } from './state-folder.ts';
 import { clip } from './text.ts';
 
 declare const checked: unique symbol;
 
-/** A path that is known to lie in the workspace, links followed. Only Workspace makes one. */
+/** A path that is known to lie in the workspace or its state folder, links followed. Only Workspace makes one. */
 export interface WorkspacePath {
   readonly absolute: string;
-  /** With forward slashes; `.` for the root. */
+  /** With forward slashes; `.` for the root. In the state folder, the absolute path. */
   readonly relative: string;
   readonly [checked]: true;
 }
@@ -50,6 +52,7 @@ export function isInside(folder: string, absolute: string): boolean {
 export class Workspace {
   readonly root: WorkspacePath;
   private readonly realRoot: string;
+  private foundStateFolder?: string;
 
   constructor(
     root: string,
@@ -57,6 +60,27 @@ export class Workspace {
   ) {
     this.realRoot = destinationOf(path.resolve(root));
     this.root = this.checkedPath(this.realRoot);
+  }
+
+  /** Outside the workspace, so that nothing serves or uploads what it holds. It may not exist yet. */
+  get stateFolder(): string {
+    if (this.foundStateFolder) return this.foundStateFolder;
+    const homes = stateHomes().map((home) => (statOf(home) ? destinationOf(home) : home));
+    const home = homes.find((one) => !isInside(this.realRoot, one)) ?? homes.at(-1) ?? '';
+    const link = this.find(`${STORE_FOLDER}/${STATE_LINK}`)?.absolute;
+    return (this.foundStateFolder = stateFolderOf(home, this.realRoot, link));
+  }
+
+  /** For a name of the store's own making. */
+  inStateFolder(name: string): WorkspacePath {
+    const absolute = path.join(this.stateFolder, name);
+    return { absolute, relative: absolute.split(path.sep).join('/') } as WorkspacePath;
+  }
+
+  /** Like `resolve`, for reading: it also takes what replies name in the state folder, such as a download. */
+  openable(input: string): WorkspacePath {
+    const name = path.isAbsolute(input) ? this.storedNameOf(input) : undefined;
+    return name === undefined ? this.resolve(input) : this.inStateFolder(name);
   }
 
   /** Takes a path relative to `base` or an absolute one, and refuses it if it leads out of the workspace. */
@@ -88,12 +112,14 @@ export class Workspace {
 
   /** Whether the file holds secrets, by its own name or that of the file it links to. */
   isSensitive(file: WorkspacePath): boolean {
+    const stored = this.storedNameOf(file.absolute);
+    if (stored !== undefined) return /^(?:logins|backups|pending)(?:\/|$)/i.test(stored) || isSensitiveFile(stored);
     return this.spellings(file).some(isSensitiveFile);
   }
 
   /** A path whose content may be shown to the caller. */
   readable(input: string, allowSensitive = false): WorkspacePath {
-    const file = this.resolve(input);
+    const file = this.openable(input);
     if (!allowSensitive && this.isSensitive(file)) {
       throw new ToolError(`${file.relative} may hold secrets. It opens only with allowSensitive: true, and is masked.`);
     }
@@ -117,6 +143,17 @@ export class Workspace {
       );
     }
     return file;
+  }
+
+  /** The name under which a path lies in one of the private folders, links followed. */
+  private storedNameOf(absolute: string): string | undefined {
+    if (!isInside(this.stateFolder, absolute)) return undefined;
+    try {
+      const names = path.relative(destinationOf(this.stateFolder), destinationOf(absolute)).split(path.sep);
+      return PRIVATE_FOLDERS.includes(names[0] ?? '') ? names.join('/') : undefined;
+    } catch {
+      return undefined;
+    }
   }
 
   private spellings(file: WorkspacePath): string[] {

@@ -74,6 +74,7 @@ export class Dispatcher {
   private async execute(tool: Tool, args: Arguments, app: App, call: RunningCall): Promise<Reply> {
     call.readOnly = tool.effect === 'read';
     try {
+      await this.host.tidy(app);
       const consequence = args.confirm === true ? undefined : await tool.confirm?.(args, app, call);
       if (consequence)
         throw new ToolError(`Refused: this would ${consequence}. To go ahead, repeat with confirm: true.`);

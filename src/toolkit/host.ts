@@ -1,9 +1,10 @@
 import { App } from '../core/app.ts';
-import { ToolError } from '../core/errors.ts';
+import { messageOf, ToolError } from '../core/errors.ts';
 import { applyConfig } from '../core/settings/config.ts';
 import type { Settings } from '../core/settings/definitions.ts';
 import type { Launch } from '../core/settings/launch.ts';
 import { rootProblem } from '../core/settings/root.ts';
+import { Queue } from '../core/waiting.ts';
 import { routePhp } from '../features/docker/php/routing.ts';
 import type { Catalog, Entry } from './catalog.ts';
 
@@ -22,6 +23,8 @@ export class Host {
   private opened: Opened;
   private rootIsFinal: boolean;
   private readonly waiting = new Set<(app: App) => void>();
+  private readonly tidying = new Queue();
+  private readonly told = new Set<string>();
 
   /** Throws if what the operator set is wrong. A fault in the workspace waits until a tool is called. */
   constructor(
@@ -79,6 +82,17 @@ export class Host {
     return this.opened.warnings.splice(0);
   }
 
+  /** Comes before every call, since another server of this workspace may have left something at any time. */
+  tidy(app: App): Promise<void> {
+    return this.tidying.run(() => app.store.moveOutPrivateFiles().catch((error: unknown) => this.warnOnce(error)));
+  }
+
+  private warnOnce(problem: unknown): void {
+    const text = messageOf(problem);
+    if (!this.told.has(text)) this.opened.warnings.push(text);
+    this.told.add(text);
+  }
+
   async dispose(): Promise<void> {
     await this.appIfOpen()?.dispose();
   }
@@ -91,6 +105,8 @@ export class Host {
       this.catalog.assertKnownNames(settings);
       const app = new App(root, settings);
       app.runner.router = (command, call) => routePhp(app, command, call);
+      // At once, since the user's own dev server may be serving them. The first call tells of a failure.
+      void app.store.moveOutPrivateFiles().catch(() => {});
       return { settings, warnings: [...this.launch.warnings, ...warnings], app };
     } catch (error) {
       if (!(error instanceof ToolError)) throw error;

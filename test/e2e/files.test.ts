@@ -4,6 +4,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { commitAll } from '../support/git.ts';
 import { readText, writeFiles } from '../support/projects.ts';
+import { stateFolderOf } from '../support/state.ts';
 import { contentsOf, sharedWorkspace } from '../support/shared-workspace.ts';
 
 const { parent, root, call, refusal, reset, resource } = sharedWorkspace();
@@ -144,7 +145,9 @@ describe('secrets', () => {
     commitAll(root);
     const { backupId } = (await call('apply_patch', { patchId: generated.data.patchId, dryRun: false })).data;
     expect(readText(root, '.env')).toBe(files['.env'].replace('3000', '4000'));
-    expectNoSecret(await call('read_file', { path: `.web-dev-mcp/backups/${backupId}.json`, allowSensitive: true }));
+    expectNoSecret(
+      await call('read_file', { path: `${stateFolderOf(root)}/backups/${backupId}.json`, allowSensitive: true }),
+    );
     writeFiles(root, { '.env.local': 'TOKEN=tiny7\n' });
     const diff = await call('git_diff');
     expect(diff.text).toContain('+const z = 3;');

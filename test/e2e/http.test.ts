@@ -3,6 +3,7 @@ import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { INITIALIZE, startHttp, type HttpOptions, type HttpServer } from '../support/http.ts';
 import { makeProject, readText, writeFiles } from '../support/projects.ts';
+import { stateFolderOf } from '../support/state.ts';
 import { HOLDING_PROJECT, isRunning, shellIn } from '../support/shell.ts';
 
 const PATIENTLY = { timeout: 60_000 };
@@ -113,7 +114,7 @@ describe('with a token', () => {
     expect(report.text).toBe('<h1>passed</h1>');
     expect(report.headers['content-security-policy']).toMatch(/^sandbox (?!.*same-origin)/);
 
-    symlinkSync(path.join(root, 'private.txt'), path.join(root, '.web-dev-mcp/reports/link.txt'));
+    symlinkSync(path.join(root, 'private.txt'), path.join(stateFolderOf(root), 'reports/link.txt'));
     for (const name of ['../../private.txt', '..%2F..%2Fprivate.txt', 'link.txt', 'none.html', 'a%00b']) {
       expect((await get(`/reports/${name}`)).status, name).toBe(404);
     }

@@ -240,10 +240,8 @@ describe('browser_storage', () => {
     await open(`${app}/login`);
     await open(`${app}/home`);
     await evaluated('localStorage.user = "ada", sessionStorage.step = 2');
-    const file = path.join(
-      root,
-      (await server.call('browser_storage', { action: 'save', key: 'ada' })).data.login.path,
-    );
+    const file = (await server.call('browser_storage', { action: 'save', key: 'ada' })).data.login.path;
+    expect(path.relative(root, file)).toMatch(/^\.\./);
     expect(statSync(file).mode & 0o777).toBe(process.platform === 'win32' ? 0o666 : 0o600);
     expect(JSON.parse(readFileSync(file, 'utf8')).version).toBe(1);
     expect(await server.refusal('read_file', { path: file })).toContain('may hold secrets');

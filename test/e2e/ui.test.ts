@@ -6,6 +6,7 @@ import { connect, type Server } from '../support/client.ts';
 import { startHttp } from '../support/http.ts';
 import { descendantsOf } from '../support/processes.ts';
 import { makeProject, placeOf, readText, serveProject } from '../support/projects.ts';
+import { stateFolderOf } from '../support/state.ts';
 
 const HOSTILE = `</title><img src=x onerror="document.title='run'"> ]]> \${1} \u0007 "'`;
 
@@ -145,7 +146,7 @@ describe('a recorded run', () => {
 
 test('a run that is never ended has its reports on disk, before and after the server stops', async () => {
   const other = await serveProject();
-  const reports = path.join(other.root, '.web-dev-mcp/reports');
+  const reports = path.join(stateFolderOf(other.root), 'reports');
   const latest = () => JSON.parse(readText(reports, `${readdirSync(reports)[0]}/report.json`));
   await start('Left open', {}, other);
   await expect.poll(() => latest().abandoned, { timeout: 60_000 }).toContain('had not been ended');
@@ -168,7 +169,7 @@ test("over HTTP a run is its client's own, and is abandoned and served when that
   expect(await other.refusal('ui_end_session')).toContain('No run is open');
   await leaver.close();
   const { reports } = (await other.call('ui_end_session', { sessionId })).data;
-  const page = await fetch(http.origin + reports.html.replace('.web-dev-mcp', ''));
+  const page = await fetch(http.origin + reports.html.slice(reports.html.lastIndexOf('/reports/')));
   expect(await page.text()).toContain('abandoned: its client left');
   await other.close();
 });

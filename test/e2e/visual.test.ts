@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import path from 'node:path';
 import { PNG } from 'pngjs';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { connect, type Server } from '../support/client.ts';
@@ -98,7 +97,7 @@ test('a page of another height fails, with both sizes and a diff image of the la
   const { text, data } = await diff('tall');
   expect(text).toContain(`400x${height} in the baseline, 400x${height + 200} now`);
   expect(data.ok).toBe(false);
-  expect(PNG.sync.read(readFileSync(path.join(root, data.diffPath))).height).toBe(height + 200);
+  expect(PNG.sync.read(readFileSync(data.diffPath)).height).toBe(height + 200);
 });
 
 test('a baseline of a ref outlives its page, and sees that element alone', async () => {

@@ -17,7 +17,7 @@ export function writeFiles(root: string, files: Files) {
 }
 
 export function readText(root: string, name: string) {
-  return readFileSync(path.join(root, name), 'utf8');
+  return readFileSync(path.resolve(root, name), 'utf8');
 }
 
 /** `file:line` of the first line that holds this text. */

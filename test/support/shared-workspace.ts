@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
 import { connect, type Server } from './client.ts';
+import { stateFolderOf } from './state.ts';
 import { GIT_ENV } from './git.ts';
 import { makeProject, writeFiles, type Files } from './projects.ts';
 
@@ -35,6 +36,7 @@ export function sharedWorkspace() {
     reset: (files: Files = {}) => {
       const entries = [parent, root].flatMap((folder) => fs.readdirSync(folder).map((name) => path.join(folder, name)));
       for (const entry of entries) if (entry !== root) fs.rmSync(entry, { recursive: true, force: true });
+      fs.rmSync(stateFolderOf(root), { recursive: true, force: true });
       writeFiles(root, files);
     },
   };

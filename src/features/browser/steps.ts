@@ -97,7 +97,7 @@ export function pauseOf({ selector, value, timeoutMs }: Step): number | undefine
 }
 
 async function upload(step: Step, { app, driver }: StepContext): Promise<StepOutcome> {
-  const files = uploadsIn(need(step, 'value')).map((name) => app.workspace.resolve(name));
+  const files = uploadsIn(need(step, 'value')).map((name) => app.workspace.openable(name));
   for (const file of files) {
     if (app.workspace.isSensitive(file))
       throw new ToolError(`${file.relative} may hold secrets, so it is not uploaded.`);

@@ -63,7 +63,7 @@ export class Backups {
           afterSha256: hashOf(after),
         })),
       };
-      const saved = await store.writeJson(`${FOLDER}/${id}.json`, { version: VERSION, ...backup }, 0o600);
+      const saved = await store.writeJson(`${FOLDER}/${id}.json`, { version: VERSION, ...backup });
       try {
         writeAll(changes);
       } catch (error) {

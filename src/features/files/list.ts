@@ -37,6 +37,7 @@ function enter(workspace: Workspace, prefix: string, inherited: IgnoreRules): Fo
 
 /** A folder that is asked for by name is listed even if it is ignored. */
 function startingFolder(workspace: Workspace, relative: string): Folder {
+  if (path.isAbsolute(relative)) return { prefix: `${relative}/`, rules: new IgnoreRules() };
   let folder = enter(workspace, '', new IgnoreRules());
   for (const name of relative === '.' ? [] : relative.split('/')) {
     const prefix = `${folder.prefix}${name}/`;
@@ -51,13 +52,13 @@ function typeOf(entry: Dirent): Entry['type'] {
 
 /** Level by level, so that what does not fit is the deepest. Follows no links. */
 export function listFolder(workspace: Workspace, input: string, depth: number, includeIgnored: boolean): Listing {
-  const start = workspace.resolve(input);
+  const start = workspace.openable(input);
   const stats = statOf(start.absolute);
   if (!stats) throw notFound(start);
   if (!stats.isDirectory()) throw new ToolError(`${start.relative} is a file. read_file shows it.`);
   const listing: Listing = { path: start.relative, entries: [], ignored: 0, omitted: 0 };
   const visit = (folder: Folder): string[] =>
-    entriesOf(path.join(workspace.root.absolute, folder.prefix)).flatMap((entry) => {
+    entriesOf(path.resolve(workspace.root.absolute, folder.prefix)).flatMap((entry) => {
       const relative = folder.prefix + entry.name;
       const spelled = entry.isDirectory() ? `${relative}/` : relative;
       if (!includeIgnored && (FOREIGN_FOLDERS.has(entry.name) || folder.rules.ignores(spelled))) listing.ignored++;

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isAbsolute } from 'node:path';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
@@ -100,20 +101,21 @@ function shownText({ text, column }: RawMatch, masker: Masker): string {
 }
 
 function searchedPlace({ workspace }: App, input = '.'): WorkspacePath {
-  const place = workspace.resolve(input);
+  const place = workspace.openable(input);
   if (workspace.isSensitive(place)) throw new ToolError(`${place.relative} may hold secrets, and is never searched.`);
   const stats = statOf(place.absolute);
   if (!stats) throw notFound(place);
   if (!stats.isFile() && !stats.isDirectory()) throw new ToolError(`${place.relative} is not a file or folder.`);
   // By its real name, which is what tells a sensitive folder.
-  return workspace.resolve(destinationOf(place.absolute));
+  return workspace.openable(destinationOf(place.absolute));
 }
 
 export async function searchCode(app: App, request: SearchRequest, call: Call): Promise<Found> {
   const { workspace, runner } = app;
   const place = searchedPlace(app, request.path);
   const { rgPath } = await import('@vscode/ripgrep');
-  const args = [...argumentsOf(request, workspace.root), '--', place.relative === '.' ? '.' : `./${place.relative}`];
+  const isBare = place.relative === '.' || isAbsolute(place.relative);
+  const args = [...argumentsOf(request, workspace.root), '--', isBare ? place.relative : `./${place.relative}`];
   const options = { captureBytes: MAX_OUTPUT_BYTES, unlisted: true };
   const { stdout, exitCode, reason, job } = await runner.run(
     { program: rgPath, args, cwd: workspace.root },

@@ -40,9 +40,9 @@ export function leaders(ranked: RankedFile[], share: number, most: number): Rank
 }
 
 function askedFor(app: App, spelled: string, { files }: Ranking): WantedFile {
-  const exact = app.workspace.resolve(spelled);
+  const exact = app.workspace.openable(spelled);
   const [, name, line] = (!statOf(exact.absolute) && /^(.+?):(\d+)(?:[:-]\d+)?$/.exec(spelled)) || [];
-  const path = name ? app.workspace.resolve(name).relative : exact.relative;
+  const path = name ? app.workspace.openable(name).relative : exact.relative;
   return { path, lines: line ? [Number(line)] : files.find((file) => file.path === path)?.lines };
 }
 

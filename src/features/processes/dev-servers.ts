@@ -55,6 +55,7 @@ export class DevServers {
 
   /** The first service is the one to open. */
   async start(request: StartRequest, call: Call): Promise<{ services: StartedService[]; skipped: string[] }> {
+    await this.app.store.moveOutPrivateFiles();
     const onHost = await planServices(this.app, request);
     const planned = await Promise.all(onHost.map((plan) => withPhpContainer(this.app, plan, call)));
     // A back end that serves the pages itself is of use before its assets' tools are installed.

@@ -24,6 +24,8 @@ const EARLY_EXIT_MS = 500;
 
 /** Starts a long-running command whose errors reach the timeline under `name`. */
 async function startInBackground(app: App, name: string, command: Command): Promise<Job> {
+  // It may be a dev server.
+  await app.store.moveOutPrivateFiles();
   const job = await app.runner.start(command);
   job.restart = () => startInBackground(app, name, command);
   LogObserver.follow(app, job, { name, base: command.cwd });

@@ -36,6 +36,11 @@ function indexPage(store: Store): string {
 /** The reports of recorded UI runs, and a page that lists them. */
 export function reportRoutes({ store, workspace }: App): Router {
   return Router()
+    .use(async (_request, _response, next) => {
+      // Right after start-up, older reports may still be on their way.
+      await store.moveOutPrivateFiles().catch(() => {});
+      next();
+    })
     .get('/', (_request, response) => {
       response.set(HEADERS).send(indexPage(store));
     })
@@ -43,7 +48,7 @@ export function reportRoutes({ store, workspace }: App): Router {
       const folder = store.path(FOLDER);
       const wanted = path.join(folder.absolute, ...request.params.names);
       // Links are followed on the file's side only, so that a linked folder cannot stand in for the reports.
-      const home = path.join(destinationOf(workspace.root.absolute), folder.relative);
+      const home = path.join(destinationOf(workspace.stateFolder), FOLDER);
       if (!statOf(wanted)?.isFile() || !isInside(home, destinationOf(wanted))) {
         throw new Refusal(404, `There is no such report. /${FOLDER} lists them.`);
       }

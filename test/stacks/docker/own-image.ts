@@ -42,7 +42,7 @@ export function ownImageTests(engine: Engine) {
     const run = JSON.parse(await engine.run([process.execPath, '--input-type=module', '-e', UI_RUN], options));
     expect(run).toMatchObject({ withoutToken: 401, listed: expect.arrayContaining(['ui_assert']) });
     expect(run.replies).toMatchObject({ ui_end_session: expect.stringMatching(/^PASS/) });
-    const html = /\.web-dev-mcp\/\S+\.html/.exec(run.replies.ui_end_session)[0];
+    const html = /\/state\/\S+\.html/.exec(run.replies.ui_end_session)[0];
     expect(await compose('exec', 'web-dev-mcp', 'cat', html)).toContain('data:image/');
     expect(await compose('exec', 'web-dev-mcp', 'id', '-un')).toBe('node');
     await compose('down');

@@ -23,10 +23,12 @@ export class ReportFiles {
 
   /** Rewrites an argument that ends in such a report's path. */
   redirect(argument: string): string {
-    const store = this.app.store.path('').absolute + path.sep;
+    const folders = [this.app.workspace.stateFolder, this.app.store.path('').absolute].map((one) => one + path.sep);
+    const store = folders.find((folder) => argument.includes(folder));
+    if (!store) return argument;
     const start = argument.indexOf(store);
     const file = argument.slice(start);
-    if (start < 0 || statOf(file)) return argument;
+    if (statOf(file)) return argument;
     const inContainer = `/tmp/web-dev-mcp-${path.basename(file)}`;
     this.expected.set(inContainer, file.slice(store.length).replaceAll(path.sep, '/'));
     return argument.slice(0, start) + inContainer;

@@ -14,7 +14,6 @@ import { isOwnBrowser } from '../own-browser.ts';
 import { storageModule } from './storage.ts';
 
 const VERSION = 1;
-const OWNER_ONLY = 0o600;
 const WHOLE = Number.MAX_SAFE_INTEGER;
 
 const entries = z.array(z.object({ key: z.string(), value: z.string() }));
@@ -76,7 +75,7 @@ export async function saveLogin(app: App, driver: PageDriver, name: string): Pro
   if (cookies.length + login.local.length + login.session.length === 0) {
     throw new ToolError('Nothing was saved: the page has no cookie and no stored key that can be read. Log in first.');
   }
-  await app.store.writeJson(file, { version: VERSION, ...login }, OWNER_ONLY);
+  await app.store.writeJson(file, { version: VERSION, ...login });
   const databases = (await storageModule.call({ driver }, 'databases')).filter((each) => !each.startsWith('__next'));
   return summaryOf(app, name, login, [
     !isOwnBrowser(driver) &&

@@ -1,6 +1,9 @@
+import { readlink, rm, symlink } from 'node:fs/promises';
+import path from 'node:path';
 import type { App } from '../../../core/app.ts';
 import { statOf } from '../../../core/files.ts';
 import { isObject } from '../../../core/json.ts';
+import type { Workspace } from '../../../core/workspace.ts';
 import type { Journal } from '../journal.ts';
 import type { Passwords } from '../passwords.ts';
 import { summaryOf, type Run } from '../run.ts';
@@ -34,8 +37,16 @@ function masked<Value>(value: Value, mask: (text: string) => string): Value {
   return Object.fromEntries(entries) as Value;
 }
 
+/** Lets the exported test import the project's `@playwright/test` from where it lies. */
+async function linkPackages({ root, stateFolder }: Workspace): Promise<void> {
+  const [packages, link] = [path.join(root.absolute, 'node_modules'), path.join(stateFolder, 'node_modules')];
+  if ((await readlink(link).catch(() => undefined)) === packages) return;
+  await rm(link, { force: true });
+  await symlink(packages, link, 'junction');
+}
+
 export async function writeReports(
-  { store, redactor }: App,
+  { store, redactor, workspace }: App,
   journal: Journal,
   passwords: Passwords,
   abandoned: string | undefined,
@@ -56,6 +67,8 @@ export async function writeReports(
     playwright: (await store.write(`${folder}/${TEST_FILE}`, test)).relative,
     json: (await store.writeJson(`${folder}/report.json`, { version: 1, summary: summaryOf(run), ...run })).relative,
   };
+  // The reports are whole without it, and some file systems have no links.
+  await linkPackages(workspace).catch(() => {});
   await store.prune('reports', RUNS_KEPT);
   return { run, reports, variables: literals.variables() };
 }
