@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { BoundedMap } from '../core/bounded-map.ts';
 import { ToolError } from '../core/errors.ts';
 import { counted, head } from '../core/text.ts';
@@ -9,7 +10,6 @@ const NOTE_ROOM = 100;
 /** Caps replies, and keeps what was cut so that `read_more` can hand it out. */
 export class Cutter {
   private readonly rests = new BoundedMap<string, string>(RESTS_KEPT);
-  private lastId = 0;
 
   /** Well-formed text of at most `cap` characters, cut at the end of a line where one is near. */
   fit(whole: string, cap: number): string {
@@ -19,7 +19,8 @@ export class Cutter {
     const lineEnd = room.lastIndexOf('\n') + 1;
     const shown = lineEnd > room.length / 2 ? room.slice(0, lineEnd) : room;
     const rest = text.slice(shown.length);
-    const id = `m${++this.lastId}`;
+    // Random, since clients without a session share one cutter.
+    const id = `m${randomBytes(3).toString('hex')}`;
     this.rests.set(id, rest.length > LONGEST_REST ? `${head(rest, LONGEST_REST)}\n[the rest was not kept]` : rest);
     const note = `[cut: ${counted(rest.length, 'more character')}; call_read_tool read_more {id: "${id}"}]`;
     return shown.endsWith('\n') ? shown + note : `${shown}\n${note}`;

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { App } from '../core/app.ts';
 import { BoundedMap } from '../core/bounded-map.ts';
+import type { Caller } from '../core/call.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { filesEditedSince } from '../core/source-files.ts';
 import { clip, duration, lines } from '../core/text.ts';
@@ -14,7 +15,7 @@ const SLOW_CALLS_KEPT = 50;
 
 /** The one way in, for every front end: validate, apply policy, run within the budget, mask, cap. */
 export class Dispatcher {
-  readonly cutter = new Cutter();
+  private readonly cutters = new WeakMap<Caller, Cutter>();
   private readonly running = new Map<RunningCall, { key: string }>();
   private readonly slowCalls = new BoundedMap<string, RunningCall>(SLOW_CALLS_KEPT);
 
@@ -22,13 +23,15 @@ export class Dispatcher {
 
   /** Never rejects: a failure is a reply with `isError`. */
   call(name: string, args: unknown, context: CallContext): Promise<Outcome> {
-    return this.conclude(() => this.route(name, args, context));
+    return this.conclude(context, () => this.route(name, args, context));
   }
 
   /** Continues the call that asked a question. An undefined answer means that the client refused. */
   answer(questionId: string, text: string | undefined, context: CallContext): Promise<Outcome> {
-    return this.conclude(async () => {
-      const call = [...this.running.keys()].find(({ asking }) => asking?.questionId === questionId);
+    return this.conclude(context, async () => {
+      const call = [...this.running.keys()].find(
+        ({ asking, caller }) => asking?.questionId === questionId && caller === context.caller,
+      );
       if (!call) throw new ToolError('That question is no longer open. Call the tool again.');
       call.asking?.answer(text);
       return this.follow(call, context);
@@ -45,10 +48,16 @@ export class Dispatcher {
     return tool.relay?.(args, this, context) ?? this.follow(this.begin(tool, args, context), context);
   }
 
-  /** For a relay: waits again for a call that turned into a job. Undefined if the id is something else. */
+  /** For a relay: waits again for a call that turned into a job. Undefined unless it is this caller's. */
   rejoin(processId: string, context: CallContext): Promise<Outcome> | undefined {
     const call = this.slowCalls.get(processId);
-    return call && this.follow(call, context);
+    return call?.caller === context.caller ? this.follow(call, context) : undefined;
+  }
+
+  cutterOf(caller: Caller): Cutter {
+    const cutter = this.cutters.get(caller) ?? new Cutter();
+    this.cutters.set(caller, cutter);
+    return cutter;
   }
 
   slowCall(processId: string): RunningCall | undefined {
@@ -127,14 +136,17 @@ export class Dispatcher {
     return job.id;
   }
 
-  private async conclude(work: () => Promise<Outcome>): Promise<Outcome> {
+  private async conclude({ caller }: CallContext, work: () => Promise<Outcome>): Promise<Outcome> {
     const outcome = await work().catch((error: unknown) => this.failure(error));
     if (isAsking(outcome)) {
       const prompt = this.host.app().redactor.masker('source').text(outcome.question.prompt);
       return { questionId: outcome.questionId, question: { ...outcome.question, prompt } };
     }
     const warnings = this.host.takeWarnings().map((warning) => `warning: ${warning}`);
-    return { ...outcome, text: this.cutter.fit(lines(outcome.text, warnings), this.host.settings.maxOutputChars) };
+    return {
+      ...outcome,
+      text: this.cutterOf(caller).fit(lines(outcome.text, warnings), this.host.settings.maxOutputChars),
+    };
   }
 
   private failure(error: unknown): Reply {

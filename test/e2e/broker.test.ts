@@ -109,6 +109,19 @@ describe('the broker refuses', () => {
   });
 });
 
+test("another app's tab is claimed only when it is asked for", async () => {
+  const server = await serveProject({ 'index.html': '<h1>Mine</h1>' }, { env, flags: broker.flags });
+  const { url } = (await server.call('start_dev_server')).data;
+  for (const wanted of [{}, { url, match: 'Counter' }])
+    expect(await server.refusal('claim_tab', { intent: 'Look', ...wanted })).toContain('Ask the person to open');
+  await server.call('stop_process');
+
+  const { page } = await browser.openTab(`http://127.0.0.1:${app.port}/`);
+  expect(await server.refusal('claim_tab', { intent: 'Look' })).toMatch(/several apps.*tabId/);
+  expect(await owners(first)).toEqual(['free', 'free', 'free']);
+  await page.close();
+});
+
 describe('two servers and three tabs', () => {
   test('each agent drives only its own', async () => {
     await first.call('claim_tab', { intent: 'Count', match: 'TAB=A' });

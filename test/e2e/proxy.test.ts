@@ -7,6 +7,8 @@ import * as zlib from 'node:zlib';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
+import { TAB_PATH } from '../../src/protocol/broker.ts';
+import { REPORTS_PATH } from '../../src/protocol/reports.ts';
 import { brokerFlags } from '../support/broker.ts';
 import { connect, type Server } from '../support/client.ts';
 import { freePort, makeProject, placeOf } from '../support/projects.ts';
@@ -308,6 +310,19 @@ describe('addresses', () => {
       { origin: 'null', 'sec-fetch-site': 'same-origin' },
     ];
     for (const headers of allowed) expect((await ask(`${url}/private`, { headers })).status).toBe(200);
+  });
+
+  test.each([REPORTS_PATH, TAB_PATH])("only the proxy's own pages may open %s", async (path) => {
+    const handshake = (headers: Record<string, string>) =>
+      new Promise((resolve) => {
+        const socket = new WebSocket(url + path, { headers }).on('error', () => {});
+        socket.on('unexpected-response', (_, { statusCode }) => resolve(statusCode)).on('open', () => resolve(101));
+        onTestFinished(() => socket.terminate());
+      });
+    for (const origin of [app.url, 'http://other.test', 'https://shop.example'])
+      expect(await handshake({ origin }), origin).toBe(403);
+    expect(await handshake({ origin: url })).toBe(101);
+    expect(await handshake({ origin: 'https://shop.example', 'x-forwarded-host': 'shop.example' })).toBe(101);
   });
 });
 

@@ -167,7 +167,8 @@ export async function runAction(
 
   const buildErrors = standingBuildErrors(tab.app);
   // On a page that did not load, nothing had the chance to go wrong again.
-  if ((page?.status ?? 0) < 500) for (const { key, startedAt } of action.repeats) timeline.passed(key, startedAt);
+  if ((page?.status ?? 0) < 500)
+    for (const { key, startedAt } of action.repeats) timeline.passed(key, startedAt, tab.owner);
   const { outcomes, pending } = action;
   return {
     tab: tab.name,

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
+import type { Caller } from '../../core/call.ts';
 import { nextMoment } from '../../core/cursor.ts';
 import { placeText, type Diagnostic } from '../../core/diagnostic.ts';
 import { clip } from '../../core/text.ts';
@@ -64,7 +65,10 @@ export class EffectCollector {
   private doubtsBuild = false;
   private mark = nextMoment().order;
 
-  constructor(private readonly app: App) {
+  constructor(
+    private readonly app: App,
+    private readonly owner: Caller,
+  ) {
     this.timeline = app.use(Timeline);
   }
 
@@ -94,7 +98,12 @@ export class EffectCollector {
       const trace = await this.trace(event.stack);
       const found = { source: 'browser', severity: 'error', message: meaning.error, ...trace } as const;
       const diagnostic = withTemplateLine(this.app.workspace, found);
-      const problem = this.timeline.report(diagnostic, { time: event.time, count: event.count, triggers });
+      const problem = this.timeline.report(diagnostic, {
+        time: event.time,
+        count: event.count,
+        triggers,
+        owner: this.owner,
+      });
       if (this.errors.has(problem) || this.errors.size < MOST_PENDING)
         this.errors.set(problem, (this.errors.get(problem) ?? 0) + event.count);
       else this.dropped += event.count;
@@ -112,7 +121,7 @@ export class EffectCollector {
   addRequest(event: RequestEvent, pageUrl: string): void {
     const triggers = requestTriggers(event);
     if (!hasFailed(event)) {
-      if (event.status) for (const { key } of triggers) this.timeline.passed(key, event.time);
+      if (event.status) for (const { key } of triggers) this.timeline.passed(key, event.time, this.owner);
       return;
     }
     const at = Date.now();
@@ -125,7 +134,7 @@ export class EffectCollector {
       const message = `${event.method} ${url} ${event.failure ?? event.status}`;
       const problem = this.timeline.report(
         { source: 'network', severity: 'error', message, ...sentFrom },
-        { time: at, triggers },
+        { time: at, triggers, owner: this.owner },
       );
       const failure = { event, url, problem };
       this.failedIds.set(event.id, failure);

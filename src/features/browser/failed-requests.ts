@@ -73,10 +73,10 @@ function pairByTime(failures: Failure[], sightings: Sighting[]): Map<Failure, Pr
   return pairs;
 }
 
-async function problemInReply(app: App, { event }: Failure): Promise<Problem | undefined> {
+async function problemInReply(app: App, { event, problem }: Failure): Promise<Problem | undefined> {
   const error = errorInBody(event);
   const diagnostic = error && (await diagnosticOf(app, error, app.workspace.root));
-  return diagnostic?.file ? app.use(Timeline).report(diagnostic) : undefined;
+  return diagnostic?.file ? app.use(Timeline).report(diagnostic, { owner: problem.owner }) : undefined;
 }
 
 function outputDuring(app: App, failure: Failure): FailedRequest['serverOutput'] {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../core/app.ts';
-import type { Call } from '../../core/call.ts';
+import type { Call, Caller } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { PageEvent } from '../../protocol/events.ts';
@@ -47,8 +47,9 @@ export class Tab implements Observer {
     readonly app: App,
     readonly name: string,
     private readonly source: TabSource,
+    readonly owner: Caller,
   ) {
-    this.effects = new EffectCollector(app);
+    this.effects = new EffectCollector(app, owner);
     this.stopObserving = app.use(Timeline).addObserver(this);
   }
 

@@ -6,6 +6,7 @@ import { Registry } from '../../core/registry.ts';
 import { listed } from '../../core/text.ts';
 import { isUserTabId } from '../../protocol/broker.ts';
 import { DevServers } from '../processes/dev-servers.ts';
+import { Timeline } from '../timeline/timeline.ts';
 import type { PageDriver } from './driver.ts';
 import type { BrowserHost } from './playwright/host.ts';
 import { Tab, type TabSource } from './tab.ts';
@@ -13,12 +14,14 @@ import { resolveUrl } from './urls.ts';
 
 const MAIN = 'main';
 const MAX_TABS = 64;
+const WHEN_FULL = 'Close one with browser_tabs.';
 
-/** Every tab, by name. `main` and a claimed tab are each caller's own; any other name is one tab for all who use it. */
+/** Every tab, by its caller and name: two callers who choose the same name get a tab each. */
 export class Tabs {
   private readonly registry: Registry<Tab>;
   /** A user's tab that a caller has claimed, which is then its default. */
   readonly claimed = new WeakMap<Caller, Tab>();
+  private readonly callers = new WeakSet<Caller>();
   private host?: Promise<BrowserHost>;
   private popups = 0;
 
@@ -26,7 +29,7 @@ export class Tabs {
     this.registry = new Registry({
       noun: 'tabs',
       capacity: MAX_TABS,
-      whenFull: 'Close one with browser_tabs.',
+      whenFull: WHEN_FULL,
       idleMs: app.settings.processIdleMs,
       dispose: (tab) => tab.close(),
     });
@@ -50,12 +53,14 @@ export class Tabs {
     return this.find(name, caller) ?? this.add(fresh, caller);
   }
 
-  /** Without a source, its page opens in our own browser. A caller's own tab goes when the caller does. */
+  /** Without a source, its page opens in our own browser. A tab goes when the caller does. */
   add(name: string, caller: Caller, source: TabSource = this.ownPage(caller)): Tab {
-    const key = keyOf(name, caller);
-    this.registry.assertRoom();
-    if (key !== name) caller.left?.addEventListener('abort', () => void this.registry.end(key), { once: true });
-    return this.registry.add(key, new Tab(this.app, name, source));
+    // The registry's own refusal would name the tabs of other callers.
+    if (this.registry.ids().length >= MAX_TABS)
+      throw new ToolError(`The limit of ${MAX_TABS} tabs is reached. ${WHEN_FULL}`);
+    if (!this.callers.has(caller)) caller.left?.addEventListener('abort', () => void this.closeAllOf(caller));
+    this.callers.add(caller);
+    return this.registry.add(keyOf(name, caller), new Tab(this.app, name, source, caller));
   }
 
   freshName(prefix: string): string {
@@ -63,8 +68,7 @@ export class Tabs {
   }
 
   list(caller: Caller): Tab[] {
-    const ids = this.registry.ids();
-    return this.registry.items().filter((tab, index) => ids[index] === keyOf(tab.name, caller));
+    return this.registry.items().filter(({ owner }) => owner === caller);
   }
 
   async close(tab: Tab, caller: Caller): Promise<void> {
@@ -97,6 +101,11 @@ export class Tabs {
     await (await this.host)?.close();
   }
 
+  private async closeAllOf(caller: Caller): Promise<void> {
+    await Promise.allSettled(this.list(caller).map((tab) => this.close(tab, caller)));
+    this.app.use(Timeline).forget(({ owner }) => owner === caller);
+  }
+
   private find(name: string | undefined, caller: Caller): Tab | undefined {
     if (name === undefined && caller.sessionless) return undefined;
     const claimed = name === undefined ? this.claimed.get(caller) : undefined;
@@ -114,7 +123,7 @@ export class Tabs {
       open: async () => (await this.browser()).openPage(),
       adoptPopup: (page: PageDriver) => {
         for (const spent of this.registry.items())
-          if (spent.name.startsWith('popup') && !spent.isOpen) void this.registry.end(spent.name);
+          if (spent.name.startsWith('popup') && !spent.isOpen) void this.close(spent, spent.owner);
         if (this.registry.ids().length >= MAX_TABS / 2) return undefined;
         const tab = this.add(`popup${++this.popups}`, caller);
         tab.attach(page);
@@ -125,5 +134,5 @@ export class Tabs {
 }
 
 function keyOf(name: string, caller: Caller): string {
-  return name === MAIN || isUserTabId(name) ? `${name}@${caller.id}` : name;
+  return `${name}@${caller.id}`;
 }

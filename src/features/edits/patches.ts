@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
+import type { Caller } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
@@ -32,24 +33,24 @@ interface Source {
 
 /** Makes and applies patches. Those it made are kept in memory, because making one writes nothing. */
 export class Patches {
-  private readonly generated = new BoundedMap<string, Source>(PATCHES_KEPT);
+  private readonly generated = new BoundedMap<string, Source & { owner: Caller }>(PATCHES_KEPT);
   /** Patches sent together each see the file as the one before left it. */
   private readonly applying = new Queue();
 
   constructor(private readonly app: App) {}
 
-  async generate(edits: Edit[], allowSensitive?: boolean): Promise<Generated> {
+  async generate(edits: Edit[], owner: Caller, allowSensitive?: boolean): Promise<Generated> {
     const changeSet = stageEdits(new ChangeSet(this.app, { allowSensitive }), edits);
     const { changes } = await changeSet.apply({ label: 'generate_patch', dryRun: true });
     if (changes.length === 0) throw new ToolError('These edits change nothing: the files already read that way.');
     // Random, so that an id from before a restart never names another patch.
     const patchId = `d${randomBytes(3).toString('hex')}`;
-    this.generated.set(patchId, { patch: await changeSet.patch(), allowSensitive });
+    this.generated.set(patchId, { patch: await changeSet.patch(), allowSensitive, owner });
     return { patchId, patch: await changeSet.preview(), changes };
   }
 
-  apply(request: ApplyRequest): Promise<Applied> {
-    const source = this.sourceOf(request);
+  apply(request: ApplyRequest, caller: Caller): Promise<Applied> {
+    const source = this.sourceOf(request, caller);
     const allowSensitive = request.allowSensitive ?? source.allowSensitive;
     return this.applying.run(() => {
       const changeSet = new ChangeSet(this.app, { allowSensitive });
@@ -62,14 +63,15 @@ export class Patches {
     });
   }
 
-  private sourceOf({ patch, patchId }: ApplyRequest): Source {
+  private sourceOf({ patch, patchId }: ApplyRequest, caller: Caller): Source {
     if (patchId === undefined) {
       if (patch === undefined) throw new ToolError('Give patch (a unified diff) or patchId (from generate_patch).');
       return { patch };
     }
     if (patch !== undefined) throw new ToolError('Give either patch or patchId, not both.');
     const source = this.generated.get(patchId);
-    if (!source) throw new ToolError(`No patch "${clip(patchId, 40)}" is kept. Call generate_patch again.`);
+    if (source?.owner !== caller)
+      throw new ToolError(`No patch "${clip(patchId, 40)}" is kept. Call generate_patch again.`);
     return source;
   }
 }

@@ -92,8 +92,11 @@ export class Recording implements ActionWatcher {
   }
 
   async tabClosing(): Promise<void> {
+    const cause = this.tab.owner.left?.aborted
+      ? 'its client left'
+      : 'the server stopped, or the tab was closed or unused for too long';
     // Whoever ends the run is told if its reports cannot be written; the tab must close all the same.
-    await this.finish('the server stopped, or the tab was closed or unused for too long').catch(() => {});
+    await this.finish(cause).catch(() => {});
   }
 
   /** Runs an action. One that is turned down before it reaches the page fails the run like any other. */

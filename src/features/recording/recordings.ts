@@ -20,7 +20,6 @@ interface Session {
 export class Recordings {
   private readonly open = new Map<string, Session>();
   private readonly ended = new BoundedMap<string, Session>(MOST_ENDED);
-  private readonly callers = new WeakSet<Caller>();
   private readonly tabs: Tabs;
 
   constructor(app: App) {
@@ -29,8 +28,11 @@ export class Recordings {
 
   async start(target: string, failOnErrors: boolean, call: Call): Promise<Recording> {
     const { caller } = call;
+    const own = this.running().filter(({ owner }) => owner === caller);
     if (this.running().length >= MOST_OPEN)
-      throw new ToolError(`${MOST_OPEN} runs are open (${namesOf(this.running())}). End one with ui_end_session.`);
+      throw new ToolError(
+        `${MOST_OPEN} runs are open (${namesOf(own) || 'none is yours'}). End one with ui_end_session.`,
+      );
     const tab = this.tabs.add(this.tabs.freshName('ui'), caller);
     const recording = await tab
       .withDriver(call, async (driver) => {
@@ -43,8 +45,6 @@ export class Recordings {
         throw error;
       });
     this.open.set(tab.name, { recording, owner: caller });
-    if (!this.callers.has(caller)) caller.left?.addEventListener('abort', () => this.abandonRunsOf(caller));
-    this.callers.add(caller);
     return recording;
   }
 
@@ -71,11 +71,6 @@ export class Recordings {
     }
   }
 
-  private abandonRunsOf(caller: Caller): void {
-    for (const { recording } of this.running().filter(({ owner }) => owner === caller))
-      void Promise.allSettled([recording.finish('its client left'), this.tabs.close(recording.tab, caller)]);
-  }
-
   private running(): Session[] {
     for (const [id, session] of this.open) {
       if (!session.recording.result) continue;
@@ -90,7 +85,8 @@ export class Recordings {
     const own = this.running().filter(isOwn);
     if (sessionId !== undefined) {
       const named = this.open.get(sessionId) ?? this.ended.get(sessionId);
-      if (named) return named;
+      // A client that has had to connect again is a new caller, and may still ask for the reports of its run.
+      if (named && (named.owner === caller || named.owner.left?.aborted)) return named;
       const advice = own.length > 0 ? `Open runs: ${namesOf(own)}.` : 'Call ui_start_session first.';
       throw new ToolError(`There is no run "${clip(sessionId, 50)}". ${advice}`);
     }

@@ -15,7 +15,7 @@ import type { CommandReply } from '../../protocol/runtime.ts';
 import { ANSWER_MS, NAVIGATED, NO_RESULT } from '../browser/retries.ts';
 import type { Agent } from './agent.ts';
 import { Agents } from './agents.ts';
-import { isAllowedOrigin } from './origins.ts';
+import { isOwnPage } from './origins.ts';
 import { pageToProxy } from './schemas.ts';
 import { Signal } from './signal.ts';
 import { onJson, refuseUpgrade, sendJson } from './sockets.ts';
@@ -67,8 +67,9 @@ export class TabGateway {
     else response.writeHead(200, { ...headers, 'content-length': this.script.length }).end(this.script);
   }
 
+  /** A page that gets a socket is sent `exec`, and is believed about the app's errors. */
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
-    if (!isAllowedOrigin(request.headers.origin, this.app.settings.tabOrigins)) refuseUpgrade(socket, 403);
+    if (!isOwnPage(request.headers)) refuseUpgrade(socket, 403);
     else if (request.url === TAB_PATH) this.tunnel(request, socket, head);
     else if (request.url !== REPORTS_PATH) refuseUpgrade(socket, 404);
     else if (this.sockets.clients.size >= MAX_PAGES) refuseUpgrade(socket, 503);

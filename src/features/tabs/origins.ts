@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { isLocalHost } from '../../core/local-hosts.ts';
 import { isListening, portOf } from '../../core/local-http.ts';
 
@@ -7,6 +8,11 @@ export function isAllowedOrigin(origin: string | undefined, listed: Iterable<str
   const url = new URL(origin);
   const spellings = [url.origin, `${url.origin}/`, url.host, url.hostname];
   return isLocalHost(url.hostname) || [...listed].some((entry) => spellings.includes(entry.toLowerCase()));
+}
+
+/** Whether a socket comes from a page of the address that it was opened at. No page can set these headers on one. */
+export function isOwnPage({ origin = '', host, 'x-forwarded-host': forwarded }: IncomingHttpHeaders): boolean {
+  return URL.canParse(origin) && [host, forwarded].includes(new URL(origin).host);
 }
 
 /** Whether the URL is on this machine's loopback, and nothing listens there. */

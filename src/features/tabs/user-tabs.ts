@@ -65,10 +65,17 @@ export class UserTabs {
     const agent = caller.sessionless ? this.app.use(Agents).add() : lookout;
     try {
       await agent.connect();
+      if (!appUrl && !tabId && !match) assertOneApp(agent);
       const ours = await this.claimFirst(agent, isOurs, wanted.intent, call);
       if (ours) return { tab: ours };
+      // Any local page can connect, and a claimed one is sent all that the agent types: a stranger must be asked for.
+      const servers = this.app.use(DevServers).live();
+      const isKnown = (tab: ListedTab): boolean =>
+        tab.claim !== undefined || servers.some(({ ready }) => ready && showsApp(this.app, tab.url, ready.url));
       // A tab never leaves its origin, so one of another app cannot show the URL that was asked for.
-      const other = url && !match ? undefined : await this.claimFirst(agent, isWanted, wanted.intent, call);
+      const other = url
+        ? undefined
+        : await this.claimFirst(agent, match ? isWanted : (tab) => isWanted(tab) && isKnown(tab), wanted.intent, call);
       if (other) return { tab: other };
       const target = url ?? (match ? undefined : server);
       if (tabId !== undefined || target === undefined) throw noTabError(agent, wanted);
@@ -171,6 +178,15 @@ export class UserTabs {
 function freeTabs({ tabs, id }: Agent): ListedTab[] {
   const free = tabs.filter(({ connected, reserved, claim }) => connected && !reserved && (claim?.agentId ?? id) === id);
   return free.toSorted((a, b) => Number(b.claim !== undefined) - Number(a.claim !== undefined));
+}
+
+function assertOneApp(agent: Agent): void {
+  const free = freeTabs(agent);
+  if (free[0]?.claim || new Set(free.map(({ url }) => new URL(url).origin)).size <= 1) return;
+  const known = listed(free.map(({ tabId, url }) => `${tabId} ${clip(url, 100)}`));
+  throw new ToolError(
+    `The free tabs show several apps, and no dev server tells which is meant: ${known}. Give tabId or url.`,
+  );
 }
 
 function noTabError({ tabs }: Agent, { tabId, match }: Wanted): ToolError {

@@ -5,7 +5,7 @@ import { placeText, type Diagnostic } from '../../core/diagnostic.ts';
 import { statOf } from '../../core/files.ts';
 import { filesEditedSince } from '../../core/source-files.ts';
 import { distinctCauses, isSameCause } from './causes.ts';
-import { isBuild, type Problem } from './problem.ts';
+import { isBuild, isFor, type Problem } from './problem.ts';
 import { Timeline } from './timeline.ts';
 
 export type ErrorState = 'new' | 'ongoing' | 'stale' | 'fixed';
@@ -44,14 +44,14 @@ export class CurrentErrors {
   async survey(caller: Caller, since: string | undefined): Promise<ErrorSurvey> {
     const isNews = after(since ?? this.lastLook.get(caller));
     const timeline = this.app.use(Timeline);
-    for (const stage of ['build', 'page', 'log'] as const) await timeline.catchUp(stage, true);
+    for (const stage of ['build', 'page', 'log'] as const) await timeline.catchUp(stage, true, caller);
 
     // A build that is broken now is always told. With `since`, other errors only if they were seen after it.
     const isWanted = ({ fixed, verified, last }: Problem): boolean =>
       fixed ? isNews(fixed) : verified === true || since === undefined || isNews(last);
     const errors = timeline
       .problems()
-      .filter(isWanted)
+      .filter((problem) => isFor(caller, problem) && isWanted(problem))
       .toReversed()
       .map((problem) => this.describe(problem, isNews));
     const rank = ({ state, source }: CurrentError): number =>
@@ -62,7 +62,7 @@ export class CurrentErrors {
     const current = sorted.filter(isCurrent);
     const past = sorted.filter((error) => !isCurrent(error) && !current.some((other) => isSameCause(error, other)));
     const distinct = [...distinctCauses(current), ...distinctCauses(past)];
-    return { errors: distinct, observed: timeline.observed(), cursor };
+    return { errors: distinct, observed: timeline.observed(caller), cursor };
   }
 
   private describe(problem: Problem, isNews: (moment: Moment) => boolean): CurrentError {

@@ -1,3 +1,4 @@
+import type { Caller } from '../../core/call.ts';
 import type { Moment } from '../../core/cursor.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 
@@ -13,6 +14,8 @@ export interface Problem {
   diagnostic: Diagnostic;
   /** The service or log that printed it. */
   service?: string;
+  /** Whose tab saw it. What a build or a log tells has no owner, and is for everyone. */
+  owner?: Caller;
   count: number;
   /** When it appeared, or came back after being fixed. */
   first: Moment;
@@ -31,6 +34,10 @@ export interface Sighting extends Moment {
   problem: Problem;
   /** A reply has shown it, so that other tabs' replies need not. */
   told?: boolean;
+}
+
+export function isFor(caller: Caller | undefined, { owner }: { owner?: Caller }): boolean {
+  return owner === undefined || owner === caller;
 }
 
 export function isBuild({ diagnostic }: Problem): boolean {

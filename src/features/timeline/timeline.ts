@@ -1,15 +1,18 @@
 import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
+import type { Caller } from '../../core/call.ts';
 import { nextMoment } from '../../core/cursor.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { filesEditedSince } from '../../core/source-files.ts';
 import { within } from '../../core/waiting.ts';
-import type { Problem, Sighting, Trigger } from './problem.ts';
+import { isFor, type Problem, type Sighting, type Trigger } from './problem.ts';
 
 /** Something that sees errors: a log, a dev server's build, a browser tab. */
 export interface Observer {
   /** Builds are asked first, then pages (which a hot update may change), then logs (which both cause). */
   stage: 'build' | 'page' | 'log';
+  /** Set for a tab, which only its caller may hear of. */
+  owner?: Caller;
   /** What it watches, for the reply: `tab main`. Undefined when it is not watching now. */
   label(): string | undefined;
   /** Takes note of a build error that a page or a log told of. False if it cannot check that. */
@@ -18,7 +21,7 @@ export interface Observer {
   catchUp(thorough: boolean): Promise<void> | void;
 }
 
-export interface Report extends Pick<Problem, 'service' | 'verified' | 'historic'> {
+export interface Report extends Pick<Problem, 'service' | 'owner' | 'verified' | 'historic'> {
   time?: number;
   count?: number;
   triggers?: Trigger[];
@@ -45,12 +48,12 @@ export class Timeline {
     return () => this.observers.delete(observer);
   }
 
-  observed(): string[] {
-    return [...new Set([...this.observers].flatMap((observer) => observer.label() ?? []))];
+  observed(caller?: Caller): string[] {
+    return [...new Set(this.observersFor(caller).flatMap((observer) => observer.label() ?? []))];
   }
 
   watchesPages(): boolean {
-    return this.observed().some((label) => label.startsWith('tab '));
+    return [...this.observers].some((observer) => observer.label()?.startsWith('tab '));
   }
 
   /** Hands a build error to the dev server that can tell whether it still stands. False if none can. */
@@ -58,14 +61,14 @@ export class Timeline {
     return [...this.observers].some((observer) => observer.suspect?.(error));
   }
 
-  async catchUp(stage: Observer['stage'], thorough = false): Promise<void> {
-    const due = [...this.observers].filter((observer) => observer.stage === stage);
+  async catchUp(stage: Observer['stage'], thorough = false, caller?: Caller): Promise<void> {
+    const due = this.observersFor(caller).filter((observer) => observer.stage === stage);
     await within(CATCH_UP_DEADLINE_MS, Promise.allSettled(due.map(async (observer) => observer.catchUp(thorough))));
   }
 
   report(diagnostic: Diagnostic, { time, count = 1, triggers = [], ...about }: Report = {}): Problem {
     const moment = nextMoment(time);
-    const key = identity(diagnostic);
+    const key = identity(diagnostic) + (about.owner?.id ?? '');
     const earlier = this.known.get(key);
     const problem: Problem =
       earlier && !earlier.fixed ? earlier : { diagnostic, count: 0, first: moment, last: moment, triggers: [] };
@@ -83,8 +86,8 @@ export class Timeline {
   }
 
   /** This trigger happened again, from `startedAt` on. What it used to cause, and did not cause now, is fixed. */
-  passed(key: string, startedAt: number): void {
-    for (const problem of this.open()) {
+  passed(key: string, startedAt: number, caller?: Caller): void {
+    for (const problem of this.open().filter((each) => isFor(caller, each))) {
       const trigger = problem.last.time < startedAt && problem.triggers.find((candidate) => candidate.key === key);
       if (!trigger) continue;
       if (!trigger.needsEdit || filesEditedSince(this.app.workspace.root, problem.last.time).length > 0) {
@@ -124,6 +127,10 @@ export class Timeline {
 
   sightingsAfter(order: number): Sighting[] {
     return this.recent.slice(this.recent.findLastIndex((sighting) => sighting.order <= order) + 1);
+  }
+
+  private observersFor(caller: Caller | undefined): Observer[] {
+    return [...this.observers].filter((observer) => isFor(caller, observer));
   }
 }
 

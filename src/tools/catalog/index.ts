@@ -42,8 +42,8 @@ const readMore = defineRelay({
   effect: 'read',
   description: 'The rest of a reply that was cut at the output cap.',
   input: { id: word.describe('From the end of the cut reply') },
-  relay: ({ id }, dispatcher) => {
-    const text = dispatcher.cutter.rest(id);
+  relay: ({ id }, dispatcher, { caller }) => {
+    const text = dispatcher.cutterOf(caller).rest(id);
     return Promise.resolve({ text, data: { id } });
   },
 });

@@ -29,7 +29,7 @@ const generatePatch = defineTool({
   input: { edits: z.array(edit).max(500).optional(), taskDescription: word.optional(), allowSensitive },
   shows: 'source',
   run: ({ edits = [], taskDescription: task, ...options }, app, call): Promise<Generated | RelevantFiles> => {
-    if (edits.length > 0) return app.use(Patches).generate(edits, options.allowSensitive);
+    if (edits.length > 0) return app.use(Patches).generate(edits, call.caller, options.allowSensitive);
     if (!task?.trim()) throw new ToolError(`Give edits, or taskDescription for a brief. ${EDIT_FORMS}`);
     return relevantFiles(app, { task, budget: app.settings.maxOutputChars - BRIEF.length }, call);
   },
@@ -53,7 +53,7 @@ const applyPatch = defineTool({
     allowSensitive,
   },
   shows: 'source',
-  run: (request, app) => app.use(Patches).apply(request),
+  run: (request, app, call) => app.use(Patches).apply(request, call.caller),
   text: appliedText,
 });
 
