@@ -1,3 +1,4 @@
+import { FileKinds, type FileFacts } from './file-kinds.ts';
 import { Runner } from './runner/runner.ts';
 import { Redactor } from './secrets/redactor.ts';
 import type { Settings } from './settings/definitions.ts';
@@ -21,11 +22,12 @@ export class App {
   constructor(
     root: string,
     readonly settings: Settings,
+    frameworks: FileFacts[] = [],
   ) {
-    this.workspace = new Workspace(root, settings.config);
+    this.workspace = new Workspace(root, settings.config, new FileKinds(frameworks));
     this.store = new Store(this.workspace);
     this.runner = new Runner(this.workspace, settings);
-    this.redactor = new Redactor(this.workspace.root.absolute);
+    this.redactor = new Redactor(this.workspace.root.absolute, this.workspace.kinds);
   }
 
   /** The one instance of a feature, made on first use. Its `dispose` method, if any, runs at shutdown. */

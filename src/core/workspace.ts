@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { codeOf, ToolError } from './errors.ts';
+import { FileKinds } from './file-kinds.ts';
 import { statOf } from './files.ts';
 import { isSensitiveFile } from './secrets/sensitive-files.ts';
 import { CONFIG_FILE } from './settings/definitions.ts';
@@ -57,6 +58,7 @@ export class Workspace {
   constructor(
     root: string,
     private readonly operatorConfig?: string,
+    readonly kinds = new FileKinds(),
   ) {
     this.realRoot = destinationOf(path.resolve(root));
     this.root = this.checkedPath(this.realRoot);

@@ -72,7 +72,8 @@ export class Dispatcher {
     const twin = [...this.running].findLast(([call, about]) => call.job && about.key === key)?.[0];
     // Callers without a session cannot be told apart, and two strangers must not share one new tab.
     const opensTab = context.caller.sessionless && 'tab' in tool.input && args.tab === undefined;
-    if (twin && !opensTab && filesEditedSince(app.workspace.root, twin.startedAt).length === 0) return twin;
+    if (twin && !opensTab && filesEditedSince(app.workspace, app.workspace.root, twin.startedAt).length === 0)
+      return twin;
 
     const call = new RunningCall(tool.name, context, (self) => this.execute(tool, args, app, self));
     this.running.set(call, { key });

@@ -6,6 +6,7 @@ import type { Launch } from '../core/settings/launch.ts';
 import { rootProblem } from '../core/settings/root.ts';
 import { Queue } from '../core/waiting.ts';
 import { routePhp } from '../features/docker/php/routing.ts';
+import { STACKS } from '../features/stacks/index.ts';
 import type { Catalog, Entry } from './catalog.ts';
 
 interface Opened {
@@ -103,7 +104,7 @@ export class Host {
       if (problem) throw new ToolError(problem);
       const { settings, warnings } = applyConfig(this.launch.settings, root);
       this.catalog.assertKnownNames(settings);
-      const app = new App(root, settings);
+      const app = new App(root, settings, STACKS);
       app.runner.router = (command, call) => routePhp(app, command, call);
       // At once, since the user's own dev server may be serving them. The first call tells of a failure.
       void app.store.moveOutPrivateFiles().catch(() => {});

@@ -1,11 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { FileKinds } from '../../src/core/file-kinds.ts';
 import { Workspace } from '../../src/core/workspace.ts';
 import { excerptsOf, linesOf } from '../../src/features/flow/excerpts.ts';
 import { findHits } from '../../src/features/relevance/hits.ts';
 import { ImportGraph } from '../../src/features/relevance/import-graph.ts';
 import { parseQuery } from '../../src/features/relevance/query.ts';
 import { rankFiles } from '../../src/features/relevance/rank.ts';
+import { STACKS } from '../../src/features/stacks/index.ts';
 import { makeProject } from '../support/projects.ts';
 
 describe('words of a task', () => {
@@ -26,7 +28,10 @@ describe('words of a task', () => {
 
 describe('import graph', () => {
   const graph = (files: Record<string, string>) =>
-    new ImportGraph(new Workspace(makeProject(files)), new Map(Object.entries(files)));
+    new ImportGraph(
+      new Workspace(makeProject(files), undefined, new FileKinds(STACKS)),
+      new Map(Object.entries(files)),
+    );
 
   test('follows relative paths, inherited tsconfig paths, conventions and workspace packages', () => {
     const targets = ['web/src/a.ts', 'web/lib/b/index.tsx', 'web/src/C.vue', 'web/src/lib/d.js', 'ui/src/index.ts'];

@@ -13,7 +13,7 @@ test("a folder's .gitignore overrules those above it, and case counts, as in git
     'src/Build/Plan.php': '',
     'build/out.css': '',
   });
-  expect([...sourceFiles(new Workspace(root).root)].toSorted()).toEqual([
+  expect([...sourceFiles(new Workspace(root))].toSorted()).toEqual([
     '.gitignore',
     'config/.gitignore',
     'config/keep.js',

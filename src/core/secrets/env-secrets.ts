@@ -1,6 +1,6 @@
 import path from 'node:path';
+import type { FileKinds } from '../file-kinds.ts';
 import { entriesOf, statOf, textOf } from '../files.ts';
-import { FOREIGN_FOLDERS } from '../source-files.ts';
 import { envEntries } from './env-file.ts';
 import { isSecretName } from './patterns.ts';
 import { isEnvFile } from './sensitive-files.ts';
@@ -39,14 +39,17 @@ class ByChange<Value> {
 export class EnvSecrets {
   private readonly files = new ByChange((file) => secretsAmong(envEntries(textOf(file) ?? '')));
   private readonly folders = new ByChange((folder) => {
-    const entries = entriesOf(folder).filter((entry) => !FOREIGN_FOLDERS.has(entry.name));
+    const entries = entriesOf(folder).filter((entry) => !this.kinds.foreignFolders.has(entry.name));
     return {
       envFiles: entries.filter((entry) => isEnvFile(entry.name)).map((entry) => path.join(folder, entry.name)),
       children: entries.filter((entry) => entry.isDirectory()).map((entry) => path.join(folder, entry.name)),
     };
   });
 
-  constructor(private readonly root: string) {}
+  constructor(
+    private readonly root: string,
+    private readonly kinds: FileKinds,
+  ) {}
 
   current(): string[] {
     const secrets: string[] = [];

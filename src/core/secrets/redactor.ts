@@ -1,4 +1,5 @@
 import { BoundedMap } from '../bounded-map.ts';
+import { FileKinds } from '../file-kinds.ts';
 import { isObject } from '../json.ts';
 import { EnvSecrets, secretsAmong } from './env-secrets.ts';
 import { MASK, OUTPUT_RULES, SECRET_FIELD, TOKEN_RULES } from './patterns.ts';
@@ -39,8 +40,8 @@ export class Redactor {
   private readonly envFiles: EnvSecrets;
   private readonly learned = new BoundedMap<string, true>(1000);
 
-  constructor(root: string) {
-    this.envFiles = new EnvSecrets(root);
+  constructor(root: string, kinds = new FileKinds()) {
+    this.envFiles = new EnvSecrets(root, kinds);
     const variables = Object.entries(process.env).map(([key, value = '']) => ({ key, value }));
     for (const secret of secretsAmong(variables.filter(({ key }) => !key.startsWith('GIT_CONFIG_'))))
       this.learn(secret);

@@ -1,5 +1,6 @@
 import type { App } from '../../core/app.ts';
 import type { Place } from '../../core/diagnostic.ts';
+import type { FileKind } from '../../core/file-kinds.ts';
 import type { Command } from '../../core/runner/command.ts';
 import type { NodePackageManager } from '../project/package-manager.ts';
 import type { Package } from '../project/package.ts';
@@ -94,7 +95,7 @@ export interface Checker {
   /** The name of its Ecosystem. In a package with two halves, `npm` is the front end and any other the back end. */
   ecosystem: string;
   /** Which of the caller's `files` it takes. Folders always pass. Default: all. */
-  extensions?: RegExp;
+  extensions?: RegExp | FileKind[];
   /** Matches a command of a script that calls it, from the program's name on: `/^vitest\b/`. */
   invokedBy?: RegExp;
   /** Whether the package is set up for it. */

@@ -68,10 +68,13 @@ export async function typeCoverageNotes(app: App, steps: Step[], folders: Worksp
   const projects = projectsOf(steps);
   if (!projects) return [];
   const includers = projects.map((project) => includer(root, project));
-  const all = folders.flatMap((folder) => [...sourceFiles(folder)].map((one) => path.posix.join(folder.relative, one)));
-  const typed = all.filter((file) => /\.(?:[cm]?tsx?|vue|svelte)$/.test(file) && !/(?:^|\/)\./.test(file));
+  const all = folders.flatMap((folder) =>
+    [...sourceFiles(app.workspace, folder)].map((one) => path.posix.join(folder.relative, one)),
+  );
+  const isComponent = (file: string): boolean => app.workspace.kinds.is(file, 'component');
+  const typed = all.filter((file) => (/\.[cm]?tsx?$/.test(file) || isComponent(file)) && !/(?:^|\/)\./.test(file));
   const readsVue = steps.some(({ checker }) => checker === 'vue-tsc');
-  const isUnreadable = (file: string): boolean => file.endsWith('.svelte') || (file.endsWith('.vue') && !readsVue);
+  const isUnreadable = (file: string): boolean => isComponent(file) && !(readsVue && file.endsWith('.vue'));
   const readable = typed.filter((file) => !isUnreadable(file));
   const covered = new Set(readable.filter((file) => includers.some((includes) => includes(file))));
   const uncovered = new Set(readable.filter((file) => !file.endsWith('.d.ts') && !covered.has(file)));

@@ -39,7 +39,9 @@ export class DjangoReload implements BuildCheck {
     const { dir } = this.server.pkg;
     const since = this.lastLook;
     this.lastLook = beforeNextEdit();
-    const edited = filesEditedSince(dir, since).filter((file) => file.endsWith('.py') && !NEVER_IMPORTED.test(file));
+    const edited = filesEditedSince(this.server.pkg.workspace, dir, since).filter(
+      (file) => file.endsWith('.py') && !NEVER_IMPORTED.test(file),
+    );
     const times = edited.map((file) => statOf(path.join(dir.absolute, file))?.ctimeMs ?? 0);
     return times.toSorted((a, b) => b - a)[0];
   }

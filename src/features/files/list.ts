@@ -3,7 +3,6 @@ import path from 'node:path';
 import { ToolError } from '../../core/errors.ts';
 import { entriesOf, statOf, textOf } from '../../core/files.ts';
 import { IgnoreRules } from '../../core/ignore-rules.ts';
-import { FOREIGN_FOLDERS } from '../../core/source-files.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { notFound } from './read.ts';
 
@@ -61,7 +60,8 @@ export function listFolder(workspace: Workspace, input: string, depth: number, i
     entriesOf(path.resolve(workspace.root.absolute, folder.prefix)).flatMap((entry) => {
       const relative = folder.prefix + entry.name;
       const spelled = entry.isDirectory() ? `${relative}/` : relative;
-      if (!includeIgnored && (FOREIGN_FOLDERS.has(entry.name) || folder.rules.ignores(spelled))) listing.ignored++;
+      const isForeign = workspace.kinds.foreignFolders.has(entry.name);
+      if (!includeIgnored && (isForeign || folder.rules.ignores(spelled))) listing.ignored++;
       else if (listing.entries.length >= MAX_ENTRIES) listing.omitted++;
       else if (listing.entries.push({ path: relative, type: typeOf(entry) }) && entry.isDirectory()) return [spelled];
       return [];

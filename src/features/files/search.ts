@@ -6,9 +6,8 @@ import { ToolError } from '../../core/errors.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import type { Masker } from '../../core/secrets/redactor.ts';
 import { isSensitiveFile } from '../../core/secrets/sensitive-files.ts';
-import { FOREIGN_FOLDERS } from '../../core/source-files.ts';
 import { clip } from '../../core/text.ts';
-import { destinationOf, type WorkspacePath } from '../../core/workspace.ts';
+import { destinationOf, type Workspace, type WorkspacePath } from '../../core/workspace.ts';
 import { repositoryRootOf } from '../git/repository-root.ts';
 import { maskFileText, maskKeyLines } from './masking.ts';
 import { notFound } from './read.ts';
@@ -49,15 +48,15 @@ export interface Found {
 
 type RawMatch = Match & { column: number };
 
-function ignoreOptions(root: WorkspacePath): string[] {
+function ignoreOptions({ root, kinds }: Workspace): string[] {
   // Below the root a `vendor` folder may be source, as Laravel's resources/views/vendor is.
-  const foreign = [...FOREIGN_FOLDERS].map((name) => `--glob=!${name === 'vendor' ? '/vendor' : name}`);
+  const foreign = [...kinds.foreignFolders].map((name) => `--glob=!${name === 'vendor' ? '/vendor' : name}`);
   if (repositoryRootOf(root.absolute)) return foreign;
   const own = statOf(path.join(root.absolute, '.gitignore'))?.isFile() ? ['--ignore-file=.gitignore'] : [];
   return [...foreign, '--no-require-git', '--no-ignore-parent', ...own];
 }
 
-function argumentsOf({ query, regex, ignoreCase, glob }: SearchRequest, root: WorkspacePath): string[] {
+function argumentsOf({ query, regex, ignoreCase, glob }: SearchRequest, workspace: Workspace): string[] {
   return [
     ...'--no-config --hidden --null --with-filename --no-heading --column --color=never --path-separator=/'.split(' '),
     `--max-columns=${LONGEST_LINE}`,
@@ -66,7 +65,7 @@ function argumentsOf({ query, regex, ignoreCase, glob }: SearchRequest, root: Wo
     ...(ignoreCase ? ['--ignore-case'] : []),
     ...(query.includes('\n') || (regex && query.includes('\\n')) ? ['--multiline'] : []),
     ...(glob ? [`--glob=${glob.replace(/^\.\//, '')}`] : []),
-    ...ignoreOptions(root),
+    ...ignoreOptions(workspace),
     `--regexp=${query}`,
   ];
 }
@@ -115,7 +114,7 @@ export async function searchCode(app: App, request: SearchRequest, call: Call): 
   const place = searchedPlace(app, request.path);
   const { rgPath } = await import('@vscode/ripgrep');
   const isBare = place.relative === '.' || isAbsolute(place.relative);
-  const args = [...argumentsOf(request, workspace.root), '--', isBare ? place.relative : `./${place.relative}`];
+  const args = [...argumentsOf(request, workspace), '--', isBare ? place.relative : `./${place.relative}`];
   const options = { captureBytes: MAX_OUTPUT_BYTES, unlisted: true };
   const { stdout, exitCode, reason, job } = await runner.run(
     { program: rgPath, args, cwd: workspace.root },

@@ -3,9 +3,10 @@ import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { placeText } from '../../core/diagnostic.ts';
 import { ToolError } from '../../core/errors.ts';
+import type { FileKinds } from '../../core/file-kinds.ts';
+import { isTestSuite, roleOf } from '../../core/file-roles.ts';
 import { counted, listed } from '../../core/text.ts';
 import { Project } from '../project/project.ts';
-import { isTestSuite, kindOf } from '../relevance/file-kinds.ts';
 import type { RankedFile, Ranking } from '../relevance/rank.ts';
 import { linesOf } from './excerpts.ts';
 import { shownText } from './file-views.ts';
@@ -33,7 +34,6 @@ export interface ChangePlan {
 const MOST_FILES = 4;
 /** The files that the steps and risks are about. */
 const MOST_WEIGHED = 2;
-const PAGE_FILE = /\.(?:[jt]sx|vue|svelte|astro|html|s?css|blade\.php|erb|twig)$/;
 
 function planFile(
   app: App,
@@ -45,8 +45,8 @@ function planFile(
 }
 
 /** The existing test that is closest to the task, or else to the file, as a pattern for a new one. */
-function nearestTest(file: string, { files: ranked, corpus }: Ranking): string | undefined {
-  const family = (name: string): string => path.extname(name).replace(/^\.(?:[cm]?[jt]sx?|vue|svelte)$/, '.js');
+function nearestTest(kinds: FileKinds, file: string, { files: ranked, corpus }: Ranking): string | undefined {
+  const family = (name: string): string => (kinds.isModule(name) ? '.js' : path.extname(name));
   const steps = (other: string): number => path.posix.relative(`/${file}`, `/${other}`).split('/').length;
   const fits = (other: string): boolean => isTestSuite(other) && family(other) === family(file);
   return (
@@ -54,11 +54,11 @@ function nearestTest(file: string, { files: ranked, corpus }: Ranking): string |
   );
 }
 
-function testStep(main: PlannedFile, ranking: Ranking, checks: PlannedCheck[]): string[] {
-  if (kindOf(main.path) !== 'code' || !checks.some(({ kind }) => kind === 'test')) return [];
+function testStep(kinds: FileKinds, main: PlannedFile, ranking: Ranking, checks: PlannedCheck[]): string[] {
+  if (roleOf(main.path) !== 'code' || !checks.some(({ kind }) => kind === 'test')) return [];
   const [own] = main.tests;
   if (own) return [`Cover the change in ${own}: run_tests {files: ${JSON.stringify([own])}}`];
-  const pattern = nearestTest(main.path, ranking);
+  const pattern = nearestTest(kinds, main.path, ranking);
   return [`Add a test of ${main.path}${pattern ? `; the nearest to follow is ${pattern}` : ''}`];
 }
 
@@ -67,7 +67,7 @@ function translationStep({ path: file }: PlannedFile, { corpus }: Ranking): stri
     return [];
   const size = (other: string): number => corpus.texts.get(other)?.length ?? 0;
   const [english] = corpus.files
-    .filter((other) => kindOf(other) === 'translation' && /\/en(?:[-_]US)?[./]/.test(other))
+    .filter((other) => roleOf(other) === 'translation' && /\/en(?:[-_]US)?[./]/.test(other))
     .toSorted((a, b) => size(b) - size(a));
   if (!english) return [];
   return [
@@ -97,9 +97,11 @@ export async function planChange(app: App, task: string, name: string | undefine
     main && `Edit, most likely ${main.path}`,
     main?.dependants[0] &&
       `If what it exports changes, update the ${counted(main.dependants.length, 'file that uses', 'files that use')} it`,
-    main ? [...translationStep(main, ranking), ...testStep(main, ranking, checks)] : [],
+    main ? [...translationStep(main, ranking), ...testStep(app.workspace.kinds, main, ranking, checks)] : [],
     tools && `run_project_checks${scope ? ` {package: ${JSON.stringify(scope)}}` : ''} runs ${tools}`,
-    main && PAGE_FILE.test(main.path) && 'No check sees the page: start_dev_server, then browser_navigate',
+    main &&
+      (/\.[jt]sx$/.test(main.path) || app.workspace.kinds.is(main.path, 'component', 'template', 'style')) &&
+      'No check sees the page: start_dev_server, then browser_navigate',
   ];
   const missing = USUAL_CHECKS.filter((kind) => !checks.some((check) => check.kind === kind));
   const risks = [

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path/posix';
+import { isWorthReading, roleOf, titleOf, type FileRole } from '../../core/file-roles.ts';
 import { clip, counted } from '../../core/text.ts';
-import { isWorthReading, kindOf, titleOf, type FileKind } from '../relevance/file-kinds.ts';
 
 export interface ChangedPart {
   path: string;
@@ -12,7 +12,7 @@ export interface ChangedPart {
 }
 
 const LONGEST_SUBJECT = 72;
-const TYPE_OF_KIND: Partial<Record<FileKind, string>> = {
+const TYPE_OF_KIND: Partial<Record<FileRole, string>> = {
   test: 'test',
   docs: 'docs',
   config: 'chore',
@@ -28,7 +28,7 @@ const TYPE_OF_WORDS: [string, RegExp][] = [
 
 function ownType({ path }: ChangedPart): string | undefined {
   if (path.startsWith('.github/workflows/')) return 'ci';
-  return isWorthReading(path) ? TYPE_OF_KIND[kindOf(path)] : 'chore';
+  return isWorthReading(path) ? TYPE_OF_KIND[roleOf(path)] : 'chore';
 }
 
 function typeOf(main: ChangedPart[], intent: string): string {
@@ -49,7 +49,7 @@ function scopeOf([first, ...others]: ChangedPart[]): string | undefined {
 }
 
 function subjectOf(main: ChangedPart[]): string {
-  const nameOf = ({ path }: ChangedPart): string => (kindOf(path) === 'code' ? titleOf(path) : basename(path));
+  const nameOf = ({ path }: ChangedPart): string => (roleOf(path) === 'code' ? titleOf(path) : basename(path));
   const inState = (state: ChangedPart['state']): ChangedPart[] => main.filter((part) => part.state === state);
   const edited = inState('modified');
   const isTold = ({ added, removed, changed }: ChangedPart): boolean =>

@@ -1,5 +1,5 @@
+import { roleOf } from '../../core/file-roles.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
-import { kindOf } from '../relevance/file-kinds.ts';
 
 export interface TextChange {
   path: string;
@@ -47,7 +47,7 @@ function changesSettings({ path, before, after }: TextChange): boolean {
 }
 
 export function holdsTests({ path, before }: TextChange): boolean {
-  return kindOf(path) === 'test' || /#\[cfg\(test\)\]|import\.meta\.vitest/.test(before);
+  return roleOf(path) === 'test' || /#\[cfg\(test\)\]|import\.meta\.vitest/.test(before);
 }
 
 /** How a change would quiet a check without mending the code, if it would: `skips a test in a.test.ts`. */

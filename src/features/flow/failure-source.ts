@@ -1,7 +1,7 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
+import { roleOf } from '../../core/file-roles.ts';
 import type { CheckRun } from '../checks/check-run.ts';
-import { kindOf } from '../relevance/file-kinds.ts';
 import { rankFiles, type Ranking } from '../relevance/rank.ts';
 import { viewFiles, type FileView, type WantedFile } from './file-views.ts';
 
@@ -14,8 +14,8 @@ const GUESS = "a guess, from the failure's words";
 /** What the failing files import, the likeliest first. Behind a test, also what that imports. */
 function causesOf(failing: string[], { files: ranked, graph }: Ranking): WantedFile[] {
   const importsOf = (files: string[]): string[] => files.flatMap((file) => graph.importsOf(file));
-  const isCode = (file: string): boolean => kindOf(file) === 'code';
-  const tests = failing.filter((file) => kindOf(file) === 'test');
+  const isCode = (file: string): boolean => roleOf(file) === 'code';
+  const tests = failing.filter((file) => roleOf(file) === 'test');
   const tested = importsOf(tests).filter(isCode);
   const reachable = new Set([...importsOf(failing), ...importsOf(tested)]);
   // A test that reaches the app over HTTP imports none of it, which leaves only the words to go by.
@@ -44,7 +44,7 @@ export async function failureSource(app: App, run: CheckRun, budget: number, { s
   const ranking = await rankFiles(app.workspace, clues.join('\n'), { signal });
   const hasUnplaced = outputs.length > 0 || deep.some(({ file }) => !file);
   const guesses = (hasUnplaced ? ranking.files : [])
-    .filter(({ path }) => !linesByFile.has(path) && /^(?:code|test)$/.test(kindOf(path)))
+    .filter(({ path }) => !linesByFile.has(path) && /^(?:code|test)$/.test(roleOf(path)))
     .slice(0, MOST_GUESSES)
     .map(({ path, lines }): WantedFile => ({ path, lines, reasons: [GUESS] }));
 

@@ -99,7 +99,7 @@ export class FixLoop {
   /** Gives the run that describes the files afterwards. */
   private async round(before: CheckRun, ask: NonNullable<Call['ask']>): Promise<CheckRun> {
     this.call.progress(`round ${this.rounds.length + 1}: asking for a fix`);
-    const wasEdited = watchForEdits(this.app.workspace.root);
+    const wasEdited = watchForEdits(this.app.workspace);
     const question = await this.question(before);
     const answer = await this.orReason(ask(question));
     if (typeof answer !== 'string') {

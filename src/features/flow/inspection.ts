@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type { App } from '../../core/app.ts';
+import { isTestSuite, isWorthReading, roleOf } from '../../core/file-roles.ts';
 import { sourceFiles } from '../../core/source-files.ts';
 import { counted, listed } from '../../core/text.ts';
 import { CHECK_KINDS } from '../checks/checker.ts';
 import { describePackages, type PackageFacts } from '../project/describe.ts';
 import { Project } from '../project/project.ts';
-import { isTestSuite, isWorthReading, kindOf } from '../relevance/file-kinds.ts';
 import { plannedChecks, type PlannedCheck } from './planned-checks.ts';
 
 export interface Inspection {
@@ -41,7 +41,7 @@ function folderTree(root: string, files: string[]): TreeFolder {
   const top: TreeFolder = { path: root, depth: 0, count: files.length, code: 0, files: [], folders: new Map() };
   for (const file of files) {
     let folder = top;
-    const code = Number(kindOf(file) === 'code' && isWorthReading(file));
+    const code = Number(roleOf(file) === 'code' && isWorthReading(file));
     top.code += code;
     for (const name of file.split('/').slice(0, -1)) {
       const fresh = { path: path.posix.join(folder.path, name), depth: folder.depth + 1, count: 0, code: 0, files: [] };
@@ -92,7 +92,7 @@ export async function inspectProject(app: App, name: string | undefined, depth: 
   const named = name === undefined ? undefined : await project.named(name);
   const packages = describePackages(named ? [named] : await project.packages());
   const dir = named?.dir ?? app.workspace.root;
-  const inside = [...sourceFiles(dir)];
+  const inside = [...sourceFiles(app.workspace, dir)];
   const files = inside.map((file) => path.posix.join(dir.relative, file));
 
   const homes = new Set([
@@ -102,7 +102,7 @@ export async function inspectProject(app: App, name: string | undefined, depth: 
   ]);
   const configFiles = files.filter(
     (file) =>
-      homes.has(path.posix.dirname(file)) && (kindOf(file) === 'config' || MANIFEST.test(path.posix.basename(file))),
+      homes.has(path.posix.dirname(file)) && (roleOf(file) === 'config' || MANIFEST.test(path.posix.basename(file))),
   );
   const tests = files.filter(isTestSuite);
   const oneForEachFolder = new Map(tests.map((file) => [file.split('/')[0], file]));

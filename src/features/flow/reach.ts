@@ -1,4 +1,4 @@
-import { isTestSuite, kindOf, titleOf } from '../relevance/file-kinds.ts';
+import { isTestSuite, roleOf, titleOf } from '../../core/file-roles.ts';
 import type { ImportGraph } from '../relevance/import-graph.ts';
 
 /** What a change to one file may touch. */
@@ -21,8 +21,8 @@ function subjectOf(file: string): string {
 
 export function reachOf(file: string, files: Iterable<string>, graph: ImportGraph): Reach {
   const users = graph.dependantsOf(file);
-  const dependants = users.filter((user) => kindOf(user) !== 'test');
-  if (kindOf(file) !== 'code') return { dependants, tests: users.filter(isTestSuite) };
+  const dependants = users.filter((user) => roleOf(user) !== 'test');
+  if (roleOf(file) !== 'code') return { dependants, tests: users.filter(isTestSuite) };
   const subject = subjectOf(file);
   // A namesake that imports another file of that name is that file's test.
   const namesakes = [...files].filter(

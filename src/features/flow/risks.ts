@@ -1,5 +1,5 @@
+import { roleOf } from '../../core/file-roles.ts';
 import { counted, listed } from '../../core/text.ts';
-import { kindOf } from '../relevance/file-kinds.ts';
 
 /** What is known about a file that is about to change, or has. */
 export interface FileFacts {
@@ -16,9 +16,9 @@ type Rule = (file: FileFacts) => string | false;
 const RULES: Rule[] = [
   ({ dependants }) => dependants.length >= WIDELY_USED && `is used by ${counted(dependants.length, 'file')}`,
   ({ path, text }) =>
-    (kindOf(path) === 'generated' || /@generated|\bdo not edit\b/i.test(text.slice(0, 400))) &&
+    (roleOf(path) === 'generated' || /@generated|\bdo not edit\b/i.test(text.slice(0, 400))) &&
     'is generated, so an edit by hand will be overwritten',
-  ({ path }) => kindOf(path) === 'migration' && 'is a migration: a database that has run it will not run it again',
+  ({ path }) => roleOf(path) === 'migration' && 'is a migration: a database that has run it will not run it again',
   ({ path, text }) =>
     (path.endsWith('.prisma') ||
       /\(models\.Model\)|extends Model\b|< ApplicationRecord|\b(?:pg|mysql|sqlite)Table\(/.test(text)) &&
@@ -27,13 +27,13 @@ const RULES: Rule[] = [
   ({ path, text }) =>
     (/(?:^|\/)(?:api\/|routes\/api\.|route\.[jt]s$|\+server\.)/.test(path) ||
       /\b(?:app|router|fastify)\.(?:get|post|put|patch|delete)\(\s*['"]\//.test(text)) &&
-    kindOf(path) === 'code' &&
+    roleOf(path) === 'code' &&
     'is part of an HTTP API, whose callers the import graph does not show',
   ({ path }) =>
     /(?:^|[/_.-])(?:auth(?!or)|login|password|permission)|Auth(?!or)|Login|Password|Permission|Policy|Guard/.test(
       path,
     ) &&
-    kindOf(path) === 'code' &&
+    roleOf(path) === 'code' &&
     'deals with sign-in or permissions, by its name',
   ({ text }) => {
     const reads = text.matchAll(
@@ -46,6 +46,6 @@ const RULES: Rule[] = [
 
 /** One sentence on what to be careful of in this file, or none. */
 export function risksOf(file: FileFacts): string[] {
-  const risks = kindOf(file.path) === 'test' ? [] : RULES.flatMap((rule) => rule(file) || []);
+  const risks = roleOf(file.path) === 'test' ? [] : RULES.flatMap((rule) => rule(file) || []);
   return risks.length > 0 ? [`${file.path} ${risks.join('; ')}`] : [];
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
+import { roleOf } from '../../core/file-roles.ts';
 import { statOf } from '../../core/files.ts';
 import { listed } from '../../core/text.ts';
 import type { PastedRun } from '../checks/analysis/pasted.ts';
@@ -9,7 +10,6 @@ import { Backups } from '../edits/backups.ts';
 import { Git } from '../git/git.ts';
 import { repositoryRootOf } from '../git/repository-root.ts';
 import { readCorpus } from '../relevance/corpus.ts';
-import { kindOf } from '../relevance/file-kinds.ts';
 import { ImportGraph } from '../relevance/import-graph.ts';
 import { commitMessage, type ChangedPart } from './commit-message.ts';
 import { diffFacts } from './diff-facts.ts';
@@ -69,7 +69,7 @@ async function uncommitted(app: App, call: Call): Promise<Changes> {
   const files = stats.map(
     ({ path: file, from, insertions, deletions, untracked, binary, uncounted }): SummarizedFile => {
       const state = from ? 'renamed' : untracked ? 'added' : (states.get(file) ?? 'modified');
-      const { added, removed, changed } = (/^(?:code|test)$/.test(kindOf(file)) && facts.get(file)) || NO_NAMES;
+      const { added, removed, changed } = (/^(?:code|test)$/.test(roleOf(file)) && facts.get(file)) || NO_NAMES;
       return {
         path: file,
         state,
@@ -86,7 +86,7 @@ async function uncommitted(app: App, call: Call): Promise<Changes> {
     status.conflicted.length > 0 && `Conflicts are unresolved in ${listed(status.conflicted)}`,
     hidden.length > 0 && `${listed(hidden)} may hold secrets: leave it out of the commit`,
     ...[...facts.values()]
-      .filter((change) => !isNew.has(change.path) || kindOf(change.path) === 'code')
+      .filter((change) => !isNew.has(change.path) || roleOf(change.path) === 'code')
       .flatMap((change) => evasionIn(change) ?? [])
       .map((evasion) => `This ${evasion}`),
     truncated && 'The diff is too big to read whole, so these notes cover only its start',
@@ -145,7 +145,7 @@ export async function summarize(app: App, { runs, given, intent = '' }: SummaryR
     .filter((file) => texts.has(file))
     .slice(0, MOST_EXAMINED)
     .map((file) => ({ path: file, text: texts.get(file) ?? '', ...reachOf(file, texts.keys(), graph) }));
-  const untested = examined.filter((file) => kindOf(file.path) === 'code' && file.tests.length === 0);
+  const untested = examined.filter((file) => roleOf(file.path) === 'code' && file.tests.length === 0);
   const current = reported.filter(({ editedSince }) => editedSince.length === 0).flatMap(({ run }) => run.checks);
   const notRun = [...USUAL_CHECKS, 'build'].filter((kind) => !current.some((check) => check.kind === kind));
   const notChecked = [

@@ -58,7 +58,7 @@ export async function generateAdminResource(
   const { className } = findModel(pkg, request.model);
   const folder = pkg.workspace.resolve(panel.folder, pkg.dir);
   const resourceFile = (): string | undefined =>
-    [...sourceFiles(folder)].find((file) => `/${file}`.endsWith(`/${panel.fileName(className)}`));
+    [...sourceFiles(pkg.workspace, folder)].find((file) => `/${file}`.endsWith(`/${panel.fileName(className)}`));
   const existing = resourceFile();
   if (existing) throw new ToolError(`${folder.relative}/${existing} already exists, so nothing was changed.`);
 

@@ -53,7 +53,7 @@ export function findModel(pkg: Package, given: string): Model {
     throw new ToolError(`${JSON.stringify(clip(given, 80))} is not a class name. Give a model such as Post.`);
   }
   const root = appNamespace(pkg);
-  const models = [...sourceFiles(pkg.workspace.resolve('app', pkg.dir))]
+  const models = [...sourceFiles(pkg.workspace, pkg.workspace.resolve('app', pkg.dir))]
     .filter((file) => /(?:^|\/)Models\/.*\.php$/.test(file))
     .map((file) => `${root}\\${file.slice(0, -4).replaceAll('/', '\\')}`);
   const nested = models.filter((model) => model.toLowerCase().endsWith(`\\${name.toLowerCase()}`));

@@ -7,7 +7,9 @@ const EMPTIES_DATABASE =
   /^(?!\s*(?:\/\/|#|\*)).*\b(?:(?:Lazily)?RefreshDatabase|DatabaseMigrations|DatabaseTruncation)\b/m;
 
 function testsEmptyDatabase(pkg: Package): boolean {
-  const files = [...sourceFiles(pkg.workspace.resolve('tests', pkg.dir))].filter((file) => file.endsWith('.php'));
+  const files = [...sourceFiles(pkg.workspace, pkg.workspace.resolve('tests', pkg.dir))].filter((file) =>
+    file.endsWith('.php'),
+  );
   return files.some((file) => EMPTIES_DATABASE.test(pkg.text(`tests/${file}`) ?? ''));
 }
 

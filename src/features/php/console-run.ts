@@ -30,7 +30,6 @@ interface ConsoleRun {
 
 /** Also ends a command that asks the same question for ever. */
 const MAX_OUTPUT_BYTES = 8 * 1024 * 1024;
-const RUNTIME_FILE = /^(?:storage|writable|bootstrap\/cache)\//;
 const NOISE = /^\s*$|^\+[-+]+\+$|^CodeIgniter v[\d.]+ Command Line Tool|^stty: /;
 /** A numbered frame of a library, with the call under it. */
 const LIBRARY_FRAME = /^ *\d+ +(?:\S*vendor\/|SYSTEMPATH\/|ROOTPATH\/spark|artisan:|\[internal).*\n.*\n/gm;
@@ -65,7 +64,9 @@ export function consoleResult(pkg: Package, command: string, job: Job): ConsoleR
 
 /** The source files that changed since a generator started. */
 export function filesWrittenBy(pkg: Package, started: number): string[] {
-  const written = filesEditedSince(pkg.dir, started).filter((file) => !RUNTIME_FILE.test(file));
+  const written = filesEditedSince(pkg.workspace, pkg.dir, started).filter(
+    (file) => !pkg.workspace.kinds.isOutput(pkg.dir.absolute, file),
+  );
   return written.map((file) => path.posix.join(pkg.dir.relative, file));
 }
 

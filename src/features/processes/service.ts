@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
+import { BUNDLED } from '../../core/file-kinds.ts';
 import { statOf } from '../../core/files.ts';
 import { askServer, isListening, portOf } from '../../core/local-http.ts';
 import type { Job } from '../../core/runner/job.ts';
@@ -25,7 +26,6 @@ const WATCHER = /\b(?:nodemon|watch|node-dev|ts-node-dev|tsnd|runserver)\b|--hot
 /** How long after an edit a watcher may take to begin its restart, and then to finish it. */
 const RESTART_MS = { begin: 700, finish: 8000 };
 const SUSPECTS_KEPT = 30;
-const BUNDLED = /\.(?:[cm]?[jt]sx?|vue|svelte|mdx|json|css|s[ac]ss|less)$/;
 
 export function serviceKey({ pkg, script, name }: ServicePlan): string {
   return `${pkg.dir.relative} ${script ?? name}`;
@@ -141,7 +141,9 @@ export class Service implements Observer {
   suspect(error: Diagnostic): boolean {
     const file = this.app.workspace.find(error.file ?? '\0');
     const isOwn =
-      file !== undefined && BUNDLED.test(file.relative) && isInside(this.plan.pkg.dir.absolute, file.absolute);
+      file !== undefined &&
+      this.app.workspace.kinds.is(file.relative, ...BUNDLED) &&
+      isInside(this.plan.pkg.dir.absolute, file.absolute);
     if (this.hasBuildCheck && isOwn && (error.line || !this.suspects.has(file.relative)))
       this.suspects.set(file.relative, error);
     return this.hasBuildCheck && isOwn;
@@ -198,7 +200,7 @@ export class Service implements Observer {
     const ports = [ready.url, ...ready.otherUrls].map(portOf);
     const isUp = async (): Promise<boolean> => (await Promise.all(ports.map(isListening))).every(Boolean);
     const { dir } = this.plan.pkg;
-    const edits = mayWait ? filesEditedSince(dir, this.lastLook) : [];
+    const edits = mayWait ? filesEditedSince(this.app.workspace, dir, this.lastLook) : [];
     const editedAt = Math.max(0, ...edits.slice(0, 100).map((file) => statOf(`${dir.absolute}/${file}`)?.ctimeMs ?? 0));
     if (mayWait) this.lastLook = beforeNextEdit();
     await sleep(Math.min(RESTART_MS.begin, Math.max(0, editedAt + RESTART_MS.begin - Date.now())));

@@ -2,7 +2,6 @@ import path from 'node:path';
 import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
 import { statOf } from '../../core/files.ts';
-import { FOREIGN_FOLDERS, FOREIGN_GLOBS } from '../../core/source-files.ts';
 import { didYouMean, listed } from '../../core/text.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import type { Target } from '../stacks/stack.ts';
@@ -38,7 +37,7 @@ async function declaredMembers(pkg: Package): Promise<string[]> {
   const options = { onlyDirectories: true, expandDirectories: false, followSymbolicLinks: false, deep: 8 };
   return glob(
     inside.map((pattern) => pattern.replace(/\/+$/, '')),
-    { ...options, cwd: pkg.dir.absolute, ignore: FOREIGN_GLOBS },
+    { ...options, cwd: pkg.dir.absolute, ignore: pkg.workspace.kinds.foreignGlobs },
   );
 }
 
@@ -56,7 +55,7 @@ export class Project {
     const children = (parent: Package): Package[] =>
       below(
         parent,
-        parent.subfolders().filter((name) => !FOREIGN_FOLDERS.has(name) && !NOT_A_PACKAGE.test(name)),
+        parent.subfolders().filter((name) => !workspace.kinds.foreignFolders.has(name) && !NOT_A_PACKAGE.test(name)),
       );
 
     const declared = below(root, await declaredMembers(root));

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
+import { isWorthReading, roleOf } from '../../core/file-roles.ts';
 import { textOf } from '../../core/files.ts';
 import { isSensitiveFile } from '../../core/secrets/sensitive-files.ts';
 import { sourceFiles } from '../../core/source-files.ts';
 import type { Workspace } from '../../core/workspace.ts';
-import { isWorthReading, kindOf } from './file-kinds.ts';
 
 const MAX_FILE_BYTES = 600_000;
 const MAX_CHARACTERS = 40_000_000;
@@ -52,10 +52,10 @@ export async function readCorpus(
 ): Promise<Corpus> {
   const corpus: Corpus = { files: [], texts: new Map(), unread: 0 };
   const queue: { file: string; priority: number }[] = [];
-  await visitAll(sourceFiles(workspace.root), signal, (file) => {
+  await visitAll(sourceFiles(workspace), signal, (file) => {
     corpus.files.push(file);
     if (!isWorthReading(file) || isSensitiveFile(file)) return;
-    queue.push({ file, priority: promise(file) + (kindOf(file) === 'code' ? 1 : 0) });
+    queue.push({ file, priority: promise(file) + (roleOf(file) === 'code' ? 1 : 0) });
   });
   let characters = 0;
   queue.sort((a, b) => b.priority - a.priority);

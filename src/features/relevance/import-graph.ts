@@ -1,11 +1,11 @@
 import { basename, dirname, join, relative } from 'node:path/posix';
+import { BUNDLED } from '../../core/file-kinds.ts';
+import { titleOf } from '../../core/file-roles.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { FRAMEWORK_ALIASES } from '../stacks/index.ts';
 import { ImportResolver } from '../syntax/import-resolver.ts';
-import { titleOf } from './file-kinds.ts';
 import { definedNames, indexOfName } from './symbols.ts';
 
-const WEB_FILE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro|mdx|html|css|s[ac]ss|less)$/;
 const WEB_IMPORT =
   /(?:\b(?:from|import|require|mock|use)\s{0,3}\(?\s{0,20}|\b(?:src|href)=)['"]([^'"\n?]{1,200})['"?]/g;
 const PYTHON_IMPORT = /^[ \t]*(?:from +([\w.]+) +import +(\([^)]{0,2000}\)|.+)|import +([\w.]+))/gm;
@@ -27,7 +27,7 @@ export class ImportGraph {
   private reversed?: Map<string, string[]>;
 
   constructor(
-    workspace: Workspace,
+    private readonly workspace: Workspace,
     private readonly texts: Map<string, string>,
   ) {
     const extensions = ['.json', '.scss', '.css'];
@@ -48,7 +48,10 @@ export class ImportGraph {
   /** The files that use this one: directly, through an index file that passes it on, or by name where no import is needed. */
   dependantsOf(file: string): string[] {
     const text = this.texts.get(file) ?? '';
-    const names = [titleOf(file), ...definedNames(text).filter((name) => isExported(text, name, file))];
+    const names = [
+      titleOf(file),
+      ...definedNames(text).filter((name) => (this.isWebFile(file) ? isExported(text, name) : name.length > 3)),
+    ];
     const mentions = (other: string, wanted = names): boolean =>
       wanted.some((name) => indexOfName(this.texts.get(other) ?? '', name) >= 0);
     const users = new Set(this.importersOf(file));
@@ -83,9 +86,13 @@ export class ImportGraph {
     return this.reversed.get(file) ?? [];
   }
 
+  private isWebFile(file: string): boolean {
+    return file.endsWith('.html') || (this.workspace.kinds.is(file, ...BUNDLED) && !file.endsWith('.json'));
+  }
+
   private read(file: string): string[] {
     const text = this.texts.get(file) ?? '';
-    if (WEB_FILE.test(file))
+    if (this.isWebFile(file))
       return captured(text, WEB_IMPORT).flatMap((name) => this.resolver.resolve(name, file) ?? []);
     if (file.endsWith('.php')) return this.phpImports(text, file);
     if (file.endsWith('.py')) return this.pythonImports(text, file);
@@ -110,7 +117,7 @@ export class ImportGraph {
     );
     const views = captured(text, PHP_VIEW).flatMap((view) => {
       const name = view.replaceAll('.', '/');
-      const pages = ['.vue', '.tsx', '.jsx', '.svelte'].flatMap((end) => [
+      const pages = ['.tsx', '.jsx', ...this.workspace.kinds.endings('component')].flatMap((end) => [
         `Pages/${name}${end}`,
         `pages/${name}${end}`,
       ]);
@@ -169,8 +176,7 @@ export class ImportGraph {
   }
 }
 
-function isExported(text: string, name: string, file: string): boolean {
-  if (!WEB_FILE.test(file)) return name.length > 3;
+function isExported(text: string, name: string): boolean {
   return (text.match(/^export (?:\{[^}]{0,2000}|[^=(\n]*)/gm) ?? []).some((line) => indexOfName(line, name) >= 0);
 }
 

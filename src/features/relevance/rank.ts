@@ -1,7 +1,7 @@
+import { roleOf, titleOf, type FileRole } from '../../core/file-roles.ts';
 import { listed, positionAt } from '../../core/text.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { readCorpus, visitAll, type Corpus } from './corpus.ts';
-import { kindOf, titleOf, type FileKind } from './file-kinds.ts';
 import { findHits, folded, passages, worthOf, type Hit } from './hits.ts';
 import { ImportGraph } from './import-graph.ts';
 import { parseQuery, wordsOf, type Query, type Term } from './query.ts';
@@ -39,7 +39,7 @@ const WEIGHT = { title: 1.6, folder: 0.5, symbol: 0.6, passage: 0.6, phrase: 0.4
 const BM25 = { saturation: 1.2, lengthEffect: 0.6 };
 
 /** How likely a file of each kind is the one to work on, and the words with which a task asks for that kind. */
-const PRIORS: Record<FileKind, [prior: number, askedBy?: RegExp]> = {
+const PRIORS: Record<FileRole, [prior: number, askedBy?: RegExp]> = {
   code: [1],
   style: [0.75, /\b(?:css|styl\w+|colou?r|font|margin|padding|spacing|overflows?|align\w*)\b/i],
   config: [0.65, /\b(?:config\w*|docker\w*|ci|workflow|dependenc\w+|lint\w*|build)\b/i],
@@ -118,7 +118,7 @@ function lookCloser(file: Candidate, terms: Term[], worth: Worth): void {
 
 /** The key under which a translation file holds this text: code has the key, not the text. */
 function translationKey({ path, text }: Candidate, offset: number): string[] {
-  if (kindOf(path) !== 'translation') return [];
+  if (roleOf(path) !== 'translation') return [];
   const key = /([\w.-]{5,})['"]?\s*(?::|=>)\s*['"]/.exec(text.slice(text.lastIndexOf('\n', offset) + 1, offset))?.[1];
   return key && /[a-z][A-Z_.-]/.test(key) ? [key] : [];
 }
@@ -212,7 +212,7 @@ export async function rankFiles(
     const hits = findHits(text, terms);
     files.push({ path, text, hits, score: 0, reasons: [], lines: [], exact: [] });
     // Fifty translations of one sentence do not make its words common.
-    if (kindOf(path) === 'translation') return;
+    if (roleOf(path) === 'translation') return;
     const present = new Set(hits.filter(({ strength }) => strength === 1).map(({ term }) => term));
     for (const term of present) filesWith.set(term, (filesWith.get(term) ?? 0) + 1);
   });
@@ -223,7 +223,7 @@ export async function rankFiles(
   const worth: Worth = (term) => worths.get(term) ?? 0;
   const meanLength = files.reduce((sum, { text }) => sum + text.length, 1) / files.length;
   const priorOf = ({ path }: Candidate): number => {
-    const [prior, askedBy] = PRIORS[kindOf(path)];
+    const [prior, askedBy] = PRIORS[roleOf(path)];
     return askedBy?.test(task) ? 1 : prior;
   };
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Node } from 'oxc-parser';
+import { SCRIPT_FILE } from '../../core/file-kinds.ts';
 import { entriesOf, statOf } from '../../core/files.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Package } from '../project/package.ts';
@@ -8,7 +9,7 @@ import { Evaluator, type Library } from '../syntax/evaluation/evaluator.ts';
 import { Closure, field, originOf, Unknown, unwrap, type Site, type Value } from '../syntax/evaluation/values.ts';
 import { expandedExports } from '../syntax/module-shape.ts';
 import type { SourceFile } from '../syntax/source-file.ts';
-import { SCRIPT_FILE, Sources } from '../syntax/sources.ts';
+import { Sources } from '../syntax/sources.ts';
 import { findAll, keyOf, nameOf } from '../syntax/walk.ts';
 import { appScripts, type Script } from '../syntax/app-scripts.ts';
 import type { Declaration, FoundRoute, Layout, Reading } from './route.ts';

@@ -23,8 +23,6 @@ interface Position extends Frame {
 
 const CALLERS_SHOWN = 2;
 const SERVED_FOLDERS = ['.', 'public', 'src', 'app', 'www', 'site', 'docs', 'static'];
-const COMPONENT = /\.(?:vue|svelte)(?:\?|$)/;
-const BUILD_OUTPUT = /(?:^|\/)\.(?:next|nuxt|output|svelte-kit)\//;
 
 /** Where a line of one text stands in another: the nearest line that reads the same. */
 function relocate(line: number, from: string, to: string[]): number | undefined {
@@ -94,7 +92,8 @@ export class SourceLocator {
     const nearest = originalPositionFor(script.map, needle);
     const found = nearest.source ? nearest : originalPositionFor(script.map, { ...needle, bias: LEAST_UPPER_BOUND });
     // Some of a template's compiled code has no mapping, but its file is plain to see.
-    const component = !found.source && COMPONENT.test(location) ? await this.fileOf(frame, base) : undefined;
+    const isComponent = this.app.workspace.kinds.is(location.replace(/\?.*/s, ''), 'component');
+    const component = !found.source && isComponent ? await this.fileOf(frame, base) : undefined;
     if (component) return this.placeIn(component, { location });
     if (!found.source || this.isForeign(found.source)) return undefined;
     const content = sourceContentFor(script.map, found.source) ?? undefined;
@@ -144,8 +143,8 @@ export class SourceLocator {
   }
 
   private placeIn(file: WorkspacePath, position: Position, mustMatch = false): Place | undefined {
-    if (isLibrary(file.relative) || BUILD_OUTPUT.test(file.relative) || this.app.workspace.isSensitive(file))
-      return undefined;
+    const isBuilt = this.app.workspace.kinds.buildFolders.some((name) => `/${file.relative}`.includes(`/${name}/`));
+    if (isLibrary(file.relative) || isBuilt || this.app.workspace.isSensitive(file)) return undefined;
     const { line, column, content } = position;
     const text = textOf(file.absolute) ?? '';
     const lines = text.split('\n');

@@ -15,7 +15,7 @@ class CraBuildCheck implements BuildCheck {
   private readonly edits: EditWatch;
 
   constructor(private readonly server: LiveServer) {
-    this.edits = new EditWatch(server.pkg.dir);
+    this.edits = new EditWatch(server.pkg.workspace, server.pkg.dir);
   }
 
   async check(_suspects: Diagnostic[], thorough: boolean): Promise<BuildState | undefined> {

@@ -3,7 +3,7 @@ import { cra } from './cra.ts';
 import { frameworkStacks } from './frameworks/index.ts';
 import { generic } from './generic.ts';
 import { languageStacks } from './languages/index.ts';
-import { inertia, react, svelte, vue } from './libraries.ts';
+import { astro, inertia, react, svelte, vue } from './libraries.ts';
 import { next } from './next.ts';
 import { express, fastify } from './node-servers.ts';
 import { nuxt } from './nuxt.ts';
@@ -13,12 +13,13 @@ import { staticSite } from './static.ts';
 import { vite } from './vite.ts';
 
 /** `static` and `generic` come last: they depend on what else was found. */
-const STACKS: Stack[] = [
+export const STACKS: Stack[] = [
   react,
   next,
   vue,
   nuxt,
   svelte,
+  astro,
   vite,
   cra,
   inertia,

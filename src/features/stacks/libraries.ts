@@ -11,6 +11,7 @@ export const react: Stack = {
 export const vue: Stack = {
   name: 'vue',
   target: 'frontend',
+  fileKinds: { component: ['.vue'] },
   detect: (pkg, found) =>
     byDependency('vue')(pkg, found) ??
     (pkg.npmDependency('nuxt') ? { version: pkg.installedVersion('vue') } : undefined),
@@ -19,6 +20,8 @@ export const vue: Stack = {
 export const svelte: Stack = {
   name: 'svelte',
   target: 'frontend',
+  fileKinds: { component: ['.svelte'] },
+  buildFolders: ['.svelte-kit'],
   aliases: { $lib: ['src/lib'], '$lib/*': ['src/lib/*'] },
   detect: (pkg, found) => {
     const detection = byDependency('svelte')(pkg, found);
@@ -26,6 +29,9 @@ export const svelte: Stack = {
     return kit ? { ...detection, details: { kit } } : detection;
   },
 };
+
+/** Only its files are known. */
+export const astro: Stack = { name: 'astro', fileKinds: { component: ['.astro'] }, detect: () => undefined };
 
 export const inertia: Stack = {
   name: 'inertia',

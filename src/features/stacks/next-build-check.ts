@@ -29,7 +29,7 @@ export class NextBuildCheck implements BuildCheck {
     private readonly server: LiveServer,
     private readonly app: App,
   ) {
-    this.edits = new EditWatch(server.pkg.dir);
+    this.edits = new EditWatch(server.pkg.workspace, server.pkg.dir);
   }
 
   async check(suspects: Diagnostic[], thorough: boolean): Promise<BuildState | undefined> {

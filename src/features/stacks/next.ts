@@ -12,6 +12,7 @@ function routersOf(pkg: Package): string[] {
 export const next: Stack = {
   name: 'next',
   target: 'frontend',
+  buildFolders: ['.next'],
   detect(pkg) {
     const version = pkg.npmDependency('next');
     if (version === undefined) return undefined;

@@ -31,7 +31,7 @@ export class NuxtBuildCheck implements BuildCheck {
   private lastReport = Date.now();
 
   constructor(private readonly server: LiveServer) {
-    this.edits = new EditWatch(server.pkg.dir);
+    this.edits = new EditWatch(server.pkg.workspace, server.pkg.dir);
   }
 
   async check(suspects: Diagnostic[], thorough: boolean): Promise<BuildState | undefined> {

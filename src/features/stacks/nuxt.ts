@@ -5,6 +5,7 @@ import { byDependency, type Stack } from './stack.ts';
 export const nuxt: Stack = {
   name: 'nuxt',
   target: 'frontend',
+  buildFolders: ['.nuxt', '.output'],
   detect: byDependency('nuxt'),
   aliases: { '~~/*': ['*'] },
   dev: {

@@ -1,6 +1,7 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
+import type { FileFacts } from '../../core/file-kinds.ts';
 import type { HttpReply } from '../../core/local-http.ts';
 import type { Command } from '../../core/runner/command.ts';
 import type { Job } from '../../core/runner/job.ts';
@@ -80,7 +81,7 @@ export interface Detection {
 }
 
 /** What one framework adds. A package has any number of stacks. */
-export interface Stack {
+export interface Stack extends FileFacts {
   name: string;
   target?: Target;
   /** `found` holds the names of the stacks detected before this one. */

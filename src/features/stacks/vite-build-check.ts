@@ -2,6 +2,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
+import { BUNDLED, type FileKinds } from '../../core/file-kinds.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.ts';
 import { askServer, type HttpReply } from '../../core/local-http.ts';
@@ -27,16 +28,15 @@ const AT_ONCE = 8;
 const REQUEST_TIMEOUT_MS = 20_000;
 /** How long after an edit Vite's watcher may still not know of it, and its cache answer with the old code. */
 const WATCHER_LAG_MS = { verifiable: 3000, blind: 200 };
-const COMPILED = /\.(?:[cm]?[jt]sx?|vue|svelte|css|scss|sass|less|styl|json|mdx)$/;
 const IMPORT =
   /(?:\bfrom ?|\bimport ?\(? ?|<script[^>]{0,200} src=|<link[^>]{0,200} href=)["']((?:\.{0,2}\/)[^"'\n]{1,500})["']/g;
 
-function importsIn(code: string, url: string): string[] {
+function importsIn(code: string, url: string, kinds: FileKinds): string[] {
   const body = code.replace(/\n\/\/# sourceMappingURL=.*/, '').replace(/^\s*(?:\/\/|\/?\*).*/gm, '');
   const urls = [...body.matchAll(IMPORT)].map(([, specifier = '']) => new URL(specifier, url));
   for (const each of urls) each.search = each.search.replace(/(?<=[?&])t=\d+&?/, '').replace(/[?&]$/, '');
   const isOwn = ({ origin, pathname }: URL): boolean =>
-    origin === new URL(url).origin && COMPILED.test(pathname) && !isLibrary(pathname);
+    origin === new URL(url).origin && kinds.is(pathname, ...BUNDLED) && !isLibrary(pathname);
   return urls.filter(isOwn).map(({ href }) => href);
 }
 
@@ -69,14 +69,14 @@ export class ViteBuildCheck implements BuildCheck {
     // Behind Laravel or a meta-framework the entries are not ours to know, so whatever is edited is checked.
     const edits = hasEntryPage
       ? []
-      : filesEditedSince(pkg.dir, this.lastCheck).filter(
+      : filesEditedSince(pkg.workspace, pkg.dir, this.lastCheck).filter(
           (file) => /^(?:src|app|resources)\//.test(file) && !/\.(?:test|spec|server|d)\.\w+$/.test(file),
         );
     this.lastCheck = beforeNextEdit();
     const blamed = suspects.flatMap(({ file = '\0' }) => this.app.workspace.find(file)?.absolute ?? []);
     const isKnown = (file: string): boolean => [...this.modules.values()].some((module) => module.file === file);
     for (const file of [...blamed, ...edits.map((name) => path.join(pkg.dir.absolute, name))]) {
-      if (COMPILED.test(file) && !isKnown(file)) this.extraRoots.add(this.urlOf(file));
+      if (pkg.workspace.kinds.is(file, ...BUNDLED) && !isKnown(file)) this.extraRoots.add(this.urlOf(file));
     }
 
     const reached = new Map<string, Module>();
@@ -111,7 +111,11 @@ export class ViteBuildCheck implements BuildCheck {
     const reply = await this.compile(url, file, changedAt);
     if (!reply) return undefined;
     if (reply.status !== 500)
-      return { file, changedAt, imports: reply.status === 200 ? importsIn(reply.body, url) : [] };
+      return {
+        file,
+        changedAt,
+        imports: reply.status === 200 ? importsIn(reply.body, url, this.app.workspace.kinds) : [],
+      };
     return { file, changedAt, imports: known?.imports ?? [], error: await this.errorIn(reply.body, file) };
   }
 

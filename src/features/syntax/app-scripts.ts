@@ -1,11 +1,11 @@
 import path from 'node:path';
+import { SCRIPT_FILE } from '../../core/file-kinds.ts';
 import { textOf } from '../../core/files.ts';
-import { sourceFiles } from '../../core/source-files.ts';
+import { writtenFiles } from '../../core/source-files.ts';
 import type { Folder } from '../project/folder.ts';
-import { SCRIPT_FILE } from './sources.ts';
 
 const NOT_THE_APP =
-  /^(?:dist|build|out|coverage|examples?|e2e|cypress|(?:src\/)?test(?:s|ing)?)\/|test-?[uU]tils|(?:^|\/)(?:__\w+__|\.\w+)\/|\.(?:test|spec|stories|cy|min)\.\w+$/;
+  /^(?:examples?|e2e|cypress|(?:src\/)?test(?:s|ing)?)\/|test-?[uU]tils|(?:^|\/)(?:__\w+__|\.\w+)\/|\.(?:test|spec|stories|cy)\.\w+$/;
 const MAX_SCRIPT_BYTES = 500_000;
 
 export interface Script {
@@ -16,7 +16,7 @@ export interface Script {
 
 /** A package's own JavaScript and TypeScript: no tests, no build output, and nothing of a package inside it. */
 export function appScripts(pkg: Folder): Script[] {
-  const files = [...sourceFiles(pkg.dir)];
+  const files = writtenFiles(pkg.workspace, pkg.dir);
   const innerPackages = files
     .filter((file) => file.endsWith('/package.json') && /"(?:name|dependencies)"/.test(pkg.text(file) ?? ''))
     .map((file) => `${path.posix.dirname(file)}/`);

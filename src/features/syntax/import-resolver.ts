@@ -7,7 +7,6 @@ import { destinationOf, isInside, type Workspace } from '../../core/workspace.ts
 import { aliasesOf, expandAliases, targetsOf, type Alias } from './path-alias.ts';
 import { tsconfigsIn } from './tsconfig.ts';
 
-const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.vue', '.svelte', '.d.ts'];
 /** What bundler configs usually define. */
 const CONVENTIONS = { '@/*': ['src/*', 'app/*', '*'], '~/*': ['src/*', 'app/*', '*'], '/*': ['*', 'public/*'] };
 /** Node has deprecated these modules, and projects have folders of the same names. */
@@ -48,7 +47,7 @@ export class ImportResolver {
     private readonly options: ResolverOptions = {},
   ) {
     this.root = workspace.root.absolute;
-    const extensions = [...EXTENSIONS, ...(options.extensions ?? [])];
+    const extensions = [...workspace.kinds.endings('script', 'component'), '.d.ts', ...(options.extensions ?? [])];
     this.endings = [...extensions, ...extensions.map((extension) => `/index${extension}`)];
     this.among = options.among && new Set(options.among);
     for (const file of this.among ?? []) {

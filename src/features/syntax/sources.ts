@@ -6,11 +6,9 @@ import type { Alias } from './path-alias.ts';
 import { SourceFile } from './source-file.ts';
 import { childrenOf, walk } from './walk.ts';
 
-export const SCRIPT_FILE = /(?<!\.d)\.[cm]?[jt]sx?$/;
-const SINGLE_FILE_COMPONENT = /\.(?:vue|svelte)$/;
 const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
 
-/** The `<script>` blocks of a Vue or Svelte file, with all else blanked so that offsets and lines stay true. */
+/** The `<script>` blocks of a component, with all else blanked so that offsets and lines stay true. */
 function scriptBlocks(text: string): string {
   let code = '';
   for (const match of text.matchAll(/(<script\b(?:"[^"]*"|[^>"])*>)([^]*?)<\/script>/g)) {
@@ -24,7 +22,7 @@ function scriptBlocks(text: string): string {
 function languageOf(name: string): 'jsx' | 'ts' | 'tsx' | 'dts' {
   if (/\.d\.[cm]?ts$/.test(name)) return 'dts';
   if (name.endsWith('.tsx')) return 'tsx';
-  return /\.[cm]?ts$/.test(name) || SINGLE_FILE_COMPONENT.test(name) ? 'ts' : 'jsx';
+  return /\.[cm]?ts$/.test(name) ? 'ts' : 'jsx';
 }
 
 /** Parses files and follows their imports. It remembers what it has read, so it serves one call. */
@@ -48,7 +46,7 @@ export class Sources {
   /** Undefined if the file is missing, too large, or holds no JavaScript or TypeScript. */
   read(file: WorkspacePath): SourceFile | undefined {
     if (!this.files.has(file.absolute)) {
-      const isCode = /\.[cm]?[jt]sx?$/.test(file.relative) || SINGLE_FILE_COMPONENT.test(file.relative);
+      const isCode = this.workspace.kinds.is(file.relative, 'script', 'component');
       const text = isCode ? textOf(file.absolute, MAX_SOURCE_BYTES) : undefined;
       this.files.set(file.absolute, text === undefined ? undefined : this.parse(file, text));
     }
@@ -57,8 +55,10 @@ export class Sources {
 
   /** Parses text that need not be on disk; the path gives its language. */
   parse(file: WorkspacePath, text: string): SourceFile {
-    const code = SINGLE_FILE_COMPONENT.test(file.relative) ? scriptBlocks(text) : text;
-    const options = { lang: languageOf(file.relative), sourceType: 'unambiguous', preserveParens: false } as const;
+    const isComponent = this.workspace.kinds.is(file.relative, 'component');
+    const code = isComponent ? scriptBlocks(text) : text;
+    const lang = isComponent ? 'ts' : languageOf(file.relative);
+    const options = { lang, sourceType: 'unambiguous', preserveParens: false } as const;
     const { program, comments, errors } = this.parser(file.absolute, code, options);
     for (const node of walk(program)) for (const child of childrenOf(node)) Object.assign(child, { parent: node });
     const [first] = errors;

@@ -91,6 +91,6 @@ function isStale(app: App, { diagnostic, last, verified, historic, explanation }
   const files = stacks.flatMap((each) => [each, ...(each.callers ?? [])].flatMap(({ file }) => file ?? []));
   // A failed request's own line only sent it; unless the server said why, the fault may be anywhere.
   const causeIsKnown = diagnostic.source === 'network' ? explanation?.diagnostic.file : files.length > 0;
-  if (!causeIsKnown) return filesEditedSince(workspace.root, last.time).length > 0;
+  if (!causeIsKnown) return filesEditedSince(workspace, workspace.root, last.time).length > 0;
   return files.some((file) => (statOf(workspace.find(file)?.absolute ?? '')?.ctimeMs ?? Infinity) > last.time + 1);
 }

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { BUNDLED } from '../../core/file-kinds.ts';
 import { statOf } from '../../core/files.ts';
 import { sourceFiles } from '../../core/source-files.ts';
-import type { WorkspacePath } from '../../core/workspace.ts';
+import type { Workspace, WorkspacePath } from '../../core/workspace.ts';
 
 export interface Edits {
   /** Changed, added or removed, relative to the folder. */
@@ -11,7 +12,6 @@ export interface Edits {
   at: number;
 }
 
-const CODE = /\.(?:[cm]?[jt]sx?|vue|mdx?|json|css|s[ac]ss|less)$/;
 /** A look that takes longer than this is too dear to make before every action. */
 const AFFORDABLE_MS = 60;
 const SECONDS_BETWEEN_DEAR_LOOKS = 3;
@@ -23,7 +23,10 @@ export class EditWatch {
   private known: Map<string, number>;
   private nextLook = 0;
 
-  constructor(private readonly folder: WorkspacePath) {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly folder: WorkspacePath,
+  ) {
     this.known = this.read();
   }
 
@@ -41,7 +44,9 @@ export class EditWatch {
   }
 
   private read(): Map<string, number> {
-    const files = [...sourceFiles(this.folder)].filter((file) => CODE.test(file) && !file.endsWith('.d.ts'));
+    const files = [...sourceFiles(this.workspace, this.folder)].filter(
+      (file) => (this.workspace.kinds.is(file, ...BUNDLED) || file.endsWith('.md')) && !file.endsWith('.d.ts'),
+    );
     return new Map(files.map((file) => [file, statOf(path.join(this.folder.absolute, file))?.ctimeMs ?? 0]));
   }
 }

@@ -90,7 +90,10 @@ export class Timeline {
     for (const problem of this.open().filter((each) => isFor(caller, each))) {
       const trigger = problem.last.time < startedAt && problem.triggers.find((candidate) => candidate.key === key);
       if (!trigger) continue;
-      if (!trigger.needsEdit || filesEditedSince(this.app.workspace.root, problem.last.time).length > 0) {
+      if (
+        !trigger.needsEdit ||
+        filesEditedSince(this.app.workspace, this.app.workspace.root, problem.last.time).length > 0
+      ) {
         problem.fixed = nextMoment();
       }
     }

@@ -1,7 +1,7 @@
 import { excerptText, placeText } from '../../core/diagnostic.ts';
+import { roleOf } from '../../core/file-roles.ts';
 import { indent, lines, listed } from '../../core/text.ts';
 import { planChange, type ChangePlan, type PlannedFile } from '../../features/flow/change-plan.ts';
-import { kindOf } from '../../features/relevance/file-kinds.ts';
 import { packageName } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { taskDescription } from './read-relevant-files.ts';
@@ -11,7 +11,7 @@ function fileText({ path, line, excerpt, reasons, dependants, tests }: PlannedFi
   const facts = lines(
     excerptText({ line, excerpt }),
     dependants.length > 0 && `used by ${listed(dependants, 3)}`,
-    tests.length > 0 ? `tests: ${listed(tests, 3)}` : kindOf(path) === 'code' && 'no test imports it or has its name',
+    tests.length > 0 ? `tests: ${listed(tests, 3)}` : roleOf(path) === 'code' && 'no test imports it or has its name',
   );
   return lines(`${placeText({ file: path, line })} (${reasons.join('; ')})`, indent(facts));
 }

@@ -2,11 +2,10 @@ import path from 'node:path';
 import type { App } from '../../../core/app.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { statOf, textOf } from '../../../core/files.ts';
-import { FOREIGN_GLOBS } from '../../../core/source-files.ts';
 import { clip } from '../../../core/text.ts';
 import { isInside, type WorkspacePath } from '../../../core/workspace.ts';
 import type { Package } from '../../project/package.ts';
-import type { CheckKind } from '../checker.ts';
+import type { Checker, CheckKind } from '../checker.ts';
 import { CHECKERS } from '../checkers/index.ts';
 import { inferredTask, type Task } from './tasks.ts';
 
@@ -24,7 +23,11 @@ async function matchesOf(app: App, given: string, base: WorkspacePath): Promise<
   if (statOf(exact.absolute)) return [exact];
   if (!/[*{]/.test(given) || given.includes('..') || path.isAbsolute(given)) return [];
   const { glob } = await import('tinyglobby');
-  const found = await glob(given, { cwd: base.absolute, ignore: FOREIGN_GLOBS, followSymbolicLinks: false });
+  const found = await glob(given, {
+    cwd: base.absolute,
+    ignore: app.workspace.kinds.foreignGlobs,
+    followSymbolicLinks: false,
+  });
   return found.flatMap((file) => app.workspace.find(file, base) ?? []);
 }
 
@@ -55,10 +58,12 @@ export function assignFiles(pkg: Package, kind: CheckKind, tasks: Task[], files:
     const isFolder = statOf(absolute)?.isDirectory() === true;
     const source = kind === 'test' ? (textOf(absolute) ?? '') : '';
     const claimant = CHECKERS.find((checker) => checker.kind === kind && checker.claims?.(source));
+    const takes = (wanted: Checker['extensions']): boolean =>
+      Array.isArray(wanted) ? pkg.workspace.kinds.is(absolute, ...wanted) : (wanted?.test(absolute) ?? true);
     const known = [...assigned.keys()];
     const takers = claimant
       ? [known.find(({ checker }) => checker === claimant) ?? inferredTask(pkg, claimant)]
-      : tasks.filter(({ checker }) => isFolder || (checker.extensions?.test(absolute) ?? true));
+      : tasks.filter(({ checker }) => isFolder || takes(checker.extensions));
     // A name that begins with a dash would be read as an option.
     const relative = path
       .relative(pkg.dir.absolute, absolute)

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { placeText, type Place } from '../../../core/diagnostic.ts';
 import { statOf, textOf } from '../../../core/files.ts';
-import { FOREIGN_FOLDERS } from '../../../core/source-files.ts';
 import { clip } from '../../../core/text.ts';
 import type { Workspace, WorkspacePath } from '../../../core/workspace.ts';
 import { maskFileText } from '../../files/masking.ts';
@@ -70,7 +69,10 @@ export class Locator {
     const from = (base: WorkspacePath): WorkspacePath[] => {
       const file = statOf(path.resolve(base.absolute, reported))?.isFile() && this.workspace.find(reported, base);
       const isForeign =
-        file && file.relative.split('/').some((name) => FOREIGN_FOLDERS.has(name) || name === 'site-packages');
+        file &&
+        file.relative
+          .split('/')
+          .some((name) => this.workspace.kinds.foreignFolders.has(name) || name === 'site-packages');
       return file && !isForeign ? [file] : [];
     };
     const [near] = [...from(this.cwd), ...from(this.workspace.root)];

@@ -8,7 +8,6 @@ import { execForm, type Lines, type Recipe } from './recipe.ts';
 
 const USUAL_PORT = 3000;
 const NGINX_PORT = 8080;
-const BUILD_OUTPUT = ['**/.next', '**/.nuxt', '**/.output', '**/.svelte-kit'];
 
 const configOf = (pkg: Package, tool: string): string =>
   pkg.text(pkg.matching(new RegExp(`^${tool}\\.config\\.`)) ?? '') ?? '';
@@ -136,5 +135,6 @@ export function nodeRecipe(pkg: Package): Recipe {
   if (recipe.stack !== 'node' && !pkg.script('build'))
     throw new ToolError(`${pkg.name} has no "build" script. Add one.`);
   const built = pkg.script('build') ? [path.posix.join(install.member, 'dist')] : [];
-  return { ...recipe, context: install.root.dir, ignore: [...BUILD_OUTPUT, ...built, ...install.ignore] };
+  const caches = pkg.workspace.kinds.buildFolders.map((name) => `**/${name}`);
+  return { ...recipe, context: install.root.dir, ignore: [...caches, ...built, ...install.ignore] };
 }

@@ -1,7 +1,7 @@
+import { TEST_FILE } from '../../../core/file-kinds.ts';
 import { indent, lines } from '../../../core/text.ts';
 import { next } from '../../routes/readers/next.ts';
 import type { Draft } from '../code/draft.ts';
-import { TEST_FILE } from '../code/neighbours.ts';
 import { paragraphs } from '../code/style.ts';
 import {
   awaitsParams,

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { ToolError } from '../../../core/errors.ts';
+import { SCRIPT_FILE } from '../../../core/file-kinds.ts';
 import { statOf } from '../../../core/files.ts';
 import { indent, lines, withoutBom } from '../../../core/text.ts';
 import type { ChangeSet } from '../../edits/change-set.ts';
@@ -8,9 +9,8 @@ import type { Package } from '../../project/package.ts';
 import type { ReadContext, Reading, RouteReader } from '../../routes/route.ts';
 import { Survey } from '../../routes/survey.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
-import { SCRIPT_FILE } from '../../syntax/sources.ts';
 import { formatterOf } from './formatter.ts';
-import { CODE_FILE, Neighbours } from './neighbours.ts';
+import { Neighbours } from './neighbours.ts';
 import { SourceEdit } from './source-edit.ts';
 import { declaredAlias, Specifiers } from './specifiers.ts';
 import { restyled, styleAt, type Style } from './style.ts';
@@ -118,7 +118,8 @@ export class Draft {
   async stage(changes: ChangeSet): Promise<void> {
     const format = formatterOf(this.context.app, this.pkg, this.context.call);
     const unchanged: string[] = [];
-    const codeFirst = [...this.created].toSorted(([a], [b]) => Number(!CODE_FILE.test(a)) - Number(!CODE_FILE.test(b)));
+    const { kinds } = this.pkg.workspace;
+    const codeFirst = [...this.created].toSorted(([a], [b]) => Number(!kinds.isModule(a)) - Number(!kinds.isModule(b)));
     for (const [file, draft] of codeFirst) {
       const text = (await format?.(file, draft)) ?? draft;
       if (changes.exists(file) && changes.text(file) === text) unchanged.push(file);

@@ -1,17 +1,14 @@
 import path from 'node:path';
+import { TEST_FILE } from '../../../core/file-kinds.ts';
 import { textOf } from '../../../core/files.ts';
-import { sourceFiles } from '../../../core/source-files.ts';
+import { writtenFiles } from '../../../core/source-files.ts';
 import type { Package } from '../../project/package.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
 import type { Sources } from '../../syntax/sources.ts';
 
 const { posix } = path;
 
-export const CODE_FILE = /(?<!\.d)\.(?:[cm]?[jt]sx?|vue|svelte)$/;
-export const TEST_FILE = /\.(?:test|spec)\.[cm]?[jt]sx?$/;
-export const STORY_FILE = /\.stories\.[jt]sx?$/;
-
-const NOT_WRITTEN_BY_HAND = /^(?:dist|build|out|coverage|public)\/|(?:^|\/)\.|\.(?:min|gen)\.\w+$/;
+const NOT_WRITTEN_BY_HAND = /^public\/|(?:^|\/)\.|\.gen\.\w+$/;
 const VOTERS_PER_RING = 25;
 const MAX_VOTERS = 150;
 
@@ -47,12 +44,14 @@ function ringOf(file: string, folder: string): number {
 /** A package's files, as evidence of how its authors write. All paths are relative to the workspace. */
 export class Neighbours {
   readonly files: string[];
+  /** Picks out scripts and components. */
+  readonly code = { test: (file: string): boolean => this.sources.workspace.kinds.isModule(file) };
 
   constructor(
     pkg: Package,
     private readonly sources: Sources,
   ) {
-    const own = [...sourceFiles(pkg.dir)].filter((file) => !NOT_WRITTEN_BY_HAND.test(file));
+    const own = writtenFiles(pkg.workspace, pkg.dir).filter((file) => !NOT_WRITTEN_BY_HAND.test(file));
     this.files = own.map((file) => posix.join(pkg.dir.relative, file));
   }
 
@@ -62,7 +61,11 @@ export class Neighbours {
   }
 
   /** What most of the nearest files with an opinion say. Files further off are asked only if none is nearer. */
-  usual<Value>(folder: string, kind: RegExp, opinion: (source: SourceFile) => Value | undefined): Value | undefined {
+  usual<Value>(
+    folder: string,
+    kind: Pick<RegExp, 'test'>,
+    opinion: (source: SourceFile) => Value | undefined,
+  ): Value | undefined {
     const rings: string[][] = [];
     for (const file of this.files) if (kind.test(file)) (rings[ringOf(file, folder)] ??= []).push(file);
     let asked = 0;
@@ -78,7 +81,7 @@ export class Neighbours {
   /** The scripts whose text matches, without parsing the others. */
   mentioning(pattern: RegExp): SourceFile[] {
     const { workspace } = this.sources;
-    const scripts = this.files.filter((file) => CODE_FILE.test(file) && !TEST_FILE.test(file));
+    const scripts = this.files.filter((file) => this.code.test(file) && !TEST_FILE.test(file));
     return scripts
       .filter((file) => pattern.test(textOf(path.join(workspace.root.absolute, file)) ?? ''))
       .flatMap((file) => this.read(file) ?? []);

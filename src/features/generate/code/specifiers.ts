@@ -1,11 +1,12 @@
 import path from 'node:path';
+import { SCRIPT_FILE } from '../../../core/file-kinds.ts';
 import type { Package } from '../../project/package.ts';
 import { importsOf } from '../../syntax/module-shape.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
-import { SCRIPT_FILE, type Sources } from '../../syntax/sources.ts';
+import type { Sources } from '../../syntax/sources.ts';
 import { tsconfigsIn } from '../../syntax/tsconfig.ts';
 import { findAll, nameOf, stringOf } from '../../syntax/walk.ts';
-import { CODE_FILE, commonest, type Neighbours } from './neighbours.ts';
+import { commonest, type Neighbours } from './neighbours.ts';
 
 const { posix } = path;
 const EXTENSION = /\.[cm]?[jt]sx?$/;
@@ -52,7 +53,7 @@ export class Specifiers {
           .filter((vote) => vote !== undefined),
       );
     const own = this.neighbours.read(importer);
-    return (own && ofFile(own)) ?? this.neighbours.usual(posix.dirname(importer), CODE_FILE, ofFile);
+    return (own && ofFile(own)) ?? this.neighbours.usual(posix.dirname(importer), this.neighbours.code, ofFile);
   }
 
   private ownImports(source: SourceFile): OwnImport[] {

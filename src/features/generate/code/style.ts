@@ -1,6 +1,6 @@
 import type { SourceFile } from '../../syntax/source-file.ts';
 import { walk } from '../../syntax/walk.ts';
-import { CODE_FILE, commonest, type Neighbours } from './neighbours.ts';
+import { commonest, type Neighbours } from './neighbours.ts';
 
 export interface Style {
   quote: string;
@@ -44,7 +44,7 @@ function lineEndingOf({ text }: SourceFile): string | undefined {
 /** How code in a folder is written. A file that is being edited has the first word. */
 export function styleAt(neighbours: Neighbours, folder: string, edited?: SourceFile): Style {
   const usual = <Value>(opinion: (source: SourceFile) => Value | undefined): Value | undefined =>
-    (edited && opinion(edited)) ?? neighbours.usual(folder, CODE_FILE, opinion);
+    (edited && opinion(edited)) ?? neighbours.usual(folder, neighbours.code, opinion);
   return {
     quote: usual(quoteOf) ?? "'",
     semicolons: usual(semicolonsOf) ?? true,

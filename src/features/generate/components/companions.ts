@@ -1,9 +1,10 @@
 import path from 'node:path';
+import { STORY_FILE, TEST_FILE } from '../../../core/file-kinds.ts';
 import { indent, lines } from '../../../core/text.ts';
 import { importsOf } from '../../syntax/module-shape.ts';
 import { inWords } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
-import { homeOf, ownsFolder, stemOf, STORY_FILE, TEST_FILE } from '../code/neighbours.ts';
+import { homeOf, ownsFolder, stemOf } from '../code/neighbours.ts';
 import { paragraphs } from '../code/style.ts';
 import { importLine, reactImport } from './conventions.ts';
 import type { Prop } from './props.ts';

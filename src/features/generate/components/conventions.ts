@@ -1,14 +1,14 @@
 import path from 'node:path';
 import type { Node } from 'oxc-parser';
+import { SCRIPT_FILE, STORY_FILE, TEST_FILE } from '../../../core/file-kinds.ts';
 import { indent } from '../../../core/text.ts';
 import { exportsOf, importsOf } from '../../syntax/module-shape.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
-import { SCRIPT_FILE } from '../../syntax/sources.ts';
 import { findAll, nameOf } from '../../syntax/walk.ts';
 import { tsconfigsIn } from '../../syntax/tsconfig.ts';
 import { kebabCase, pascalCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
-import { ownsFolder, stemOf, STORY_FILE, TEST_FILE } from '../code/neighbours.ts';
+import { ownsFolder, stemOf } from '../code/neighbours.ts';
 import { paragraphs } from '../code/style.ts';
 
 const { posix } = path;

@@ -6,7 +6,7 @@ import { exportsOf } from '../../syntax/module-shape.ts';
 import type { SourceFile } from '../../syntax/source-file.ts';
 import { pascalCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
-import { CODE_FILE, homeOf, ownsFolder, stemOf } from '../code/neighbours.ts';
+import { homeOf, ownsFolder, stemOf } from '../code/neighbours.ts';
 import { isDefaultExport, type Habits } from './conventions.ts';
 
 const { posix } = path;
@@ -41,7 +41,7 @@ export function assertNoNamesake(draft: Draft, file: string, name: string): void
   const nameIn = (other: string): string =>
     pascalCase(ownsFolder(other) ? posix.basename(posix.dirname(other)) : stemOf(other)).toLowerCase();
   const namesake = draft.neighbours.files
-    .filter((other) => CODE_FILE.test(other) && posix.basename(other).split('.').length === 2)
+    .filter((other) => draft.neighbours.code.test(other) && posix.basename(other).split('.').length === 2)
     .find((other) => homeOf(other) === homeOf(file) && nameIn(other) === name.toLowerCase());
   if (namesake && !draft.exists(file)) {
     throw new ToolError(`${namesake} already exists and is not overwritten. Edit it, or choose another name.`);

@@ -125,5 +125,5 @@ export async function scaffold(app: App, request: ScaffoldRequest, call: Call): 
     call.signal.throwIfAborted();
     throw new ToolError(`${messageOf(error)}\nNothing was left behind. Remove the cause and repeat this call.`);
   }
-  return result([...sourceFiles(dir)]);
+  return result([...sourceFiles(app.workspace, dir)]);
 }

@@ -26,8 +26,6 @@ export interface CssRule {
 
 type Where = Pick<CssRule, 'file' | 'line' | 'origin'>;
 
-const STYLESHEET = /\.(?:css|scss|less|pcss|postcss)$/;
-const HOLDS_STYLES = /\.(?:css|scss|less|pcss|vue|svelte|astro|html?|php|twig|erb)$/;
 const MAX_IMPORTS = 200;
 
 function packageIn(location: string): string {
@@ -63,13 +61,18 @@ export class RuleSources {
     return Promise.all((rules ?? []).map(trace));
   }
 
+  private stylesIn(file: WorkspacePath, text: string): string {
+    return this.app.workspace.kinds.is(file.relative, 'style') ? text : styleBlocksOf(text);
+  }
+
   private async find(rule: MatchedRule, sheet: Sheet): Promise<Where> {
     const mapped = await this.throughMap(rule, sheet);
     // A Turbopack loader adds its own extension.
     const named = mapped?.source.replace(/(\.s?css)\.css$/, '$1') ?? sheet.file ?? sheet.href;
     const file = await this.texts.fileAt(named ?? sheet.documentUrl.replace(/[?#].*/s, ''), mapped?.content);
     const isUtility = rule.conditions.includes('@layer utilities');
-    const isBuilt = file !== undefined && !mapped && /\.min\.|(?:^|\/)(?:build|dist)\//.test(file.relative);
+    const { root, kinds } = this.app.workspace;
+    const isBuilt = file !== undefined && !mapped && kinds.isOutput(root.absolute, file.relative);
     const written = file && !isBuilt ? this.search(this.withImports(file), rule) : undefined;
     if (written) return written;
     if (isUtility) return { origin: 'utility class' };
@@ -77,7 +80,8 @@ export class RuleSources {
     const isTailwind = file && /@tailwind|["']tailwindcss/.test(this.texts.read(file));
     if (file && mapped && !isTailwind) return { file: file.relative, line: mapped.line };
     // A bundle without a map, or a style tag of a template: any of the project's files may hold the rule.
-    const anywhere = sheet.file || mapped ? undefined : this.search(this.texts.named(HOLDS_STYLES), rule);
+    const anywhere =
+      sheet.file || mapped ? undefined : this.search(this.texts.named('style', 'component', 'template'), rule);
     if (anywhere) return anywhere;
     if (isTailwind) return { origin: 'tailwindcss' };
     return { origin: `${file && named ? file.relative : named ? packageIn(named) : 'a style tag'}, line not found` };
@@ -91,7 +95,7 @@ export class RuleSources {
   private search(files: WorkspacePath[], rule: MatchedRule): Where | undefined {
     const found = files.flatMap((file) => {
       const text = this.texts.read(file);
-      const { rules } = this.scan(file.absolute, () => (STYLESHEET.test(file.relative) ? text : styleBlocksOf(text)));
+      const { rules } = this.scan(file.absolute, () => this.stylesIn(file, text));
       const match = matchRule(rules, rule, /\.module\.|\.vue$/.test(file.relative));
       // webpack starts a module's classes with the name of its file.
       const isNamed = rule.selector.includes(`.${path.basename(file.relative).split('.')[0]}_`);
@@ -112,7 +116,7 @@ export class RuleSources {
     const files = new Map([[entry.absolute, entry]]);
     for (const file of files.values()) {
       const text = this.texts.read(file);
-      const { imports } = this.scan(file.absolute, () => (STYLESHEET.test(file.relative) ? text : styleBlocksOf(text)));
+      const { imports } = this.scan(file.absolute, () => this.stylesIn(file, text));
       for (const imported of imports.flatMap((name) => this.resolveImport(name, file) ?? [])) {
         if (files.size < MAX_IMPORTS) files.set(imported.absolute, imported);
       }
@@ -124,7 +128,7 @@ export class RuleSources {
     const aliased = /^[@~]?\/(.*)/.exec(name)?.[1];
     if (aliased) {
       const isMeant = (file: WorkspacePath): boolean => `/${file.relative.replace(/\/_/, '/')}`.includes(`/${aliased}`);
-      return this.texts.named(STYLESHEET).find(isMeant);
+      return this.texts.named('style').find(isMeant);
     }
     const partial = name.replace(/[^/]+$/, '_$&');
     const spellings = [name, partial, `${name}/index`, `${name}/_index`].flatMap((stem) =>

@@ -24,7 +24,6 @@ export interface ElementSource {
   sourceNote?: string;
 }
 
-const TEMPLATES = /\.(?:html?|php|twig|erb|jinja2?|j2|njk|liquid|ejs|hbs|astro|vue|svelte|[jt]sx?|tmpl|gohtml)$/;
 /** A class, or the text, at the least. */
 const LEAST_SCORE = 3;
 const MAX_OWNERS = 8;
@@ -130,7 +129,7 @@ export class ElementSources {
     }
     const inFile = (file: WorkspacePath) =>
       candidatesIn(this.texts.read(file), markup).map((found) => ({ ...found, file }));
-    const best = bestOf(this.texts.named(TEMPLATES).flatMap(inFile), LEAST_SCORE);
+    const best = bestOf(this.texts.named('template', 'component', 'script').flatMap(inFile), LEAST_SCORE);
     return best ? { source: this.texts.placeAt(best.file, best.offset), sourceNote: MATCHED } : {};
   }
 }

@@ -1,7 +1,8 @@
 import type { App } from '../../../core/app.ts';
 import type { Place } from '../../../core/diagnostic.ts';
+import type { FileKind } from '../../../core/file-kinds.ts';
 import { textOf } from '../../../core/files.ts';
-import { sourceFiles } from '../../../core/source-files.ts';
+import { writtenFiles } from '../../../core/source-files.ts';
 import { clip, positionAt } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
 import { SourceLocator } from '../../source-maps/source-locator.ts';
@@ -9,8 +10,7 @@ import { isLibrary } from '../../source-maps/source-paths.ts';
 
 const MAX_FILES = 3000;
 const MAX_BYTES = 1_000_000;
-const NOT_THE_APP =
-  /(?:^|\/)(?:dist|build|coverage|storage|writable|tests?|__tests__|e2e)\/|\.(?:min|test|spec|stories)\./;
+const NOT_THE_APP = /(?:^|\/)(?:tests?|__tests__|e2e)\/|\.(?:test|spec|stories)\./;
 
 /** Spaces in place of the text, so that all else keeps its line and column. */
 export function blank(text: string): string {
@@ -45,11 +45,13 @@ export class ProjectTexts {
     return text;
   }
 
-  /** The app's source files with such a name. */
-  named(pattern: RegExp): WorkspacePath[] {
+  /** The app's source files of these kinds. PHP is a template language too. */
+  named(...kinds: FileKind[]): WorkspacePath[] {
     const { workspace } = this.app;
-    this.names ??= [...sourceFiles(workspace.root)].filter((name) => !NOT_THE_APP.test(name));
-    const names = this.names.filter((name) => pattern.test(name)).slice(0, MAX_FILES);
+    this.names ??= writtenFiles(workspace).filter((name) => !NOT_THE_APP.test(name));
+    const isMeant = (name: string): boolean =>
+      workspace.kinds.is(name, ...kinds) || (kinds.includes('template') && name.endsWith('.php'));
+    const names = this.names.filter(isMeant).slice(0, MAX_FILES);
     return names.flatMap((name) => workspace.find(name) ?? []);
   }
 

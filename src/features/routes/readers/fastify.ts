@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { SCRIPT_FILE } from '../../../core/file-kinds.ts';
 import {
   Closure,
   field,
@@ -9,7 +10,6 @@ import {
   type Site,
   type Value,
 } from '../../syntax/evaluation/values.ts';
-import { SCRIPT_FILE } from '../../syntax/sources.ts';
 import { joinPath } from '../route-path.ts';
 import type { RouteReader } from '../route.ts';
 import { ServerRouter } from '../server-router.ts';

@@ -5,11 +5,11 @@ import { joinPath } from '../route-path.ts';
 import type { RouteReader } from '../route.ts';
 import { Survey } from '../survey.ts';
 
-const BUILD_OUTPUT = /^(?:dist|build|out|coverage|storybook-static|playwright-report|tests?)\//;
-
 function htmlFiles(survey: Survey, folder: string): string[] {
   const found = survey.pkg.workspace.find(folder, survey.pkg.dir);
-  return [...(found ? sourceFiles(found) : [])].filter((file) => /\.html?$/.test(file) && !/(?:^|\/)\./.test(file));
+  return [...(found ? sourceFiles(survey.pkg.workspace, found) : [])].filter(
+    (file) => /\.html?$/.test(file) && !/(?:^|\/)\./.test(file),
+  );
 }
 
 function addPage(survey: Survey, folder: string, file: string, urlPath: string): void {
@@ -36,7 +36,9 @@ export const htmlEntries: RouteReader = {
       const root = survey.text(survey.setting('vite', 'root'), 'root') ?? '.';
       const folder = path.isAbsolute(root) ? path.relative(pkg.dir.absolute, root) : root;
       const base = survey.text(survey.setting('vite', 'base'), 'base') ?? '';
-      const files = htmlFiles(survey, folder).filter((file) => !BUILD_OUTPUT.test(file));
+      const files = htmlFiles(survey, folder).filter(
+        (file) => !/^tests?\//.test(file) && !pkg.workspace.kinds.isOutput(path.join(pkg.dir.absolute, folder), file),
+      );
       const packages = files
         .map(path.posix.dirname)
         .filter((inner) => inner !== '.' && pkg.has(`${folder}/${inner}/package.json`));

@@ -8,6 +8,7 @@ const USUAL_PORT = 8000;
 export const django: Stack = {
   name: 'django',
   target: 'backend',
+  dataFolders: { beside: 'manage.py', paths: ['media', 'staticfiles'] },
   detect: (pkg) =>
     /django/i.test(pkg.text('manage.py') ?? '') ? { version: pythonVersionOf(pkg, 'django') } : undefined,
   dev: {

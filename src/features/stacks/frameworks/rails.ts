@@ -7,6 +7,7 @@ const USUAL_PORT = 3000;
 export const rails: Stack = {
   name: 'rails',
   target: 'backend',
+  dataFolders: { beside: 'config/application.rb', paths: ['log', 'storage', 'public/assets', 'app/assets/builds'] },
   detect(pkg) {
     const version = pkg.has('config/application.rb')
       ? (gemVersion(pkg, 'railties') ?? gemVersion(pkg, 'rails'))

@@ -15,6 +15,7 @@ function hasOwnRuntime(pkg: Package): boolean {
 export const symfony: Stack = {
   name: 'symfony',
   target: 'backend',
+  dataFolders: { beside: 'config/bundles.php', paths: ['var'] },
   detect(pkg) {
     const isApp = pkg.first('bin/console', 'public/index.php', 'config/bundles.php');
     const version = isApp && composerVersion(pkg, 'symfony/framework-bundle');

@@ -17,6 +17,7 @@ export function systemFile(pkg: Folder, name: string): string | undefined {
 export const codeigniter: Stack = {
   name: 'codeigniter',
   target: 'backend',
+  dataFolders: { beside: 'spark', paths: ['writable'] },
   detect(pkg) {
     if (!pkg.has('spark')) return undefined;
     const version =

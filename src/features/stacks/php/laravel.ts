@@ -9,6 +9,8 @@ const ROUTER = 'laravel/framework/src/Illuminate/Foundation/resources/server.php
 export const laravel: Stack = {
   name: 'laravel',
   target: 'backend',
+  fileKinds: { template: ['.blade.php'] },
+  dataFolders: { beside: 'artisan', paths: ['storage', 'bootstrap/cache'] },
   detect(pkg) {
     const version = pkg.has('artisan') ? composerVersion(pkg, 'laravel/framework') : undefined;
     return version === undefined ? undefined : { version };

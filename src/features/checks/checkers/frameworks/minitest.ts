@@ -14,7 +14,9 @@ const LOAD_FILES = 'ARGV.take_while { |word| word != "--name" }.each { require "
 
 function testFiles(pkg: Package): string[] {
   const folder = pkg.workspace.find('test', pkg.dir);
-  return folder ? [...sourceFiles(folder)].filter((file) => TEST_FILE.test(file)).map((file) => `test/${file}`) : [];
+  return folder
+    ? [...sourceFiles(pkg.workspace, folder)].filter((file) => TEST_FILE.test(file)).map((file) => `test/${file}`)
+    : [];
 }
 
 function failureOf(block: string): Finding[] {

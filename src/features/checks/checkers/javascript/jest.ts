@@ -43,7 +43,7 @@ export function readJest({ report }: Pick<Outcome, 'report'>): Findings {
 
 async function plan(context: CheckContext, program: string, usual: string[]): Promise<Plan> {
   const { files, filter, reportFile } = context;
-  const isRelated = hasSourceFile(files);
+  const isRelated = hasSourceFile(context.pkg, files);
   const launched = await launch(context, {
     program,
     usual,

@@ -26,10 +26,16 @@ function hasTests(pkg: Package): boolean {
 
 /** Node 22 takes no folder, and no Node finds the tests of a source file: for one of those, all run. */
 function testFiles({ app, pkg, files }: CheckContext): string[] {
-  if (hasSourceFile(files.filter((file) => !TEST_FILE.test(file)))) return [];
+  if (
+    hasSourceFile(
+      pkg,
+      files.filter((file) => !TEST_FILE.test(file)),
+    )
+  )
+    return [];
   return files.flatMap((file) => {
     const given = app.workspace.resolve(file, pkg.dir);
-    const inside = statOf(given.absolute)?.isDirectory() ? [...sourceFiles(given)] : [];
+    const inside = statOf(given.absolute)?.isDirectory() ? [...sourceFiles(app.workspace, given)] : [];
     const tests = inside.map((name) => `${file}/${name}`).filter((name) => TEST_FILE.test(name));
     return tests.length > 0 ? tests : [file];
   });

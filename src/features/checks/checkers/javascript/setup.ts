@@ -1,6 +1,7 @@
+import type { FileKind } from '../../../../core/file-kinds.ts';
 import type { Package } from '../../../project/package.ts';
 
-export const SCRIPT_FILES = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
+export const SCRIPT_FILES: FileKind[] = ['script', 'component'];
 
 /** Whether the package depends on the tool, or has a config file for it. */
 export function isSetUp(pkg: Package, dependency: string, config: RegExp): boolean {
@@ -13,6 +14,8 @@ export function asPattern(file: string): string {
 }
 
 /** Folders count as tests: only a source file needs the runner to look for the tests that import it. */
-export function hasSourceFile(files: string[]): boolean {
-  return files.some((file) => SCRIPT_FILES.test(file) && !/[._-](?:test|spec)\.|(?:^|\/)__tests__\//.test(file));
+export function hasSourceFile({ workspace }: Package, files: string[]): boolean {
+  return files.some(
+    (file) => workspace.kinds.is(file, ...SCRIPT_FILES) && !/[._-](?:test|spec)\.|(?:^|\/)__tests__\//.test(file),
+  );
 }

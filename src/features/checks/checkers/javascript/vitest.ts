@@ -13,7 +13,7 @@ export const vitest: Checker = {
   applies: (pkg) => isSetUp(pkg, 'vitest', /^vitest\.(?:config|workspace)\./),
   async plan(context) {
     const { files, filter, reportFile, invocation } = context;
-    const isRelated = hasSourceFile(files);
+    const isRelated = hasSourceFile(context.pkg, files);
     const launched = await launch(context, {
       program: 'vitest',
       before: isRelated ? ['related'] : [],

@@ -8,13 +8,12 @@ import type { CheckContext, Checker, Findings, Outcome } from '../../checker.ts'
 import { jsonLines, number, text } from '../../reading/report-json.ts';
 import { fatalFindings, PHP_FILES } from './setup.ts';
 
-const SKIPPED = ['storage', 'writable', 'var', 'build', 'bootstrap/cache'];
-
 /**
  * PHP's own parser over every file in one process, where `php -l` takes one for each. Blade templates are set aside
  * in `$templates`, and `$check` can parse what they compile to.
  */
 function parsingCode(pkg: Package): string {
+  const skipped = [inVendor(pkg, '.'), 'build', ...pkg.stacks.flatMap(({ stack }) => stack.dataFolders?.paths ?? [])];
   return String.raw`
     [$failed, $templates] = [false, []];
     $report = function (array $problem) use (&$failed) {
@@ -28,7 +27,7 @@ function parsingCode(pkg: Package): string {
         $report(['file' => $file, 'line' => $error->getLine(), 'message' => $error->getMessage(), 'compiled' => $isCompiled ? $code : null]);
       }
     };
-    $skipped = [${[inVendor(pkg, '.'), ...SKIPPED].map(phpString).join(', ')}];
+    $skipped = [${skipped.map(phpString).join(', ')}];
     $visit = function (string $path) use (&$visit, &$templates, $check, $skipped) {
       if (substr($path, -10) === '.blade.php') return $templates[] = $path;
       if (!is_dir($path)) return substr($path, -4) === '.php' ? $check($path, (string) file_get_contents($path)) : null;

@@ -1,11 +1,12 @@
-export type FileKind =
+/** What a file is for, by its path alone. `FileKinds` tells what it is written in. */
+export type FileRole =
   'code' | 'test' | 'style' | 'config' | 'migration' | 'translation' | 'docs' | 'data' | 'generated';
 
 const TEST =
   /(?:^|\/)(?:tests?|__tests__|specs?|e2e|cypress)\/|[._-](?:test|spec|cy)\.\w+$|(?:^|\/)(?:test_[^/]*|tests|conftest)\.py$|Test\.php$/;
 
 /** The first match decides. */
-const KINDS: [FileKind, RegExp][] = [
+const ROLES: [FileRole, RegExp][] = [
   [
     'generated',
     /^(?:dist|build|out|target|coverage)\/|(?:^|\/)(?:dist|_*generated_*)\/|\.(?:gen|generated|pb)\.\w+$|\.snap$/,
@@ -29,8 +30,8 @@ const KINDS: [FileKind, RegExp][] = [
 const NOT_WORTH_READING =
   /\.(?:png|jpe?g|gif|webp|avif|ico|bmp|pdf|zip|gz|tgz|tar|woff2?|[ot]tf|eot|mp[34o]|webm|wav|ogg|wasm|so|dll|exe|jar|phar|pyc|sqlite3?|db|map|log|lockb?|sum|tsbuildinfo|min\.(?:js|css))$|-lock\.(?:json|yaml)$/i;
 
-export function kindOf(file: string): FileKind {
-  return KINDS.find(([, pattern]) => pattern.test(file))?.[0] ?? 'code';
+export function roleOf(file: string): FileRole {
+  return ROLES.find(([, pattern]) => pattern.test(file))?.[0] ?? 'code';
 }
 
 /** A file of test cases, as against their helpers and fixtures. */
@@ -40,7 +41,7 @@ export function isTestSuite(file: string): boolean {
       file,
     );
   return (
-    kindOf(file) === 'test' &&
+    roleOf(file) === 'test' &&
     /\.(?:[cm]?[jt]sx?|php|py|rb|go|rs)$/.test(file) &&
     (!isSupport || /\.(?:test|spec)\./.test(file))
   );
