@@ -1,5 +1,7 @@
 import { decodedPath, routeFinder } from '../routes/route-pattern.ts';
 import type { Route } from '../routes/route.ts';
+import { DOUBTS, type Judge } from './evidence/judge.ts';
+import type { PageLink } from './evidence/link.ts';
 
 export interface Stop {
   /** Below the app's address: `/posts/1`. */
@@ -11,6 +13,8 @@ export interface Stop {
 export interface Skipped {
   path: string;
   reason: string;
+  /** It was left alone in case it does more than show a page. Naming it in `paths` opens it. */
+  inDoubt?: true;
 }
 
 const MAX_PAGES = 200;
@@ -18,12 +22,15 @@ const MAX_PAGES = 200;
 const MAX_UNKNOWN_LINKS = 40;
 const SAMPLES_PER_ROUTE = 2;
 const MAX_SKIPPED = 500;
+const MAX_CANDIDATES = 5000;
+const LINKS_KEPT = 20;
 
-const ACTS = /\/(?:(?:log|sign)[-_]?(?:out|off)|delete|destroy|remove|unsubscribe|revoke|impersonate)(?:[/.?]|$)/i;
-const ACTS_BY_QUERY = /[?&](?:\w+=)?(?:log_?out|sign_?out|delete|remove)(?:[=&]|$)/i;
-const DOWNLOADS = /\/(?:download|export)(?:[/?]|$)|\.(?!html?(?:\?|$)|php(?:\?|$))[a-z][a-z\d]{1,4}(?:\?|$)/i;
+const FILE = /^[^?]*\.(?!html?(?:\?|$)|php(?:\?|$))[a-z][a-z\d]{1,4}(?:\?|$)/i;
+/** Where one script serves every page, these name the page. */
+const PAGE_KEY = /^(?:page|action|view|route)$/;
 
 const withoutSlash = (path: string): string => path.replace(/(?<=.)\/(?=\?|$)/, '');
+const keyOf = (path: string): string => decodedPath(withoutSlash(path));
 const isCatchAll = ({ path }: Route): boolean => /^\/(?:#\/)?\*[^/]*$/.test(path);
 
 /** The route's path with its optional parameters left out. Undefined if it needs a value. */
@@ -32,74 +39,129 @@ function plainPathOf(route: Route): string | undefined {
   return /[:*]/.test(path) || isCatchAll(route) ? undefined : path;
 }
 
-/** Decides which pages a sweep opens: every route that needs no parameter, and a few links for each that does. */
+/** What addresses have in common that show the same kind of page. */
+function kindOf(path: string, route: Route | undefined): string {
+  const [pathname = '', search] = decodedPath(path).split('?');
+  const query = [...new URLSearchParams(search)].map(([key, value]) => (PAGE_KEY.test(key) ? `${key}=${value}` : key));
+  const numberless = (text: string): string => text.replace(/\d+/g, '0');
+  return [route?.path ?? numberless(withoutSlash(pathname)), ...query.toSorted().map(numberless)].join('?');
+}
+
+interface Candidate {
+  stop: Stop;
+  route?: Route;
+  links: PageLink[];
+  state: 'waiting' | 'doubted' | 'settled';
+}
+
+/**
+ * Decides which pages a sweep opens: every route that needs no parameter, and a few links for each that does. An
+ * address is judged when its turn comes, and again if more links to it are found.
+ */
 export class Itinerary {
-  private readonly stops: Stop[] = [];
-  private readonly seen = new Set<string>();
-  private readonly refused: Skipped[] = [];
+  private readonly candidates = new Map<string, Candidate>();
+  private readonly refused = new Map<Candidate, Skipped>();
   private readonly samples = new Map<string, number>();
   private readonly routeAt: ReturnType<typeof routeFinder>;
   private unknownLinks = 0;
   private taken = 0;
 
-  /** With `paths`, those alone are visited. */
+  /** With `paths`, those alone are visited, unjudged. */
   constructor(
     private readonly routes: Route[],
-    private readonly paths?: string[],
+    private readonly plan: { judge: Judge } | { paths: string[] },
   ) {
     this.routeAt = routeFinder(routes.filter((route) => !isCatchAll(route)));
     const plain = routes.filter(({ kind }) => kind === 'page').flatMap((route) => plainPathOf(route) ?? []);
-    for (const path of paths ?? (plain.length > 0 ? plain : ['/'])) this.add({ path });
+    for (const path of 'paths' in plan ? plan.paths : plain.length > 0 ? plain : ['/']) this.add({ path });
   }
 
+  get isAskedFor(): boolean {
+    return 'paths' in this.plan;
+  }
+
+  /** At most this many will be opened, of those known so far. */
   get length(): number {
-    return this.stops.length;
+    return this.taken + this.waiting().length;
   }
 
   /** More may be added after it has given undefined. */
   next(): Stop | undefined {
-    return this.taken < this.stops.length ? this.stops[this.taken++] : undefined;
+    const { plan } = this;
+    // Those that only their names speak for come last, when most links to them have been seen.
+    const rank = ({ route, stop }: Candidate): number =>
+      Number('judge' in plan && stop.path !== '/' && !plan.judge.isProven(route));
+    for (const candidate of this.waiting().toSorted((a, b) => rank(a) - rank(b))) {
+      if (this.admit(candidate)) return candidate.stop;
+    }
+    return undefined;
   }
 
-  addLinks(links: string[], linkedFrom: string): void {
-    for (const path of this.paths ? [] : links) {
-      if (this.seen.has(decodedPath(withoutSlash(path)))) continue;
-      const pathname = decodedPath(path.replace(/\?.*/s, ''));
-      const route = this.routeAt(path);
-      if (route && (route.kind === 'api' || route.params.length === 0)) continue;
-      if (!route && (DOWNLOADS.test(path) || this.seen.has(withoutSlash(pathname)))) continue;
-
-      const kind = route?.path ?? pathname.replace(/\d+/g, '0');
-      const taken = this.samples.get(kind) ?? 0;
-      if (taken >= SAMPLES_PER_ROUTE) continue;
-      if (!route && ++this.unknownLinks > MAX_UNKNOWN_LINKS) this.skip(path, 'over the limit of links to follow');
-      else this.add({ path, linkedFrom });
-      this.samples.set(kind, taken + 1);
+  addLinks(links: (PageLink & { path: string })[], linkedFrom: string): void {
+    for (const link of this.isAskedFor ? [] : links) {
+      const { path } = link;
+      if ('download' in link.attributes || (FILE.test(path) && this.routeAt(path)?.kind !== 'page')) continue;
+      const candidate = this.add({ path, linkedFrom });
+      if (!candidate || candidate.links.length >= LINKS_KEPT) continue;
+      candidate.links.push(link);
+      if (candidate.state === 'doubted') candidate.state = 'waiting';
     }
+  }
+
+  /** Whether a page may lead on to this path by itself. */
+  mayFollow(path: string): boolean {
+    if ('paths' in this.plan) return true;
+    const { judge } = this.plan;
+    const route = this.routeAt(path);
+    const links = this.candidates.get(keyOf(path))?.links ?? [];
+    return judge.doubtAbout(path, route, links) !== DOUBTS.link && !judge.doubtAboutRedirect(path, route);
   }
 
   /** What was not opened, once the sweep is over. */
   skipped(): Skipped[] {
+    const linked = new Set([...this.candidates.values()].map(({ route }) => route?.path));
     const unsampled = this.routes.filter(
-      (route) => route.kind === 'page' && !isCatchAll(route) && !plainPathOf(route) && !this.samples.has(route.path),
+      (route) => route.kind === 'page' && !isCatchAll(route) && !plainPathOf(route) && !linked.has(route.path),
     );
     const paths = new Set(unsampled.map(({ path }) => path));
-    return [...this.refused, ...[...paths].map((path) => ({ path, reason: 'no link to one was found' }))];
+    const refused = [...this.refused.values()].slice(0, MAX_SKIPPED);
+    return [...refused, ...[...paths].map((path) => ({ path, reason: 'no link to one was found' }))];
   }
 
-  private add(stop: Stop): void {
-    const { path } = stop;
-    const key = decodedPath(withoutSlash(path));
-    if (this.seen.has(key)) return;
-    this.seen.add(key);
-    const isAskedFor = this.paths !== undefined;
-    if (!isAskedFor && (ACTS.test(path) || ACTS_BY_QUERY.test(path))) this.skip(path, 'may log out or change data');
-    else if (!isAskedFor && /\/(?:download|export)\/?(?:\?|$)/.test(path)) this.skip(path, 'may be a download');
-    else if (this.stops.length >= MAX_PAGES) this.skip(path, `over the limit of ${MAX_PAGES} pages`);
-    else this.stops.push(stop);
+  private waiting(): Candidate[] {
+    return [...this.candidates.values()].filter(({ state }) => state === 'waiting');
   }
 
-  private skip(path: string, reason: string): void {
-    if (this.refused.length < MAX_SKIPPED) this.refused.push({ path, reason });
+  private add(stop: Stop): Candidate | undefined {
+    const key = keyOf(stop.path);
+    if (!this.candidates.has(key) && this.candidates.size < MAX_CANDIDATES)
+      this.candidates.set(key, { stop, route: this.routeAt(stop.path), links: [], state: 'waiting' });
+    return this.candidates.get(key);
+  }
+
+  private admit(candidate: Candidate): boolean {
+    const { stop, route, links } = candidate;
+    const { path, linkedFrom } = stop;
+    const doubt = 'judge' in this.plan ? this.plan.judge.doubtAbout(path, route, links) : undefined;
+    candidate.state = doubt ? 'doubted' : 'settled';
+    this.refused.delete(candidate);
+    if (doubt) return this.refuse(candidate, { path, reason: doubt, inDoubt: true });
+    if (linkedFrom) {
+      const kind = kindOf(path, route);
+      const sampled = this.samples.get(kind) ?? 0;
+      if (sampled >= SAMPLES_PER_ROUTE) return false;
+      this.samples.set(kind, sampled + 1);
+      if (!route && ++this.unknownLinks > MAX_UNKNOWN_LINKS)
+        return this.refuse(candidate, { path, reason: 'over the limit of links to follow' });
+    }
+    if (this.taken >= MAX_PAGES)
+      return this.refuse(candidate, { path, reason: `over the limit of ${MAX_PAGES} pages` });
+    this.taken += 1;
+    return true;
+  }
+
+  private refuse(candidate: Candidate, skipped: Skipped): false {
+    this.refused.set(candidate, skipped);
+    return false;
   }
 }

@@ -1,27 +1,22 @@
-import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.ts';
+import { isObject, stringEntries, tryParseJson } from '../../core/json.ts';
 import type { PageDriver } from '../browser/driver.ts';
+import { pageLink, READ_LINKS, type PageLink } from './evidence/link.ts';
 
 export interface PageFacts {
-  /** Absolute URLs of the links that only lead somewhere. */
-  links: string[];
+  links: PageLink[];
   isBlank: boolean;
   /** Its title or main heading says that there is no such page, whatever its status. */
   saysNotFound: boolean;
 }
 
-const BUDGET = 200_000;
+const BUDGET = 2_000_000;
 const NOT_FOUND =
   /^(?:error )?(?:404\W*)?(?:(?:this )?page (?:could )?not (?:be )?found|not found)?\W*(?:404\W*)?(?: [|–-] .*)?$/i;
 
 const READ_FACTS = `() => {
-  const plain = 'a[href]:not([download], [data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm])';
-  const links = [...document.querySelectorAll(plain)]
-    .filter((link) => link.origin === location.origin && !/^\\s*(log|sign)[ -]?(out|off)\\s*$/i.test(link.textContent))
-    .map((link) => link.href)
-    .filter((url) => url.length < 300);
   const hasContent = document.body?.innerText.trim() || document.querySelector('img, svg, canvas, video, iframe, input, button, embed');
   const heading = [...document.querySelectorAll('h1, h2')].find((each) => each.checkVisibility())?.innerText;
-  return JSON.stringify({ links: [...new Set(links)].slice(0, 500), isBlank: !hasContent, title: document.title, heading });
+  return JSON.stringify({ links: (${READ_LINKS})(), isBlank: !hasContent, title: document.title, heading });
 }`;
 
 /** Under phone emulation `innerWidth` grows with the content; `clientWidth` does not. */
@@ -49,7 +44,7 @@ export async function factsOf(driver: PageDriver): Promise<PageFacts> {
   const facts = await read(driver, READ_FACTS);
   const { title, heading } = stringEntries(facts);
   return {
-    links: isObject(facts) ? strings(facts.links) : [],
+    links: (isObject(facts) && pageLink.array().safeParse(facts.links).data) || [],
     isBlank: isObject(facts) && facts.isBlank === true,
     saysNotFound: [title, heading].some((text) => text && /^.{0,12}(?:404|not)/i.test(text) && NOT_FOUND.test(text)),
   };

@@ -6,9 +6,11 @@ import { Tabs } from '../browser/tabs.ts';
 import { resolveUrl } from '../browser/urls.ts';
 import { DevServers } from '../processes/dev-servers.ts';
 import { Routes, type RouteMap } from '../routes/routes.ts';
+import { Sources } from '../syntax/sources.ts';
 import { standingBuildErrors } from '../timeline/current-errors.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { CompileErrors } from './compile-errors.ts';
+import { Judge } from './evidence/judge.ts';
 import { Itinerary, type Skipped } from './itinerary.ts';
 import { copyLogin } from './login.ts';
 import { Tour } from './tour.ts';
@@ -61,7 +63,7 @@ export async function sweepRoutes(app: App, request: SweepRequest, call: Call): 
   const paths = request.paths?.length ? request.paths : undefined;
   for (const path of paths ?? []) resolveUrl(path, base);
   const { routes, unread } = paths ? { routes: [], unread: [] } : await routesAt(app, base, call);
-  const itinerary = new Itinerary(routes, paths);
+  const itinerary = new Itinerary(routes, paths ? { paths } : { judge: new Judge(await Sources.open(app.workspace)) });
   const compileErrors = new CompileErrors(app, app.use(DevServers).packageAt(base));
   await app.use(Timeline).catchUp('build', true);
 

@@ -1,11 +1,14 @@
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import type { Tab } from '../browser/tab.ts';
-import { resolveUrl } from '../browser/urls.ts';
+import { resolveUrl, shortUrl } from '../browser/urls.ts';
 import { standingBuildErrors } from '../timeline/current-errors.ts';
+import { Timeline } from '../timeline/timeline.ts';
 import type { CompileErrors } from './compile-errors.ts';
+import type { PageLink } from './evidence/link.ts';
 import type { Itinerary, Skipped, Stop } from './itinerary.ts';
 import { factsOf, overflowsOf } from './page-facts.ts';
+import { RequestGuard } from './request-guard.ts';
 import { buildErrorsOf, errorsIn, plainError, type VisitedRoute } from './visit.ts';
 
 const LONGEST_SWEEP_MS = 15 * 60_000;
@@ -18,6 +21,7 @@ export class Tour {
   readonly routes: VisitedRoute[] = [];
   readonly skipped: Skipped[] = [];
   private unanswered = 0;
+  private guard?: RequestGuard;
 
   constructor(
     private readonly tab: Tab,
@@ -31,6 +35,12 @@ export class Tour {
   async run(itinerary: Itinerary): Promise<void> {
     const deadline = Date.now() + LONGEST_SWEEP_MS;
     let position = 0;
+    if (!itinerary.isAskedFor) {
+      this.guard = new RequestGuard((url) => {
+        const path = this.pathOf(url);
+        return path === undefined ? undefined : itinerary.mayFollow(path);
+      });
+    }
     for await (const stop of this.inOrder(itinerary)) {
       const isDown = this.unanswered >= UNANSWERED_IN_A_ROW;
       if (isDown || Date.now() > deadline) {
@@ -55,7 +65,7 @@ export class Tour {
   }
 
   /** Gives the page's links. */
-  private async visit(stop: Stop): Promise<string[]> {
+  private async visit(stop: Stop): Promise<(PageLink & { path: string })[]> {
     const { tab, call } = this;
     const { own } = await this.compileErrors.sort(stop.path, standingBuildErrors(tab.app));
     if (own.length > 0) {
@@ -63,7 +73,10 @@ export class Tour {
       return [];
     }
     const url = resolveUrl(stop.path, this.base);
+    const startedAt = Date.now();
+    await tab.withDriver(call, async (driver) => this.guard?.admit(driver, url));
     const result = await tab.act([{ action: 'navigate', value: url }], call, { outline: 0 });
+    if (result.failure && this.wasCutShort(stop, startedAt)) return [];
     const status = result.steps[0]?.status ?? result.page?.status;
     this.unanswered = result.failure ? this.unanswered + 1 : 0;
     if (result.failure) {
@@ -101,6 +114,17 @@ export class Tour {
       errors.push(plainError('network', notFound ? 'not found' : `HTTP ${status}`));
     else if (errors.length === 0 && notFound) errors.push(plainError('browser', 'shows a not-found page'));
 
+    const links = (facts?.links ?? []).flatMap((link) => {
+      const path = this.pathOf(link.url);
+      return path === undefined ? [] : [{ ...link, path }];
+    });
+    if (errors.length > 0 && (status ?? 0) < 400 && this.wasCutShort(stop, startedAt)) return links;
+    for (const { method, url: target } of this.guard?.stopped ?? []) {
+      const path = `${method === 'GET' ? '' : `${method} `}${shortUrl(target, this.base)}`;
+      if (!this.skipped.some((known) => known.path === path))
+        this.skipped.push({ path, reason: 'a page asked for it, and it may change data', inDoubt: true });
+    }
+
     this.routes.push({
       ...stop,
       status,
@@ -111,7 +135,22 @@ export class Tour {
       ...(facts?.isBlank && errors.length === 0 && { blank: true }),
       ...(result.pending.length > 0 && { pending: result.pending }),
     });
-    return (facts?.links ?? []).flatMap((link) => this.pathOf(link) ?? []);
+    return links;
+  }
+
+  /** A page whose request we stopped may have failed for that alone, so its errors prove nothing. */
+  private wasCutShort({ path }: Stop, startedAt: number): boolean {
+    const [first] = this.guard?.stopped ?? [];
+    if (!first) return false;
+    const target = shortUrl(first.url, this.base, 60);
+    const step = first.isDocument && first.method === 'GET' ? `leads to ${target}` : `sends ${first.method} ${target}`;
+    this.skipped.push({ path, reason: `${step}, which may change data`, inDoubt: true });
+    this.tab.app
+      .use(Timeline)
+      .forget(
+        ({ first: seen, diagnostic }) => seen.time >= startedAt && /^(?:browser|network)$/.test(diagnostic.source),
+      );
+    return true;
   }
 
   /** Undefined outside the app. A hash counts only where it is a route. */

@@ -69,6 +69,7 @@ function sweepText(result: SweepResult): string {
     blank.length > 0 && `blank: ${pathsText(blank)}`,
     unsettled.length > 0 && `still loading when left: ${pathsText(unsettled)}`,
     grouped(skipped, ({ reason }) => reason).map(([reason, group]) => `not checked (${reason}): ${pathsText(group)}`),
+    skipped.some(({ inDoubt }) => inDoubt) && 'to open one that you know is a page, name it in paths',
     unread.slice(0, SHOWN.unread).map((text) => `routes may be missing: ${clip(text, 200)}`),
     loginFrom && `used the cookies and storage of tab ${loginFrom}`,
   );
