@@ -3,7 +3,7 @@ import { OUTPUT_RULES, TOKEN_RULES } from '../../src/core/secrets/patterns.ts';
 import { findingsInText } from '../../src/features/checks/reading/plain-output.ts';
 import { markdownSections } from '../../src/features/docs/formats/markdown.ts';
 import { parsePatch } from '../../src/features/edits/parse-patch.ts';
-import { parseStack } from '../../src/features/source-maps/frames.ts';
+import { parseStack } from '../../src/features/frames/javascript.ts';
 import { readErrors } from '../../src/features/timeline/formats/index.ts';
 
 const STACK = `TypeError: Cannot read properties of undefined (reading 'zip')

@@ -111,7 +111,7 @@ test('a JUnit report is counted through nested suites, and one cut short is not 
   </testsuite></testsuite></testsuites>`;
   expect(await readJUnit(xml)).toMatchObject({
     tests: { passed: 1, failed: 1, skipped: 1 },
-    findings: [{ test: 'TaxTest > c < d', message: '1 &lt; 2', frames: [{ file: '/app/Tax.php', line: 7 }] }],
+    findings: [{ test: 'TaxTest > c < d', message: '1 &lt; 2', frames: [{ location: '/app/Tax.php', line: 7 }] }],
   });
   expect((await readJUnit(xml.slice(0, 70))).tests).toBeUndefined();
 });

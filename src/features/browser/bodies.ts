@@ -2,7 +2,8 @@ import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.
 import { unescaped } from '../../core/markup.ts';
 import { oneLine } from '../../core/text.ts';
 import type { RequestEvent } from '../../protocol/events.ts';
-import { parseStack, type Frame } from '../source-maps/frames.ts';
+import type { Frame } from '../frames/frame.ts';
+import { parseStack } from '../frames/javascript.ts';
 import type { LoggedError } from '../timeline/formats/format.ts';
 import { readErrors } from '../timeline/formats/index.ts';
 

@@ -1,7 +1,7 @@
 import type { App } from '../../core/app.ts';
 import type { ConsoleEvent, ExceptionEvent } from '../../protocol/events.ts';
 import { OWNERS_MARK, PARENTS_MARK } from '../../protocol/runtime.ts';
-import { parseStack } from '../source-maps/frames.ts';
+import { parseStack } from '../frames/javascript.ts';
 import { SourceLocator, type Trace } from '../source-maps/source-locator.ts';
 import { essenceOf, isEcho } from '../timeline/messages.ts';
 import { traceParents } from './parent-stack.ts';

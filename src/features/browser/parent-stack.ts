@@ -1,7 +1,7 @@
 import type { App } from '../../core/app.ts';
 import { textOf } from '../../core/files.ts';
 import { clip } from '../../core/text.ts';
-import { parseStack } from '../source-maps/frames.ts';
+import { parseStack } from '../frames/javascript.ts';
 import { SourceLocator, type Trace } from '../source-maps/source-locator.ts';
 
 /** React gives no place for one that reads neither props nor hooks. It may be the user's, so its parent is not blamed. */

@@ -3,6 +3,7 @@ import type { Place } from '../../core/diagnostic.ts';
 import type { FileKind } from '../../core/file-kinds.ts';
 import type { Command } from '../../core/runner/command.ts';
 import type { NodePackageManager } from '../project/package-manager.ts';
+import type { Frame } from '../frames/frame.ts';
 import type { Package } from '../project/package.ts';
 import type { Invocation } from './planning/script-text.ts';
 
@@ -32,7 +33,7 @@ export interface Finding extends Partial<Place>, TestFacts {
   severity?: 'error' | 'warning';
   code?: string;
   /** A stack trace, nearest frame first. The first frame in the user's source wins over `file` and `line`. */
-  frames?: Place[];
+  frames?: Frame[];
 }
 
 export interface Findings {

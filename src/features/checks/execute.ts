@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
+import { placeText } from '../../core/diagnostic.ts';
 import { ToolError } from '../../core/errors.ts';
 import { textOf } from '../../core/files.ts';
 import { commandText } from '../../core/runner/command.ts';
@@ -9,7 +10,7 @@ import { clip, counted } from '../../core/text.ts';
 import type { CheckDiagnostic, CheckResult } from './check-run.ts';
 import type { Findings, Outcome } from './checker.ts';
 import { REPORTS_FOLDER, type Step } from './planning/plan.ts';
-import { Locator } from './reading/locator.ts';
+import { diagnoser } from './reading/diagnostics.ts';
 import { findingsInText, outputExtract } from './reading/plain-output.ts';
 
 export interface Executed {
@@ -42,14 +43,21 @@ async function runCommands(app: App, { plan, reportFile }: Step, call: Call): Pr
 }
 
 async function diagnose(app: App, step: Step, outcome: Outcome): Promise<[CheckDiagnostic[], Findings]> {
-  const locator = new Locator(app.workspace, step.plan.commands.at(-1)?.cwd ?? step.pkg.dir, step.members);
+  const placed = diagnoser(app, step.plan.commands.at(-1)?.cwd ?? step.pkg.dir, step.members);
   const origin = { source: step.checker, kind: step.kind };
   const read = (await step.plan.read?.(outcome)) ?? { findings: [] };
   const errorsFirst = [...read.findings.filter(isError), ...read.findings.filter((finding) => !isError(finding))];
-  const reported = errorsFirst.slice(0, MAX_DIAGNOSTICS).map((finding) => locator.diagnostic(finding, origin));
+  const reported = errorsFirst.slice(0, MAX_DIAGNOSTICS).map((finding) => placed(finding, origin));
   const isExplained = outcome.ok ? step.plan.read !== undefined : reported.some(isError);
   if (isExplained) return [reported, read];
-  const guessed = locator.guesses(findingsInText(outcome.output), origin).slice(0, MAX_DIAGNOSTICS);
+  // Of what only looks like a problem, that which points at a real file, once each.
+  const real = findingsInText(outcome.output)
+    .map((finding) => placed(finding, origin))
+    .filter(({ file }) => file);
+  const guessed = [...new Map(real.map((one) => [`${placeText(one)} ${one.message}`, one])).values()].slice(
+    0,
+    MAX_DIAGNOSTICS,
+  );
   // A tool that exits 0 found no error, whatever its output looks like; and its own report knows its warnings best.
   const credible = guessed.filter((one) => (isError(one) ? !outcome.ok : reported.length === 0));
   return [[...credible.filter(isError), ...reported, ...credible.filter((one) => !isError(one))], read];

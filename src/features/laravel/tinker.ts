@@ -5,7 +5,7 @@ import { ToolError } from '../../core/errors.ts';
 import { isObject, stringEntries, strings } from '../../core/json.ts';
 import { clip, lines } from '../../core/text.ts';
 import { compactOutput } from '../php/console-run.ts';
-import { phpFrames } from '../php/frames.ts';
+import { appFrames } from '../php/frames.ts';
 import { runScript } from '../php/php.ts';
 import { PhpSource } from '../php/source.ts';
 import type { Package } from '../project/package.ts';
@@ -124,7 +124,7 @@ export async function evaluate(
     );
     const message =
       thrown + (!request.commit && switchedOff.test(thrown) ? ' (starting programs needs confirm: true)' : '');
-    const frames = phpFrames(strings(answer.error.trace)).map(({ file, line }) => ({ location: file, line }));
+    const frames = appFrames(strings(answer.error.trace)).map(({ location: file, line }) => ({ location: file, line }));
     const trace = await app.use(SourceLocator).trace(frames, pkg.dir);
     return {
       ...outcome,

@@ -1,5 +1,5 @@
-import type { Place } from '../../core/diagnostic.ts';
-import { phpFrames } from './frames.ts';
+import type { Frame } from '../frames/frame.ts';
+import { appFrames } from './frames.ts';
 
 const START = /^\s*(?:\[[^\]]{5,40}\] )*(?:PHP )?(Fatal error|Parse error|Warning): +(.*)$/;
 const PLACE = /^(.*) in ((?:[A-Z]:)?[\\/].*?)(?: on line |:)(\d+)$/s;
@@ -8,7 +8,7 @@ const MESSAGE_LINES = 20;
 
 export interface PhpError {
   message: string;
-  frames: Place[];
+  frames: Frame[];
   /** The index of the first line after it. */
   next: number;
 }
@@ -26,5 +26,5 @@ export function phpErrorAt(lines: readonly string[], index: number): PhpError | 
   while (TRACE.test(lines[next] ?? '')) next++;
   const trace = lines.slice(index + last + 1, next).map((entry) => entry.trim());
   const message = isUncaught ? text.slice('Uncaught '.length) : `${level}: ${text}`;
-  return { message, frames: phpFrames(trace, { file, line: Number(line) }), next };
+  return { message, frames: appFrames(trace, { location: file, line: Number(line) }), next };
 }

@@ -6,9 +6,10 @@ import { statOf, textOf } from '../../core/files.ts';
 import { isLocalHost } from '../../core/local-hosts.ts';
 import { clip } from '../../core/text.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
+import { maskFileText } from '../files/masking.ts';
+import type { Frame } from '../frames/frame.ts';
 import { Project } from '../project/project.ts';
 import { evalModuleIn, EvalModules } from './eval-modules.ts';
-import type { Frame } from './frames.ts';
 import { Scripts, type Script } from './scripts.ts';
 import { isLibrary, isServed, pathIn } from './source-paths.ts';
 import { hotModuleIn, isTurbopackChunk, lineInChunk } from './turbopack.ts';
@@ -24,6 +25,8 @@ interface Position extends Frame {
 const CALLERS_SHOWN = 2;
 const SERVED_FOLDERS = ['.', 'public', 'src', 'app', 'www', 'site', 'docs', 'static'];
 
+const excerptOf = (line = ''): string | undefined => clip(line.trim(), 200) || undefined;
+
 /** Where a line of one text stands in another: the nearest line that reads the same. */
 function relocate(line: number, from: string, to: string[]): number | undefined {
   const wanted = from.split('\n', line)[line - 1]?.trim();
@@ -31,7 +34,7 @@ function relocate(line: number, from: string, to: string[]): number | undefined 
   return same.toSorted((a, b) => Math.abs(a - line) - Math.abs(b - line))[0];
 }
 
-/** Traces stack frames, from the browser or from a server, back to lines of the user's original source. */
+/** Traces stack frames, from the browser, a server or a check, back to lines of the user's original source. */
 export class SourceLocator {
   private readonly scripts: Scripts;
   private readonly evalModules = new EvalModules();
@@ -103,19 +106,42 @@ export class SourceLocator {
     return file && this.placeIn(file, position);
   }
 
+  /**
+   * Places what one run of a tool names in the source itself, where no map applies. A relative path starts at `cwd`,
+   * or else at the only one of `others` that has such a file.
+   */
+  forOutput(cwd: WorkspacePath, others: WorkspacePath[] = []): (frame: Frame) => Place | undefined {
+    const found = new Map<string, { file: string; lines: string[] } | undefined>();
+    const find = (location: string): WorkspacePath | undefined => {
+      const name = location.startsWith('file://') ? pathIn(location) : location;
+      const under = (folders: WorkspacePath[]): WorkspacePath[] =>
+        folders.flatMap((folder) => this.existing(name, folder)).filter((file) => this.isOwn(file));
+      const [near] = under([cwd, this.app.workspace.root]);
+      const elsewhere = near ? [near] : under(others);
+      return elsewhere.length === 1 ? elsewhere[0] : undefined;
+    };
+    return ({ location, line, column }) => {
+      if (!found.has(location)) {
+        const file = find(location);
+        found.set(location, file && { file: file.relative, lines: this.shownLines(file) });
+      }
+      const source = found.get(location);
+      if (!source || !line) return source && { file: source.file };
+      return { file: source.file, line, column: column || undefined, excerpt: excerptOf(source.lines[line - 1]) };
+    };
+  }
+
   /** The workspace file that a path, a URL or a bundler's name for a source stands for. */
   async fileOf({ location, content }: Position, base?: WorkspacePath): Promise<WorkspacePath | undefined> {
     const { workspace } = this.app;
     const name = pathIn(location);
-    const existing = (candidate: string, folder?: WorkspacePath): WorkspacePath[] => {
-      const file = workspace.find(candidate, folder);
-      return file && statOf(file.absolute)?.isFile() ? [file] : [];
-    };
-    if (path.isAbsolute(name)) return existing(name)[0];
+    if (path.isAbsolute(name)) return this.existing(name)[0];
 
     const inside = isServed(location) ? SERVED_FOLDERS : ['.'];
     const under = (folders: (WorkspacePath | undefined)[], tail: string): WorkspacePath[] =>
-      folders.flatMap((folder) => (folder ? inside.flatMap((served) => existing(`${served}/${tail}`, folder)) : []));
+      folders.flatMap((folder) =>
+        folder ? inside.flatMap((served) => this.existing(`${served}/${tail}`, folder)) : [],
+      );
     const isTheSame = (file: WorkspacePath): boolean => content !== undefined && textOf(file.absolute) === content;
     const known = [this.folderServing(location), base, ...this.servers.values(), workspace.root];
     const likely = under(known, name);
@@ -133,6 +159,20 @@ export class SourceLocator {
     return sameContent ?? likely[0] ?? under(all, name)[0];
   }
 
+  private existing(name: string, folder = this.app.workspace.root): WorkspacePath[] {
+    const file = statOf(path.resolve(folder.absolute, name))?.isFile() && this.app.workspace.find(name, folder);
+    return file ? [file] : [];
+  }
+
+  private isOwn({ relative }: WorkspacePath): boolean {
+    const { foreignFolders } = this.app.workspace.kinds;
+    return !relative.split('/').some((name) => foreignFolders.has(name) || name === 'site-packages');
+  }
+
+  private shownLines(file: WorkspacePath, text = textOf(file.absolute) ?? ''): string[] {
+    return maskFileText(this.app.workspace, file, text).split('\n');
+  }
+
   private scriptBehind(file: WorkspacePath, location: string, base?: WorkspacePath): Promise<Script | undefined> {
     const name = evalModuleIn(location);
     if (!name) return this.scripts.fromFile(file.absolute);
@@ -143,11 +183,10 @@ export class SourceLocator {
   }
 
   private placeIn(file: WorkspacePath, position: Position, mustMatch = false): Place | undefined {
-    const isBuilt = this.app.workspace.kinds.buildFolders.some((name) => `/${file.relative}`.includes(`/${name}/`));
-    if (isLibrary(file.relative) || isBuilt || this.app.workspace.isSensitive(file)) return undefined;
+    if (!this.isOwn(file) || this.app.workspace.isSensitive(file)) return undefined;
     const { line, column, content } = position;
     const text = textOf(file.absolute) ?? '';
-    const lines = text.split('\n');
+    const lines = this.shownLines(file, text);
     const now = line && content !== undefined && content !== text ? relocate(line, content, lines) : line;
     if (line && !now && mustMatch) return undefined;
     // A line that has been edited away is shown as it ran.
@@ -157,7 +196,7 @@ export class SourceLocator {
       line: now ?? line,
       column,
       function: position.function,
-      excerpt: excerpt && clip(excerpt.trim(), 200),
+      excerpt: excerptOf(excerpt),
     };
   }
 

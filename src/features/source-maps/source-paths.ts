@@ -1,5 +1,3 @@
-import { fileURLToPath } from 'node:url';
-
 const LIBRARY =
   /node_modules[\\/_]|[\\/](?:vendor|site-packages|gems)[\\/]|^(?:vendor|internal)\/|^node:|\/@(?:vite|react-refresh|id)\b|^<|^(?:chrome|moz)-extension:/;
 
@@ -32,7 +30,8 @@ export function pathIn(location: string): string {
   const bare = location.replace(/\?.*$/s, '');
   // React encodes a server frame's URL once more than it was.
   const fileUrl = /file:\/\/.*/s.exec(bare.startsWith('about:') ? bare.replace(/%25(?=[\dA-F]{2})/g, '%') : bare)?.[0];
-  if (fileUrl && URL.canParse(fileUrl) && !new URL(fileUrl).host) return fileURLToPath(fileUrl.replace(/%2f/gi, '/'));
+  if (fileUrl && URL.canParse(fileUrl) && !new URL(fileUrl).host)
+    return decoded(new URL(fileUrl).pathname).replace(/^\/(?=[A-Z]:)/i, '');
   if (isServed(bare)) {
     const pathname = decoded(bare.replace(/^https?:\/\/[^/]*|#.*$/g, '')).replace(/\/$|^$/, '/index.html');
     const onDisk = /\/@fs(?:\/(?=[A-Z]:)|(?=\/))(.*)/.exec(pathname)?.[1];

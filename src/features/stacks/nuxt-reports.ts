@@ -1,6 +1,7 @@
 import { isObject, stringEntries, tryParseJson, type JsonObject } from '../../core/json.ts';
 import { askServer } from '../../core/local-http.ts';
-import type { Frame } from '../source-maps/frames.ts';
+import type { Frame } from '../frames/frame.ts';
+import { sourceName } from '../frames/javascript.ts';
 import type { LoggedError } from '../timeline/formats/format.ts';
 import { viteBuildError } from '../timeline/formats/vite.ts';
 
@@ -16,7 +17,7 @@ const objectsIn = (list: unknown): JsonObject[] => (Array.isArray(list) ? list.f
 
 function frameOf({ file, line, column, function: name }: JsonObject): Frame {
   const numeric = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
-  const shownName = typeof name === 'string' && !name.includes('_sfc_') ? name.replace(/^Object\./, '') : undefined;
+  const shownName = typeof name === 'string' ? sourceName(name) : undefined;
   return { location: String(file), line: numeric(line), column: numeric(column), function: shownName };
 }
 

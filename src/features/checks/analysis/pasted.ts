@@ -5,7 +5,7 @@ import { Project } from '../../project/project.ts';
 import { CHECK_KINDS, type CheckKind, type Finding } from '../checker.ts';
 import type { CheckDiagnostic, CheckResult, CheckRun } from '../check-run.ts';
 import { readTestTotals } from '../checkers/script.ts';
-import { Locator } from '../reading/locator.ts';
+import { diagnoser, type Diagnose } from '../reading/diagnostics.ts';
 import { findingsInText, outputExtract } from '../reading/plain-output.ts';
 import { number, objects, text } from '../reading/report-json.ts';
 
@@ -18,7 +18,7 @@ function kindOf({ test, code, frames, message }: Finding): CheckKind {
   return code ? 'lint' : 'build';
 }
 
-function fromData(data: JsonObject, locator: Locator): CheckDiagnostic {
+function fromData(data: JsonObject, diagnose: Diagnose): CheckDiagnostic {
   const finding: Finding = {
     file: text(data.file),
     line: number(data.line),
@@ -32,7 +32,7 @@ function fromData(data: JsonObject, locator: Locator): CheckDiagnostic {
     detail: text(data.detail),
   };
   const kind = CHECK_KINDS.find((one) => one === data.kind) ?? kindOf(finding);
-  return locator.diagnostic(finding, { kind, source: text(data.source) ?? 'pasted' });
+  return diagnose(finding, { kind, source: text(data.source) ?? 'pasted' });
 }
 
 function failedCheck(label: string, failure: string, output: string | undefined): CheckResult {
@@ -43,8 +43,8 @@ function failedCheck(label: string, failure: string, output: string | undefined)
 /** Reads a check's data as JSON, or any tool's output. Text in which nothing is recognised is no pass. */
 export async function runFromResults(app: App, results: string): Promise<PastedRun> {
   const packages = await app.use(Project).packages();
-  const locator = new Locator(
-    app.workspace,
+  const diagnose = diagnoser(
+    app,
     app.workspace.root,
     packages.map(({ dir }) => dir),
   );
@@ -58,10 +58,8 @@ export async function runFromResults(app: App, results: string): Promise<PastedR
   const printed = isObject(parsed) || Array.isArray(parsed) ? stringsIn(parsed).join('\n') : results;
   const found =
     hasDiagnostics || listed.length > 0
-      ? listed.map((data) => fromData(data, locator))
-      : findingsInText(printed).map((finding) =>
-          locator.diagnostic(finding, { kind: kindOf(finding), source: 'pasted' }),
-        );
+      ? listed.map((data) => fromData(data, diagnose))
+      : findingsInText(printed).map((finding) => diagnose(finding, { kind: kindOf(finding), source: 'pasted' }));
   const diagnostics = [
     ...new Map(found.map((one) => [`${placeText(one)} ${one.unmapped} ${one.test} ${one.message}`, one])).values(),
   ];

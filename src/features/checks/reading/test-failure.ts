@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { clip, oneLine } from '../../../core/text.ts';
 import type { Finding } from '../checker.ts';
-import { frameIn, framesIn } from './frames.ts';
+import { frameIn, framesIn } from '../../frames/any-language.ts';
 
 export interface TestFailure extends Pick<Finding, 'test' | 'file' | 'line' | 'expected' | 'actual'> {
   message: string;

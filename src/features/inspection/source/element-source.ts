@@ -2,7 +2,7 @@ import type { App } from '../../../core/app.ts';
 import type { Place } from '../../../core/diagnostic.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
 import type { Markup, PageAddress, Provenance, RenderStep } from '../../../protocol/inspection.ts';
-import { parseStack } from '../../source-maps/frames.ts';
+import { parseStack } from '../../frames/javascript.ts';
 import { SourceLocator } from '../../source-maps/source-locator.ts';
 import { DebugSources } from './debug-source.ts';
 import { bestOf, candidatesIn } from './markup.ts';

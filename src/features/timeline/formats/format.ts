@@ -1,4 +1,4 @@
-import type { Frame } from '../../source-maps/frames.ts';
+import type { Frame } from '../../frames/frame.ts';
 
 export interface LoggedError {
   /** `browser` for an error in a page that the dev server only passed on. */
@@ -19,6 +19,10 @@ export interface Reading {
 
 /** Recognises an error that begins at `lines[index]`. Lines come in bursts, without colours or a task runner's prefix. */
 export type LogFormat = (lines: readonly string[], index: number) => Reading | undefined;
+
+export function serverError(message: string, frames: Frame[] = []): LoggedError {
+  return { source: 'server', message, frames };
+}
 
 /** The index of the first line from `start` that fails the test, looking at most `most` lines ahead. */
 export function skipWhile(

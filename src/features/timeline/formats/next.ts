@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Diagnostic } from '../../../core/diagnostic.ts';
 import { stringEntries, tryParseJson } from '../../../core/json.ts';
-import { parseStack, type Frame } from '../../source-maps/frames.ts';
+import type { Frame } from '../../frames/frame.ts';
+import { parseStack } from '../../frames/javascript.ts';
 import { isLibrary } from '../../source-maps/source-paths.ts';
 import { skipWhile, type LogFormat, type LoggedError } from './format.ts';
 

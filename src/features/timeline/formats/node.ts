@@ -1,5 +1,6 @@
 import { isObject, stringEntries, tryParseJson } from '../../../core/json.ts';
-import { frameAt, parseFrame, parseStack, type Frame } from '../../source-maps/frames.ts';
+import { frameAt, type Frame } from '../../frames/frame.ts';
+import { parseFrame, parseStack } from '../../frames/javascript.ts';
 import { isServed } from '../../source-maps/source-paths.ts';
 import { skipWhile, type LogFormat, type LoggedError } from './format.ts';
 

@@ -1,4 +1,5 @@
-import { frameAt, type Frame } from '../../source-maps/frames.ts';
+import { frameAt, type Frame } from '../../frames/frame.ts';
+import { sourceName } from '../../frames/javascript.ts';
 import { skipWhile, type LogFormat, type LoggedError } from './format.ts';
 import { viteBuildError } from './vite.ts';
 
@@ -10,8 +11,7 @@ const COMPILER = /^\[(?:vue\/compiler|plugin|postcss|[A-Z_]+\])|^(?:Failed to re
 
 function frameIn(line: string): Frame[] {
   const [, name, place] = FRAME.exec(line) ?? [];
-  const shownName = /^(?:<anonymous>|_sfc_)/.test(name ?? '') ? undefined : name?.replace(/^(?:Object|Proxy)\./, '');
-  return place ? [frameAt(place, shownName) ?? { location: place }] : [];
+  return place ? [frameAt(place, sourceName(name)) ?? { location: place }] : [];
 }
 
 /** Nuxt draws every error alike: the server's under a `[request error]` line, the compiler's and the browser's without. */

@@ -1,4 +1,4 @@
-import { frameAt, type Frame } from '../../source-maps/frames.ts';
+import { frameAt, type Frame } from '../../frames/frame.ts';
 import { skipWhile, type LogFormat, type LoggedError } from './format.ts';
 
 /** How each of Vite's compilers writes the place into its message. */

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { frameAt, type Frame } from '../../source-maps/frames.ts';
+import { frameAt, type Frame } from '../../frames/frame.ts';
 import { skipWhile, type LogFormat, type LoggedError } from './format.ts';
 
 /** The browser's console repeats it under the dev server's name. A position here may be one in compiled code. */

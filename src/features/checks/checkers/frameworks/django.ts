@@ -2,7 +2,7 @@ import { pythonCommand } from '../../../project/ecosystems/python.ts';
 import { pythonTraceback } from '../../../timeline/formats/frameworks/python.ts';
 import type { Checker, Finding, Findings, Outcome } from '../../checker.ts';
 import { launch } from '../../planning/launch.ts';
-import { framesIn } from '../../reading/frames.ts';
+import { framesIn } from '../../../frames/any-language.ts';
 import { testFinding } from '../../reading/test-failure.ts';
 import { PYTHON_TEST_FILE, usesPytest } from '../languages/pytest.ts';
 import { unittestTotals } from '../script.ts';
@@ -35,7 +35,7 @@ export function readDjangoTest({ output }: Pick<Outcome, 'output'>): Findings {
     rows,
     rows.findIndex((row) => row.startsWith('  File "')),
   )?.error;
-  const frames = framesIn(output).filter(({ file }) => !file.endsWith('manage.py'));
+  const frames = framesIn(output).filter(({ location }) => !location.endsWith('manage.py'));
   return { findings: crash ? [{ message: crash.message, frames }] : [] };
 }
 

@@ -32,10 +32,7 @@ function failureOf(block: string): Finding[] {
 export function rubyCrash(output: string): Finding[] {
   return readErrors(output.split('\n'))
     .slice(0, 1)
-    .map(({ message, frames }) => ({
-      message,
-      frames: frames.map(({ location, line }) => ({ file: location, line })),
-    }));
+    .map(({ message, frames }) => ({ message, frames }));
 }
 
 export function readMinitest({ output }: Pick<Outcome, 'output'>): Findings {

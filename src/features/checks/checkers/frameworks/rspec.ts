@@ -1,7 +1,7 @@
 import { strings, tryParseJson, type JsonObject } from '../../../../core/json.ts';
 import { bundleCommand, gemVersion } from '../../../project/ecosystems/bundler.ts';
 import type { Checker, Finding, Findings, Outcome } from '../../checker.ts';
-import { framesIn } from '../../reading/frames.ts';
+import { framesIn } from '../../../frames/any-language.ts';
 import { number, object, objects, text } from '../../reading/report-json.ts';
 import { testFinding } from '../../reading/test-failure.ts';
 import { rubyCrash } from './minitest.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Finding, Findings } from '../../checker.ts';
-import { framesIn } from '../../reading/frames.ts';
+import { framesIn } from '../../../frames/any-language.ts';
 import { findingsInText } from '../../reading/plain-output.ts';
 import { jsonLines, text } from '../../reading/report-json.ts';
 import { testFinding } from '../../reading/test-failure.ts';

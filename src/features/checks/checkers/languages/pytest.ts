@@ -4,7 +4,7 @@ import { mentionsPython, pythonTool } from '../../../project/ecosystems/python.t
 import type { Package } from '../../../project/package.ts';
 import type { Checker, Finding } from '../../checker.ts';
 import { launch } from '../../planning/launch.ts';
-import { frameIn } from '../../reading/frames.ts';
+import { frameIn } from '../../../frames/any-language.ts';
 import { readJUnit, type FailedCase } from '../../reading/junit.ts';
 import { testFinding } from '../../reading/test-failure.ts';
 

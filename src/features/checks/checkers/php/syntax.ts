@@ -1,7 +1,7 @@
 import type { Command } from '../../../../core/runner/command.ts';
 import { bladeLine } from '../../../php/blade-lines.ts';
 import { inVendor } from '../../../php/composer-packages.ts';
-import { phpFrames } from '../../../php/frames.ts';
+import { appFrames } from '../../../php/frames.ts';
 import { assertPhp, inlineCommand, phpString } from '../../../php/php.ts';
 import type { Package } from '../../../project/package.ts';
 import type { CheckContext, Checker, Findings, Outcome } from '../../checker.ts';
@@ -54,7 +54,7 @@ export function readSyntax(pkg: Package, { output, stdout }: Outcome): Findings 
     return {
       ...place,
       message: text(problem.message) ?? '',
-      frames: trace ? phpFrames(trace.split('\n'), { file, line }) : undefined,
+      frames: trace ? appFrames(trace.split('\n'), { location: file, line }) : undefined,
     };
   });
   return { findings: findings.length > 0 ? findings : fatalFindings(output) };

@@ -1,7 +1,7 @@
-import type { Frame } from '../../../source-maps/frames.ts';
+import type { Frame } from '../../../frames/frame.ts';
+import { pythonFrame } from '../../../frames/python.ts';
 import { skipWhile, type LogFormat } from '../format.ts';
 
-const FRAME = /^ {2}File "([^"]{1,1000})", line (\d{1,9})(?:, in (\S+))?/;
 const EXCEPTION = /^(?:[\w<>]+\.)*(\w+)(:.*)?$/;
 /** Added by src/probes/django_serve.py. */
 const TEMPLATE = /^In template "(.{1,1000})", line (\d{1,9})$/;
@@ -18,19 +18,14 @@ interface Traceback {
   next: number;
 }
 
-function frameOf(line: string): Frame[] {
-  const [, location, row, name] = FRAME.exec(line) ?? [];
-  const isEntry = location?.endsWith('manage.py');
-  return location && !isEntry
-    ? [{ location, line: Number(row), function: name?.startsWith('<') ? undefined : name }]
-    : [];
-}
+/** A message may quote a traceback, with another indent. */
+const isFrame = (line: string): boolean => line.startsWith('  File ') && pythonFrame(line) !== undefined;
 
 /** Puts a template's line where the template engine's innermost frame is, below any code that the template called. */
 function withTemplate(frames: Frame[], following: readonly string[]): Frame[] {
   const own = following.slice(
     0,
-    skipWhile(following, 0, (line) => !FRAME.test(line)),
+    skipWhile(following, 0, (line) => !isFrame(line)),
   );
   const [, location, line] = own.map((text) => TEMPLATE.exec(text)).find(Boolean) ?? [];
   const engine = frames.findIndex((frame) => /django.template.base\.py$/.test(frame.location));
@@ -39,7 +34,7 @@ function withTemplate(frames: Frame[], following: readonly string[]): Frame[] {
 
 /** From its first frame on. The heading is not needed, since a slow traceback can arrive in pieces. */
 function tracebackAt(lines: readonly string[], index: number): Traceback | undefined {
-  if (!FRAME.test(lines[index] ?? '')) return undefined;
+  if (!isFrame(lines[index] ?? '')) return undefined;
   const end = skipWhile(lines, index, (line) => line.startsWith(' '), TRACE_LINES);
   const [, name, text = ''] = EXCEPTION.exec(lines[end] ?? '') ?? [];
   if (!name) return undefined;
@@ -49,7 +44,12 @@ function tracebackAt(lines: readonly string[], index: number): Traceback | undef
     ? skipWhile(lines, end + 1, (line) => !line.startsWith('System check'), MESSAGE_LINES)
     : end + 1;
   const message = [name + text, ...lines.slice(end + 1, next)].join(' ');
-  const frames = lines.slice(index, end).flatMap(frameOf).toReversed();
+  const frames = lines
+    .slice(index, end)
+    .filter(isFrame)
+    .flatMap((line) => pythonFrame(line) ?? [])
+    .filter(({ location }) => !location.endsWith('manage.py'))
+    .toReversed();
   return { message, frames: withTemplate(frames, lines.slice(next, next + MESSAGE_LINES)), next };
 }
 
@@ -59,8 +59,8 @@ export const pythonTraceback: LogFormat = (lines, index) => {
   if (!last) return undefined;
   const frames = [...last.frames];
   for (let depth = 0; depth < LONGEST_CHAIN; depth++) {
-    const link = skipWhile(lines, last.next, (line) => !CHAINED.test(line) && !FRAME.test(line), MESSAGE_LINES);
-    const start = skipWhile(lines, link, (line) => !FRAME.test(line), 4);
+    const link = skipWhile(lines, last.next, (line) => !CHAINED.test(line) && !isFrame(line), MESSAGE_LINES);
+    const start = skipWhile(lines, link, (line) => !isFrame(line), 4);
     const following: Traceback | undefined = CHAINED.test(lines[link] ?? '') ? tracebackAt(lines, start) : undefined;
     if (!following) break;
     last = following;

@@ -1,7 +1,7 @@
-import type { Frame } from '../../../source-maps/frames.ts';
+import type { Frame } from '../../../frames/frame.ts';
+import { rubyFrame } from '../../../frames/ruby.ts';
 import { skipWhile, type LogFormat } from '../format.ts';
 
-const FRAME = /^\s*(?:from )?((?:[A-Z]:)?[^\s:][^:]{0,500}\.\w+):(\d{1,9})(?::in [`']([^']*)'|$)/;
 /** How Ruby's two parsers begin the message of a syntax error. */
 const SYNTAX = /((?:[A-Z]:)?\/[^:]{1,500}\.\w+):(\d{1,9}): ((?:syntax error|unterminated|unexpected|Invalid).*)/;
 const RAILS_HEAD = /^(?!Traceback )((?:[A-Z]\w*::)*[A-Z]\w*) \((.*)$/;
@@ -14,15 +14,8 @@ const MESSAGE_LINES = 40;
 const TRACE_LINES = 1000;
 
 function frameOf(line: string): Frame[] {
-  const [, location, row, label = ''] = FRAME.exec(line) ?? [];
-  if (!location || ENTRY_POINT.test(location)) return [];
-  return [
-    {
-      location,
-      line: Number(row),
-      function: /^[\w:#.]+[?!=]?$/.test(label) && !label.startsWith('_') ? label : undefined,
-    },
-  ];
+  const frame = rubyFrame(line);
+  return frame && !ENTRY_POINT.test(frame.location) ? [frame] : [];
 }
 
 /** A syntax error has its place in its message, and a trace that only leads to the `require`. */
@@ -40,10 +33,10 @@ export const railsException: LogFormat = (lines, index) => {
   const last = skipWhile(lines, index, isMessage, MESSAGE_LINES);
   if (last >= lines.length || isMessage(lines[last] ?? '')) return undefined;
   const isEntry = (line: string): boolean => !line.startsWith('Started ');
-  const start = skipWhile(lines, last, (line) => isEntry(line) && !FRAME.test(line), MESSAGE_LINES * 2);
+  const start = skipWhile(lines, last, (line) => isEntry(line) && !rubyFrame(line), MESSAGE_LINES * 2);
   const next = Math.max(
     last + 1,
-    skipWhile(lines, start, (line) => FRAME.test(line), TRACE_LINES),
+    skipWhile(lines, start, (line) => rubyFrame(line) !== undefined, TRACE_LINES),
   );
   // The request's own 404 says as much.
   if (name === 'ActionController::RoutingError') return { next };

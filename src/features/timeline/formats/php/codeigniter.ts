@@ -1,7 +1,6 @@
-import { phpFrames } from '../../../php/frames.ts';
-import { skipWhile, type LogFormat } from '../format.ts';
+import { appFrames } from '../../../php/frames.ts';
+import { serverError, skipWhile, type LogFormat } from '../format.ts';
 import { endOfTrace } from './end-of-trace.ts';
-import { serverError } from './server-error.ts';
 
 const HEADER = /^([A-Z]+) - \d{4}-\d\d-\d\d [\d:.]+ --> (.*)$/;
 const ERROR_LEVEL = /^(?:ERROR|CRITICAL|ALERT|EMERGENCY)$/;
@@ -19,9 +18,12 @@ export const codeigniterEntry: LogFormat = (lines, index) => {
   const following = HEADER.exec(lines[next] ?? '');
   const isRepeated = level === 'ERROR' && following?.[1] === 'CRITICAL' && following[2]?.endsWith(first);
   if (!ERROR_LEVEL.test(level) || isRepeated || first.startsWith('[Caused by] ')) return { next };
-  if (!file) return { next, error: serverError(first, []) };
+  if (!file) return { next, error: serverError(first) };
 
   const rest = lines.slice(index + 1, placeAt).filter((text) => !text.startsWith('[Method: '));
   const message = [first.replace(/^(?:\w+\\)+(?=\w+: )/, ''), ...rest].join(' ');
-  return { next, error: serverError(message, phpFrames(lines.slice(placeAt + 1, next), { file, line: Number(line) })) };
+  return {
+    next,
+    error: serverError(message, appFrames(lines.slice(placeAt + 1, next), { location: file, line: Number(line) })),
+  };
 };

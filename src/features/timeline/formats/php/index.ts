@@ -1,8 +1,7 @@
 import { phpErrorAt } from '../../../php/fatal-errors.ts';
-import type { LogFormat } from '../format.ts';
+import { serverError, type LogFormat } from '../format.ts';
 import { codeigniterEntry } from './codeigniter.ts';
 import { monologEntry } from './monolog.ts';
-import { serverError } from './server-error.ts';
 
 const ownError: LogFormat = (lines, index) => {
   const error = phpErrorAt(lines, index);

@@ -1,9 +1,8 @@
-import type { Place } from '../../../../core/diagnostic.ts';
-import { phpFrames } from '../../../php/frames.ts';
+import type { Frame } from '../../../frames/frame.ts';
+import { appFrames } from '../../../php/frames.ts';
 import { shortName } from '../../../php/source.ts';
-import { skipWhile, type LogFormat } from '../format.ts';
+import { serverError, skipWhile, type LogFormat } from '../format.ts';
 import { endOfTrace } from './end-of-trace.ts';
-import { serverError } from './server-error.ts';
 
 // The log of Laravel and Symfony: `[time] channel.ERROR: message {"exception":"[object] (Class(code: 0): … at file:1)`
 
@@ -16,7 +15,7 @@ const MESSAGE_LINES = 50;
 interface Thrown {
   className: string;
   message: string;
-  frames: Place[];
+  frames: Frame[];
 }
 
 function thrownIn(entry: string): Thrown[] {
@@ -24,7 +23,11 @@ function thrownIn(entry: string): Thrown[] {
   return chain.flatMap((text) => {
     const [head, className = '', message = '', file = '', line] = EXCEPTION.exec(text) ?? [];
     if (!head) return [];
-    return { className, message, frames: phpFrames(text.slice(head.length).split('\n'), { file, line: Number(line) }) };
+    return {
+      className,
+      message,
+      frames: appFrames(text.slice(head.length).split('\n'), { location: file, line: Number(line) }),
+    };
   });
 }
 
@@ -42,7 +45,7 @@ export const monologEntry: LogFormat = (lines, index) => {
   const chain = thrownIn(lines.slice(index, next).join('\n'));
   // Each view that an exception passes through wraps it once more.
   const cause = chain.find(({ className }) => !className.endsWith('\\ViewException')) ?? chain.at(-1);
-  if (!cause) return { next, error: serverError(first.replace(/(?: \[\])* *$/, ''), []) };
+  if (!cause) return { next, error: serverError(first.replace(/(?: \[\])* *$/, '')) };
   // Symfony logs every 404, which the request itself shows.
   if (cause.className.endsWith('\\NotFoundHttpException')) return { next };
   const name = cause.className.endsWith('\\FatalError') ? 'Fatal error' : shortName(cause.className);
