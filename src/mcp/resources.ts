@@ -1,6 +1,7 @@
 import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, type Server } from '@modelcontextprotocol/server';
 import type { Caller } from '../core/call.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
+import { withMaskNote } from '../core/secrets/patterns.ts';
 import type { Host } from '../toolkit/host.ts';
 import type { Resource } from '../toolkit/resource.ts';
 import { settleRoot } from './client-root.ts';
@@ -80,7 +81,8 @@ export function serveResources(server: Server, host: Host, resources: Resource[]
         jobs: [],
       });
       const masked = app.redactor.masker(resource.shows).text(text).toWellFormed();
-      return { contents: [{ uri, mimeType: resource.mimeType, text: masked }] };
+      const isDiff = resource.mimeType === 'text/x-diff';
+      return { contents: [{ uri, mimeType: resource.mimeType, text: isDiff ? withMaskNote(masked) : masked }] };
     } catch (error) {
       throw error instanceof ToolError ? new ProtocolError(ProtocolErrorCode.InvalidParams, messageOf(error)) : error;
     }

@@ -45,6 +45,15 @@ export interface Filled extends Target {
   value?: string;
   /** False when the control ended up holding something other than what was asked. */
   accepted: boolean;
+  names: FieldNames;
+}
+
+/** A field's label, `name` and `id`, which may say that it takes a key. */
+export type FieldNames = string[];
+
+export interface Field extends Target {
+  isPassword: boolean;
+  names: FieldNames;
 }
 
 /** Follows the value of a combobox that took free text. */
@@ -71,8 +80,10 @@ export interface DomCommands {
   fill(selector: string, value: string): Promise<Filled>;
   /** Changes nothing. */
   planFill(selector: string, value: string): FillPlan;
-  /** Whether the field, or without a selector the focused one, takes a password. */
-  takesPassword(selector: string | undefined): boolean;
+  /** The field, or without a selector the focused one. */
+  describeField(selector: string | undefined): Field | undefined;
+  /** Makes the field show dots, as a password's does. Its value stays. */
+  concealField(selector: string): void;
   /** Submits the form around the element as Enter would, validation included. Gives what validation objected to. */
   submit(selector: string): { invalid: string[] };
   /** Scrolls an element into view, or scrolls it (else the page) by `top`, `bottom`, `up`, `down` or pixels. */

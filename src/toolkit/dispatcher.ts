@@ -4,6 +4,7 @@ import { BoundedMap } from '../core/bounded-map.ts';
 import type { Caller } from '../core/call.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { filesEditedSince } from '../core/source-files.ts';
+import { withMaskNote } from '../core/secrets/patterns.ts';
 import { clip, duration, lines } from '../core/text.ts';
 import { Cutter } from './cut.ts';
 import type { Host } from './host.ts';
@@ -93,7 +94,7 @@ export class Dispatcher {
       const text = masker.text(tool.text?.(data, args) ?? '');
       const wantsData = this.host.structured;
       return {
-        text,
+        text: tool.shows === 'source' ? withMaskNote(text) : text,
         data: wantsData ? masker.data(data) : undefined,
         images: call.images,
         isError: tool.failed?.(data),

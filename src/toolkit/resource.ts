@@ -1,6 +1,6 @@
 import type { App } from '../core/app.ts';
 import type { Call } from '../core/call.ts';
-import type { TextKind } from '../core/secrets/redactor.ts';
+import type { TextKind } from '../core/secrets/patterns.ts';
 
 export interface Resource {
   name: string;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { App } from '../core/app.ts';
 import type { Call } from '../core/call.ts';
-import type { TextKind } from '../core/secrets/redactor.ts';
+import type { TextKind } from '../core/secrets/patterns.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { CallContext, Image, Outcome } from './reply.ts';
 

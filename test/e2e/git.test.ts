@@ -170,3 +170,67 @@ test('a file that was taken out of git but kept on disk stays out', async () => 
   expect(git(root, ['ls-files'])).toBe('.gitignore\na\n');
   expect(git(root, ['status', '--porcelain'])).toBe(' M a\n');
 });
+
+describe('a commit and secrets', () => {
+  const TOKEN = ['gh', 'p_', 'Zq3'.repeat(12)].join('');
+  const OWN = ['Vt7', 'kQ2m', 'Xw9z'].join('-');
+  const attempt = (paths: string[], more = {}) => ({ message: 'x', paths, confirm: true, ...more });
+  const start = (files = {}) => {
+    reset({ '.gitignore': '.env\n', '.env': `DB_PASSWORD=${OWN}\n`, 'a.ts': 'one\n', ...files });
+    commitAll(root);
+  };
+
+  test('what a diff masks is refused by file and line, with the index as it was', async () => {
+    start();
+    writeFiles(root, {
+      'a.ts': `one\nconnect('${OWN}');\n`,
+      'new/é b.md': `\n\n${TOKEN}\n`,
+      'deep/1/2/3/4/.mcp.json': `{\n"env": {"API_KEY": "${'f3a9'.repeat(5)}"}}`,
+    });
+    git(root, ['add', 'a.ts']);
+    const before = git(root, ['status', '--porcelain']);
+    for (const diff of [await text('git_diff'), await resource('workspace://diff')]) {
+      expect(diff).toMatch(/^3 files .*the file itself still holds the real value/);
+      expect(diff).not.toContain('f3a9');
+    }
+    const refused = await refusedCommit('.');
+    expect(refused).toContain('a secret at a.ts:2, deep/1/2/3/4/.mcp.json:2, new/é b.md:3.');
+    expect([OWN, TOKEN].filter((secret) => refused.includes(secret))).toEqual([]);
+    expect(git(root, ['status', '--porcelain'])).toBe(before);
+    expect(await text('git_commit', attempt(['a.ts'], { allowSensitive: true }))).toContain('the secrets at a.ts:2');
+  });
+
+  test('in the message', async () => {
+    start();
+    writeFiles(root, { 'a.ts': 'two\n' });
+    expect(await refusal('git_commit', attempt(['a.ts'], { message: `Rotate\n\n${OWN}` }))).toContain('line 3 of');
+  });
+
+  test('in a merge', async () => {
+    start();
+    git(root, ['switch', '-qc', 'other']);
+    writeFiles(root, { 'b.ts': `${TOKEN}\n` });
+    commitAll(root, 'Theirs');
+    git(root, ['switch', '-q', 'main']);
+    git(root, ['merge', '--no-commit', '--no-ff', 'other']);
+    expect(await refusedCommit('b.ts')).toContain('b.ts:1');
+    expect(await text('git_status')).toContain('merge in progress');
+  });
+
+  test('one that is removed, moved or left alone does not block, nor do placeholders and defaults', async () => {
+    const old = `key = '${TOKEN}'\n`;
+    start({ 'kept.ts': old, 'cleaned.ts': `use('${OWN}')\n`, 'moved.ts': `moved('${OWN}')\n` });
+    fs.renameSync(path.join(root, 'moved.ts'), path.join(root, 'there.ts'));
+    const example = `API_KEY=your-api-key-here\nDB_PASSWORD=password\nSTRIPE_KEY=sk_${'test'}_${'x'.repeat(24)}\n`;
+    writeFiles(root, {
+      'kept.ts': `// above\n${old}`,
+      'cleaned.ts': 'use(process.env.DB_PASSWORD)\n',
+      '.env': `${example}OTHER_SECRET=${OWN}\n`,
+      '.env.example': example,
+      '.npmrc': 'save-exact=true\n//registry.example.com/:_authToken=${NPM_TOKEN}\n',
+      'compose.yaml': 'POSTGRES_PASSWORD: postgres\nURL: postgres://postgres:postgres@localhost/app\n',
+      'ca.crt': `-----BEGIN CERTIFICATE-----\n${'Ab3d'.repeat(16)}\n-----END CERTIFICATE-----\n`,
+    });
+    expect((await commit('.')).data.files).toHaveLength(8);
+  });
+});

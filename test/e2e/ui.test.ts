@@ -16,6 +16,8 @@ const root = makeProject({
     <label>User <input name="user"></label><label>Code <input name="code" type="password"></label><button>Log in</button></form>
     <button onclick="setTimeout(() => document.title = 'Later', 1200)">Later</button>
     <button id="crash">Crash</button><script src="app.js"></script>`,
+  'keys.html': `<!doctype html><title>Keys</title><label>API key * <input></label><input name="shop[secret]">
+    <label>Notes <textarea></textarea></label><label>Token <input id="coin"></label>`,
   'app.js': `document.querySelector('#crash').onclick = () => {\n  throw new Error(${JSON.stringify(HOSTILE)});\n};\n`,
 });
 
@@ -122,6 +124,27 @@ describe('a recorded run', () => {
     expect(variables).toEqual(['UI_PASSWORD', 'UI_PASSWORD_2', 'UI_VALUE']);
     expect(playwright).toContain("name: 'Crash as ' + process.env.UI_PASSWORD!");
     expect(playwright).toContain('.fill(process.env.UI_PASSWORD!)');
+  });
+
+  test('holds no key that was typed into a text field, known by the field or by its looks', async () => {
+    const [named, short, random] = [['made', 'up', '4711'].join('-'), 'pin77', 'q7Zr2Lx9'.repeat(15)];
+    const tab = await start();
+    await server.call('ui_navigate', { url: new URL('keys.html', url).href });
+    const replies = [
+      await server.call('ui_fill', { selector: 'label=API key', value: named }),
+      await server.call('browser_act', { tab, steps: [{ action: 'type', selector: '[name^=shop]', value: short }] }),
+      await server.call('ui_fill', { selector: 'label=Notes', value: random }),
+      await server.call('ui_fill', { selector: '#coin', value: 'Ethereum' }),
+      await server.call('browser_snapshot', { tab }),
+    ];
+    const code =
+      "[...document.querySelectorAll('input,textarea')].map((e) => getComputedStyle(e).webkitTextSecurity).join()";
+    const looks = (await server.call('browser_eval', { tab, code })).text;
+    const { all, variables, playwright } = await end();
+    expect(all + JSON.stringify(replies)).not.toMatch(/up-4711|pin77|q7Zr2Lx9/);
+    expect(looks).toContain('disc,disc,disc,none');
+    expect(variables).toEqual(['UI_SECRET', 'UI_SECRET_2', 'UI_SECRET_3']);
+    expect(playwright).toContain(".fill('Ethereum')");
   });
 
   test('whose tab was closed is abandoned, and still gives its reports', async () => {

@@ -1,16 +1,34 @@
-import { isSecretName, MASK } from './patterns.ts';
+import { secretParts, secretsAmong } from './known-secrets.ts';
+import { isPublicName, isSecretName } from './names.ts';
+import { MASK, maskUrlPasswords } from './patterns.ts';
+import { wordsIn } from './plain-values.ts';
+import { ValueMask } from './value-mask.ts';
 
 // Wider than dotenv: CodeIgniter's keys have dots, and its lines have spaces around the equals sign.
-const ENTRY =
-  /^([ \t]*(?:#[ \t]*)?(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*)(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|([^\r\n]*))/gm;
+const LABEL = String.raw`[ \t]*(?:#+[ \t]*)?(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*`;
+const QUOTED = String.raw`"((?:[^"\\]|\\[^]){0,100000})"|'((?:[^'\\]|\\[^]){0,100000})'(?=[ \t]*(?:#|$))|'([^']*)'|\x60([^\x60]*)\x60`;
+/** A shell joins what follows a closing quote to the value: `'it'\''s'`. */
+const ENTRY = new RegExp(String.raw`^(${LABEL})(?:(?:${QUOTED})(?:[^\s#][^\r\n]*)?|([^\r\n]*))`, 'gm');
+
+interface EnvEntry {
+  key: string;
+  /** Without its quotes, and with its escapes as they are. */
+  value: string;
+  written: string;
+  active: boolean;
+}
 
 /** The entries of an env file, commented-out ones too: an old secret is still a secret. */
-export function envEntries(text: string): { key: string; value: string; active: boolean }[] {
-  return [...text.matchAll(ENTRY)].map(([, label = '', key = '', double, single, backtick, bare = '']) => ({
-    key,
-    value: double ?? single ?? backtick ?? bare.replace(/\s#.*$/, '').trim(),
-    active: !label.includes('#'),
-  }));
+export function envEntries(text: string): EnvEntry[] {
+  return [...text.matchAll(ENTRY)].map(([entry, label = '', key = '', double, escaped, single, backtick, bare]) => {
+    const value = double ?? escaped ?? single ?? backtick ?? (bare ?? '').replace(/\s#.*/, '').trim();
+    return {
+      key,
+      value,
+      written: bare === undefined ? entry.slice(label.length) : value,
+      active: !label.includes('#'),
+    };
+  });
 }
 
 /** What an env file sets a variable to. */
@@ -18,9 +36,23 @@ export function envFileValue(text: string | undefined, name: string): string | u
   return envEntries(text ?? '').findLast(({ key, active }) => active && key === name)?.value;
 }
 
-/** Masks the value of every secret-named key, however short. Lines keep their numbers. */
-export function maskEnvFile(text: string): string {
-  return text.replace(ENTRY, (entry, label: string, key: string) =>
-    isSecretName(key) && entry !== label ? label + MASK + entry.replace(/[^\n]/g, '') : entry,
+function maskEntry(entry: string, label: string, key: string): string {
+  const { value = '' } = envEntries(entry)[0] ?? {};
+  if (entry === label || (isPublicName(key) && wordsIn(value))) return entry;
+  const parts = secretParts({ key, value });
+  const isSecret =
+    isSecretName(key) ||
+    (parts.length === 0 && secretsAmong([{ key, value }]).some(({ strength }) => strength !== 'stock'));
+  if (isSecret) return label + MASK + entry.replace(/[^\n]/g, '');
+  // An unclosed quote takes in the entries below it.
+  const [first = '', ...below] = entry.slice(label.length).split('\n');
+  return (
+    label +
+    maskUrlPasswords(new ValueMask(parts, 'output').apply([first, ...below.map(maskEnvFile)].join('\n')), 'output')
   );
+}
+
+/** Masks the value of every secret-named key, however short, and the secrets inside the others. Lines keep their numbers. */
+export function maskEnvFile(text: string): string {
+  return text.replace(ENTRY, maskEntry);
 }

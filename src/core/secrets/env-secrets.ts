@@ -1,19 +1,23 @@
 import path from 'node:path';
 import type { FileKinds } from '../file-kinds.ts';
 import { entriesOf, statOf, textOf } from '../files.ts';
-import { envEntries } from './env-file.ts';
-import { isSecretName } from './patterns.ts';
-import { isEnvFile } from './sensitive-files.ts';
+import { envReadings } from './env-readings.ts';
+import { secretsAmong, type Secret } from './known-secrets.ts';
+import { isEnvFile, isLoginFile } from './sensitive-files.ts';
+import { configSecrets, isToolConfig } from './tool-config.ts';
 
 const MAX_DEPTH = 3;
 const MAX_FOLDERS = 2000;
 
-/** The secrets among some variables: the values of secret-named keys, and passwords inside URLs. */
-export function secretsAmong(entries: { key: string; value: string }[]): string[] {
-  return entries.flatMap(({ key, value }) => {
-    if (isSecretName(key)) return [value, value.replace(/^base64:/, ''), ...value.split(/\r?\n|\\n/)];
-    return /:\/\/[^\s:/@]*:([^\s/]+)@/.exec(value)?.[1] ?? [];
-  });
+function holdsSettings(file: string): boolean {
+  return isEnvFile(path.basename(file)) || isLoginFile(path.basename(file)) || isToolConfig(file);
+}
+
+function secretsIn(file: string): Secret[] {
+  const text = textOf(file) ?? '';
+  if (isEnvFile(path.basename(file))) return secretsAmong(envReadings(text));
+  // A .netrc has no sign between a name and its value.
+  return configSecrets(file.endsWith('netrc') ? text.replace(/\bpassword\s+/g, 'password=') : text);
 }
 
 /** Remembers what was made from a file or folder until it changes. */
@@ -35,13 +39,13 @@ class ByChange<Value> {
   }
 }
 
-/** The secrets in the project's env files as they are now. Costs one stat a folder, so every reply can ask. */
+/** The secrets in the project's env, login and tool files as they are now. Costs one stat a folder, so every reply can ask. */
 export class EnvSecrets {
-  private readonly files = new ByChange((file) => secretsAmong(envEntries(textOf(file) ?? '')));
+  private readonly files = new ByChange(secretsIn);
   private readonly folders = new ByChange((folder) => {
     const entries = entriesOf(folder).filter((entry) => !this.kinds.foreignFolders.has(entry.name));
     return {
-      envFiles: entries.filter((entry) => isEnvFile(entry.name)).map((entry) => path.join(folder, entry.name)),
+      envFiles: entries.map((entry) => path.join(folder, entry.name)).filter(holdsSettings),
       children: entries.filter((entry) => entry.isDirectory()).map((entry) => path.join(folder, entry.name)),
     };
   });
@@ -51,15 +55,15 @@ export class EnvSecrets {
     private readonly kinds: FileKinds,
   ) {}
 
-  current(): string[] {
-    const secrets: string[] = [];
+  current(): Secret[] {
+    const files: string[] = [];
     let level = [this.root];
     for (let depth = 0, room = MAX_FOLDERS; depth <= MAX_DEPTH && room > 0; depth++) {
       const listings = level.slice(0, room).map((folder) => this.folders.get(folder));
-      secrets.push(...listings.flatMap(({ envFiles }) => envFiles.flatMap((file) => this.files.get(file))));
+      files.push(...listings.flatMap(({ envFiles }) => envFiles));
       room -= listings.length;
       level = listings.flatMap(({ children }) => children);
     }
-    return secrets;
+    return files.flatMap((file) => this.files.get(file));
   }
 }

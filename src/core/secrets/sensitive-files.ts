@@ -10,6 +10,13 @@ export function isEnvFile(name: string): boolean {
   return ENV_FILE.test(name.toLowerCase()) && !TEMPLATE.test(name.toLowerCase());
 }
 
+/** A file of named logins, whose values are worth knowing when they turn up elsewhere. */
+export function isLoginFile(name: string): boolean {
+  return /^(?:auth\.json|\.netrc|\.git-credentials|(?:secrets|.*credentials|.*service-?account.*)\.(?:json|ya?ml|toml))$/i.test(
+    name,
+  );
+}
+
 /** By its workspace-relative path: env files, keys, credentials and `secrets.*`, but not their templates. */
 export function isSensitiveFile(relative: string): boolean {
   const path = relative.toLowerCase();

@@ -7,6 +7,7 @@ import { clip, counted, duration } from '../../core/text.ts';
 import type { Evaluated } from '../../protocol/commands.ts';
 import type { Target } from '../../protocol/dom.ts';
 import type { Emulation, PageDriver } from './driver.ts';
+import { learnTyped } from './typed-secrets.ts';
 
 export const STEP_ACTIONS = [
   'click',
@@ -47,7 +48,7 @@ export interface StepOutcome {
   /** For a step that loads a document. */
   status?: number;
   result?: Evaluated;
-  /** The value went into a password field. */
+  /** The value is a password or a key. */
   secret?: boolean;
 }
 
@@ -72,10 +73,11 @@ const on = (verb: string, target: Target): StepOutcome => ({ text: `${verb} ${ta
 
 async function fill(step: Step, { app, driver }: StepContext): Promise<StepOutcome> {
   const wanted = need(step, 'value');
-  const { value, accepted, ...target } = await driver.call('fill', need(step, 'selector'), wanted);
-  const secret = value === undefined;
-  if (secret) app.redactor.learn(wanted);
-  const reading = secret ? '' : ` ${quoted(value)}`;
+  // Before it is tried, since a refusal may quote it.
+  learnTyped(app.redactor, wanted);
+  const { value, accepted, names, ...target } = await driver.call('fill', need(step, 'selector'), wanted);
+  const secret = learnTyped(app.redactor, wanted, { isPassword: value === undefined, names });
+  const reading = secret ? '' : ` ${quoted(value ?? '')}`;
   const text = accepted
     ? `filled ${target.label}${reading && ` with${reading}`}`
     : `filled ${target.label}, but the page changed the value${reading && ` to${reading}`}`;
@@ -149,8 +151,11 @@ const PERFORMERS: Record<Step['action'], (step: Step, context: StepContext) => P
         : 'clicked';
     return on(verb, await driver.click(need(step, 'selector'), step));
   },
-  async type(step, { driver }) {
+  async type(step, { app, driver }) {
     const text = need(step, 'value');
+    // One that cannot be described is for `type` to refuse.
+    const field = await driver.call('describeField', step.selector).catch(() => undefined);
+    learnTyped(app.redactor, text, field);
     const target = await driver.type(step.selector, text);
     return { text: `typed ${counted(text.length, 'character')}${target ? ` into ${target.label}` : ''}`, target };
   },

@@ -4,7 +4,6 @@ import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { statOf } from '../../core/files.ts';
 import { stringEntries, tryParseJson } from '../../core/json.ts';
-import { secretsAmong } from '../../core/secrets/env-secrets.ts';
 import { clip } from '../../core/text.ts';
 import { destinationOf, isInside, type Workspace } from '../../core/workspace.ts';
 import { Engine } from './engine.ts';
@@ -90,7 +89,7 @@ export function checkedVariables(app: App, pairs: string[]): string[] {
     if (key === undefined) throw new ToolError(`${quoted(pair)} is not a variable. Write NAME=value.`);
     return { key, value };
   });
-  for (const secret of secretsAmong(entries)) app.redactor.learn(secret);
+  app.redactor.learnAmong(entries);
   return pairs;
 }
 

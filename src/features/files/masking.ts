@@ -1,6 +1,7 @@
 import { maskEnvFile } from '../../core/secrets/env-file.ts';
 import { MASK } from '../../core/secrets/patterns.ts';
 import { isEnvFile } from '../../core/secrets/sensitive-files.ts';
+import { isToolConfig, maskToolConfig } from '../../core/secrets/tool-config.ts';
 import { destinationOf, type Workspace, type WorkspacePath } from '../../core/workspace.ts';
 
 // The dispatcher knows a private key by its first line, which a line range or a hunk may lack. So a file is masked
@@ -45,7 +46,7 @@ function maskValues(text: string, keepsLabels: boolean): string {
 /** A whole file's text as it may be shown, line for line. */
 export function maskFileText(workspace: Workspace, file: WorkspacePath, text: string): string {
   const withoutKeys = maskKeyBlocks(text);
-  if (!workspace.isSensitive(file)) return withoutKeys;
+  if (!workspace.isSensitive(file)) return isToolConfig(file.relative) ? maskToolConfig(withoutKeys) : withoutKeys;
   const name = destinationOf(file.absolute).split(/[\\/]/).at(-1) ?? '';
   return isEnvFile(name) ? maskEnvFile(withoutKeys) : maskValues(withoutKeys, !KEY_FILE.test(name));
 }

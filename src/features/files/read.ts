@@ -8,7 +8,7 @@ import { splitLines } from '../edits/byte-text.ts';
 import { isBinary, isUtf8Text, sizeText, stateOf } from './content.ts';
 import { maskFileText } from './masking.ts';
 
-const HEADING_ROOM = 150;
+const HEADING_ROOM = 230;
 const LONGEST_LINE = 100_000;
 
 export interface ReadRequest {

@@ -27,7 +27,7 @@ export interface RelevantFiles {
 const MOST_SHOWN = 4;
 const MOST_NAMED = 8;
 /** Room for the first and last lines of the reply, and for masks that are longer than what they hide. */
-const FRAME = 400;
+const FRAME = 480;
 
 export async function rankInPackage(app: App, task: string, name: string | undefined, call: Call): Promise<Ranking> {
   const within = name === undefined ? undefined : (await app.use(Project).named(name)).dir.relative;

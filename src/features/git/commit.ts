@@ -1,7 +1,10 @@
 import { ToolError } from '../../core/errors.ts';
 import { statOf, textOf } from '../../core/files.ts';
+import { MASK } from '../../core/secrets/patterns.ts';
 import { isSensitiveFile } from '../../core/secrets/sensitive-files.ts';
-import { listed } from '../../core/text.ts';
+import { isToolConfig } from '../../core/secrets/tool-config.ts';
+import { lines, listed } from '../../core/text.ts';
+import { addedSecrets, secretsInMessage } from './added-secrets.ts';
 import type { Commit } from './log.ts';
 import { pathspec, type Repository } from './repository.ts';
 import { changedFiles, readStatus, type FilesByState } from './status.ts';
@@ -20,6 +23,8 @@ export interface CommitPlan {
   untracked: string[];
   /** All that is staged goes in, and is among `files`. */
   takesIndex: boolean;
+  /** The places, as `file:line`, of the secrets that `allowSensitive` lets in. */
+  exposed: string[];
 }
 
 export interface Committed extends Partial<Commit> {
@@ -27,6 +32,7 @@ export interface Committed extends Partial<Commit> {
   files: string[];
   /** Other staged files of the workspace, which stay staged. */
   leftStaged: string[];
+  exposed: string[];
 }
 
 const FILES_OF_HEAD = 'log -1 --root --format= --name-only -z -m --first-parent --no-renames --relative HEAD --'.split(
@@ -52,6 +58,23 @@ async function assertCoversIndex(repository: Repository, files: string[], why: s
     ? `Check and add to paths: ${listed(others.map((file) => file.slice(prefix.length)))}.`
     : 'Some lie outside the workspace, so ask the user to commit.';
   throw new ToolError(`${why}, which git commits only together with all staged files. ${next}`);
+}
+
+/** Names all at once, so that nobody passes `allowSensitive` for one file without knowing of another. */
+function assertNoSecrets(repository: Repository, request: CommitRequest, sensitive: string[], exposed: string[]): void {
+  const inMessage = secretsInMessage(repository, request.message);
+  if (inMessage.length > 0)
+    throw new ToolError(`Nothing was committed: ${listed(inMessage)} holds a secret. Reword it.`);
+  if (request.allowSensitive || sensitive.length + exposed.length === 0) return;
+  throw new ToolError(
+    lines(
+      exposed.length > 0 &&
+        `Nothing was committed: this would add a secret at ${listed(exposed)}. Replies show it as ${MASK}, ` +
+          'but the file holds the real value. Read it from an ignored env file instead.',
+      sensitive.length > 0 && `${listed(sensitive)} may hold secrets. Leave it out of paths.`,
+      'If the user says that all of this may be published, pass allowSensitive: true.',
+    ),
+  );
 }
 
 /** What would be committed. Refuses what cannot or should not be. */
@@ -81,10 +104,9 @@ export async function planCommit(repository: Repository, request: CommitRequest)
     )
     .map(({ path }) => path);
   const fromDisk = files.filter((file) => !dropped.includes(file));
-  const secret = fromDisk.filter((file) => isSensitiveFile(file) && statOf(absolute(file)));
-  if (secret.length > 0 && !request.allowSensitive) {
-    throw new ToolError(`${listed(secret)} may hold secrets. Leave it out of paths, or pass allowSensitive: true.`);
-  }
+  const sensitive = fromDisk.filter((file) => isSensitiveFile(file) && !isToolConfig(file) && statOf(absolute(file)));
+  const exposed = await addedSecrets(repository, fromDisk);
+  assertNoSecrets(repository, request, sensitive, exposed);
   const unresolved = changed.conflicted.filter((file) => /^(?:<{7}|>{7}) /m.test(textOf(absolute(file)) ?? ''));
   if (unresolved.length > 0)
     throw new ToolError(`${listed(unresolved)} still holds conflict markers. Resolve them first.`);
@@ -93,12 +115,12 @@ export async function planCommit(repository: Repository, request: CommitRequest)
   const why = concludes ? `A ${operation} is under way` : `${listed(dropped)} is removed from git but kept on disk`;
   const takesIndex = concludes || dropped.length > 0;
   if (takesIndex) await assertCoversIndex(repository, files, why);
-  return { files, fromDisk, untracked: changed.untracked, takesIndex };
+  return { files, fromDisk, untracked: changed.untracked, takesIndex, exposed };
 }
 
 /** Commits the paths as they are in the working tree. If git refuses, the index is as it was. */
 export async function commit(repository: Repository, request: CommitRequest): Promise<Committed> {
-  const { fromDisk, untracked, takesIndex } = await planCommit(repository, request);
+  const { fromDisk, untracked, takesIndex, exposed } = await planCommit(repository, request);
   const args = ['commit', '--quiet', `--message=${request.message}`, '--cleanup=whitespace'];
   if (untracked.length > 0) await repository.change(['add', '--intent-to-add'], untracked);
   try {
@@ -111,5 +133,5 @@ export async function commit(repository: Repository, request: CommitRequest): Pr
   const { branch, staged, lastCommit } = await readStatus(repository);
   // Read back, because a hook may have changed what went in.
   const files = (await repository.query(FILES_OF_HEAD)).split('\0').filter(Boolean);
-  return { ...lastCommit, branch, files, leftStaged: staged.map(({ path }) => path) };
+  return { ...lastCommit, branch, files, leftStaged: staged.map(({ path }) => path), exposed };
 }

@@ -1,6 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { ToolError } from '../../core/errors.ts';
 import { isSensitiveFile } from '../../core/secrets/sensitive-files.ts';
+import { isToolConfig, maskToolConfig } from '../../core/secrets/tool-config.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { decoded } from '../edits/byte-text.ts';
 import { compare, diffText, type FileDiff } from '../edits/write-diff.ts';
@@ -110,6 +111,12 @@ async function survey(
   return { stat: { files, insertions: total('insertions'), deletions: total('deletions') }, sides, newFiles };
 }
 
+/** One file's part of a diff. A token that it takes out of a tool's settings is known from nowhere else. */
+function maskSettings(part: string): string {
+  const names = [...part.slice(0, part.indexOf('\n@@')).matchAll(/^(?:---|\+\+\+) "?[ab]\/(.*?)"?\t?$/gm)];
+  return names.some(([, name = '']) => isToolConfig(name)) ? maskToolConfig(part) : part;
+}
+
 export async function readDiffStat(repository: Repository, scope: DiffScope): Promise<DiffStat> {
   return (await survey(repository, scope)).stat;
 }
@@ -129,7 +136,11 @@ export async function readDiff(repository: Repository, scope: DiffScope): Promis
     truncated ||= whole.length > MAX_DIFF_BYTES;
     if (!truncated) whole += decoded(diffText(diff));
   }
-  whole = whole.replace(BARE_HEADING, '$1');
+  whole = whole
+    .replace(BARE_HEADING, '$1')
+    .split(/^(?=diff --git )/m)
+    .map(maskSettings)
+    .join('');
   // Cut at a line's end: half a secret would not be recognised.
   return { ...stat, diff: maskKeyLines(whole.slice(0, whole.lastIndexOf('\n') + 1)), hidden, truncated };
 }

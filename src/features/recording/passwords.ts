@@ -1,5 +1,5 @@
 import { MASK } from '../../core/secrets/patterns.ts';
-import { spellingsOf } from '../../core/secrets/redactor.ts';
+import { spellingsOf } from '../../core/secrets/spellings.ts';
 import { literalPattern } from '../../core/text.ts';
 
 /** A shorter one is looked for only as a whole word, or "a" would take every sentence apart. */
@@ -15,25 +15,28 @@ function patternOf(texts: string[]): RegExp {
   return new RegExp(`(${choices.join('|') || '(?!)'})`, 'g');
 }
 
-/** What a run typed into password fields. The Redactor lets short and common ones pass; a report must not. */
-export class Passwords {
-  private readonly typed: string[] = [];
+/** How the exported test's variable for it is named. */
+type Family = 'UI_PASSWORD' | 'UI_SECRET';
 
-  add(password: string): void {
-    if (password && !this.has(password)) this.typed.push(password);
+/** The passwords and keys that a run typed. The Redactor lets short and common ones pass; a report must not. */
+export class Passwords {
+  private readonly typed = new Map<string, Family>();
+
+  add(password: string, family: Family): void {
+    if (password && !this.typed.has(password)) this.typed.set(password, family);
   }
 
-  has(text: string): boolean {
-    return this.typed.includes(text);
+  familyOf(text: string): Family | undefined {
+    return this.typed.get(text);
   }
 
   masker(): (text: string) => string {
-    const pattern = patternOf(this.typed.flatMap(spellingsOf));
+    const pattern = patternOf([...this.typed.keys()].flatMap(spellingsOf));
     return (text) => text.replace(pattern, MASK);
   }
 
   /** The text in pieces, with each password a piece of its own. */
   split(text: string): string[] {
-    return text.split(patternOf(this.typed)).filter(Boolean);
+    return text.split(patternOf([...this.typed.keys()])).filter(Boolean);
   }
 }

@@ -7,6 +7,7 @@ import type { PageDriver } from '../browser/driver.ts';
 import type { Effects } from '../browser/effects.ts';
 import type { Step, StepOutcome } from '../browser/steps.ts';
 import type { Looked, Tab } from '../browser/tab.ts';
+import { learnTyped } from '../browser/typed-secrets.ts';
 import { judge, toExpression, type Condition, type Verdict } from './conditions.ts';
 import { Journal, type NewEntry } from './journal.ts';
 import { Passwords } from './passwords.ts';
@@ -54,14 +55,19 @@ export class Recording implements ActionWatcher {
   async stepBegins(step: Step, driver: PageDriver, { dialog }: ActionOptions): Promise<void> {
     this.follow(driver);
     const replay = { ...(await prepareReplay(step, driver)), dialog };
-    if (replay.isPassword) this.learnPassword(step.value);
+    const { field } = replay;
+    if (field && step.value && learnTyped(this.tab.app.redactor, step.value, field)) {
+      this.passwords.add(step.value, field.isPassword ? 'UI_PASSWORD' : 'UI_SECRET');
+      // The report's pictures would show it.
+      if (!field.isPassword) await unlessGone(driver.call('concealField', field.ref));
+    }
     this.begun = { replay, startedAt: Date.now() };
   }
 
   async stepEnded(step: Step, outcome: StepOutcome | ToolError, driver: PageDriver): Promise<void> {
     const { startedAt, replay: prepared } = this.begun ?? {};
     const done = outcome instanceof ToolError ? undefined : outcome;
-    if (done?.secret) this.learnPassword(step.value);
+    if (done?.secret) this.passwords.add(step.value ?? '', 'UI_PASSWORD');
     const threw = done?.result?.thrown ? `it threw ${done.result.text}` : undefined;
     const reason = outcome instanceof ToolError ? outcome.message : threw;
     const entry = this.add({
@@ -163,11 +169,6 @@ export class Recording implements ActionWatcher {
   private add(entry: NewEntry): Entry {
     this.draftTimer ??= setTimeout(() => this.writeDraft(), DRAFT_DELAY_MS).unref();
     return this.journal.add(entry, this.tab.url);
-  }
-
-  private learnPassword(password = ''): void {
-    this.passwords.add(password);
-    this.tab.app.redactor.learn(password);
   }
 
   private async takePicture(entry: Entry, driver: PageDriver): Promise<void> {

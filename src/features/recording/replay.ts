@@ -1,4 +1,4 @@
-import type { FillPlan } from '../../protocol/dom.ts';
+import type { Field, FillPlan } from '../../protocol/dom.ts';
 import { unlessGone } from '../browser/action.ts';
 import type { DialogAnswer, PageDriver, Screen } from '../browser/driver.ts';
 import type { Step, StepOutcome } from '../browser/steps.ts';
@@ -12,8 +12,8 @@ export interface Replay {
   /** Playwright's locators for what the step acts on. Absent if that was not on the page. */
   locators?: string[];
   plan?: FillPlan;
-  /** The step's value goes into a password field. */
-  isPassword?: boolean;
+  /** What the step's value goes into. */
+  field?: Field;
   /** For a condition or an `eval` step. */
   code?: string;
   timeoutMs?: number;
@@ -43,6 +43,6 @@ export async function prepareReplay(step: Step, driver: PageDriver): Promise<Rep
   const plan = action === 'fill' && selector ? await unlessGone(driver.call('planFill', selector, value)) : undefined;
   const refs = action === 'fill' ? plan?.refs : await unlessGone(refsOf(step, driver));
   const entersText = action === 'fill' || action === 'type';
-  const isPassword = entersText && (await unlessGone(driver.call('takesPassword', selector)));
-  return { step, plan, isPassword, locators: await unlessGone(locatorsOf(refs, driver)) };
+  const field = entersText ? await unlessGone(driver.call('describeField', selector)) : undefined;
+  return { step, plan, field, locators: await unlessGone(locatorsOf(refs, driver)) };
 }

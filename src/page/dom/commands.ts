@@ -2,7 +2,7 @@ import type { DomCommands, Target } from '../../protocol/dom.ts';
 import { aim, assertEnabled, hiddenError } from './aim.ts';
 import { takeChanges, watchChanges } from './changes.ts';
 import { fill } from './fill.ts';
-import { planFill, takesPassword } from './fill-plan.ts';
+import { concealField, describeField, planFill } from './fill-plan.ts';
 import { findElement } from './find.ts';
 import { giveFocus } from './input-events.ts';
 import { PageError } from './page-error.ts';
@@ -36,7 +36,8 @@ export const domCommands: DomCommands = {
   focus,
   fill,
   planFill,
-  takesPassword,
+  describeField,
+  concealField,
   submit,
   scroll,
   waitFor,

@@ -1,8 +1,8 @@
-import type { FillPlan } from '../../protocol/dom.ts';
+import type { Field, FillPlan } from '../../protocol/dom.ts';
 import { inputOf, isSelected, labelOfOption, matchOption, optionsIn, splitChoices } from './choose.ts';
-import { findControl, kindOf, ON, radiosOf } from './fill.ts';
+import { findControl, kindOf, namesOf, ON, radiosOf } from './fill.ts';
 import { labelsOf } from './names.ts';
-import { refOf } from './refs.ts';
+import { refOf, targetOf } from './refs.ts';
 import { isChecked, isNativeToggle, isPassword } from './states.ts';
 import { focusedElement } from './tree.ts';
 import { isVisible } from './visibility.ts';
@@ -57,7 +57,11 @@ export function planFill(selector: string, value: string): FillPlan {
   }
 }
 
-export function takesPassword(selector: string | undefined): boolean {
+export function describeField(selector: string | undefined): Field | undefined {
   const field = selector === undefined ? focusedElement() : findControl(selector);
-  return field !== null && isPassword(field);
+  return field ? { ...targetOf(field), isPassword: isPassword(field), names: namesOf(field) } : undefined;
+}
+
+export function concealField(selector: string): void {
+  (findControl(selector) as HTMLElement).style.setProperty('-webkit-text-security', 'disc', 'important');
 }

@@ -1,9 +1,10 @@
-import type { FieldKind, Filled } from '../../protocol/dom.ts';
+import type { FieldKind, FieldNames, Filled } from '../../protocol/dom.ts';
 import { assertEnabled, hiddenError } from './aim.ts';
 import { acceptState } from './changes.ts';
 import { chooseInCombobox, chooseInListbox, chooseInSelect, chooseRadio, type Outcome } from './choose.ts';
 import { findAll, findElement, isUsable } from './find.ts';
 import { click, enterValue, giveFocus, press, typeOverSelection } from './input-events.ts';
+import { nameOf } from './names.ts';
 import { PageError } from './page-error.ts';
 import { mention, targetOf } from './refs.ts';
 import { ariaRole, FIELDS, isEditingHost } from './roles.ts';
@@ -42,7 +43,12 @@ export async function fill(selector: string, value: string): Promise<Filled> {
   const outcome = await enter(control, value);
   acceptState(control);
   const shown = isPassword(control) || outcome.value === undefined ? undefined : clip(outcome.value, LONGEST_VALUE);
-  return { ...target, value: shown, accepted: outcome.accepted };
+  return { ...target, value: shown, accepted: outcome.accepted, names: namesOf(control) };
+}
+
+export function namesOf(field: Element): FieldNames {
+  if (!field.matches('input,textarea')) return [];
+  return [nameOf(field, ariaRole(field)), field.getAttribute('name') ?? '', field.id].filter(Boolean);
 }
 
 export function findControl(selector: string): Element {

@@ -78,14 +78,16 @@ const gitCommit = defineTool({
   keywords: 'save stage add check in',
   input: { message: z.string().min(1).max(20_000), paths: z.array(workspacePath).min(1).max(1000), allowSensitive },
   confirm: async (request, app, call) => {
-    const { files } = await app.use(Git).planCommit(request, call);
-    return `commit ${counted(files.length, 'file')} (${listed(files)}) as "${oneLine(request.message, 80)}"`;
+    const { files, exposed } = await app.use(Git).planCommit(request, call);
+    const secrets = exposed.length > 0 ? `, with the secrets at ${listed(exposed)}` : '';
+    return `commit ${counted(files.length, 'file')} (${listed(files)}) as "${oneLine(request.message, 80)}"${secrets}`;
   },
   run: (request, app, call) => app.use(Git).commit(request, call),
-  text: ({ hash, subject, branch = 'a detached HEAD', files, leftStaged }) =>
+  text: ({ hash, subject, branch = 'a detached HEAD', files, leftStaged, exposed }) =>
     lines(
       `Committed ${hash} on ${branch}: ${subject}`,
       `${counted(files.length, 'file')}: ${listed(files)}`,
+      exposed.length > 0 && `committed unmasked, as allowed: the secrets at ${listed(exposed)}`,
       leftStaged.length > 0 && `still staged, not committed: ${listed(leftStaged)}`,
     ),
 });

@@ -1,6 +1,7 @@
 import type { Cookie } from 'playwright-core';
 import { ToolError } from '../../../core/errors.ts';
-import { isSecretName, MASK } from '../../../core/secrets/patterns.ts';
+import { isSecretName } from '../../../core/secrets/names.ts';
+import { MASK } from '../../../core/secrets/patterns.ts';
 import { clip } from '../../../core/text.ts';
 import type { StorageArea, StorageEntry, StorageMethods } from '../../../protocol/storage.ts';
 import type { PageDriver } from '../../browser/driver.ts';

@@ -16,7 +16,8 @@ export class Literals {
   /** An expression that gives this very text. */
   value(text: string): string {
     const pieces = this.passwords.split(text).map((piece) => {
-      if (this.passwords.has(piece)) return this.variable(piece, 'UI_PASSWORD');
+      const family = this.passwords.familyOf(piece);
+      if (family) return this.variable(piece, family);
       return this.mask(piece) === piece ? quoted(piece) : this.variable(piece, 'UI_SECRET');
     });
     return pieces.join(' + ') || quoted('');
