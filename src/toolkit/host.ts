@@ -6,6 +6,7 @@ import type { Launch } from '../core/settings/launch.ts';
 import { rootProblem } from '../core/settings/root.ts';
 import { Queue } from '../core/waiting.ts';
 import { routePhp } from '../features/docker/php/routing.ts';
+import { Backups } from '../features/edits/backups.ts';
 import { STACKS } from '../features/stacks/index.ts';
 import type { Catalog, Entry } from './catalog.ts';
 
@@ -78,14 +79,18 @@ export class Host {
     return this.opened.app instanceof App ? this.opened.app : undefined;
   }
 
-  /** Each warning about the settings is handed out once. */
+  /** Each warning is handed out once. */
   takeWarnings(): string[] {
-    return this.opened.warnings.splice(0);
+    return [...this.opened.warnings.splice(0), ...(this.appIfOpen()?.use(Backups).notices.splice(0) ?? [])];
   }
 
   /** Comes before every call, since another server of this workspace may have left something at any time. */
   tidy(app: App): Promise<void> {
-    return this.tidying.run(() => app.store.moveOutPrivateFiles().catch((error: unknown) => this.warnOnce(error)));
+    const warn = (error: unknown): void => this.warnOnce(error);
+    return this.tidying.run(async () => {
+      await app.store.moveOutPrivateFiles().catch(warn);
+      await app.use(Backups).recover().catch(warn);
+    });
   }
 
   private warnOnce(problem: unknown): void {

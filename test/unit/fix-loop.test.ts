@@ -40,6 +40,9 @@ describe("a model's answer", () => {
     ['nothing', ''],
     ['a refusal', 'I cannot help with that.'],
     ['code with no place', fenced('ts', 'export const a = 2;\n')],
+    ['a second block cut short', `src/a.ts\n${block}src/b.ts\n${block.slice(0, 20)}`],
+    ['a second fence cut short', `${fenced('diff', diff)}\n\`\`\`diff\n--- a/src/b.ts\n`],
+    ['Begin Patch cut short', '*** Begin Patch\n*** Update File: src/a.ts\n@@\n-one\n'],
     ['JSON cut short', `{"edits": [${JSON.stringify(edit)}, {"path": "src/b.ts", "oldText": "x`],
   ])('no change in %s', (_name, answer) => expect(readProposal(answer)).toBeUndefined());
 });

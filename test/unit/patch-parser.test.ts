@@ -28,6 +28,8 @@ function survives(work: () => unknown) {
 test.each([
   ['wrong counts and line numbers', `${HEAD}@@ -70,9 +70,1 @@\n a\n-b\n+B\n c\n`],
   ['counts that are too small', `${HEAD}@@ -1 +1 @@\n a\n-b\n+B\n`],
+  ['counts that are too large', `${HEAD}@@ -1,4 +1,5 @@\n a\n-b\n+B\n c`],
+  ['counted context that is left out', `${HEAD}@@ -1,3 +1,3 @@\n a\n-b\n+B\n`],
   ['no line numbers', `${HEAD}@@ ... @@\n a\n-b\n+B`],
   ['no hunk header', `${HEAD} a\n-b\n+B\n`],
   ['a fence with prose around it', `Here:\n\`\`\`diff\n${HEAD}@@\n-b\n+B\n\`\`\`\n- renames b\n`],
@@ -69,6 +71,22 @@ test.each([
   expect(() => apply('a\nb\nc\n', HEAD + hunks)).toThrow(message);
 });
 
+test.each([
+  ['a line of a counted hunk', `${HEAD}@@ -1,3 +1,3 @@\n a\n-b\n+const tot`],
+  ['the last line of a counted hunk', `${HEAD}@@ -2 +2 @@\n-b\n+const tot`],
+  ['a line of a hunk without numbers', `${HEAD}@@\n a\n-b\n+send(total, ta`],
+  ['an addition to a hunk without numbers', `${HEAD}@@\n c\n+return tot`],
+  ['a hunk, after its removals', `${HEAD}@@ -1,3 +1,3 @@\n a\n-b\n`],
+  ['a hunk, before a note', `${HEAD}@@ -1,3 +1,5 @@\n a\n-b\n+B\n... (truncated)\n`],
+  ['the header of a hunk', `${HEAD}@@\n-a\n+A\n@@ -3`],
+  ['the first line of a hunk', `${HEAD}@@\n-a\n+A\n@@ -3 +3 @@\n`],
+  ['the names of a new file', `${HEAD}@@\n-a\n+A\n--- /dev/null\n+++ b/g\n`],
+  ['a fence', `\`\`\`diff\n${HEAD}@@\n-a\n+A\n`],
+  ['an envelope', '*** Begin Patch\n*** Update File: f\n@@\n-a\n+A\n'],
+])('a diff that is cut off in %s is refused', (_, patch) => {
+  expect(() => apply('a\nb\nc\n', patch)).toThrow('cut short');
+});
+
 test('any jumble of diff lines is applied or refused, and never crashes', () => {
   const pieces = [
     ...'--- a/f|+++ b/f|--- /dev/null|+++ /dev/null|diff --git a/f b/f|diff --git "a/\\303|diff --git |--- |+++ "'.split(
@@ -90,8 +108,10 @@ test('any jumble of diff lines is applied or refused, and never crashes', () => 
     fc.constantFrom('', HEAD),
     fc.array(line, { maxLength: 14 }),
     fc.constantFrom('', 'a', 'a\nb\n', 'a\r\na\r\n'),
-    (head, lines, text) => {
-      outcomes[survives(() => apply(text, head + lines.join('\n')))]++;
+    fc.boolean(),
+    (head, lines, text, isFenced) => {
+      const patch = head + lines.join('\n');
+      outcomes[survives(() => apply(text, isFenced ? `~~~\n${patch}\n~~~` : patch))]++;
     },
   );
   fc.assert(property, { seed: 3, numRuns: 5000 });
@@ -118,11 +138,11 @@ test.each([
     () => apply('x\ny\n'.repeat(MANY), `${HEAD}@@\n${' x\n y\n'.repeat(MANY / 2)}-y\n`),
     'refused',
   ],
-  ['file headers', () => parsePatch(`diff --git a/f b/f\n${HEAD}`.repeat(MANY)), 'done'],
-  ['blank lines', () => parsePatch(`${HEAD}@@\n${'\n'.repeat(4 * MANY)}`), 'done'],
+  ['file headers', () => parsePatch(`diff --git a/f b/f\n${HEAD}`.repeat(MANY) + '@@\n+a\n'), 'done'],
+  ['blank lines', () => parsePatch(`${HEAD}@@\n${'\n'.repeat(4 * MANY)}+a\n`), 'done'],
   [
     'characters in a header',
-    () => parsePatch(`diff --git ${'" \\'.repeat(4 * MANY)}\n${HEAD}@@ ${' -1'.repeat(4 * MANY)}\n+a`),
+    () => parsePatch(`diff --git ${'" \\'.repeat(4 * MANY)}\n${HEAD}@@ ${' -1'.repeat(4 * MANY)}\n+a\n`),
     'done',
   ],
   [

@@ -1,8 +1,9 @@
 import { ToolError } from '../../core/errors.ts';
 import { decoded, endingOf, splitLines, withoutEnding } from './byte-text.ts';
+import { cutShort, stopsEarly } from './cut-patch.ts';
+import type { Hunk, HunkLine } from './file-patch.ts';
 import { LineIndex } from './line-index.ts';
 import { nearestLines, type Target } from './nearest-lines.ts';
-import type { Hunk, HunkLine } from './parse-patch.ts';
 
 const BOM = '\xef\xbb\xbf';
 const PLACES_NAMED = 5;
@@ -35,6 +36,8 @@ class Patching {
     const name = `${this.target.name}: hunk ${number}${hunk.header && ` (${hunk.header})`}`;
     const old = side(hunk.lines, '+');
     let at = this.place(hunk, old, name);
+    if (hunk.missing && stopsEarly(hunk, this.lines.slice(at + old.length)))
+      throw cutShort(`${name} has fewer lines than its header counts`, 'correct the counts, or write a bare @@');
     if (this.isApplied(hunk, old, at)) throw new ToolError(`${name} is already in the file.`);
     // A diff that has every byte of the old lines right is trusted with the endings of the new ones.
     const isLiteral =

@@ -5,11 +5,11 @@ import { ToolError } from '../../core/errors.ts';
 import { destinationOf, type WorkspacePath } from '../../core/workspace.ts';
 import { isUtf8Text, stateOf, type FileState } from '../files/content.ts';
 import { maskFileText } from '../files/masking.ts';
-import { Backups } from './backups.ts';
+import { Backups, type Write } from './backups.ts';
 import { decoded, toByteText } from './byte-text.ts';
 import { isSameState, type Change, type FileChange } from './change.ts';
 import { assertHarmless } from './guards.ts';
-import { removeEmptyFolders, writeAll } from './write-all.ts';
+import { removeEmptyFolders } from './write-all.ts';
 import { compare, diffText, type FileDiff } from './write-diff.ts';
 
 export interface ChangedFile {
@@ -35,6 +35,8 @@ export interface ApplyOptions {
   dryRun?: boolean;
   /** Default true. */
   backup?: boolean;
+  /** From `Backups.exclusively`, for a caller that has held the lock since before it staged. */
+  write?: Write;
 }
 
 interface Staged extends Change {
@@ -97,9 +99,16 @@ export class ChangeSet {
     return this.write(name, content);
   }
 
-  /** Creates or overwrites, with exactly these bytes. A file keeps its mode. */
+  /** Creates or overwrites, with exactly these bytes. A file keeps its mode. Text replaces only text. */
   write(name: string, content: string | Buffer): this {
     const entry = this.stage(name);
+    const old = entry.after?.bytes;
+    if (typeof content === 'string' && old && !isUtf8Text(old)) {
+      throw new ToolError(
+        `Refused: ${entry.file.relative} is not UTF-8 text, so writing it whole would lose what a reply cannot show. ` +
+          'Edit it with oldText and newText in generate_patch, or delete it first to replace it.',
+      );
+    }
     entry.after = { bytes: Buffer.from(content), mode: entry.after?.mode };
     return this;
   }
@@ -155,18 +164,24 @@ export class ChangeSet {
     return Buffer.from((await this.diffs()).map((diff) => diffText(diff)).join(''), 'latin1');
   }
 
-  async apply({ label, dryRun = false, backup = true }: ApplyOptions): Promise<Applied> {
+  /** What the changed files held before, by path. */
+  bases(): Map<string, Buffer> {
+    return new Map(this.changed().flatMap(({ file, before }) => (before ? [[file.relative, before.bytes]] : [])));
+  }
+
+  async apply({ label, dryRun = false, backup = true, write }: ApplyOptions): Promise<Applied> {
     const diffs = await this.diffs();
     assertHarmless(diffs, this.app);
     const changes = diffs.map(summaryOf);
     if (dryRun || changes.length === 0) return { applied: false, changes };
     const writes = this.changed();
-    let backupId: string | undefined;
-    if (backup) backupId = await this.app.use(Backups).writeWithBackup(writes, label);
-    else writeAll(writes);
-    const left = writes.flatMap(({ file, after }) => (after ? [] : foldersAbove(file.relative)));
-    removeEmptyFolders(left.map((folder) => path.join(this.app.workspace.root.absolute, folder)));
-    return { applied: true, backupId, changes };
+    const commit = async (held: Write): Promise<Applied> => {
+      const backupId = await held(writes, label, backup);
+      const left = writes.flatMap(({ file, after }) => (after ? [] : foldersAbove(file.relative)));
+      removeEmptyFolders(left.map((folder) => path.join(this.app.workspace.root.absolute, folder)));
+      return { applied: true, backupId, changes };
+    };
+    return write ? commit(write) : this.app.use(Backups).exclusively(commit);
   }
 
   private changed(): Staged[] {

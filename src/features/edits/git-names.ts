@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { toByteText } from './byte-text.ts';
 
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', v: '\v', f: '\f', r: '\r' };
@@ -21,4 +22,9 @@ export function unquoteName(spelled: string): string {
     .replace(/\\([0-3][0-7]{2}|.)/g, (_, code: string) =>
       code.length === 3 ? String.fromCharCode(parseInt(code, 8)) : (ESCAPES[code] ?? code),
     );
+}
+
+/** The name that git gives a content. */
+export function blobHash(bytes: Buffer): string {
+  return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
 import { MASK } from '../../core/secrets/patterns.ts';
@@ -32,9 +33,22 @@ function writesMask({ file, before, after }: FileDiff, app: App): boolean {
   return holdsSecrets && now.split('\n').some((line) => line.includes(MASK) && !known.has(line));
 }
 
+/** A reply shows U+FFFD for each byte that is not UTF-8. Written back, that sign takes the letter's place. */
+function losesLetters({ before, after }: FileDiff): boolean {
+  return Boolean(
+    before && after?.bytes.includes('\uFFFD') && !isUtf8(before.bytes) && !before.bytes.includes('\uFFFD'),
+  );
+}
+
 /** Refuses what is almost surely a mistake. */
 export function assertHarmless(diffs: FileDiff[], app: App): void {
   assertNoMassDeletion(diffs, app);
+  const garbled = diffs.find(losesLetters)?.file.relative;
+  if (garbled) {
+    throw new ToolError(
+      `Refused: ${garbled} is not UTF-8, and this would write \uFFFD in the place of its letters. Edit around them.`,
+    );
+  }
   const masked = diffs.find((diff) => writesMask(diff, app));
   if (!masked) return;
   throw new ToolError(

@@ -1,33 +1,9 @@
 import { ToolError } from '../../core/errors.ts';
 import { clip, withoutBom } from '../../core/text.ts';
 import { decoded, toByteText } from './byte-text.ts';
+import { assertWholeText, isWholeWithoutHunk, type PatchEnd } from './cut-patch.ts';
+import type { FilePatch, Hunk, HunkLine } from './file-patch.ts';
 import { nameIn, namesInGitLine, NO_FILE, withoutPrefixes } from './patch-names.ts';
-
-export interface HunkLine {
-  mark: ' ' | '-' | '+';
-  /** Byte text, with its line ending if it has one. */
-  text: string;
-}
-
-export interface Hunk {
-  header: string;
-  /** Where the old lines begin, from 0, if the header says. */
-  start?: number;
-  /** The header's counts are right, so a program wrote it and `start` can settle which of several places is meant. */
-  counted: boolean;
-  /** It stands under a `diff --git` line. */
-  isGit: boolean;
-  lines: HunkLine[];
-}
-
-export interface FilePatch {
-  oldPath: string;
-  newPath: string;
-  action: 'modify' | 'create' | 'delete' | 'rename' | 'copy';
-  executable?: boolean;
-  binary?: boolean;
-  hunks: Hunk[];
-}
 
 const HUNK_HEADER = /^@@ {0,3}-(\d{1,9})(?:,(\d{1,9}))? {1,3}\+\d{1,9}(?:,(\d{1,9}))?/;
 const GIT_HEADER = /^(new file mode|deleted file mode|new mode|index|rename from|rename to|copy from|copy to) (.+)/s;
@@ -35,7 +11,6 @@ const GIT_HEADER = /^(new file mode|deleted file mode|new mode|index|rename from
 const ENVELOPE = /^\*\*\* (Update File|Add File|Delete File|Move to): (.+)/s;
 const SECTION = /^(?:@@|diff --|diff -\w+ |\*\*\* (?:End|\w+ File:))/;
 const FENCE = /^(?:```|~~~)/;
-/** Wrong counts are forgiven, so half a diff would otherwise pass for a whole one. */
 const CUT_NOTE = /^\[cut: [\d,]+ more char/;
 const CHANGE = /^[-+]/;
 
@@ -43,6 +18,7 @@ function readGitHeader(file: FilePatch, key: string, value: string): void {
   if (/(?:^| )1[26]0000$/.test(value) && !/^(?:rename|copy)/.test(key)) {
     throw new ToolError(`${file.newPath} is a symbolic link or submodule, which a patch cannot change. Leave it out.`);
   }
+  if (key === 'index') file.blobs = /^(\w{7,64})\.\.(\w{7,64})/.exec(value)?.slice(1);
   if (key === 'new file mode') file.action = 'create';
   if (key === 'deleted file mode') file.action = 'delete';
   if (key === 'new mode' || (key === 'new file mode' && value === '100755')) file.executable = value === '100755';
@@ -58,9 +34,14 @@ class PatchReader {
   private readonly files: FilePatch[] = [];
   private at = 0;
   private inFence = false;
+  private inEnvelope = false;
+  /** What was read last, until something else begins. */
+  private last: Pick<PatchEnd, 'hunk' | 'endsInHeader'> = { endsInHeader: false };
   /** The last file began with `diff --git`, and its `---` line has not come yet. */
   private inGitHeader = false;
   private isGit = false;
+  /** The last `diff --git` line. */
+  private headerAt = 0;
   /** The last line was a file's header, so changes may follow with no `@@`. */
   private expectsHunk = false;
 
@@ -79,9 +60,16 @@ class PatchReader {
     return this.files;
   }
 
+  end(): PatchEnd {
+    const unclosed = this.inEnvelope ? '"*** Begin Patch"' : this.inFence ? 'Markdown fence' : undefined;
+    const lacksHunk = this.inGitHeader && !isWholeWithoutHunk(this.lines.slice(this.headerAt));
+    return { ...this.last, unclosed, endsInHeader: this.last.endsInHeader || lacksHunk };
+  }
+
   private begin(oldPath: string, newPath: string, action: FilePatch['action'] = 'modify'): void {
     this.files.push({ oldPath, newPath, action, hunks: [] });
     this.isGit = this.inGitHeader = false;
+    this.last = { endsInHeader: false };
   }
 
   private atFileNames(): boolean {
@@ -101,6 +89,7 @@ class PatchReader {
     if (file && newName === NO_FILE) file.action = 'delete';
     this.inGitHeader = false;
     this.expectsHunk = true;
+    this.last = { endsInHeader: newName !== NO_FILE };
     this.at += 2;
   }
 
@@ -109,12 +98,16 @@ class PatchReader {
     const [, key, value = ''] = (this.inGitHeader && GIT_HEADER.exec(line)) || [];
     const [, verb, name = ''] = ENVELOPE.exec(line) ?? [];
     this.expectsHunk = verb !== undefined || (this.expectsHunk && line === '');
-    if (FENCE.test(line)) this.inFence = !this.inFence;
-    else if (/^diff --(?:cc|combined) /.test(line)) {
+    if (FENCE.test(line) || /^\*\*\* (?:Begin|End) Patch/.test(line)) {
+      if (FENCE.test(line)) this.inFence = !this.inFence;
+      else this.inEnvelope = line.startsWith('*** Begin');
+      this.last = { endsInHeader: false };
+    } else if (/^diff --(?:cc|combined) /.test(line)) {
       throw new ToolError('This is the diff of a merge conflict, which cannot be applied. Edit the file instead.');
     } else if (line.startsWith('diff --git ')) {
       this.begin(...withoutPrefixes(...namesInGitLine(line.slice('diff --git '.length))));
       this.isGit = this.inGitHeader = true;
+      this.headerAt = this.at;
     } else if (file && key) readGitHeader(file, key, value);
     else if (file && verb === 'Move to') Object.assign(file, { action: 'rename', newPath: nameIn(name) });
     else if (verb)
@@ -166,14 +159,14 @@ class PatchReader {
     const counted = countedLength >= kept;
     const start = first === undefined ? undefined : Math.max(0, Number(first) - (oldCount === '0' ? 0 : 1));
     const shown = clip(decoded(/^@@[^@]{0,60}@@/.exec(header)?.[0] ?? ''), 70);
-    if (kept > 0)
-      file.hunks.push({
-        header: shown,
-        start,
-        counted,
-        isGit: this.isGit,
-        lines: lines.slice(0, counted ? countedLength : kept),
-      });
+    const own = lines.slice(0, counted ? countedLength : kept);
+    const hunk: Hunk = { header: shown, start, counted, isGit: this.isGit, lines: own };
+    if (kept > 0) file.hunks.push(hunk);
+    // The prose that was counted as context is not part of it.
+    const missing = { old: oldLeft + lines.length - kept, new: newLeft + lines.length - kept };
+    const isShort = first !== undefined && !counted && missing.old >= 0 && missing.new >= 0;
+    if (isShort && this.at >= this.lines.length) hunk.missing = missing;
+    this.last = { hunk, endsInHeader: kept === 0 };
     this.inGitHeader = this.expectsHunk = false;
   }
 }
@@ -181,15 +174,23 @@ class PatchReader {
 /** Reads a unified diff as git, `diff -u` or a model writes it. Throws a ToolError if it holds no change. */
 export function parsePatch(patch: string | Buffer): FilePatch[] {
   const lines = toByteText(typeof patch === 'string' ? withoutBom(patch) : patch).split('\n');
-  if (lines.at(-1) === '') lines.pop();
+  const openLine = lines.at(-1);
+  if (openLine === '') lines.pop();
   if (lines.some((line) => CUT_NOTE.test(line))) {
     throw new ToolError('This patch comes from a reply that was cut short. Use its patchId, or read the rest first.');
   }
   // Where even the headers end in CR, the patch itself was saved with CRLF.
   const isCrlf = lines.find((line) => /^(?:diff --git |--- |\*\*\* )/.test(line))?.endsWith('\r');
-  const files = new PatchReader(isCrlf ? lines.map((line) => line.replace(/\r$/, '')) : lines).read();
-  if (files.length > 0) return files;
-  throw new ToolError(
-    'That is not a unified diff: it needs "--- a/path", "+++ b/path" and an @@ hunk. generate_patch makes one from edits.',
-  );
+  const reader = new PatchReader(isCrlf ? lines.map((line) => line.replace(/\r$/, '')) : lines);
+  const files = reader.read();
+  const last = files.at(-1);
+  if (!last) {
+    throw new ToolError(
+      'That is not a unified diff: it needs "--- a/path", "+++ b/path" and an @@ hunk. generate_patch makes one from edits.',
+    );
+  }
+  const end = reader.end();
+  if (last.blobs && end.hunk && openLine?.startsWith('+')) last.openLine = openLine;
+  assertWholeText(last, end, last.openLine ? undefined : openLine);
+  return files;
 }

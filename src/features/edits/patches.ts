@@ -4,7 +4,7 @@ import { BoundedMap } from '../../core/bounded-map.ts';
 import type { Caller } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
-import { Queue } from '../../core/waiting.ts';
+import { Backups, type Write } from './backups.ts';
 import { ChangeSet, type Applied, type ChangedFile } from './change-set.ts';
 import { stageEdits, type Edit } from './stage-edits.ts';
 import { stagePatch } from './stage-patch.ts';
@@ -28,14 +28,13 @@ export interface ApplyRequest {
 
 interface Source {
   patch: string | Buffer;
+  bases?: Map<string, Buffer>;
   allowSensitive?: boolean;
 }
 
 /** Makes and applies patches. Those it made are kept in memory, because making one writes nothing. */
 export class Patches {
   private readonly generated = new BoundedMap<string, Source & { owner: Caller }>(PATCHES_KEPT);
-  /** Patches sent together each see the file as the one before left it. */
-  private readonly applying = new Queue();
 
   constructor(private readonly app: App) {}
 
@@ -45,22 +44,24 @@ export class Patches {
     if (changes.length === 0) throw new ToolError('These edits change nothing: the files already read that way.');
     // Random, so that an id from before a restart never names another patch.
     const patchId = `d${randomBytes(3).toString('hex')}`;
-    this.generated.set(patchId, { patch: await changeSet.patch(), allowSensitive, owner });
+    this.generated.set(patchId, { patch: await changeSet.patch(), bases: changeSet.bases(), allowSensitive, owner });
     return { patchId, patch: await changeSet.preview(), changes };
   }
 
   apply(request: ApplyRequest, caller: Caller): Promise<Applied> {
     const source = this.sourceOf(request, caller);
     const allowSensitive = request.allowSensitive ?? source.allowSensitive;
-    return this.applying.run(() => {
+    const apply = async (write?: Write): Promise<Applied> => {
       const changeSet = new ChangeSet(this.app, { allowSensitive });
       try {
-        stagePatch(changeSet, source.patch);
+        stagePatch(changeSet, source.patch, source.bases);
       } catch (error) {
         throw error instanceof ToolError ? new ToolError(`Nothing was changed. ${error.message}`) : error;
       }
-      return changeSet.apply({ label: 'apply_patch', dryRun: request.dryRun, backup: request.createBackup });
-    });
+      return changeSet.apply({ label: 'apply_patch', dryRun: request.dryRun, backup: request.createBackup, write });
+    };
+    // Staged under the lock, so that of patches sent together, to any server, each sees what the one before left.
+    return request.dryRun ? apply() : this.app.use(Backups).exclusively(apply);
   }
 
   private sourceOf({ patch, patchId }: ApplyRequest, caller: Caller): Source {

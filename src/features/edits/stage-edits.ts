@@ -31,8 +31,7 @@ function stageEdit(changes: ChangeSet, { path, oldText, newText, content, delete
     const addition = toByteText(newText);
     editBytes(changes, path, addition, (target) => replaceOnce(target, toByteText(oldText), addition));
   }
-  if (content !== undefined && changes.exists(path)) editBytes(changes, path, '', () => toByteText(content));
-  else if (content !== undefined) changes.create(path, content);
+  if (content !== undefined) changes.write(path, content);
   if (deletes) changes.delete(path);
   if (renameTo) changes.rename(path, renameTo);
 }

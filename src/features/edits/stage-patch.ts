@@ -3,9 +3,13 @@ import { ToolError } from '../../core/errors.ts';
 import { statOf } from '../../core/files.ts';
 import { repositoryRootOf } from '../git/repository-root.ts';
 import { applyHunks } from './apply-hunks.ts';
+import { toByteText } from './byte-text.ts';
 import type { ChangeSet } from './change-set.ts';
+import { assertWholeResult } from './cut-patch.ts';
 import { editBytes } from './edit-bytes.ts';
-import { parsePatch, type FilePatch } from './parse-patch.ts';
+import type { FilePatch } from './file-patch.ts';
+import { parsePatch } from './parse-patch.ts';
+import { relocated } from './relocate-hunks.ts';
 
 /** Where the workspace is a subfolder, `git diff` names files from the repository's root. */
 function repositoryPrefix(root: string, files: FilePatch[]): string {
@@ -54,13 +58,28 @@ function stageFile(changes: ChangeSet, { oldPath, newPath, action, executable, b
   changes.delete(newPath);
 }
 
-/** Stages a unified diff, exact or sloppy. Throws a ToolError that names the file and hunk that do not fit. */
-export function stagePatch(changes: ChangeSet, patch: string | Buffer): ChangeSet {
+/** The file's patch for the content that it has now, given the content that the patch was made from. */
+function rebased(file: FilePatch, base: Buffer | undefined, now: Buffer | undefined): FilePatch {
+  const onlyMoves = file.action === 'rename' && file.hunks.length === 0;
+  if (!base || !now || base.equals(now) || onlyMoves) return file;
+  return { ...file, hunks: relocated(file.oldPath, file.hunks, toByteText(base), toByteText(now)) };
+}
+
+/**
+ * Stages a unified diff, exact or sloppy. Throws a ToolError that names the file and hunk that do not fit.
+ * `bases` are the contents that the diff was made from, by path, where they are known.
+ */
+export function stagePatch(changes: ChangeSet, patch: string | Buffer, bases?: Map<string, Buffer>): ChangeSet {
   const files = parsePatch(patch);
   const { length } = repositoryPrefix(changes.root.absolute, files);
   for (const file of files) {
     const named = { ...file, oldPath: file.oldPath.slice(length), newPath: file.newPath.slice(length) };
-    stageFile(changes, inferred(changes, named));
+    const meant = inferred(changes, named);
+    const source = meant.action === 'modify' ? meant.newPath : meant.oldPath;
+    const before = changes.exists(source) ? changes.bytes(source) : undefined;
+    stageFile(changes, rebased(meant, bases?.get(source), before));
+    if (file === files.at(-1) && meant.action !== 'delete')
+      assertWholeResult(meant, before, changes.bytes(meant.newPath));
   }
   return changes;
 }

@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import { isBinary, type FileState } from '../files/content.ts';
 import { splitLines, toByteText } from './byte-text.ts';
 import { isExecutable, type FileChange } from './change.ts';
-import { quoteName } from './git-names.ts';
+import { blobHash, quoteName } from './git-names.ts';
 
 const CONTEXT = 3;
 /** Comparing costs the square of the differences. Past this many, the differing middle is replaced whole. */
@@ -99,16 +98,14 @@ function modeText(state: FileState): string {
   return isExecutable(state) ? '100755' : '100644';
 }
 
-function blobHash({ bytes }: FileState): string {
-  return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
-}
-
 function headerOf({ file, from, before, after, binary }: FileDiff): string {
   const header = [`diff --git ${quoteName(`a/${(from ?? file).relative}`)} ${quoteName(`b/${file.relative}`)}`];
   if (after && !before) header.push(`new file mode ${modeText(after)}`);
+  // Without it, an empty file's diff could not be told from one that was cut short.
+  if (after?.bytes.length === 0 && !before) header.push(`index 0000000..${blobHash(after.bytes).slice(0, 7)}`);
   if (before && !after) header.push(`deleted file mode ${modeText(before)}`);
   // `git apply` deletes a binary file only by its full hash.
-  if (before && !after && binary) header.push(`index ${blobHash(before)}..${'0'.repeat(40)}`);
+  if (before && !after && binary) header.push(`index ${blobHash(before.bytes)}..${'0'.repeat(40)}`);
   if (before && after && isExecutable(before) !== isExecutable(after)) {
     header.push(`old mode ${modeText(before)}`, `new mode ${modeText(after)}`);
   }

@@ -92,14 +92,24 @@ function unfencedDiff(answer: string): string {
   return parts.flatMap((part) => (DIFF_START.test(part) ? part.slice(part.search(DIFF_START)) : [])).join('');
 }
 
+/** The whole blocks before a cut would be half a change. */
+function isCutShort(answer: string): boolean {
+  const isOpen = (opening: string, closing: string): boolean =>
+    answer.lastIndexOf(opening) > answer.lastIndexOf(closing);
+  const lastFence = answer.match(/^[ \t]*(?:```|~~~).*/gm)?.at(-1) ?? '';
+  return (
+    answer.length > MAX_ANSWER ||
+    isOpen('*** Begin Patch', '*** End Patch') ||
+    isOpen('<<<<<', '>>>>>') ||
+    /^\s*[`~]+(?:diff|patch|json)/.test(lastFence)
+  );
+}
+
 /** Finds the change in what a model wrote: a diff, JSON edits or SEARCH/REPLACE blocks, fenced or not, among prose. */
 export function readProposal(written: string): Proposal | undefined {
-  const answer = withDiffHeaders(
-    written
-      .slice(0, MAX_ANSWER)
-      .replaceAll('\r\n', '\n')
-      .replace(/^\s*<(think(?:ing)?)>[\s\S]*?<\/\1>/, ''),
-  );
+  const said = written.replaceAll('\r\n', '\n').replace(/^\s*<(think(?:ing)?)>[\s\S]*?<\/\1>/, '');
+  if (isCutShort(said)) return undefined;
+  const answer = withDiffHeaders(said);
   const replaced = fromSearchReplace(answer);
   if (replaced) return replaced;
   const blocks = fencedBlocks(answer);

@@ -136,6 +136,8 @@ export class Draft {
       const wasFormatted = (await format?.(file, source.text)) === source.text;
       const text = (wasFormatted ? await format?.(file, edited) : undefined) ?? edited;
       const onDisk = changes.text(file);
+      if (withoutBom(onDisk) !== source.text)
+        throw new ToolError(`${file} changed while this call ran. Nothing was written; repeat the call.`);
       changes.write(file, withoutBom(onDisk) === onDisk ? text : `\uFEFF${text}`);
     }
   }
