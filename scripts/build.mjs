@@ -2,12 +2,15 @@
 import { createHash } from 'node:crypto';
 import { chmod, cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const manifest = JSON.parse(await readFile('package.json', 'utf8'));
 const shared = { bundle: true, metafile: true, logLevel: 'warning', legalComments: 'none', outdir: 'dist' };
+/** The tables of the East Asian charsets, which their decoder loads when it meets one. */
+const CHARSETS = 'multi-byte.encodings.json';
 const forNode = {
   ...shared,
   platform: 'node',
@@ -18,7 +21,7 @@ const forNode = {
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
-  external: Object.keys(manifest.dependencies),
+  external: [...Object.keys(manifest.dependencies), `*/${CHARSETS}`],
 };
 
 /** Large, and of no use to most runs. In files of their own, they are not read at every start. */
@@ -38,6 +41,17 @@ const keepMainSmall = {
     // Zod's messages in some fifty other languages.
     onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
       contents: "export { default as en } from './en.js';",
+    }));
+  },
+};
+
+/** Its library sets itself up on import, which would keep it in programs that decode nothing, such as the watchdog. */
+const decoderOnlyIfUsed = {
+  name: 'decoder-only-if-used',
+  setup({ onResolve }) {
+    onResolve({ filter: /\/decode\.ts$/ }, ({ path, resolveDir }) => ({
+      path: join(resolveDir, path),
+      sideEffects: false,
     }));
   },
 };
@@ -115,6 +129,7 @@ const results = await Promise.all([
     entryPoints: nodePrograms,
     format: 'esm',
     loader: { '.php': 'copy' },
+    plugins: [decoderOnlyIfUsed],
     // Inlined CommonJS packages call require().
     banner: {
       js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
@@ -131,6 +146,7 @@ const results = await Promise.all([
   }),
 ]);
 await cp('src/probes', 'dist/probes', { recursive: true });
+await cp(`node_modules/@exodus/bytes/fallback/${CHARSETS}`, `dist/${CHARSETS}`);
 await buildBridge();
 await writeBundledLicences(results);
 if (existsSync('dist/cli.js')) await chmod('dist/cli.js', 0o755);

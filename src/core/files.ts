@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync, type Dirent, type Stats } from 'node:fs';
-import { withoutBom } from './text.ts';
+import { decodeText } from './decode.ts';
 
 // Quiet reads, for looking around a project: a file that is missing or cannot be read is simply not there.
 
@@ -21,13 +21,12 @@ export function entriesOf(folder: string): Dirent[] {
   }
 }
 
-/** A regular file's text without its BOM. UTF-16, as PowerShell writes it, is known by its BOM. */
+/** A regular file's text, without its BOM. */
 export function textOf(absolute: string, maxBytes = MAX_TEXT_BYTES): string | undefined {
   const stats = statOf(absolute);
   if (!stats?.isFile() || stats.size > maxBytes) return undefined;
   try {
-    const bytes = readFileSync(absolute);
-    return withoutBom(bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8'));
+    return decodeText(readFileSync(absolute));
   } catch {
     return undefined;
   }

@@ -191,6 +191,7 @@ describe('reading', () => {
       'huge.log': '',
       'a.png': Buffer.from([1, 0, 65]),
       'ps.txt': Buffer.from('\uFEFFhé', 'utf16le'),
+      'be.txt': Buffer.from('\uFEFFhé', 'utf16le').swap16(),
       'src/empty.ts': '',
     });
     fs.truncateSync(path.join(root, 'huge.log'), 3 * 1024 ** 3);
@@ -201,6 +202,7 @@ describe('reading', () => {
     expect(await refusal('read_file', { path: 'a.png' })).toContain('binary file (3 B)');
     expect((await call('search_code', { query: 'A', path: 'a.png' })).text).toContain('is binary');
     expect((await call('read_file', { path: 'ps.txt' })).data.content).toBe('hé');
+    expect((await call('read_file', { path: 'be.txt' })).text).toBe('be.txt, 1 line, UTF-16\nhé');
     expect((await call('read_file', { path: 'src/empty.ts' })).text).toBe('src/empty.ts is empty');
     expect(await refusal('read_file', { path: 'src/emty.ts' })).toContain('Did you mean empty.ts?');
     expect(await refusal('read_file', { path: 'src' })).toContain('is a folder');

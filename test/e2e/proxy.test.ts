@@ -94,15 +94,33 @@ describe('documents', () => {
     ]);
   });
 
-  test.each([
-    ['shift_jis', (text) => Buffer.concat([Buffer.from(text), Buffer.from([0x82, 0xa0, 0x95, 0x5c])])],
-    ['utf-16le', (text) => Buffer.from(`${text}茶`, 'utf16le')],
-    ['utf-16', (text) => Buffer.from(`\uFEFF${text}茶`, 'utf16le').swap16()],
-  ])('%s keeps its bytes', async (charset, encode) => {
-    app.routes['/'] = reply(encode(PAGE), { 'content-type': `text/html; charset=${charset}` });
+  test('shift_jis keeps its bytes', async () => {
+    const encode = (text) => Buffer.concat([Buffer.from(text), Buffer.from([0x82, 0xa0, 0x95, 0x5c])]);
+    app.routes['/'] = reply(encode(PAGE), { 'content-type': 'text/html; charset=shift_jis' });
     const { bytes } = await ask(url);
-    const [tag] = bytes.toString('latin1').replaceAll('\0', '').match(TAG);
+    const [tag] = bytes.toString('latin1').match(TAG);
     expect(bytes).toEqual(encode(PAGE.replace('<head>', `<head>${tag}`)));
+  });
+
+  test.each([
+    ['text/html; charset=utf-16le', Buffer.from(PAGE, 'utf16le')],
+    ['text/html; charset=utf-8', Buffer.from(`\uFEFF${PAGE}`, 'utf16le').swap16()],
+  ])('UTF-16 as %s passes untouched, and is reported', async (type, bytes) => {
+    app.routes['/wide'] = reply(bytes, { 'content-type': type });
+    expect((await ask(`${url}/wide`, NAVIGATION)).bytes).toEqual(bytes);
+    expect((await main('currentpage', { limit: 1 })).text).toContain('not instrumented: it is in UTF-16');
+  });
+
+  test.each([
+    ['shift_jis', [0x92, 0x83], '茶'],
+    ['windows-1252', [0x80, 0xe9], '€é'],
+    ['latin1', [0xff, 0xfe, 0x36, 0x83], '茶'],
+    ['utf8mb4', [0xc3, 0xa9], 'é'],
+  ])('the log reads a body declared as %s, unless it has a BOM', async (charset, bytes, text) => {
+    app.routes['/label'] = reply(Buffer.from(bytes), { 'content-type': `text/plain; charset=${charset}` });
+    await ask(`${url}/label`);
+    const [{ id }] = (await main('proxylog', { limit: 1 })).data.entries;
+    expect((await main('proxylog', { id })).data.response.body).toBe(text);
   });
 
   test.each([

@@ -1,5 +1,6 @@
+import { decodeText } from '../../core/decode.ts';
 import { codeOf, messageOf, ToolError } from '../../core/errors.ts';
-import { clip, duration, withoutBom } from '../../core/text.ts';
+import { clip, duration } from '../../core/text.ts';
 
 const TIMEOUT_MS = 6000;
 const MAX_BYTES = 5 * 1024 * 1024;
@@ -33,7 +34,7 @@ async function bodyOf(url: string, response: Response): Promise<string> {
     if (size > MAX_BYTES) throw new DownloadError(url, 'sent more than 5 MB');
     chunks.push(chunk);
   }
-  return withoutBom(Buffer.concat(chunks).toString());
+  return decodeText(Buffer.concat(chunks));
 }
 
 /** The text at a URL, within seconds. Every failure but a cancellation is a DownloadError that names the cause. */

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import type { App } from '../../core/app.ts';
+import { decodeText, isUtf16 } from '../../core/decode.ts';
 import { ToolError } from '../../core/errors.ts';
 import { entriesOf } from '../../core/files.ts';
-import { clip, counted, didYouMean, withoutBom } from '../../core/text.ts';
+import { clip, counted, didYouMean } from '../../core/text.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import { splitLines } from '../edits/byte-text.ts';
 import { isBinary, isUtf8Text, sizeText, stateOf } from './content.ts';
@@ -36,11 +37,10 @@ export function notFound(file: WorkspacePath): ToolError {
   return new ToolError(`${file.relative} does not exist.${hint}`);
 }
 
-function decode(file: WorkspacePath, bytes: Buffer): Pick<Excerpt, 'content' | 'encoding'> {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return { content: bytes.toString('utf16le'), encoding: 'UTF-16' };
-  if (isBinary(bytes))
-    throw new ToolError(`${file.relative} is a binary file (${sizeText(bytes.length)}), with no text to show.`);
-  return { content: bytes.toString(), encoding: isUtf8Text(bytes) ? undefined : 'unknown' };
+function encodingOf(file: WorkspacePath, bytes: Buffer): Excerpt['encoding'] {
+  if (isUtf16(bytes)) return 'UTF-16';
+  if (!isBinary(bytes)) return isUtf8Text(bytes) ? undefined : 'unknown';
+  throw new ToolError(`${file.relative} is a binary file (${sizeText(bytes.length)}), with no text to show.`);
 }
 
 /** As many whole lines of the range as fit one reply. */
@@ -50,8 +50,8 @@ export function readExcerpt(app: App, request: ReadRequest): Excerpt {
   const file = app.workspace.readable(request.path, request.allowSensitive);
   const state = stateOf(file);
   if (!state) throw notFound(file);
-  const { content, encoding } = decode(file, state.bytes);
-  const all = splitLines(maskFileText(app.workspace, file, withoutBom(content)));
+  const encoding = encodingOf(file, state.bytes);
+  const all = splitLines(maskFileText(app.workspace, file, decodeText(state.bytes)));
   if (startLine > Math.max(1, all.length)) {
     throw new ToolError(
       `${file.relative} has ${counted(all.length, 'line')}, so startLine ${startLine} is past its end.`,

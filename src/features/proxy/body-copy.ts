@@ -1,3 +1,4 @@
+import { decodeText } from '../../core/decode.ts';
 import { isTextual } from '../../protocol/content-type.ts';
 import { BODY_LIMIT } from '../../protocol/runtime.ts';
 import { decodeStart, isDecodable } from './encodings.ts';
@@ -27,8 +28,7 @@ export class BodyCopy {
     const [type, encoding] = [firstOf(this.headers['content-type']), firstOf(this.headers['content-encoding'])];
     if (!isDecodable(encoding) || !(isTextual(type) || /^multipart\/form-data/i.test(type))) return undefined;
     const bytes = await decodeStart(Buffer.concat(this.chunks), encoding, BODY_LIMIT);
-    const charset = /charset="?(?:iso-8859-1|latin1|windows-1252)\b/i.test(type) ? 'latin1' : 'utf8';
-    const [text = '', binary] = bytes.toString(charset).split('\0', 2);
+    const [text = '', binary] = decodeText(bytes, type).split('\0', 2);
     return text ? text + (binary === undefined ? '' : '… (binary data)') : undefined;
   }
 }

@@ -1,3 +1,4 @@
+import { decodeText } from '../../../core/decode.ts';
 import { isTextual } from '../../../protocol/content-type.ts';
 import type { RequestEvent } from '../../../protocol/events.ts';
 import { BODY_LIMIT, URL_LIMIT, type PageMessage } from '../../../protocol/runtime.ts';
@@ -202,7 +203,8 @@ export class Network {
     this.forget(exchange);
     const finish = (reply?: { body: string; base64Encoded: boolean }): void => {
       clearTimeout(timer);
-      const responseBody = bounded(reply?.base64Encoded ? Buffer.from(reply.body, 'base64').toString() : reply?.body);
+      const bytes = reply?.base64Encoded && Buffer.from(reply.body, 'base64');
+      const responseBody = bounded(bytes ? decodeText(bytes, event.responseHeaders['content-type']) : reply?.body);
       if (reply || !late) this.session.emit({ ...event, responseBody });
       late = true;
       release();

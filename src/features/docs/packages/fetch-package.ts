@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import type { App } from '../../../core/app.ts';
 import type { Call } from '../../../core/call.ts';
+import { decodeText } from '../../../core/decode.ts';
 import { messageOf, ToolError } from '../../../core/errors.ts';
 import { entriesOf, statOf } from '../../../core/files.ts';
 import { stringEntries, tryParseJson } from '../../../core/json.ts';
@@ -66,7 +67,7 @@ async function unpack(archive: string, ecosystem: Registry): Promise<PackageFile
   const tar = ecosystem === 'npm' ? await promisify(gunzip)(bytes, { maxOutputLength: MAX_ARCHIVE_BYTES }) : bytes;
   // npm's archives hold one folder, usually `package`.
   const inner = (name: string): string => (ecosystem === 'npm' ? name.slice(name.indexOf('/') + 1) : name);
-  return new Map([...tarFiles(tar)].map(([name, content]) => [inner(name), () => content.toString()]));
+  return new Map([...tarFiles(tar)].map(([name, content]) => [inner(name), () => decodeText(content)]));
 }
 
 /** Gets a package's archive through the user's own npm or Composer. It runs no scripts and leaves nothing behind. */

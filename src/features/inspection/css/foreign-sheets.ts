@@ -1,3 +1,4 @@
+import { decodeText } from '../../../core/decode.ts';
 import { isLocalUrl } from '../../../core/local-hosts.ts';
 import { askServer } from '../../../core/local-http.ts';
 import type { SheetMethods } from '../../../protocol/inspection.ts';
@@ -15,7 +16,7 @@ async function textOf(driver: PageDriver, url: string): Promise<string | undefin
       .send('Page.getFrameTree')
       .then(({ frameTree }) => driver.cdp.send('Page.getResourceContent', { frameId: frameTree.frame.id, url }))
       .catch(() => undefined);
-    if (kept?.content) return kept.base64Encoded ? Buffer.from(kept.content, 'base64').toString() : kept.content;
+    if (kept?.content) return kept.base64Encoded ? decodeText(Buffer.from(kept.content, 'base64')) : kept.content;
   }
   if (!isLocalUrl(url)) return undefined;
   const reply = await askServer(url, { timeoutMs: 5000, headers: { accept: 'text/css' }, maxBytes: MAX_BYTES });

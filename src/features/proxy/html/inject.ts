@@ -1,9 +1,9 @@
 import type { ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
+import { isUtf16 } from '../../../core/decode.ts';
 import { SCRIPT_PATH } from '../../../protocol/reports.ts';
 import { decoderFor, decodeStart, isDecodable } from '../encodings.ts';
 import { firstOf, type Headers } from '../headers.ts';
-import { charsetOf, type Charset } from './charsets.ts';
 import { HeadFilter } from './head-filter.ts';
 import { ScriptPolicy } from './script-policy.ts';
 import { openingOf, type Opening } from './tokens.ts';
@@ -27,8 +27,8 @@ export interface Injection {
 
 interface Start {
   raw: Buffer;
-  charset: Charset;
   opening?: Opening;
+  obstacle?: string;
 }
 
 const MOST_HELD = 64 * 1024;
@@ -47,10 +47,11 @@ async function readStart(chunks: AsyncIterator<Buffer>, headers: Headers): Promi
     const next = await chunks.next();
     if (!next.done) raw = Buffer.concat([raw, next.value]);
     const decoded = await decodeStart(raw, firstOf(headers['content-encoding']), MOST_HELD);
-    const charset = charsetOf(decoded, firstOf(headers['content-type']));
+    if (decoded.length >= 3 && isUtf16(decoded, firstOf(headers['content-type'])))
+      return { raw, obstacle: 'it is in UTF-16' };
     // A byte order mark takes up to three bytes.
-    const opening = decoded.length >= 3 ? openingOf(charset.read(decoded), next.done === true) : undefined;
-    if (opening || next.done || Math.max(raw.length, decoded.length) >= MOST_HELD) return { raw, charset, opening };
+    const opening = decoded.length >= 3 ? openingOf(decoded.toString('latin1'), next.done === true) : undefined;
+    if (opening || next.done || Math.max(raw.length, decoded.length) >= MOST_HELD) return { raw, opening };
   }
 }
 
@@ -69,22 +70,21 @@ function documentHeaders(headers: Headers, policy: ScriptPolicy): Headers {
   return kept;
 }
 
-function inserting(charset: Charset, scriptAt: number, policy: ScriptPolicy, pageId: string) {
+/** Markup is ASCII in every charset of the web but UTF-16, so as Latin-1 the rest passes without being understood. */
+function inserting(scriptAt: number, policy: ScriptPolicy, pageId: string) {
   return async function* (decoded: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     const filter = new HeadFilter(policy);
-    let held = Buffer.alloc(0);
+    let text = '';
     let isInserted = false;
     for await (const chunk of decoded) {
-      held = Buffer.concat([held, chunk]);
-      const text = charset.read(held);
+      text += chunk.toString('latin1');
       if (!isInserted && text.length < scriptAt) continue;
-      held = held.subarray(text.length * charset.width);
       // Filtered before the tag is written, so that it can take its nonce from a meta tag.
       const rest = filter.push(isInserted ? text : text.slice(scriptAt));
-      yield charset.write(isInserted ? rest : text.slice(0, scriptAt) + scriptTag(pageId, policy.nonce) + rest);
-      isInserted = true;
+      yield Buffer.from(isInserted ? rest : text.slice(0, scriptAt) + scriptTag(pageId, policy.nonce) + rest, 'latin1');
+      [text, isInserted] = ['', true];
     }
-    yield Buffer.concat([charset.write(filter.held), held]);
+    yield Buffer.from(filter.held + text, 'latin1');
   };
 }
 
@@ -97,15 +97,15 @@ export async function sendHtml(reply: HtmlReply, response: ServerResponse, injec
     return pipeline(reply.body, response.writeHead(status, statusText, headers));
   }
   const chunks = reply.body[Symbol.asyncIterator]();
-  const { raw, charset, opening } = await readStart(chunks, headers);
+  const { raw, opening, obstacle = 'no markup could be read at its start' } = await readStart(chunks, headers);
   const body = replayed(raw, chunks);
   if (!opening || !(opening.isWhole || injection.isPage)) {
-    if (injection.isPage) injection.begin('no markup could be read at its start');
+    if (injection.isPage) injection.begin(obstacle);
     return pipeline(body, response.writeHead(status, statusText, headers));
   }
   const policy = new ScriptPolicy(injection.host, injection.appOrigin);
   response.writeHead(status, statusText, documentHeaders(headers, policy));
-  const insert = inserting(charset, opening.scriptAt, policy, injection.begin());
+  const insert = inserting(opening.scriptAt, policy, injection.begin());
   const decoder = decoderFor(encoding, raw);
   return decoder ? pipeline(body, decoder, insert, response) : pipeline(body, insert, response);
 }

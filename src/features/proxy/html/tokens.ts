@@ -34,7 +34,7 @@ export interface Opening {
   scriptAt: number;
 }
 
-const BOM = /^(?:\xEF\xBB\xBF|\uFEFF)/;
+const BOM = /^\xEF\xBB\xBF/;
 
 /** How a text begins. Undefined when more is needed to tell, unless this is all of it. */
 export function openingOf(text: string, isAll: boolean): Opening | undefined {
