@@ -5,6 +5,7 @@ import { actions } from './rows/actions.ts';
 import { bugHunt } from './rows/bug-hunt.ts';
 import { endurance } from './rows/endurance.ts';
 import { flood, snapshots } from './rows/large-pages.ts';
+import { largeWorkspace } from './rows/large-workspace.ts';
 import { overhead } from './rows/overhead.ts';
 import { proxy } from './rows/proxy.ts';
 import { scaling } from './rows/scaling.ts';
@@ -20,6 +21,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   proxy,
   overhead,
   scaling,
+  'large-workspace': largeWorkspace,
   endurance,
 };
 

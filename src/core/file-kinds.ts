@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { roleOf } from './file-roles.ts';
 
 const words = (text: string): string[] => text.split(' ');
 
@@ -32,6 +33,13 @@ const MANIFESTS = words('package.json composer.json pyproject.toml Gemfile Cargo
 const USUAL_BUILDS = words(
   'build out target coverage storybook-static playwright-report public/build static/build assets/build',
 );
+
+const USUAL_DATA = words('uploads public/uploads static/uploads tmp .data');
+const SETTINGS =
+  /(?:^|\/)(?:\.env(?:\.\w+)*|\.htaccess|\.babelrc|Gemfile|go\.mod|requirements\.txt|(?:package|pnpm|yarn|bun|composer|Gemfile|poetry|uv|Cargo)[.-]lock[.\w]*)$/;
+/** JSON and Markdown are modules among the source, unless their name says that they are kept there. */
+const IMPORTED = /(?:^|\/)(?:src|app|pages|resources|content|config)\/|\.mdx$/;
+const STORED = /(?:^|\/)(?:data|db|database|store|storage|cache|logs?|sessions?|uploads?|readme)[/.]/i;
 
 /** JavaScript or TypeScript that runs: no declarations. */
 export const SCRIPT_FILE = /(?<!\.d)\.[cm]?[jt]sx?$/;
@@ -87,5 +95,14 @@ export class FileKinds {
       liesIn(top, file, USUAL_BUILDS) ||
       this.frameworks.some(({ dataFolders: data }) => data && liesIn(top, file, data.paths, data.beside))
     );
+  }
+
+  /** Whether an edit to it can change what the app does, and the app does not write it as it runs. */
+  isCode(top: string, file: string): boolean {
+    if (this.isOutput(top, file) || liesIn(top, file, USUAL_DATA) || file.endsWith('.d.ts')) return false;
+    if (this.is(file, 'script', 'component', 'template', 'style', 'program') || SETTINGS.test(file)) return true;
+    if (/\.(?:json|mdx?)$/.test(file) && IMPORTED.test(file) && !STORED.test(file)) return true;
+    const isHidden = /(?:^|\/)\./.test(file);
+    return !isHidden && ['config', 'translation'].includes(roleOf(file));
   }
 }

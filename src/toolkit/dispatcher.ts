@@ -3,9 +3,9 @@ import type { App } from '../core/app.ts';
 import { BoundedMap } from '../core/bounded-map.ts';
 import type { Caller } from '../core/call.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
-import { filesEditedSince } from '../core/source-files.ts';
 import { withMaskNote } from '../core/secrets/patterns.ts';
 import { clip, duration, lines } from '../core/text.ts';
+import { Revisions } from '../features/revisions/revisions.ts';
 import { Cutter } from './cut.ts';
 import type { Host } from './host.ts';
 import { isAsking, type CallContext, type Outcome, type Reply } from './reply.ts';
@@ -46,7 +46,7 @@ export class Dispatcher {
     if (refusal) throw new ToolError(refusal);
     const { tool } = entry;
     const args = entry.parse(given);
-    return tool.relay?.(args, this, context) ?? this.follow(this.begin(tool, args, context), context);
+    return tool.relay?.(args, this, context) ?? this.follow(await this.begin(tool, args, context), context);
   }
 
   /** For a relay: waits again for a call that turned into a job. Undefined unless it is this caller's. */
@@ -65,7 +65,7 @@ export class Dispatcher {
     return this.slowCalls.get(processId);
   }
 
-  private begin(tool: Tool, args: Arguments, context: CallContext): RunningCall {
+  private async begin(tool: Tool, args: Arguments, context: CallContext): Promise<RunningCall> {
     const app = this.host.app();
     const key = createHash('sha1')
       .update(JSON.stringify([context.caller.id, tool.name, args]))
@@ -73,8 +73,10 @@ export class Dispatcher {
     const twin = [...this.running].findLast(([call, about]) => call.job && about.key === key)?.[0];
     // Callers without a session cannot be told apart, and two strangers must not share one new tab.
     const opensTab = context.caller.sessionless && 'tab' in tool.input && args.tab === undefined;
-    if (twin && !opensTab && filesEditedSince(app.workspace, app.workspace.root, twin.startedAt).length === 0)
-      return twin;
+    if (twin && !opensTab) {
+      await app.use(Revisions).current();
+      if (app.use(Revisions).lastEditAt.any <= twin.startedAt) return twin;
+    }
 
     const call = new RunningCall(tool.name, context, (self) => this.execute(tool, args, app, self));
     this.running.set(call, { key });

@@ -167,6 +167,26 @@ test('while the build is broken, other errors get a line each', async () => {
   expect(await buildErrors()).toMatchObject([{ state: 'fixed' }]);
 });
 
+test("the app's own data and the README are no edit, but a deleted module is", async () => {
+  const app = await serveProject({
+    'package.json': { scripts: { dev: 'node server.js' } },
+    'lib/rules.js': '',
+    'server.js': `require('http').createServer(({ method }, response) => {
+  response.writeHead(method === 'POST' ? 422 : 200, { 'content-type': 'text/html' });
+  response.end('<button onclick="fetch(\\'/orders\\', { method: \\'POST\\' })">Order</button>');
+}).listen(process.env.PORT);`,
+  });
+  const states = async () => (await app.call('get_errors')).data.errors.map(({ state }) => state);
+  await app.call('start_dev_server', { port: await freePort() });
+  await app.call('browser_navigate', { url: '/' });
+  await app.call('browser_click', { selector: 'button "Order"' });
+  expect(await states()).toEqual(['new']);
+  writeFiles(app.root, { 'README.md': '# Shop', 'db.json': '[]' });
+  expect(await states()).toEqual(['ongoing']);
+  rmSync(`${app.root}/lib`, { recursive: true });
+  expect(await states()).toEqual(['stale']);
+});
+
 describe('an old error is never current', () => {
   const stateOf = async (file: string) => (await errors()).find((error) => error.file === file)?.state;
 

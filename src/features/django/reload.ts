@@ -1,8 +1,7 @@
-import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { statOf } from '../../core/files.ts';
+import type { App } from '../../core/app.ts';
 import { isListening, portOf } from '../../core/local-http.ts';
-import { beforeNextEdit, filesEditedSince } from '../../core/source-files.ts';
+import { Revisions, type Edits } from '../revisions/revisions.ts';
 import type { LiveServer } from '../stacks/stack.ts';
 import type { BuildCheck } from '../timeline/build-check.ts';
 
@@ -16,13 +15,20 @@ const CRASHED = /^Exception in thread django-main-thread:\n[^]*?^[\w.]+: /m;
 
 /** Holds a browser action back until Django runs the edited code. Whether that compiles, its log tells. */
 export class DjangoReload implements BuildCheck {
-  private lastLook = Date.now();
+  private readonly edits: () => Promise<Edits>;
 
-  constructor(private readonly server: LiveServer) {}
+  constructor(
+    private readonly server: LiveServer,
+    app: App,
+  ) {
+    this.edits = app
+      .use(Revisions)
+      .follow(server.pkg.dir, (file) => file.endsWith('.py') && !NEVER_IMPORTED.test(file));
+  }
 
   async check(): Promise<undefined> {
-    const editedAt = this.latestEdit();
-    if (editedAt === undefined) return;
+    const { at: editedAt } = await this.edits();
+    if (editedAt === 0) return;
     const { job, url } = this.server;
     let hasBegun = false;
     while (!job.ending && Date.now() < editedAt + (hasBegun ? RESTART_MS.finish : RESTART_MS.begin)) {
@@ -33,16 +39,5 @@ export class DjangoReload implements BuildCheck {
       hasBegun ||= RESTARTING.test(since);
       await sleep(POLL_MS);
     }
-  }
-
-  private latestEdit(): number | undefined {
-    const { dir } = this.server.pkg;
-    const since = this.lastLook;
-    this.lastLook = beforeNextEdit();
-    const edited = filesEditedSince(this.server.pkg.workspace, dir, since).filter(
-      (file) => file.endsWith('.py') && !NEVER_IMPORTED.test(file),
-    );
-    const times = edited.map((file) => statOf(path.join(dir.absolute, file))?.ctimeMs ?? 0);
-    return times.toSorted((a, b) => b - a)[0];
   }
 }

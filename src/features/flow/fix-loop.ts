@@ -1,7 +1,6 @@
 import type { App } from '../../core/app.ts';
 import type { Call, Question } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
-import { watchForEdits } from '../../core/source-files.ts';
 import { clip, lines, listed, oneLine } from '../../core/text.ts';
 import { problemCount, type CheckRequest, type CheckRun } from '../checks/check-run.ts';
 import { Checks } from '../checks/checks.ts';
@@ -9,6 +8,7 @@ import { Backups } from '../edits/backups.ts';
 import { ChangeSet, type ChangedFile } from '../edits/change-set.ts';
 import { stageEdits } from '../edits/stage-edits.ts';
 import { stagePatch } from '../edits/stage-patch.ts';
+import { Revisions } from '../revisions/revisions.ts';
 import { evasionIn, holdsTests, type TextChange } from './evasions.ts';
 import { failureSource } from './failure-source.ts';
 import { viewText, type FileView } from './file-views.ts';
@@ -99,14 +99,14 @@ export class FixLoop {
   /** Gives the run that describes the files afterwards. */
   private async round(before: CheckRun, ask: NonNullable<Call['ask']>): Promise<CheckRun> {
     this.call.progress(`round ${this.rounds.length + 1}: asking for a fix`);
-    const wasEdited = watchForEdits(this.app.workspace);
+    const revision = await this.app.use(Revisions).current();
     const question = await this.question(before);
     const answer = await this.orReason(ask(question));
     if (typeof answer !== 'string') {
       this.stopped = "the client's model gave no answer";
       return before;
     }
-    const applied = await this.orReason(this.apply(answer, wasEdited));
+    const applied = await this.orReason(this.apply(answer, revision));
     if (applied instanceof ToolError) {
       this.record({ outcome: 'not applied', reason: applied.message, changes: [] }, answer);
       return before;
@@ -168,10 +168,7 @@ export class FixLoop {
   }
 
   /** Throws a ToolError, with nothing written, if the answer holds no change that may be made. */
-  private async apply(
-    answer: string,
-    wasEdited: (file: string) => boolean,
-  ): Promise<Pick<Round, 'changes' | 'backupId' | 'tests'>> {
+  private async apply(answer: string, revision: number): Promise<Pick<Round, 'changes' | 'backupId' | 'tests'>> {
     const proposal = readProposal(answer);
     if (!proposal) throw new ToolError(`the answer held no diff or edits: ${JSON.stringify(oneLine(answer, 200))}`);
     const [staged, original] = [new ChangeSet(this.app), new ChangeSet(this.app)];
@@ -181,7 +178,8 @@ export class FixLoop {
     const { changes } = await staged.apply({ label: 'fix_loop', dryRun: true });
     if (changes.length === 0) throw new ToolError('it changes nothing');
     const paths = changes.flatMap(({ path, from }) => [from ?? [], path].flat());
-    const contested = paths.filter(wasEdited);
+    const edits = await this.app.use(Revisions).changesSince(revision);
+    const contested = paths.filter((path) => edits.some(({ file }) => file === path));
     if (contested.length > 0) throw new ToolError(`${listed(contested)} changed while the model was answering`);
     const textIn = (files: ChangeSet, path: string): string => (files.exists(path) ? files.bytes(path).toString() : '');
     const texts = paths.map((path): TextChange => ({

@@ -3,7 +3,7 @@ import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { sourceFiles } from '../../core/source-files.ts';
 import { isInstalled } from '../php/composer-packages.ts';
-import { filesWrittenBy, type ConsoleResult } from '../php/console-run.ts';
+import { watchWrites, type ConsoleResult } from '../php/console-run.ts';
 import { shortName } from '../php/source.ts';
 import type { Package } from '../project/package.ts';
 import { runArtisan } from './artisan.ts';
@@ -62,9 +62,9 @@ export async function generateAdminResource(
   const existing = resourceFile();
   if (existing) throw new ToolError(`${folder.relative}/${existing} already exists, so nothing was changed.`);
 
-  const started = Date.now();
+  const written = await watchWrites(app, pkg);
   const result = await runArtisan(app, pkg, { command: panel.command, args: panel.args(pkg, className) }, call);
   const isMade = resourceFile() !== undefined;
   const hint = isMade ? result.hint : `No resource was made. If ${request.panel} is not set up yet: ${panel.install}`;
-  return { ...result, ok: result.ok && isMade, files: filesWrittenBy(pkg, started), hint };
+  return { ...result, ok: result.ok && isMade, files: await written(), hint };
 }

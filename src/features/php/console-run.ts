@@ -3,8 +3,8 @@ import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import type { Command } from '../../core/runner/command.ts';
 import type { Job } from '../../core/runner/job.ts';
-import { filesEditedSince } from '../../core/source-files.ts';
 import type { Package } from '../project/package.ts';
+import { Revisions } from '../revisions/revisions.ts';
 
 export interface ConsoleResult {
   /** The full name of the command that ran. */
@@ -62,19 +62,18 @@ export function consoleResult(pkg: Package, command: string, job: Job): ConsoleR
   return { command, ok, processId, status, exitCode: ending?.exitCode ?? null, state, output, files: [] };
 }
 
-/** The source files that changed since a generator started. */
-export function filesWrittenBy(pkg: Package, started: number): string[] {
-  const written = filesEditedSince(pkg.workspace, pkg.dir, started).filter(
-    (file) => !pkg.workspace.kinds.isOutput(pkg.dir.absolute, file),
-  );
-  return written.map((file) => path.posix.join(pkg.dir.relative, file));
+/** Gives a function that tells the source files which a generator has written since now. */
+export async function watchWrites(app: App, pkg: Package): Promise<() => Promise<string[]>> {
+  const edits = app.use(Revisions).follow(pkg.dir, (file) => pkg.has(file));
+  await edits();
+  return async () => (await edits()).files.toSorted().map((file) => path.posix.join(pkg.dir.relative, file));
 }
 
 /** Runs a console command to its end, and judges it by its output as well as its exit code. */
 export async function runConsole(app: App, pkg: Package, run: ConsoleRun, call: Call): Promise<ConsoleResult> {
-  const started = Date.now();
+  const written = run.name.startsWith('make:') ? await watchWrites(app, pkg) : undefined;
   const { job } = await app.runner.run(run.command, call, { captureBytes: MAX_OUTPUT_BYTES });
   const result = consoleResult(pkg, run.name, job);
-  const files = run.name.startsWith('make:') ? filesWrittenBy(pkg, started) : [];
+  const files = (await written?.()) ?? [];
   return { ...result, ok: result.ok && !run.failure.test(result.output), files };
 }

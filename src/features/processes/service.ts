@@ -7,12 +7,12 @@ import { statOf } from '../../core/files.ts';
 import { askServer, isListening, portOf } from '../../core/local-http.ts';
 import type { Job } from '../../core/runner/job.ts';
 import { workingFolderOf } from '../../core/runner/process-table.ts';
-import { beforeNextEdit, filesEditedSince } from '../../core/source-files.ts';
 import { oneLine } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import { isInside } from '../../core/workspace.ts';
 import type { Package } from '../project/package.ts';
 import { Project } from '../project/project.ts';
+import { Revisions, type Edits } from '../revisions/revisions.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
 import type { ServicePlan } from '../stacks/stack.ts';
 import type { BuildCheck } from '../timeline/build-check.ts';
@@ -43,7 +43,7 @@ export class Service implements Observer {
   private buildCheck?: BuildCheck;
   private isBuildKnown = false;
   private hasAnswered = false;
-  private lastLook = Date.now();
+  private readonly edits: () => Promise<Edits>;
   private lastFatal = 0;
 
   /** An attached server is the user's: we see none of its output, and never stop it. */
@@ -54,6 +54,8 @@ export class Service implements Observer {
     readonly attached = false,
   ) {
     this.timeline = app.use(Timeline);
+    // nodemon restarts for any JSON file.
+    this.edits = app.use(Revisions).follow(plan.pkg.dir, (file, isCode) => isCode || file.endsWith('.json'));
     const logFiles = (): string[] =>
       plan.stacks.flatMap(({ dev }) => dev?.logFiles?.(plan.pkg, attached) ?? []).map((file) => file.absolute);
     const hasLogFiles = plan.stacks.some(({ dev }) => dev?.logFiles);
@@ -199,10 +201,7 @@ export class Service implements Observer {
     if (!ready || !this.restartsItself) return;
     const ports = [ready.url, ...ready.otherUrls].map(portOf);
     const isUp = async (): Promise<boolean> => (await Promise.all(ports.map(isListening))).every(Boolean);
-    const { dir } = this.plan.pkg;
-    const edits = mayWait ? filesEditedSince(this.app.workspace, dir, this.lastLook) : [];
-    const editedAt = Math.max(0, ...edits.slice(0, 100).map((file) => statOf(`${dir.absolute}/${file}`)?.ctimeMs ?? 0));
-    if (mayWait) this.lastLook = beforeNextEdit();
+    const editedAt = mayWait ? (await this.edits()).at : 0;
     await sleep(Math.min(RESTART_MS.begin, Math.max(0, editedAt + RESTART_MS.begin - Date.now())));
     while (
       Date.now() < editedAt + RESTART_MS.finish &&

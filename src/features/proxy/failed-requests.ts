@@ -61,6 +61,7 @@ export class FailedRequests {
       .sightingsAfter(0)
       .filter(({ problem }) => problem.service && !problem.historic && !isBuild(problem));
     await explainFailures(this.app, failures, logged);
+    await timeline.learnOfEdits();
     for (const [key, outcome] of this.outcomes) {
       if (outcome.passedAt !== undefined) timeline.passed(`${this.proxyId} ${key}`, outcome.passedAt + 1);
       outcome.passedAt = undefined;

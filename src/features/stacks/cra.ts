@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Diagnostic } from '../../core/diagnostic.ts';
+import type { App } from '../../core/app.ts';
+import { Revisions, type Edits } from '../revisions/revisions.ts';
 import type { BuildCheck, BuildState } from '../timeline/build-check.ts';
-import { EditWatch } from '../timeline/edit-watch.ts';
 import { readErrors } from '../timeline/formats/index.ts';
 import { byDependency, type LiveServer, type Stack } from './stack.ts';
 
@@ -12,14 +12,17 @@ const ERRORS_READ = 20;
 
 /** Create React App compiles the whole app after each edit, so the log of its latest round is the state of the build. */
 class CraBuildCheck implements BuildCheck {
-  private readonly edits: EditWatch;
+  private readonly edits: () => Promise<Edits>;
 
-  constructor(private readonly server: LiveServer) {
-    this.edits = new EditWatch(server.pkg.workspace, server.pkg.dir);
+  constructor(
+    private readonly server: LiveServer,
+    app: App,
+  ) {
+    this.edits = app.use(Revisions).followBundled(server.pkg.dir);
   }
 
-  async check(_suspects: Diagnostic[], thorough: boolean): Promise<BuildState | undefined> {
-    const { at: editedAt } = await this.edits.take(thorough);
+  async check(): Promise<BuildState | undefined> {
+    const { at: editedAt } = await this.edits();
     const round = await this.finishedRound();
     if (!round) return undefined;
     const errors = readErrors(round).filter(({ source }) => source === 'build');
@@ -48,6 +51,6 @@ export const cra: Stack = {
   detect: byDependency('react-scripts'),
   dev: {
     startedBy: /\b(?:react-scripts|craco|react-app-rewired) start\b/,
-    buildCheck: (server) => new CraBuildCheck(server),
+    buildCheck: (server, app) => new CraBuildCheck(server, app),
   },
 };

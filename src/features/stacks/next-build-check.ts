@@ -2,9 +2,9 @@ import path from 'node:path';
 import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { askServer } from '../../core/local-http.ts';
+import { Revisions, type Edits } from '../revisions/revisions.ts';
 import type { BuildCheck, BuildState } from '../timeline/build-check.ts';
 import { distinctCauses } from '../timeline/causes.ts';
-import { EditWatch } from '../timeline/edit-watch.ts';
 import type { LoggedError } from '../timeline/formats/format.ts';
 import { isOfDeletedFile } from '../timeline/formats/next.ts';
 import { errorsOfLoadedRoutes, errorsOfWholeApp } from './next-reports.ts';
@@ -19,7 +19,7 @@ const EDITS_KEPT = 20;
  * and so waits for a thorough check. Under webpack, the routes that use the edited files are compiled instead.
  */
 export class NextBuildCheck implements BuildCheck {
-  private readonly edits: EditWatch;
+  private readonly edits: () => Promise<Edits>;
   private wholeApp: 'untried' | 'warm' | 'unsupported' = 'untried';
   /** Edited since the last thorough check. */
   private uncompiled: string[] = [];
@@ -29,11 +29,11 @@ export class NextBuildCheck implements BuildCheck {
     private readonly server: LiveServer,
     private readonly app: App,
   ) {
-    this.edits = new EditWatch(server.pkg.workspace, server.pkg.dir);
+    this.edits = app.use(Revisions).followBundled(server.pkg.dir);
   }
 
   async check(suspects: Diagnostic[], thorough: boolean): Promise<BuildState | undefined> {
-    const { files, at: editedAt } = await this.edits.take(thorough);
+    const { files, at: editedAt } = await this.edits();
     const edited = files.map((file) => path.posix.join(this.server.pkg.dir.relative, file));
     this.uncompiled = [...new Set([...edited, ...this.uncompiled])].slice(0, EDITS_KEPT);
     if (!thorough && files.length + suspects.length + this.errors.length === 0) return { errors: [] };

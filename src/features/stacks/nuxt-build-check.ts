@@ -1,13 +1,14 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { statOf } from '../../core/files.ts';
 import { stringEntries, tryParseJson } from '../../core/json.ts';
 import { askServer } from '../../core/local-http.ts';
 import { clip } from '../../core/text.ts';
+import { Revisions, type Edits } from '../revisions/revisions.ts';
 import { viteFilePath } from '../source-maps/source-paths.ts';
 import type { BuildCheck, BuildState } from '../timeline/build-check.ts';
-import { EditWatch } from '../timeline/edit-watch.ts';
 import { viteBuildError } from '../timeline/formats/vite.ts';
 import { reportsSince, type NuxtReport } from './nuxt-reports.ts';
 import type { LiveServer } from './stack.ts';
@@ -24,18 +25,21 @@ const POLL_MS = 100;
 
 /** Nuxt has two builds. Vite is asked for each edited module, and Nitro answers any request with its own failure. */
 export class NuxtBuildCheck implements BuildCheck {
-  private readonly edits: EditWatch;
+  private readonly edits: () => Promise<Edits>;
   /** A thorough check asks for these again: Vite may have answered from its cache the first time. */
   private edited: string[] = [];
   private errors: Diagnostic[] = [];
   private lastReport = Date.now();
 
-  constructor(private readonly server: LiveServer) {
-    this.edits = new EditWatch(server.pkg.workspace, server.pkg.dir);
+  constructor(
+    private readonly server: LiveServer,
+    app: App,
+  ) {
+    this.edits = app.use(Revisions).followBundled(server.pkg.dir);
   }
 
   async check(suspects: Diagnostic[], thorough: boolean): Promise<BuildState | undefined> {
-    const { files, at: editedAt } = await this.edits.take(thorough);
+    const { files, at: editedAt } = await this.edits();
     this.edited = [...new Set([...files, ...this.edited])].slice(0, MODULES_CHECKED);
     const blamed = [...suspects, ...this.errors];
     if (!thorough && files.length + blamed.length === 0) return { errors: [] };

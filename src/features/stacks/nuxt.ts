@@ -17,6 +17,6 @@ export const nuxt: Stack = {
       return lock?.command === 'dev' && typeof lock.url === 'string' ? { pid: lock.pid, url: lock.url } : undefined;
     },
     isStarting: ({ status, headers }) => status === 503 && headers['cache-control'] === 'no-store',
-    buildCheck: (server) => new NuxtBuildCheck(server),
+    buildCheck: (server, app) => new NuxtBuildCheck(server, app),
   },
 };

@@ -6,8 +6,8 @@ import { BUNDLED, type FileKinds } from '../../core/file-kinds.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.ts';
 import { askServer, type HttpReply } from '../../core/local-http.ts';
-import { beforeNextEdit, filesEditedSince } from '../../core/source-files.ts';
 import { withoutBom } from '../../core/text.ts';
+import { Revisions, type Edits } from '../revisions/revisions.ts';
 import { decodeDataUrl, mapUrlIn } from '../source-maps/scripts.ts';
 import { isLibrary, pathIn, viteFilePath } from '../source-maps/source-paths.ts';
 import type { BuildCheck, BuildState } from '../timeline/build-check.ts';
@@ -56,23 +56,22 @@ export class ViteBuildCheck implements BuildCheck {
   private modules = new Map<string, Module>();
   /** Modules that are checked although no import from the entry page is known to lead to them. */
   private readonly extraRoots = new Set<string>();
-  private lastCheck = Date.now();
+  private readonly edits: () => Promise<Edits>;
 
   constructor(
     private readonly server: LiveServer,
     private readonly app: App,
-  ) {}
+  ) {
+    const isServed = (file: string): boolean =>
+      /^(?:src|app|resources)\//.test(file) && !/\.(?:test|spec|server|d)\.\w+$/.test(file);
+    this.edits = app.use(Revisions).follow(server.pkg.dir, isServed);
+  }
 
   async check(suspects: Diagnostic[]): Promise<BuildState | undefined> {
     const { pkg } = this.server;
     const hasEntryPage = pkg.has('index.html');
     // Behind Laravel or a meta-framework the entries are not ours to know, so whatever is edited is checked.
-    const edits = hasEntryPage
-      ? []
-      : filesEditedSince(pkg.workspace, pkg.dir, this.lastCheck).filter(
-          (file) => /^(?:src|app|resources)\//.test(file) && !/\.(?:test|spec|server|d)\.\w+$/.test(file),
-        );
-    this.lastCheck = beforeNextEdit();
+    const edits = hasEntryPage ? [] : (await this.edits()).files;
     const blamed = suspects.flatMap(({ file = '\0' }) => this.app.workspace.find(file)?.absolute ?? []);
     const isKnown = (file: string): boolean => [...this.modules.values()].some((module) => module.file === file);
     for (const file of [...blamed, ...edits.map((name) => path.join(pkg.dir.absolute, name))]) {

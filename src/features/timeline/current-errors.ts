@@ -3,7 +3,6 @@ import type { Caller } from '../../core/call.ts';
 import { after, currentCursor, type Moment } from '../../core/cursor.ts';
 import { placeText, type Diagnostic } from '../../core/diagnostic.ts';
 import { statOf } from '../../core/files.ts';
-import { filesEditedSince } from '../../core/source-files.ts';
 import { distinctCauses, isSameCause } from './causes.ts';
 import { isBuild, isFor, type Problem } from './problem.ts';
 import { Timeline } from './timeline.ts';
@@ -45,6 +44,7 @@ export class CurrentErrors {
     const isNews = after(since ?? this.lastLook.get(caller));
     const timeline = this.app.use(Timeline);
     for (const stage of ['build', 'page', 'log'] as const) await timeline.catchUp(stage, true, caller);
+    await timeline.learnOfEdits();
 
     // A build that is broken now is always told. With `since`, other errors only if they were seen after it.
     const isWanted = ({ fixed, verified, last }: Problem): boolean =>
@@ -83,14 +83,15 @@ export function standingBuildErrors(app: App): Diagnostic[] {
   return open.filter((problem) => isBuild(problem) && !isStale(app, problem)).map(({ diagnostic }) => diagnostic);
 }
 
-/** Whether a file of its stack has been edited since it was last seen; without a stack, any file. */
-function isStale(app: App, { diagnostic, last, verified, historic, explanation }: Problem): boolean {
+/** Whether a file of its stack has been edited since it was last seen; without a stack, any code. */
+function isStale(app: App, problem: Problem): boolean {
+  const { diagnostic, last, verified, historic, explanation } = problem;
   if (verified || historic) return historic === true;
   const { workspace } = app;
   const stacks = [diagnostic, ...(explanation ? [explanation.diagnostic] : [])];
   const files = stacks.flatMap((each) => [each, ...(each.callers ?? [])].flatMap(({ file }) => file ?? []));
   // A failed request's own line only sent it; unless the server said why, the fault may be anywhere.
   const causeIsKnown = diagnostic.source === 'network' ? explanation?.diagnostic.file : files.length > 0;
-  if (!causeIsKnown) return filesEditedSince(workspace, workspace.root, last.time).length > 0;
+  if (!causeIsKnown) return app.use(Timeline).isEditedSince(problem);
   return files.some((file) => (statOf(workspace.find(file)?.absolute ?? '')?.ctimeMs ?? Infinity) > last.time + 1);
 }

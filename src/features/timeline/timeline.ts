@@ -3,8 +3,8 @@ import { BoundedMap } from '../../core/bounded-map.ts';
 import type { Caller } from '../../core/call.ts';
 import { nextMoment } from '../../core/cursor.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
-import { filesEditedSince } from '../../core/source-files.ts';
 import { within } from '../../core/waiting.ts';
+import { Revisions } from '../revisions/revisions.ts';
 import { isFor, type Problem, type Sighting, type Trigger } from './problem.ts';
 
 /** Something that sees errors: a log, a dev server's build, a browser tab. */
@@ -62,11 +62,14 @@ export class Timeline {
   }
 
   async catchUp(stage: Observer['stage'], thorough = false, caller?: Caller): Promise<void> {
+    if (stage === 'build') await this.learnOfEdits();
     const due = this.observersFor(caller).filter((observer) => observer.stage === stage);
     await within(CATCH_UP_DEADLINE_MS, Promise.allSettled(due.map(async (observer) => observer.catchUp(thorough))));
   }
 
   report(diagnostic: Diagnostic, { time, count = 1, triggers = [], ...about }: Report = {}): Problem {
+    // From here on a deleted file counts, which leaves no stamp behind.
+    this.app.use(Revisions);
     const moment = nextMoment(time);
     const key = identity(diagnostic) + (about.owner?.id ?? '');
     const earlier = this.known.get(key);
@@ -90,13 +93,19 @@ export class Timeline {
     for (const problem of this.open().filter((each) => isFor(caller, each))) {
       const trigger = problem.last.time < startedAt && problem.triggers.find((candidate) => candidate.key === key);
       if (!trigger) continue;
-      if (
-        !trigger.needsEdit ||
-        filesEditedSince(this.app.workspace, this.app.workspace.root, problem.last.time).length > 0
-      ) {
+      if (!trigger.needsEdit || this.isEditedSince(problem)) {
         problem.fixed = nextMoment();
       }
     }
+  }
+
+  async learnOfEdits(): Promise<void> {
+    if (this.open().length > 0) await this.app.use(Revisions).current();
+  }
+
+  /** Whether any code has changed since it was last seen, as of `learnOfEdits`. */
+  isEditedSince({ last }: Problem): boolean {
+    return this.app.use(Revisions).lastEditAt.code > last.time;
   }
 
   /** Makes these the only open errors of a build: those that are no longer among them are fixed. */

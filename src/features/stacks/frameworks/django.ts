@@ -23,6 +23,6 @@ export const django: Stack = {
       }),
     }),
     servesPages: (pkg) => pkg.dir.relative === '.' && !pkg.uses('next', 'nuxt') && !pkg.has('index.html'),
-    buildCheck: (server) => new DjangoReload(server),
+    buildCheck: (server, app) => new DjangoReload(server, app),
   },
 };

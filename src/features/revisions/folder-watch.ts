@@ -1,0 +1,102 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync, statfsSync, watch, writeFileSync, type FSWatcher } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { codeOf } from '../../core/errors.ts';
+import { within } from '../../core/waiting.ts';
+
+/** Elsewhere Node only emulates a recursive watch, with one for every file. */
+const IS_RECURSIVE = process.platform === 'darwin' || process.platform === 'win32';
+/** Linux takes a watch on NFS, SMB, 9p (WSL's drives), FUSE and VirtualBox, but misses what the other side writes. */
+const SHARED_FILE_SYSTEMS = [0x6969, 0xff534d42, 0xfe534d42, 0x01021997, 0x65735546, 0x786f4256];
+/** Linux queues 16,384 events, and Node does not tell when more were dropped. */
+const FLOOD = 5000;
+const MARKER_DEADLINE_MS = 1000;
+const MARKERS_MISSED = 3;
+
+/** Hears which paths the system says were touched. Folders are relative to the root and end in a slash. */
+export class FolderWatch {
+  private readonly watchers = new Map<string, FSWatcher>();
+  /** Whether each was made, moved or removed, as against written. */
+  private touched = new Map<string, boolean>();
+  private burst = 0;
+  private hasOverflowed = false;
+  private missed = 0;
+  private isClosed = false;
+  private marker?: { name: string; heard: (value: true) => void };
+
+  /** `wants` is asked of each touched path. */
+  constructor(
+    private readonly root: string,
+    private readonly wants: (file: string) => boolean,
+  ) {
+    this.open(tmpdir(), tmpdir(), false, (name) => name === this.marker?.name && this.marker.heard(true));
+    if (IS_RECURSIVE)
+      this.open('', root, true, (name, isRename) => this.note(name.replaceAll(path.sep, '/'), isRename));
+  }
+
+  /** Also for a folder that is watched already: another may have taken its name. */
+  add(folder: string): void {
+    if (IS_RECURSIVE) return;
+    this.open(folder, path.join(this.root, folder), false, (name, isRename) => this.note(folder + name, isRename));
+  }
+
+  remove(folder: string): void {
+    if (IS_RECURSIVE) return;
+    this.watchers.get(folder)?.close();
+    this.watchers.delete(folder);
+  }
+
+  /**
+   * All that was touched before now, or undefined if some may have been missed. Events come in order, so once we hear
+   * of a file of our own, none is still on its way.
+   */
+  async take(): Promise<Map<string, boolean> | undefined> {
+    if (this.isClosed) return undefined;
+    const name = `web-dev-mcp-${randomUUID()}`;
+    const hearing = new Promise<true>((heard) => (this.marker = { name, heard }));
+    try {
+      writeFileSync(path.join(tmpdir(), name), '', { flag: 'wx' });
+      rmSync(path.join(tmpdir(), name));
+      this.missed = (await within(MARKER_DEADLINE_MS, hearing)) ? 0 : this.missed + 1;
+    } catch {
+      this.missed = MARKERS_MISSED;
+    }
+    if (this.missed >= MARKERS_MISSED) this.close();
+    const { touched, hasOverflowed } = this;
+    this.touched = new Map();
+    this.hasOverflowed = false;
+    return this.isClosed || this.missed > 0 || hasOverflowed ? undefined : touched;
+  }
+
+  close(): void {
+    this.isClosed = true;
+    for (const watcher of this.watchers.values()) watcher.close();
+    this.watchers.clear();
+  }
+
+  private note(file: string, isRename: boolean): void {
+    if (this.wants(file)) this.touched.set(file, isRename || this.touched.get(file) === true);
+  }
+
+  private open(key: string, folder: string, recursive: boolean, hear: (name: string, isRename: boolean) => void): void {
+    if (this.isClosed) return;
+    try {
+      if (!IS_RECURSIVE && SHARED_FILE_SYSTEMS.includes(statfsSync(folder).type)) return this.close();
+      const watcher = watch(folder, { recursive, persistent: false }, (type, name) => {
+        if (this.burst++ === 0) setImmediate(() => (this.burst = 0));
+        // Windows names no file when its buffer has overflowed.
+        this.hasOverflowed ||= name === null || (this.burst > FLOOD && !IS_RECURSIVE);
+        if (name !== null) hear(name, type === 'rename');
+      });
+      this.watchers.get(key)?.close();
+      this.watchers.set(
+        key,
+        watcher.on('error', () => this.close()),
+      );
+    } catch (error) {
+      // When the system refuses more watches, all of ours are given back: the dev server needs them more.
+      if (!['ENOENT', 'ENOTDIR', 'EACCES'].includes(codeOf(error) ?? '')) this.close();
+    }
+  }
+}
