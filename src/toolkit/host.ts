@@ -1,7 +1,7 @@
 import { App } from '../core/app.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { applyConfig } from '../core/settings/config.ts';
-import type { Settings } from '../core/settings/definitions.ts';
+import { CONFIG_FILE, type Settings } from '../core/settings/definitions.ts';
 import type { Launch } from '../core/settings/launch.ts';
 import { rootProblem } from '../core/settings/root.ts';
 import { Queue } from '../core/waiting.ts';
@@ -103,12 +103,24 @@ export class Host {
     await this.appIfOpen()?.dispose();
   }
 
+  private configured(root: string): Pick<Opened, 'settings' | 'warnings'> {
+    try {
+      const configured = applyConfig(this.launch.settings, root);
+      this.catalog.assertKnownNames(configured.settings);
+      return configured;
+    } catch (error) {
+      if (!(error instanceof ToolError)) throw error;
+      throw new ToolError(
+        `${error.message}\nNo tool runs until the user corrects ${CONFIG_FILE} and restarts the server.`,
+      );
+    }
+  }
+
   private open(root: string, chosen: boolean): Opened {
     try {
       const problem = rootProblem(root, chosen);
       if (problem) throw new ToolError(problem);
-      const { settings, warnings } = applyConfig(this.launch.settings, root);
-      this.catalog.assertKnownNames(settings);
+      const { settings, warnings } = this.configured(root);
       const app = new App(root, settings, STACKS);
       app.runner.router = (command, call) => routePhp(app, command, call);
       // At once, since the user's own dev server may be serving them. The first call tells of a failure.

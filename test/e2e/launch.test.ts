@@ -90,13 +90,40 @@ describe('settings', () => {
     ['{\n"deny": [}', `${CONFIG}:2`],
     ['{"version": 2}', 'this release reads 1'],
     ['{"deny": ["gti"]}', '"gti" is unknown'],
-  ])('the config %j is an error that names the cause', async (text, cause) => {
-    expect(await (await serveProject({ [CONFIG]: text })).refusal('list_dir')).toContain(cause);
+    ['{"readonly": true}', '"readonly" is not a setting. Did you mean readOnly?'],
+    ['{"read_only": true}', 'Did you mean readOnly?'],
+    ['{"readOnly": "yes"}', '"yes" is neither true nor false'],
+    ['{"maxDeletedFiles": "none"}', '"maxDeletedFiles" in'],
+    ['{"deny": ["files"],\n"deny": ["git"]}', `${CONFIG}:2 sets "deny" a second time`],
+  ])('the config %j is an error that names the cause, and lets no write through', async (text, cause) => {
+    const { refusal, root } = await serveProject({ [CONFIG]: text });
+    expect(await refusal('write_file', { path: 'a.txt', content: 'a' })).toContain(cause);
+    expect(readdirSync(root)).toEqual([CONFIG]);
+  });
+
+  test('a config file that cannot be read is not taken for none', async () => {
+    const root = makeProject();
+    symlinkSync('moved.json', path.join(root, CONFIG));
+    expect(await (await launch({ root })).refusal('list_dir')).toContain('cannot be read');
+  });
+
+  test('a config may have a BOM, a schema and remarks', async () => {
+    const text = '\uFEFF{"$schema": "x", "//": "a", "//": "b", /* c */ "readOnly": true,}';
+    const { call, refusal } = await serveProject({ [CONFIG]: text });
+    expect((await call('list_dir')).text).not.toContain('warning');
+    expect(await refusal('write_file', { path: 'a.txt', content: 'a' })).toContain('read-only');
+  });
+
+  test.each(['WEB_DEV_MCP_READONLY', 'web_dev_mcp_read_only'])('%s does not start the server', async (name) => {
+    const { failed, stderr } = await execa(process.execPath, [CLI], { env: { [name]: '1' }, input: '', reject: false });
+    expect(failed).toBe(true);
+    expect(stderr).toContain(`Unknown variable ${name}. Did you mean WEB_DEV_MCP_READ_ONLY?`);
   });
 
   test.each([
     [['--raed-only'], 'Did you mean --read-only'],
     [['--max-output-chars', 'many'], '--max-output-chars'],
+    [['--config', '${workspaceFolder}/limits.json'], 'did not fill in'],
     [['--deny', 'git_comit'], 'Did you mean git_commit'],
   ])('%j does not start the server', async (flags, cause) => {
     const { failed, stderr, stdout } = await shellIn(makeProject())(...flags);

@@ -1,4 +1,6 @@
+import { lstatSync } from 'node:fs';
 import path from 'node:path';
+import { visit } from 'jsonc-parser';
 import { ToolError } from '../errors.ts';
 import { textOf } from '../files.ts';
 import { parseJsonFile, strings } from '../json.ts';
@@ -8,7 +10,7 @@ import type { Definition } from './kinds.ts';
 import { settingValue } from './values.ts';
 
 const CONFIG_VERSION = 1;
-const FILE_SETTINGS = SETTING_NAMES.filter((name) => name !== 'root' && name !== 'config');
+const REMARK = /^(?:\$schema|\$comment|\/\/.*)$/;
 
 export function withDefaults(given: Partial<Settings>): Settings {
   const defaults = Object.fromEntries(SETTING_NAMES.map((name) => [name, DEFINITIONS[name].fallback]));
@@ -19,9 +21,22 @@ function repositoryMaySet({ repository, fallback }: Definition, value: unknown):
   return repository === 'lower' ? Number(value) <= Number(fallback) : repository !== undefined;
 }
 
+/** JSON keeps the last of two equal keys, which would silently drop a limit. */
+function assertNoRepeatedKey(text: string, shown: string): void {
+  const seen = new Set<string>();
+  visit(text, {
+    onObjectProperty(key, _offset, _length, line, _column, parents) {
+      const place = JSON.stringify([...parents(), key]);
+      if (seen.has(place)) throw new ToolError(`${shown}:${line + 1} sets "${key}" a second time. Keep one.`);
+      if (!REMARK.test(key)) seen.add(place);
+    },
+  });
+}
+
 /**
  * Adds the config file to what flags and variables set; those win.
  * A file that the operator did not name came with the repository, so it cannot raise its own rights.
+ * What cannot be understood is an error: it may be a limit that its author believes to hold.
  */
 export function applyConfig(
   given: Partial<Settings>,
@@ -29,22 +44,32 @@ export function applyConfig(
 ): { settings: Settings; warnings: string[] } {
   const file = given.config ?? (root && path.join(root, CONFIG_FILE));
   const text = file ? textOf(file) : undefined;
-  if (given.config && text === undefined) throw new ToolError(`The config file ${given.config} cannot be read.`);
+  if (file && text === undefined && (given.config || lstatSync(file, { throwIfNoEntry: false }))) {
+    throw new ToolError(`The config file ${file} cannot be read.`);
+  }
   if (!file || text === undefined) return { settings: withDefaults(given), warnings: [] };
 
   const shown = given.config ?? CONFIG_FILE;
-  const { version = CONFIG_VERSION, $schema: _, ...entries } = parseJsonFile(text, shown);
+  const { version = CONFIG_VERSION, ...entries } = parseJsonFile(text, shown);
   if (version !== CONFIG_VERSION) {
     throw new ToolError(`${shown} has "version": ${JSON.stringify(version)}; this release reads ${CONFIG_VERSION}.`);
   }
+  assertNoRepeatedKey(text, shown);
   const fromFile: Record<string, unknown> = {};
   const warnings: string[] = [];
   for (const [key, raw] of Object.entries(entries)) {
-    const name = FILE_SETTINGS.find((known) => known === key);
-    if (!name) {
-      warnings.push(`${shown}: unknown setting "${key}" ignored.${didYouMean(key, FILE_SETTINGS)}`);
-    } else if (given.config || repositoryMaySet(DEFINITIONS[name], raw)) {
-      fromFile[name] = settingValue(name, raw, `"${name}" in ${shown}`, path.dirname(file));
+    if (REMARK.test(key)) continue;
+    const name = SETTING_NAMES.find((known) => known === key);
+    if (!name) throw new ToolError(`${shown}: "${key}" is not a setting.${didYouMean(key, SETTING_NAMES)}`);
+    const origin = `"${name}" in ${shown}`;
+    if (DEFINITIONS[name].kind === 'switch' && typeof raw !== 'boolean' && raw !== 'true' && raw !== 'false') {
+      throw new ToolError(`${origin} is not valid: ${JSON.stringify(raw)} is neither true nor false.`);
+    }
+    const value = settingValue(name, raw, origin, path.dirname(file));
+    if (name === 'root' || name === 'config') {
+      warnings.push(`${shown}: "${key}" ignored. Only a flag or a variable sets it.`);
+    } else if (given.config || repositoryMaySet(DEFINITIONS[name], value)) {
+      fromFile[name] = value;
     } else {
       warnings.push(`${shown}: "${key}" ignored. It takes effect only if the server is started with --config.`);
     }

@@ -17,7 +17,22 @@ const FLAGS = new Map<string, SettingName>([
   ['project', 'root'],
 ]);
 
+const MEANT_FOR_US = /^web[_-]?dev[_-]?mcp[_-]/i;
+/** What we set for our own children, and what Kubernetes sets for a service of our name. */
+const NO_SETTING = /^WEB_DEV_MCP_(?:REPORT|EXEC|(?:\w+_)?SERVICE_(?:HOST|PORT\w*)|(?:\w+_)?PORT_\d+_\w+)$/;
+
+/** A misspelt variable may be a limit that the operator believes to hold. */
+function assertKnownVariables(env: NodeJS.ProcessEnv): void {
+  const known = SETTING_NAMES.map(variableOf);
+  const isKnown = (name: string): boolean => known.includes(process.platform === 'win32' ? name.toUpperCase() : name);
+  const unknown = Object.keys(env).find(
+    (name) => env[name] && MEANT_FOR_US.test(name) && !isKnown(name) && !NO_SETTING.test(name),
+  );
+  if (unknown) throw new ToolError(`Unknown variable ${unknown}.${didYouMean(unknown, known)} See --help.`);
+}
+
 function fromVariables(env: NodeJS.ProcessEnv): Given {
+  assertKnownVariables(env);
   const variables = [['WORKSPACE_ROOT', 'root'] as const, ...SETTING_NAMES.map((n) => [variableOf(n), n] as const)];
   return new Map(variables.flatMap(([origin, name]) => (env[origin] ? [[name, { value: env[origin], origin }]] : [])));
 }
@@ -52,7 +67,9 @@ export function readLaunch(args: string[], env: NodeJS.ProcessEnv, cwd: string):
   const warnings: string[] = [];
   for (const [name, { value, origin }] of [...fromVariables(env), ...fromFlags(args)]) {
     if (DEFINITIONS[name].kind === 'path' && typeof value === 'string' && /\$\{[^}]*\}/.test(value)) {
-      warnings.push(`${origin} is the literal text ${value}, which the client did not fill in; it counts as unset.`);
+      const unfilled = `${origin} is the literal text ${value}, which the client did not fill in`;
+      if (name === 'config') throw new ToolError(`${unfilled}. Give the file's path: its limits would not hold.`);
+      warnings.push(`${unfilled}; it counts as unset.`);
     } else {
       settings[name] = settingValue(name, value, origin, cwd);
     }
