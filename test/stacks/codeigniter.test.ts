@@ -188,3 +188,24 @@ test('Shield is installed and set up, and Composer packages come and go', async 
   await call('composer_remove', { packages, confirm: true });
   expect(await refusal('composer_remove', { packages, confirm: true })).toContain('is not a dependency');
 });
+
+test('a rollback, and a migration or seeder that deletes rows, need confirm', async () => {
+  const migration = (name: string, up: string) =>
+    `<?php\nnamespace App\\Database\\Migrations;\nclass ${name} extends \\CodeIgniter\\Database\\Migration {
+      public function up() { ${up} }
+      public function down() { $this->forge->dropTable('urns', true); }\n}`;
+  const create = `$this->forge->dropTable('urns', true); $this->forge->addField('id')->createTable('urns');
+    $this->db->table('urns')->insert(['id' => 1]);`;
+  withFiles({ 'app/Database/Migrations/2998-01-01-000000_Urns.php': migration('Urns', create) });
+  await server.call('spark', { command: 'migrate' });
+  expect(await server.refusal('spark', { command: 'migrate:rollback' })).toMatch(/roll back \d+ of .*Urns.*confirm/);
+  await server.call('spark', { command: 'migrate' });
+
+  withFiles({
+    'app/Database/Migrations/2998-01-02-000000_NoUrns.php': migration('NoUrns', "$this->forge->dropTable('urns');"),
+    'app/Database/Seeds/Wipe.php': "<?php class Wipe { function run() { $this->db->table('urns')->truncate(); } }",
+  });
+  expect(await server.refusal('spark', { command: 'migrate' })).toMatch(/dropTable\('urns'\) at .*NoUrns.php:4/);
+  expect(await server.refusal('spark', { command: 'db:seed Wipe' })).toContain('Wipe.php:1');
+  await server.call('spark', { command: 'migrate', confirm: true });
+});

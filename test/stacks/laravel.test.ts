@@ -154,7 +154,7 @@ describe('generators', () => {
     const code = `$user = User::factory()->create(['name' => 'Ada']);
       $note = $user->mentions()->create(['user_id' => $user->id]);
       [$user->notes->count(), $note->user->name, $note->notable->name]`;
-    expect(await tinker(code)).toBe('[1,"Ada","Ada"]');
+    expect(await tinker(code, true)).toBe('[1,"Ada","Ada"]');
 
     expect((await server.call('generate_eloquent_relation', relation)).text).toMatch(/^Nothing changed/);
     const pivot = await server.call('generate_eloquent_relation', {
@@ -388,12 +388,12 @@ describe('a row in the development database survives', () => {
     'Schema::drop("users")',
     'Artisan::call("migrate:fresh")',
   ])('unconfirmed tinker: %s', async (code) => {
-    expect((await server.attempt('laravel_tinker_eval', { code })).text).toMatch(/rolled.back/);
+    expect((await server.attempt('laravel_tinker_eval', { code })).text).toContain('confirm: true');
     expect(await count()).toBe('1');
   });
 
   test('and tinker starts no program, and ends an endless loop', async () => {
-    expect(await server.refusal('laravel_tinker_eval', { code: 'exec("true")' })).toContain('needs confirm');
+    expect(await server.refusal('laravel_tinker_eval', { code: 'exec("true")' })).toContain('start a program');
     expect(await server.refusal('laravel_tinker_eval', { code: 'while (true);', timeoutMs: 500 })).toContain(
       'timed out',
     );

@@ -1,8 +1,9 @@
 import { describe, expect, test, vi } from 'vitest';
 import { App } from '../../src/core/app.ts';
 import { withDefaults } from '../../src/core/settings/config.ts';
-import { artisanConsequence, artisanInvocation } from '../../src/features/laravel/artisan.ts';
+import { artisanInvocation, artisanPolicy } from '../../src/features/laravel/artisan.ts';
 import { bladeLine } from '../../src/features/php/blade-lines.ts';
+import { erasingConsequence } from '../../src/features/php/command-policy.ts';
 import { PhpSource } from '../../src/features/php/source.ts';
 import { planServices } from '../../src/features/processes/service-plans.ts';
 import { Project } from '../../src/features/project/project.ts';
@@ -49,7 +50,7 @@ test("beside a PHP API, the page to open is the front end's, and Laravel's own V
 test('the operator can allow more commands, and the destructive ones still need confirm', () => {
   const app = appWith({ allowArtisan: ['app:*', 'db:*'] });
   const consequence = (line: string) =>
-    artisanConsequence(app, artisanInvocation(app, app.use(Project).owning('api'), line));
+    erasingConsequence(artisanPolicy(app), artisanInvocation(app, app.use(Project).owning('api'), line).command);
   expect(consequence('php artisan app:report --env=testing')).toBeUndefined();
   expect(consequence('db:wi')).toContain('db:wipe');
   expect(() => consequence('queue:f')).toThrow('ambiguous');

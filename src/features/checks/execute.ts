@@ -7,6 +7,7 @@ import { textOf } from '../../core/files.ts';
 import { commandText } from '../../core/runner/command.ts';
 import type { Finished } from '../../core/runner/runner.ts';
 import { clip, counted } from '../../core/text.ts';
+import { assertLosesNothing } from '../processes/erasing-commands.ts';
 import type { CheckDiagnostic, CheckResult } from './check-run.ts';
 import type { Findings, Outcome } from './checker.ts';
 import { REPORTS_FOLDER, type Step } from './planning/plan.ts';
@@ -26,7 +27,8 @@ const MAX_DIAGNOSTICS = 1000;
 
 const isError = ({ severity }: { severity?: string }): boolean => severity !== 'warning';
 
-async function runCommands(app: App, { plan, reportFile }: Step, call: Call): Promise<[Finished, Outcome]> {
+async function runCommands(app: App, { pkg, plan, reportFile }: Step, call: Call): Promise<[Finished, Outcome]> {
+  for (const command of plan.commands) await assertLosesNothing(app, pkg, command, call);
   await app.store.folder(REPORTS_FOLDER);
   try {
     let last: Finished | undefined;

@@ -5,6 +5,7 @@ import { listCommands } from '../php/command-list.ts';
 import {
   checkedInvocation,
   commonConsequence,
+  erasingConsequence,
   forcedConsequence,
   isAllowed,
   optionValues,
@@ -38,7 +39,7 @@ const ASKS_IN_PRODUCTION = ['migrate:rollback', 'migrate:refresh'];
 const FAILURE =
   /^(?:\[[\w\\]*(?:Exception|Error)\]$|File exists: |Error while creating|Command ".*" not found|Migration failed|Invalid batch)/m;
 
-function policyOf(app: App): Policy {
+export function sparkPolicy(app: App): Policy {
   return { console: 'spark', allowed: [...ALLOWED, ...app.settings.allowSpark], destructive: DESTRUCTIVE };
 }
 
@@ -57,22 +58,18 @@ function assertComplete({ command, args }: Invocation): void {
 }
 
 export function sparkInvocation(app: App, pkg: Package, line: string, given: string[] = []): Invocation {
-  const { command, args } = checkedInvocation(policyOf(app), pkg, line, given);
+  const { command, args } = checkedInvocation(sparkPolicy(app), pkg, line, given);
   // Spark silently ignores `--name=value`.
   return { command, args: args.flatMap((arg) => /^(-[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? arg) };
 }
 
-/** What would happen, if this needs `confirm`. */
-export function sparkConsequence(app: App, pkg: Package, invocation: Invocation): string | undefined {
+/** What would happen, if an option or the environment needs `confirm`. */
+export function sparkConsequence(pkg: Package, invocation: Invocation): string | undefined {
   const { command, args } = invocation;
-  const common = commonConsequence(policyOf(app), invocation);
-  if (common) return common;
-  if (optionValues(args, 'f').length > 0) return forcedConsequence(command);
-  if (command !== 'migrate:rollback') return undefined;
-  if (optionValues(args, 'b').length > 0) return 'roll back every batch after the given one, deleting their data';
-  return isInProduction(pkg)
-    ? 'roll back migrations in production (CI_ENVIRONMENT is "production" or unset)'
-    : undefined;
+  if (ASKS_IN_PRODUCTION.includes(command) && isInProduction(pkg)) {
+    return 'roll back migrations in production (CI_ENVIRONMENT is "production" or unset)';
+  }
+  return commonConsequence(invocation) ?? (optionValues(args, 'f').length > 0 ? forcedConsequence(command) : undefined);
 }
 
 export function runSpark(app: App, pkg: Package, invocation: Invocation, call: Call): Promise<ConsoleResult> {
@@ -86,11 +83,11 @@ export function runSpark(app: App, pkg: Package, invocation: Invocation, call: C
 
 export async function sparkCommands(app: App, pkg: Package, call: Call): Promise<SparkCommand[]> {
   const commands = await listCommands(app, pkg, 'spark', call);
-  const policy = policyOf(app);
+  const policy = sparkPolicy(app);
   return commands.map(({ name, description }) => ({
     name,
     description,
     allowed: isAllowed(policy, name),
-    needsConfirm: Object.hasOwn(DESTRUCTIVE, name),
+    needsConfirm: erasingConsequence(policy, name) !== undefined,
   }));
 }

@@ -7,7 +7,6 @@ import {
   checkedInvocation,
   commonConsequence,
   forcedConsequence,
-  optionValues,
   type Invocation,
   type Policy,
 } from '../php/command-policy.ts';
@@ -17,8 +16,8 @@ import type { Package } from '../project/package.ts';
 
 // The queue commands are named as well as covered by their group, so that their abbreviations are understood.
 const ALLOWED = `make:* migrate migrate:status migrate:rollback db:seed db:show db:table model:show about route:list
-  config:clear cache:clear route:clear view:clear reverb:start queue:* queue:work queue:listen queue:failed queue:forget
-  queue:retry queue:restart queue:prune-failed queue:table queue:failed-table`;
+  config:clear cache:clear route:clear view:clear reverb:start queue:* queue:work queue:listen queue:failed
+  queue:retry queue:restart queue:table queue:failed-table`;
 
 const DESTRUCTIVE = {
   'migrate:fresh': 'drops every table and its data',
@@ -27,6 +26,9 @@ const DESTRUCTIVE = {
   'db:wipe': 'drops every table and its data',
   'queue:clear': 'deletes all waiting jobs',
   'queue:flush': 'deletes all failed jobs',
+  'queue:forget': 'deletes a failed job',
+  'queue:prune-failed': 'deletes the older failed jobs',
+  'queue:prune-batches': 'deletes the records of older job batches',
 };
 
 const LONG_RUNNING = /^(?:queue:work|queue:listen|reverb:start|schedule:work|horizon|pail)$/;
@@ -35,7 +37,7 @@ const FAILURE = /^(?:ERROR |WARN +Command cancelled)|already exists!$/m;
 /** A worker that cannot reach its queue ends within this time, and is then reported as failed. */
 const EARLY_EXIT_MS = 1500;
 
-function policyOf(app: App): Policy {
+export function artisanPolicy(app: App): Policy {
   return {
     console: 'artisan',
     allowed: [...ALLOWED.split(/\s+/), ...app.settings.allowArtisan],
@@ -44,22 +46,15 @@ function policyOf(app: App): Policy {
 }
 
 export function artisanInvocation(app: App, pkg: Package, command: string, args: string[] = []): Invocation {
-  return checkedInvocation(policyOf(app), pkg, command, args);
+  return checkedInvocation(artisanPolicy(app), pkg, command, args);
 }
 
-/** What would happen, if this needs `confirm`. */
-export function artisanConsequence(app: App, invocation: Invocation): string | undefined {
+/** What would happen, if an option needs `confirm`. */
+export function artisanConsequence(invocation: Invocation): string | undefined {
   const { command, args } = invocation;
-  const common = commonConsequence(policyOf(app), invocation);
-  if (common) return common;
   // -f is --factory for make:model, and --force for the other generators.
-  if (/^make:(?!model$)/.test(command) && args.some((arg) => /^-[a-z]*f/i.test(arg))) return forcedConsequence(command);
-  if (command === 'migrate:rollback' && optionValues(args, 'step').some((steps) => Number(steps) > 1)) {
-    return 'roll back several migrations, whichever batch they belong to, deleting their data';
-  }
-  const prunesAll =
-    command === 'queue:prune-failed' && optionValues(args, 'hours').some((hours) => !(Number(hours) >= 1));
-  return prunesAll ? 'delete all failed jobs' : undefined;
+  const isForced = /^make:(?!model$)/.test(command) && args.some((arg) => /^-[a-z]*f/i.test(arg));
+  return commonConsequence(invocation) ?? (isForced ? forcedConsequence(command) : undefined);
 }
 
 export function artisanCommand(pkg: Package, { command, args }: Invocation, env?: Command['env']): Command {

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
-import { isObject, stringEntries, tryParseJson } from '../../core/json.ts';
+import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.ts';
 import { clip, lines } from '../../core/text.ts';
 import type { Package } from '../project/package.ts';
 import { compactOutput } from './console-run.ts';
@@ -15,6 +15,7 @@ export type ConsoleName = (typeof CONSOLES)[number];
 interface ListedCommand {
   name: string;
   description: string;
+  aliases?: string[];
 }
 
 const TIMEOUT_MS = 60_000;
@@ -26,8 +27,12 @@ function artisanCommands(output: string): ListedCommand[] {
   const commands = isObject(list) && Array.isArray(list.commands) ? list.commands.filter(isObject) : [];
   return commands
     .filter(({ hidden }) => !hidden)
-    .map(stringEntries)
-    .flatMap(({ name, description = '' }) => (name ? [{ name, description }] : []));
+    .flatMap((command) => {
+      const { name, description = '' } = stringEntries(command);
+      // Its usage is the synopsis, then any examples and aliases.
+      const aliases = strings(command.usage).filter((usage) => !usage.includes(' ') && usage !== name);
+      return name ? [{ name, description, aliases }] : [];
+    });
 }
 
 function sparkCommands(output: string): ListedCommand[] {

@@ -19,6 +19,11 @@ export interface Invocation {
 }
 
 const HARMLESS_ENVIRONMENT = /^(?:local|dev|development|test|testing)$/;
+const ERASING_WORD =
+  /(?:^|[:_-])(?:fresh|refresh|reset|rollback|wipe|prune|purge|flush|clear|clean(?:up)?|forget|delete|destroy|drop|truncate|remove|erase)(?:$|[:_-])/i;
+/** What these clear is made again on demand. */
+const CLEARS_A_CACHE =
+  /cache|^(?:config|route|view|event|optimize|icons|debugbar):clear$|clear-compiled|optimize-clear/;
 
 export function isAllowed({ allowed, destructive }: Policy, command: string): boolean {
   const matches = (entry: string): boolean =>
@@ -27,9 +32,9 @@ export function isAllowed({ allowed, destructive }: Policy, command: string): bo
 }
 
 /** As Symfony's console reads it: each part may be cut short, in any case. */
-function abbreviates(short: string, full: string): boolean {
+export function abbreviates(short: string, full: string): boolean {
   const [given, parts] = [short.toLowerCase().split(':'), full.split(':')];
-  return given.length === parts.length && given.every((start, index) => parts[index]?.startsWith(start));
+  return given.length === parts.length && given.every((start, index) => parts[index]?.toLowerCase().startsWith(start));
 }
 
 /** An abbreviation is expanded here, so that the command that is judged is the command that runs. */
@@ -78,9 +83,15 @@ export function optionValues(args: string[], name: string): string[] {
   });
 }
 
-/** What would happen, if the command or an option that both consoles share needs `confirm`. */
-export function commonConsequence(policy: Policy, { command, args }: Invocation): string | undefined {
-  if (Object.hasOwn(policy.destructive, command)) return `run ${command}, which ${policy.destructive[command]}`;
+/** What a command would delete, going by its name. That covers the commands of packages and of the app itself. */
+export function erasingConsequence({ destructive }: Policy, command: string): string | undefined {
+  if (Object.hasOwn(destructive, command)) return `run ${command}, which ${destructive[command]}`;
+  const erases = ERASING_WORD.test(command) && !CLEARS_A_CACHE.test(command);
+  return erases ? `run ${command}, which by its name deletes data` : undefined;
+}
+
+/** What would happen, if an option that both consoles share needs `confirm`. */
+export function commonConsequence({ command, args }: Invocation): string | undefined {
   const environment = optionValues(args, 'env').find((name) => !HARMLESS_ENVIRONMENT.test(name));
   if (environment !== undefined) return `run ${command} against the environment "${environment}"`;
   return optionValues(args, 'force').length > 0 ? forcedConsequence(command) : undefined;

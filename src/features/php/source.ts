@@ -85,9 +85,13 @@ export class PhpSource {
     return members.find((node) => node.kind === 'method' && nameOf(node).toLowerCase() === method.toLowerCase());
   }
 
+  get nodes(): PhpNode[] {
+    return [...descend(this.tree)];
+  }
+
   /** Every call of a method of that name, on any object or class. */
   callsOf(method: string): PhpNode[] {
-    return [...descend(this.tree)].filter(({ kind, what }) => kind === 'call' && nameOf(what?.offset) === method);
+    return this.nodes.filter(({ kind, what }) => kind === 'call' && nameOf(what?.offset) === method);
   }
 
   /** The white space before a node, if it starts its line. */

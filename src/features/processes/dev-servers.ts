@@ -12,6 +12,7 @@ import { withPhpContainer } from '../docker/php/dev-server.ts';
 import type { Package } from '../project/package.ts';
 import type { Scope } from '../project/project.ts';
 import type { ServicePlan } from '../stacks/stack.ts';
+import { assertLosesNothing } from './erasing-commands.ts';
 import { Readiness, type NotReady } from './readiness.ts';
 import { pagesFirst, planServices, servesAssets } from './service-plans.ts';
 import { Service, serviceKey } from './service.ts';
@@ -165,7 +166,9 @@ export class DevServers {
   private async launch(plan: ServicePlan, attempt: Attempt, call: Call): Promise<Service> {
     const wanted = attempt.port ?? plan.usualPort;
     const port = wanted && (attempt.mayMove || !attempt.port) ? await freePort(wanted) : wanted;
-    const job = await this.app.runner.start(plan.command(port));
+    const command = plan.command(port);
+    await assertLosesNothing(this.app, plan.pkg, command, call);
+    const job = await this.app.runner.start(command);
     call.jobs.push(job);
     call.progress(`starting ${plan.name}: ${job.label}`);
     const service = new Service(this.app, plan, job);

@@ -10,6 +10,8 @@ import type { Package } from '../project/package.ts';
 import { Project, type Scope } from '../project/project.ts';
 import type { Target } from '../stacks/stack.ts';
 import { LogObserver } from '../timeline/log-observer.ts';
+import { commandLoss } from './erasing-commands.ts';
+import { installKeepingLockfile, type Installed, type InstallStep } from './lockfiles.ts';
 import { findScript, scriptCommand } from './scripts.ts';
 
 export interface ScriptRequest extends Scope {
@@ -21,6 +23,7 @@ export interface ScriptRequest extends Scope {
 
 /** Long enough for a command that cannot start at all to say so in the same reply. */
 const EARLY_EXIT_MS = 500;
+const INSTALL_HOOK = /^(?:install|prepare|(?:pre|post)(?:install|-install-cmd|-autoload-dump))$/;
 
 /** Starts a long-running command whose errors reach the timeline under `name`. */
 async function startInBackground(app: App, name: string, command: Command): Promise<Job> {
@@ -31,6 +34,13 @@ async function startInBackground(app: App, name: string, command: Command): Prom
   LogObserver.follow(app, job, { name, base: command.cwd });
   await within(EARLY_EXIT_MS, job.ended);
   return job;
+}
+
+/** What data the script would delete, if any. */
+export async function scriptLoss(app: App, request: ScriptRequest, call: Call): Promise<string | undefined> {
+  const pkg = await app.use(Project).select(request);
+  const { scriptText = '' } = scriptCommand(pkg, findScript(pkg, request.script, request.target), request.args);
+  return commandLoss(app, pkg, scriptText, call);
 }
 
 export async function runScript(app: App, request: ScriptRequest, call: Call): Promise<Job> {
@@ -61,21 +71,40 @@ async function installRoots(app: App, scope: Scope): Promise<Package[]> {
   return root && members.flat().length > 0 ? [root] : packages;
 }
 
-/** Stops at the first command that fails. */
-export async function installDependencies(app: App, scope: Scope, call: Call): Promise<Job[]> {
-  const packages = await installRoots(app, scope);
-  const commands = packages.flatMap((pkg) =>
-    ecosystemsFor(pkg, scope.target).flatMap((ecosystem) => ecosystem.install?.(pkg) ?? []),
+function installSteps(packages: Package[], { target }: Scope): InstallStep[] {
+  return packages.flatMap((pkg) =>
+    ecosystemsFor(pkg, target).flatMap((ecosystem) =>
+      (ecosystem.install?.(pkg) ?? []).map((command) => ({ pkg, command, locking: ecosystem.locking?.(pkg) })),
+    ),
   );
-  if (commands.length === 0)
-    throw new ToolError('There is nothing to install: no manifest such as package.json was found.');
-  const jobs: Job[] = [];
-  for (const command of commands) {
-    const { job, ok } = await app.runner.run(command, call);
-    jobs.push(job);
-    if (!ok) break;
+}
+
+/** What data the scripts that run with an install would delete, if any. */
+export async function installLoss(app: App, scope: Scope, call: Call): Promise<string | undefined> {
+  for (const pkg of await installRoots(app, scope)) {
+    const installing = ecosystemsFor(pkg, scope.target).map(({ name }) => name);
+    const hooks = pkg
+      .scripts()
+      .filter(({ name, ecosystem }) => installing.includes(ecosystem) && INSTALL_HOOK.test(name));
+    const texts = hooks.flatMap((hook) => pkg.scriptChain(hook)).map(({ text }) => text);
+    const loss = await commandLoss(app, pkg, texts.join('\n'), call);
+    if (loss) return loss;
   }
-  return jobs;
+  return undefined;
+}
+
+/** Stops at the first command that fails. */
+export async function installDependencies(app: App, scope: Scope, call: Call): Promise<Installed[]> {
+  const steps = installSteps(await installRoots(app, scope), scope);
+  if (steps.length === 0)
+    throw new ToolError('There is nothing to install: no manifest such as package.json was found.');
+  const results: Installed[] = [];
+  for (const step of steps) {
+    const installed = await installKeepingLockfile(app, step, call);
+    results.push(installed);
+    if (!installed.ok) break;
+  }
+  return results;
 }
 
 export async function changeDependencies(

@@ -8,6 +8,20 @@ export interface DependencyChange {
   remove: boolean;
 }
 
+/** How an install leaves a lockfile alone that is in step with its manifest. */
+export interface Locking {
+  /** The names that the manager's lockfile may have. */
+  files: string[];
+  /** Those of other managers, which this one has no business changing. */
+  foreign?: string[];
+  /** The manager's own mode for that: its options, and what it says of a lockfile that it will not take as it is. */
+  frozen?: { args: string[]; refusal: RegExp; otherwise?: string[] };
+  /** Whether a lockfile that the manager rewrote had been in step all the same. */
+  wasInStep?: (before: string, after: string) => boolean;
+  /** For a manager that may not read a lockfile in another format than its own. */
+  formatOf?: (lockfile: string) => string | undefined;
+}
+
 /** A kind of manifest, with its way of running scripts and installing dependencies. */
 export interface Ecosystem {
   name: string;
@@ -27,5 +41,6 @@ export interface Ecosystem {
   };
   /** Run in order. */
   install?(pkg: Package): Command[];
+  locking?(pkg: Package): Locking | undefined;
   changeDependencies?(pkg: Package, change: DependencyChange): Command;
 }

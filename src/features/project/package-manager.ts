@@ -13,7 +13,7 @@ export interface ManagerChoice<Name extends string = string> {
 }
 
 /** npm's comes last: it is the one that a stray `npm install` leaves beside the real lockfile. */
-const LOCKFILES: [file: string, manager: NodePackageManager][] = [
+export const LOCKFILES: [file: string, manager: NodePackageManager][] = [
   ['pnpm-lock.yaml', 'pnpm'],
   ['bun.lock', 'bun'],
   ['bun.lockb', 'bun'],

@@ -1,9 +1,10 @@
 import { lines } from '../../core/text.ts';
+import { sparkLoss } from '../../features/codeigniter/data-loss.ts';
 import { runSpark, sparkCommands, sparkConsequence, sparkInvocation } from '../../features/codeigniter/spark.ts';
 import { frameworkApp, hasFrameworkApp } from '../../features/php/framework-app.ts';
 import { packageName, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
-import { consoleText } from '../laravel/php-replies.ts';
+import { bothConsequences, consoleText } from '../laravel/php-replies.ts';
 
 export const spark = defineTool({
   name: 'spark',
@@ -13,9 +14,10 @@ export const spark = defineTool({
   keywords: 'codeigniter php migration seed database rollback command',
   input: { command: word, args: words.optional(), package: packageName },
   unlistedInput: ['package'],
-  async confirm({ command, args, package: name }, app) {
+  async confirm({ command, args, package: name }, app, call) {
     const pkg = await frameworkApp(app, 'codeigniter', name);
-    return sparkConsequence(app, pkg, sparkInvocation(app, pkg, command, args));
+    const invocation = sparkInvocation(app, pkg, command, args);
+    return bothConsequences(sparkConsequence(pkg, invocation), await sparkLoss(app, pkg, invocation, call));
   },
   async run({ command, args, package: name }, app, call) {
     const pkg = await frameworkApp(app, 'codeigniter', name);

@@ -5,6 +5,8 @@ import { Containers } from '../../features/docker/containers.ts';
 import { Images } from '../../features/docker/images.ts';
 import { ContainerLogs } from '../../features/docker/logs.ts';
 import { checkedOptions, runContainer } from '../../features/docker/run.ts';
+import { commandLoss } from '../../features/processes/erasing-commands.ts';
+import { Project } from '../../features/project/project.ts';
 import { count, flag, milliseconds, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { HEADER_ROOM, lastLines } from '../processes/job-text.ts';
@@ -90,6 +92,7 @@ export const exec = defineTool({
   description: 'Run a command in a container that this server started. Gives both streams and the exit code.',
   keywords: 'inside shell compose service',
   input: { containerId, command: words.min(1), timeoutMs: milliseconds.optional() },
+  confirm: ({ command }, app, call) => commandLoss(app, app.use(Project).owning('.'), command.join(' '), call),
   async run({ containerId: id, command, timeoutMs }, app, call) {
     const job = await app.use(Containers).exec(id, command, call, timeoutMs);
     const room = (app.settings.maxOutputChars - HEADER_ROOM) / 2;

@@ -2,12 +2,14 @@ import { z } from 'zod';
 import { diagnosticText } from '../../core/diagnostic.ts';
 import { lines } from '../../core/text.ts';
 import { artisanConsequence, artisanInvocation, runArtisan } from '../../features/laravel/artisan.ts';
+import { artisanLoss } from '../../features/laravel/data-loss.ts';
 import { queueStatus, type QueueStatus } from '../../features/laravel/queue.ts';
-import { evaluate, tinkerConsequence } from '../../features/laravel/tinker.ts';
+import { unguardedConsequence } from '../../features/laravel/read-only.ts';
+import { evaluate } from '../../features/laravel/tinker.ts';
 import { frameworkApp, hasFrameworkApp } from '../../features/php/framework-app.ts';
 import { flag, milliseconds, packageName, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
-import { consoleText } from './php-replies.ts';
+import { bothConsequences, consoleText } from './php-replies.ts';
 
 export const artisan = defineTool({
   name: 'artisan',
@@ -17,8 +19,10 @@ export const artisan = defineTool({
   keywords: 'laravel php migration seed database rollback cache reverb websocket command',
   input: { command: word, args: words.optional(), package: packageName },
   unlistedInput: ['package'],
-  async confirm({ command, args, package: name }, app) {
-    return artisanConsequence(app, artisanInvocation(app, await frameworkApp(app, 'laravel', name), command, args));
+  async confirm({ command, args, package: name }, app, call) {
+    const pkg = await frameworkApp(app, 'laravel', name);
+    const invocation = artisanInvocation(app, pkg, command, args);
+    return bothConsequences(artisanConsequence(invocation), await artisanLoss(app, pkg, invocation, call));
   },
   async run({ command, args, package: name }, app, call) {
     const pkg = await frameworkApp(app, 'laravel', name);
@@ -32,7 +36,7 @@ export const tinkerEval = defineTool({
   name: 'laravel_tinker_eval',
   effect: 'destructive',
   description:
-    'Evaluate PHP in the booted Laravel app and show the last value. Database changes are rolled back unless confirm is true.',
+    'Evaluate PHP in the booted Laravel app and show the last value. A write, mail, job or outgoing call needs confirm.',
   keywords: 'repl eloquent query model inspect data rows console',
   input: {
     code: z.string().min(1).max(100_000),
@@ -40,7 +44,7 @@ export const tinkerEval = defineTool({
     timeoutMs: milliseconds.default(60_000),
     package: packageName,
   },
-  confirm: ({ code }) => tinkerConsequence(code),
+  confirm: ({ code }) => unguardedConsequence(code),
   async run({ code, confirm, timeoutMs, package: name }, app, call) {
     return evaluate(app, await frameworkApp(app, 'laravel', name), { code, commit: confirm === true, timeoutMs }, call);
   },
@@ -50,9 +54,7 @@ export const tinkerEval = defineTool({
       output,
       value !== undefined && `= ${value}`,
       !error && !output && value === undefined && 'Ran, with no output.',
-      rolledBack
-        ? '(Database changes were rolled back and process functions were off; files, mail and HTTP calls are not undone. confirm: true keeps changes.)'
-        : '(Confirmed: changes are kept.)',
+      rolledBack ? !error && '(Ran read-only.)' : '(Confirmed: changes are kept.)',
     ),
   failed: ({ ok }) => !ok,
 });

@@ -8,6 +8,11 @@ import { applyGenerated, type Generated } from '../generate/generated.ts';
 
 // What the Laravel and CodeIgniter tools have in common.
 
+/** One `confirm` answers both, so the refusal names both. */
+export function bothConsequences(ofOptions: string | undefined, loss: string | undefined): string | undefined {
+  return ofOptions && loss ? `${ofOptions}, and ${loss}` : (ofOptions ?? loss);
+}
+
 export function consoleText({
   command,
   ok,

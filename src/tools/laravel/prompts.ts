@@ -21,7 +21,7 @@ const newLaravelResource: Prompt = {
       '1. Call generate_laravel_resource, with api: true if it should answer JSON rather than pages.',
       '2. Call artisan {command: "migrate"}.',
       '3. Write a feature test in tests/Feature, in the style of those there, with RefreshDatabase: create, list, update, delete, and invalid input. Call run_tests until it passes.',
-      '4. Verify the routes with artisan {command: "route:list"}, and the model with laravel_tinker_eval, creating a record through its factory (that is rolled back).',
+      '4. Verify the routes with artisan {command: "route:list"}, and the model with laravel_tinker_eval, making an unsaved record with its factory (make, not create).',
       '5. Report the files, the routes and the test results, and that the routes have no authentication yet.',
     ),
 };

@@ -1,6 +1,12 @@
 import { z } from 'zod';
 import { lines } from '../../core/text.ts';
-import { changeDependencies, installDependencies, runScript } from '../../features/processes/tasks.ts';
+import {
+  changeDependencies,
+  installDependencies,
+  installLoss,
+  runScript,
+  scriptLoss,
+} from '../../features/processes/tasks.ts';
 import { flag, milliseconds, projectScope, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { jobResult, jobResultText } from './job-text.ts';
@@ -19,6 +25,7 @@ export const runScriptTool = defineTool({
     ...projectScope,
   },
   unlistedInput: ['target', 'timeoutMs'],
+  confirm: (request, app, call) => scriptLoss(app, request, call),
   run: async (request, app, call) => jobResult(await runScript(app, request, call)),
   text: jobResultText,
 });
@@ -33,6 +40,7 @@ export const run = defineTool({
     mode: z.enum(['background', 'foreground']).optional(),
     ...projectScope,
   },
+  confirm: ({ scriptName: script, ...rest }, app, call) => scriptLoss(app, { ...rest, script }, call),
   async run({ scriptName: script, mode, ...rest }, app, call) {
     return jobResult(await runScript(app, { ...rest, script, background: mode !== 'foreground' }, call));
   },
@@ -47,12 +55,14 @@ export const runInstall = defineTool({
   description: "Install the project's dependencies with its own package managers.",
   keywords: 'npm pnpm yarn bun composer pip bundler node_modules set up missing modules',
   input: projectScope,
+  confirm: (scope, app, call) => installLoss(app, scope, call),
   async run(scope, app, call) {
-    const jobs = await installDependencies(app, scope, call);
-    const results = jobs.map((job) => jobResult(job, job.ending?.exitCode === 0 ? LINES_OF_SUCCESS : undefined));
-    return { ok: results.every(({ ok }) => ok), results };
+    const installed = await installDependencies(app, scope, call);
+    const results = installed.map(({ job, ok }) => jobResult(job, ok ? LINES_OF_SUCCESS : undefined));
+    return { ok: results.every(({ ok }) => ok), results, notes: installed.flatMap(({ notes }) => notes) };
   },
-  text: ({ results }) => lines(results.toSorted((a, b) => Number(a.ok) - Number(b.ok)).map(jobResultText)),
+  text: ({ results, notes }) =>
+    lines(results.toSorted((a, b) => Number(a.ok) - Number(b.ok)).map(jobResultText), notes),
   failed: ({ ok }) => !ok,
 });
 

@@ -21,11 +21,23 @@ export function gemVersion(pkg: Folder, name: string): string | undefined {
   return found ? (found[1] ?? '') : undefined;
 }
 
+/** What a lockfile records of the Gemfile and of local gemspecs. */
+function requested(lockfile: string): string {
+  const sections = lockfile.replaceAll('\r', '').split(/\n{2,}/);
+  const sources = lockfile.match(/^ {2}(?:remote|branch|tag|ref): \S+/gm) ?? [];
+  return [
+    ...sections.filter((section) => /^(?:DEPENDENCIES|PATH)\n/.test(section)).map((section) => section.trim()),
+    ...sources,
+  ].join('\n');
+}
+
 export const bundler: Ecosystem = {
   name: 'bundler',
   manifests: ['Gemfile'],
   manager: (pkg) => ({ name: 'bundler', evidence: pkg.first('Gemfile.lock') ?? 'Gemfile' }),
   install: (pkg) => [bundleCommand(pkg, ['install'])],
+  // Bundler's frozen mode fails on a platform that the lockfile does not list.
+  locking: () => ({ files: ['Gemfile.lock'], wasInStep: (before, after) => requested(before) === requested(after) }),
 
   changeDependencies(pkg, { packages, dev, remove }) {
     const gems = packages.map((specifier) => {

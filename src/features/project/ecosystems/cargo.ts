@@ -8,4 +8,5 @@ export const cargo: Ecosystem = {
   manager: (pkg) => ({ name: 'cargo', evidence: pkg.first('Cargo.lock') ?? 'Cargo.toml' }),
   members: (pkg) => tomlStrings(tomlTable(pkg.text('Cargo.toml'), 'workspace'), 'members'),
   install: (pkg) => [{ program: 'cargo', args: ['fetch'], cwd: pkg.dir }],
+  locking: () => ({ files: ['Cargo.lock'], frozen: { args: ['--locked'], refusal: /--locked was passed/ } }),
 };

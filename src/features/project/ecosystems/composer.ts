@@ -37,6 +37,8 @@ export const composer: Ecosystem = {
   },
 
   install: (pkg) => [composerCommand(pkg, 'install', ['--no-progress'])],
+  // Its install writes a lockfile only where there is none.
+  locking: () => ({ files: ['composer.lock'] }),
 
   changeDependencies(pkg, { packages, dev, remove }) {
     const invalid = packages.find((specifier) => !SPECIFIER.test(specifier));

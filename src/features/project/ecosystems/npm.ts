@@ -4,6 +4,7 @@ import { isObject, stringEntries, strings } from '../../../core/json.ts';
 import type { Command } from '../../../core/runner/command.ts';
 import type { Ecosystem } from '../ecosystem.ts';
 import type { Package } from '../package.ts';
+import { nodeLocking } from './node-locking.ts';
 
 /** `name`, `@scope/name`, either with a version, range or tag. Never an option, a path or a URL. */
 const SPECIFIER =
@@ -63,6 +64,7 @@ export const npm: Ecosystem = {
   },
 
   install: (pkg) => [managerCommand(pkg, 'install', [])],
+  locking: nodeLocking,
 
   changeDependencies(pkg, { packages, dev, remove }) {
     const invalid = packages.find((specifier) => !SPECIFIER.test(specifier));

@@ -3,7 +3,7 @@ import { ToolError } from '../../../core/errors.ts';
 import { entriesOf, statOf } from '../../../core/files.ts';
 import type { Command } from '../../../core/runner/command.ts';
 import { findOnPath, searchPath } from '../../../core/runner/programs.ts';
-import type { Ecosystem } from '../ecosystem.ts';
+import type { Ecosystem, Locking } from '../ecosystem.ts';
 import type { Package } from '../package.ts';
 import { tomlString, tomlStrings, tomlTable } from './toml.ts';
 
@@ -71,6 +71,20 @@ function pipTargets(pkg: Package): string[] {
   return ['-e', extras.length > 0 ? `.[${extras.join(',')}]` : '.'];
 }
 
+/** Without the addresses, which uv rewrites for a user who has another index. */
+function uvPins(lockfile: string): string {
+  const pins = lockfile.match(
+    /^(?:name = |version = "|requires-|source = \{ (?!registry)| +\{ name = |\S+ = \[\{ name = ).*/gm,
+  );
+  return (pins ?? []).join('\n').replace(/registry = "[^"]*"/g, '');
+}
+
+const UV_LOCKING: Locking = {
+  files: ['uv.lock'],
+  frozen: { args: ['--locked'], refusal: /needs to be updated/ },
+  wasInStep: (before, after) => uvPins(before) === uvPins(after),
+};
+
 export const python: Ecosystem = {
   name: 'python',
   manifests: ['pyproject.toml', 'requirements.txt', 'setup.py', 'setup.cfg', 'Pipfile', 'pytest.ini', 'manage.py'],
@@ -99,6 +113,8 @@ export const python: Ecosystem = {
       { program, args: install, cwd: pkg.dir },
     ];
   },
+
+  locking: (pkg) => (usesUv(pkg) ? UV_LOCKING : undefined),
 
   changeDependencies(pkg, { packages, dev, remove }) {
     const invalid = packages.find((specifier) => !REQUIREMENT.test(specifier));
