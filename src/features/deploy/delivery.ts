@@ -10,6 +10,8 @@ export interface Delivered {
   /** What happened, in a line. */
   outcome: string;
   url?: string;
+  /** Private files that were not sent. */
+  leftOut?: string[];
   processId?: string;
   /** The end of what the program printed. */
   output?: string;
@@ -24,8 +26,9 @@ export interface Delivery {
 
 const OUTPUT_LINES = 15;
 
-/** How a program's run is reported. */
-export function deliveredBy({ ok, job }: Finished): Delivered {
+/** How a program's run is reported. `address` finds the deployment's URL in its output. */
+export function deliveredBy({ ok, job }: Finished, address?: RegExp): Delivered {
   const output = clip(job.output.tail(OUTPUT_LINES), 3000);
-  return { ok, outcome: `${job.label} ${job.state} (${job.id})`, processId: job.id, output };
+  const url = ok ? address?.exec(job.output.lines().join('\n'))?.[0] : undefined;
+  return { ok, url, outcome: `${job.label} ${job.state} (${job.id})`, processId: job.id, output };
 }

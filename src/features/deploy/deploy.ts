@@ -11,8 +11,10 @@ import { pushImage, type Pushed } from '../docker/push.ts';
 import type { Package } from '../project/package.ts';
 import { Project } from '../project/project.ts';
 import { hookDelivery } from './hook.ts';
-import { netlifyDelivery, scriptDelivery, vercelDelivery } from './programs.ts';
+import { netlifyDelivery } from './netlify.ts';
+import { scriptDelivery } from './programs.ts';
 import { rsyncDelivery } from './rsync.ts';
+import { vercelDelivery } from './vercel.ts';
 import type { Delivered, Delivery } from './delivery.ts';
 
 export interface Deployment extends Partial<Delivered> {

@@ -20,7 +20,7 @@ export function hookDelivery(app: App, { target, hookVariable }: SettingOf<'forg
     throw new ToolError(`${variable} must be an https URL, since it holds a token.`);
   }
   return {
-    action: `call the ${target} deploy hook at ${hostname}`,
+    action: `call the ${target} deploy hook at ${hostname}, which deploys what is pushed to the repository`,
     async send(call) {
       const signal = AbortSignal.any([call.signal, AbortSignal.timeout(TIMEOUT_MS)]);
       try {

@@ -5,6 +5,7 @@ import { ToolError } from '../../core/errors.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { clip } from '../../core/text.ts';
 import { outputExtract } from '../checks/reading/plain-output.ts';
+import { cleanContext } from './build-context.ts';
 import { readBuildFailure } from './build-failure.ts';
 import { Engine } from './engine.ts';
 import { checkedVariables } from './guards.ts';
@@ -54,8 +55,9 @@ export async function buildImage(app: App, request: BuildRequest, call: Call): P
   const engine = app.use(Engine);
   await engine.assertUp(call);
 
+  const clean = await cleanContext(app, context.absolute, file.absolute, call);
   const command = {
-    ...engine.command(['build', '--force-rm', `--tag=${tag}`, `--file=${file.absolute}`, ...options, context.absolute]),
+    ...engine.command(['build', '--force-rm', `--tag=${tag}`, `--file=${file.absolute}`, ...options, clean.folder]),
     label: `docker build -t ${tag} ${context.relative}`,
     // As variables, because the legacy builder refuses the flags.
     env: { BUILDKIT_PROGRESS: 'plain', BUILDX_EXPERIMENTAL: undefined },
@@ -69,7 +71,10 @@ export async function buildImage(app: App, request: BuildRequest, call: Call): P
         ?.at(-1);
     if (step) call.progress(clip(step.replace(/^#\d+ /, ''), 120));
   });
-  const { ok, job, reason } = await app.runner.run(command, call).finally(stopWatching);
+  const { ok, job, reason } = await app.runner.run(command, call).finally(() => {
+    stopWatching();
+    return clean.remove();
+  });
   const result = { ok, tag, processId: job.id, durationMs: Date.now() - job.startedAt };
   if (!ok) {
     const { diagnostic, output } = readBuildFailure(job.output.lines(), file.relative, dockerfile);
@@ -78,19 +83,16 @@ export async function buildImage(app: App, request: BuildRequest, call: Call): P
       ...result,
       diagnostics: [{ ...diagnostic, message: reason ?? diagnostic.message }],
       output: extract,
+      note: clean.note,
     };
   }
 
   const images = app.use(Images);
   const image = await images.inspect(tag, call);
   if (image) images.remember(image.id, context.absolute);
-  const has = (name: string): boolean => statOf(`${context.absolute}/${name}`) !== undefined;
-  const mayLeak = has('.env') && !has('.dockerignore') && !statOf(`${file.absolute}.dockerignore`);
-  const note = !image
-    ? 'The builder kept the result to itself: the engine has no such image. Use the default builder.'
-    : mayLeak && /^\s*(?:COPY|ADD)\s+(?:--\S+\s+)*\.\/?\s/im.test(dockerfile)
-      ? 'There is no .dockerignore, so .env was copied in the build.'
-      : undefined;
+  const note = image
+    ? clean.note
+    : 'The builder kept the result to itself: the engine has no such image. Use the default builder.';
   return {
     ...result,
     imageId: image?.id.replace('sha256:', '').slice(0, 12),

@@ -38,7 +38,7 @@ export class Images {
   constructor(private readonly app: App) {}
 
   /** Undefined when the engine does not have it. */
-  async inspect(reference: string, call: Call): Promise<{ id: string; bytes: number } | undefined> {
+  async inspect(reference: string, call?: Call): Promise<{ id: string; bytes: number } | undefined> {
     parseImage(reference);
     const args = ['image', 'inspect', '--format', '{{.Id}} {{.Size}}', reference];
     const { ok, stdout } = await this.app.use(Engine).ask(args, call);

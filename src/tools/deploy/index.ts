@@ -1,19 +1,22 @@
 import { indent, lines } from '../../core/text.ts';
 import { Deploys, type Deployment } from '../../features/deploy/deploy.ts';
+import { leftOutText } from '../../features/deploy/private-files.ts';
 import { flag } from '../../toolkit/arguments.ts';
 import { defineTool, type Toolset } from '../../toolkit/tool.ts';
 import { runText } from '../checks/run-text.ts';
 import { buildText, pushText } from '../docker/images.ts';
 
-function deploymentText({ ok, target, build, image, pushed, outcome, url, output }: Deployment): string {
+function deploymentText({ ok, target, build, image, pushed, outcome, url, output, leftOut = [] }: Deployment): string {
   if (build?.ok === false) return lines('Nothing was deployed: the build failed.', runText(build));
   if (image?.ok === false) return lines('Nothing was deployed: the image was not built.', buildText(image));
   const done = target === 'forge' || target === 'envoyer' ? 'Deploy started' : 'Deployed';
   return lines(
     ok ? `${done} (${target})${url ? `: ${url}` : ''}` : `FAIL, the deploy did not succeed (${target})`,
     build ? `built: ${build.checks.map(({ label }) => label).join(', ')}` : 'not built: the project has no build',
+    image?.note,
     pushed && pushText(pushed),
     outcome,
+    leftOutText(leftOut),
     output && !url && indent(output),
   );
 }

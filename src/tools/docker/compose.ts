@@ -23,17 +23,18 @@ export const composeUp = defineTool({
   },
   async run({ file: name, confirm, ...request }, app, call) {
     const files = ComposeFiles.named(app.workspace, name);
-    const { project, containers, failure } = await app
+    const { project, containers, failure, notes } = await app
       .use(Compose)
       .up(files, { ...request, mayReplace: confirm }, call);
     const services = containers.map((one) => ({ ...containerFacts(one), ours: app.use(Containers).owns(one) }));
-    return { ok: !failure, project, services, failure };
+    return { ok: !failure, project, services, failure, notes };
   },
-  text: ({ project, services, failure }) =>
+  text: ({ project, services, failure, notes }) =>
     lines(
       failure ? `FAIL, ${project} is not up` : `${project} is up`,
       failure,
       services.map((one) => containerLine(one) + (one.ours ? '' : ", the user's own (left as it is)")),
+      notes,
     ),
   failed: ({ ok }) => !ok,
 });

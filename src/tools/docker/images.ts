@@ -26,6 +26,7 @@ export function buildText({
     `FAIL, ${tag} was not built (whole log: ${processId})`,
     diagnostics.map(diagnosticText),
     indent(output ?? ''),
+    note,
   );
 }
 

@@ -16,6 +16,32 @@ export function containerTests(engine: Engine) {
   const inspect = async (id: string) => JSON.parse(await engine.docker('inspect', id))[0];
   const names = async () => (await engine.docker('ps', '--all', '--format', '{{.Names}}')).split('\n');
 
+  test.each(['1', '0'])('no secret and nothing of ours enters a build (BuildKit %s)', async (DOCKER_BUILDKIT) => {
+    const files = {
+      Dockerfile: 'FROM busybox\nCOPY . /app\nCMD find /app -type f; trap exit TERM; sleep 600 & wait\n',
+      '.dockerignore': 'Dockerfile\ncompose.yaml\n.dockerignore\ndocs\n!docs/kept.md\n!wanted.key\n',
+      'compose.yaml': { name: 'private', services: { web: { build: '.' } } },
+      ...Object.fromEntries(
+        ['.web-dev-mcp/a.png', 'api/.env', 'tls.key', 'wanted.key', 'docs/a.md', 'docs/kept.md'].map((file) => [
+          file,
+          'A=1',
+        ]),
+      ),
+    };
+    const { call } = await engine.serveProject(files, { env: { DOCKER_BUILDKIT } });
+    const filesIn = async (image: string) =>
+      (await engine.docker('run', '--rm', image, 'find', '/app', '-type', 'f')).split('\n').toSorted();
+    const built = await call('docker_build_image', { tag: 'private' });
+    expect(await filesIn('private')).toEqual(['/app/docs/kept.md', '/app/wanted.key']);
+    const told = /left out as private: api\/.env, tls.key[^]*names it: wanted.key/;
+    expect(built.text).toMatch(told);
+    // With BuildKit, Compose asks for a newer buildx than Debian has.
+    if (DOCKER_BUILDKIT === '1') return;
+    expect((await call('docker_compose_up')).text).toMatch(told);
+    expect(await filesIn('private-web')).toEqual(['/app/docs/kept.md', '/app/wanted.key']);
+    await call('docker_compose_down');
+  });
+
   test('build, run, open, read, exec, stop, remove and push', async () => {
     const { call, refusal, client } = await engine.serveProject(SITE);
     const tag = `${REGISTRY}/site:1`;

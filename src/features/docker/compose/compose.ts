@@ -10,6 +10,7 @@ import { Containers, OWNER_LABEL, SAIL_LABEL } from '../containers.ts';
 import { Engine } from '../engine.ts';
 import { existingVolumeProblem, MIB } from '../guards.ts';
 import { ContainerLogs } from '../logs.ts';
+import { addContexts, type ServiceContexts } from './contexts.ts';
 import { endedWithService, failureOf } from './failure.ts';
 import type { ComposeFiles } from './files.ts';
 import { composeProblems, refusalOf } from './guards.ts';
@@ -31,6 +32,8 @@ export interface Up {
   containers: Container[];
   /** What went wrong, with the logs of the services that failed. */
   failure?: string;
+  /** Of private files in the builds. */
+  notes: string[];
 }
 
 export interface Down {
@@ -78,6 +81,7 @@ export class Compose {
     const isWanted = ({ service = '' }: Container): boolean => wanted.includes(service);
 
     const deadline = Date.now() + (request.timeoutMs ?? HEALTH_TIMEOUT_MS);
+    const contexts: ServiceContexts = new Map();
     const finished = await this.containers.starts.run(async () => {
       const foreign = (await this.containersOf(model, call)).filter(
         (one) => isWanted(one) && !this.containers.owns(one),
@@ -96,7 +100,12 @@ export class Compose {
             'To go ahead, call docker_compose_up with confirm: true; or ask the user to start them.',
         );
       }
-      return this.start(files, model, starting, request, call);
+      try {
+        await addContexts(this.app, contexts, model, { starting, rebuilds: request.build }, call);
+        return await this.start(files, model, starting, { ...request, contexts }, call);
+      } finally {
+        await Promise.all([...contexts.values()].map((context) => context.remove()));
+      }
     });
 
     const current = async (): Promise<Container[]> => (await this.containersOf(model, call)).filter(isWanted);
@@ -108,7 +117,13 @@ export class Compose {
     }
     const own = containers.filter((container) => this.containers.owns(container));
     await Promise.all(own.map((container) => this.app.use(ContainerLogs).follow(container)));
-    return { project: model.name, containers, failure: finished && (await failureOf(this.app, finished, own, call)) };
+    const notes = [...new Set([...contexts.values()].flatMap(({ note }) => note ?? []))];
+    return {
+      project: model.name,
+      containers,
+      notes,
+      failure: finished && (await failureOf(this.app, finished, own, call)),
+    };
   }
 
   async down(files: ComposeFiles, removeVolumes: boolean, call?: Call, force = false): Promise<Down> {
@@ -162,7 +177,7 @@ export class Compose {
     files: ComposeFiles,
     model: ComposeModel,
     starting: string[],
-    { timeoutMs = HEALTH_TIMEOUT_MS, build, republish, idle }: UpRequest,
+    { timeoutMs = HEALTH_TIMEOUT_MS, build, republish, idle, contexts }: UpRequest & Pick<Imposed, 'contexts'>,
     call?: Call,
   ): Promise<Finished> {
     const { store, settings, runner } = this.app;
@@ -177,7 +192,7 @@ export class Compose {
 
     const override = await store.write(
       `compose/${owner}.yaml`,
-      overrideText(model, { labels, republish, idle, ...limits }),
+      overrideText(model, { labels, republish, idle, contexts, ...limits }),
     );
     const waiting = ['--detach', '--wait', `--wait-timeout=${Math.ceil(timeoutMs / 1000)}`];
     const args = ['up', ...waiting, '--no-deps', ...(build ? ['--build'] : []), '--', ...starting];

@@ -1,8 +1,10 @@
 import { LOOPBACK } from '../guards.ts';
+import type { ServiceContexts } from './contexts.ts';
 import { isSharedMemory, type ComposeModel, type ComposeService } from './model.ts';
 
 export interface Imposed {
   labels: Record<string, string>;
+  contexts: ServiceContexts;
   cpus: number;
   memoryBytes: number;
   /** By service and container port: another port of the host to publish it on, or 0 for any. */
@@ -22,6 +24,7 @@ function overrideOf(name: string, service: ComposeService, imposed: Imposed): Re
     host_ip: port.host_ip === '::1' ? port.host_ip : LOOPBACK,
     ...(port.target in moved && { published: String(moved[port.target]) }),
   }));
+  const clean = imposed.contexts.get(name);
   const volumes = service.volumes ?? [];
   // JSON is YAML. Compose adds a list to the one before it, unless it has the tag.
   const replacing = (list: object[]): string => `!override ${JSON.stringify(list)}`;
@@ -31,6 +34,9 @@ function overrideOf(name: string, service: ComposeService, imposed: Imposed): Re
     cpus: String(cpus),
     mem_limit: JSON.stringify(memory),
     deploy: JSON.stringify({ resources: { limits: { cpus: String(cpus), memory } } }),
+    ...(clean && {
+      build: JSON.stringify({ context: clean.folder, dockerfile: clean.dockerfile }).replaceAll('$', '$$$$'),
+    }),
     ...(service.cpu_quota && { cpu_quota: '!reset null', cpu_period: '!reset null' }),
     ...(idle === name && { entrypoint: '[tail, -f, /dev/null]', command: '!override []', stop_signal: 'SIGKILL' }),
     ...(ports.length > 0 && { ports: replacing(ports) }),

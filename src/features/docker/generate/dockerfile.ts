@@ -19,8 +19,8 @@ export interface ImagePlan {
 }
 
 const ALWAYS_IGNORED =
-  `.git .web-dev-mcp .dockerignore **/Dockerfile compose.y*ml docker-compose.y*ml **/node_modules coverage
-  **/*.log **/*.sqlite **/*.sqlite3 **/.env **/.env.* **/*.key **/*.pem`.split(/\s+/);
+  `.git **/.web-dev-mcp web-dev-mcp.config.json .dockerignore **/Dockerfile compose.y*ml docker-compose.y*ml **/node_modules coverage
+  **/*.log **/*.sqlite **/*.sqlite3 **/.env **/.env.* **/*.env **/.envrc **/*.key **/*.pem`.split(/\s+/);
 
 /** Undefined for a stack that has none. Back ends come first, since they may have a package.json for their assets. */
 export function recipeFor(pkg: Package): Recipe | undefined {
