@@ -41,6 +41,8 @@ export interface TabCommands {
   go(to: { url: string } | { direction: 'back' | 'forward' | 'reload' }): boolean;
   /** Waits for the document and its chunks, and then as the page script's `settle` does. */
   rest(ceilingMs: number): Promise<Settled>;
+  /** From the browser's cache, never from the network. */
+  cachedText(url: string): Promise<string | undefined>;
   picture(options: { selector?: string; fullPage?: boolean; maxSide: number }): Promise<Picture>;
   /** Undefined if the person declines, or the time is up. */
   pick(prompt: string, limitMs: number): Promise<Target | undefined>;

@@ -101,13 +101,15 @@ describe('a navigation', () => {
     return requests;
   }
 
-  test('is made again when the page being left cancels it by reloading', async () => {
-    expect(await expectToLeave('location.reload()', () => {})).toBe(2);
+  test('is sent once, and arrives, though the page being left tries to reload', async () => {
+    const answered = new Promise((resolve) => tab.site.route('/tried', (_, response) => resolve(response.end())));
+    const reload = `location.reload(); fetch('/tried')`;
+    expect(await expectToLeave(reload, (response) => answered.then(() => response.end('New')))).toBe(1);
   });
 
   test('or reloads just as the new page arrives', async () => {
     const busyThenReload = 'for (const end = Date.now() + 300; Date.now() < end; ); location.reload()';
-    await expectToLeave(busyThenReload, (response) => setTimeout(() => response.end('New'), 50));
+    expect(await expectToLeave(busyThenReload, (response) => setTimeout(() => response.end('New'), 50))).toBe(1);
   });
 });
 

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { connect, userEnvironment, type Server } from '../support/client.ts';
+import { startCountingSite } from '../support/counting-site.ts';
 import { descendantsOf } from '../support/processes.ts';
 import { makeProject, readText } from '../support/projects.ts';
 
@@ -59,4 +60,11 @@ test('a page that does not load is an error and no score, and no browser is left
     /no scores[^]*404/,
   );
   expect(descendantsOf(server.pid).filter(({ command }) => /--remote-debugging/.test(command))).toEqual([]);
+});
+
+test('an audit loads its page once', async ({ onTestFinished }) => {
+  const site = await startCountingSite();
+  onTestFinished(site.close);
+  await server.call('lighthouse_audit', { url: `${site.origin}/once`, categories: ['performance'] });
+  expect(site.hits('/once')).toBe(1);
 });

@@ -2,6 +2,7 @@ import type { CommandName, CommandResult, Evaluated, PageCommands, Settled } fro
 import type { Target } from '../../protocol/dom.ts';
 import type { PageEvent } from '../../protocol/events.ts';
 import type { ClickOptions, DialogAnswer } from '../../protocol/user-tab.ts';
+import type { TextHolder } from '../source-maps/loaded-texts.ts';
 
 export interface Emulation {
   /** A name from Playwright's device list, in any case, or `mobile`, `tablet` or `desktop`. */
@@ -39,9 +40,11 @@ export type { ClickOptions, DialogAnswer, Settled };
  * One page that can be driven. Actions return as soon as they are delivered; `settle` waits for what they cause.
  * A failure the caller can act on is a ToolError. No method hangs: each has a deadline.
  */
-export interface PageDriver {
+export interface PageDriver extends TextHolder {
   /** True once the page or its browser is gone. The owner then opens a new one. */
   readonly closed: boolean;
+  /** How a page of our own browser went: with its process, or as a window does that closes. */
+  readonly ending?: 'crashed' | 'closed';
   /** Absent for a page whose screen is not ours to set. */
   readonly screen?: Screen;
   url(): string;

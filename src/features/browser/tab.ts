@@ -4,6 +4,7 @@ import type { Call, Caller } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { PageEvent } from '../../protocol/events.ts';
+import { LoadedTexts } from '../source-maps/loaded-texts.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
 import { Timeline, type Observer } from '../timeline/timeline.ts';
 import { runAction, type ActionOptions, type ActionResult, type ActionWatcher } from './action.ts';
@@ -12,6 +13,7 @@ import { EffectCollector, type Effects } from './effects.ts';
 import { messageOfEvent } from './page-errors.ts';
 import { PageLog } from './page-log.ts';
 import type { Step } from './steps.ts';
+import { shortUrl } from './urls.ts';
 
 export interface TabSource {
   /** Gives the tab's page: at first use, and again after that page was lost. */
@@ -37,6 +39,7 @@ export class Tab implements Observer {
   documents = 0;
   url = '';
   private driver?: PageDriver;
+  private earlierEnding: PageDriver['ending'];
   private readonly queue = new Queue();
   private readonly stopObserving: () => void;
   private refreshedAt = 0;
@@ -59,17 +62,22 @@ export class Tab implements Observer {
 
   /** Does the steps and answers with all that they caused. A step that fails is in the result, with what came before. */
   act(steps: Step[], call: Call, options: ActionOptions = {}): Promise<ActionResult> {
-    return this.withDriver(call, async (driver, wasLost) => {
+    return this.inTurn(call, async () => {
       this.narrate(options.message);
-      const loadsAnew = steps[0]?.action === 'navigate';
-      if (!loadsAnew) await this.ensurePage(driver, wasLost);
-      if (wasLost && !loadsAnew && !['reload', 'eval', 'wait'].includes(steps[0]?.action ?? '')) {
+      const [first, ...rest] = steps;
+      // A new page has nothing to reload, and the caller has asked for this one load.
+      const reopens = first?.action === 'reload' && this.ending === 'crashed' && !this.wasPosted;
+      const planned: Step[] = reopens ? [{ action: 'navigate', value: this.url }, ...rest] : steps;
+      const loadsAnew = planned[0]?.action === 'navigate';
+      const wasLost = this.driver?.closed === true;
+      const driver = await (loadsAnew ? this.openDriver() : this.openPage());
+      if (wasLost && !loadsAnew && !['reload', 'eval', 'wait'].includes(first?.action ?? '')) {
         const { notices } = await this.takeEffects();
         throw new ToolError(
           `Nothing was done: ${notices.join('; ')}. Refs and what was typed are gone; look again, then repeat.`,
         );
       }
-      const result = await runAction(this, driver, steps, call, options);
+      const result = await runAction(this, driver, planned, call, options);
       for (const watcher of this.watchers) watcher.actionEnded?.(result);
       return result;
     });
@@ -77,8 +85,8 @@ export class Tab implements Observer {
 
   /** Reads from the page without acting on it. */
   look<Found extends object>(call: Call, read: (driver: PageDriver) => Promise<Found>): Promise<Looked<Found>> {
-    return this.withDriver(call, async (driver, wasLost) => {
-      await this.ensurePage(driver, wasLost);
+    return this.inTurn(call, async () => {
+      const driver = await this.openPage();
       await this.app.use(Timeline).catchUp('build');
       await this.awaitHotUpdate(driver);
       const found = await read(driver);
@@ -92,19 +100,15 @@ export class Tab implements Observer {
   }
 
   /** Waits its turn, then lends the driver, which may not have a page yet. */
-  withDriver<Result>(call: Call, work: (driver: PageDriver, wasLost: boolean) => Promise<Result>): Promise<Result> {
-    this.busy += 1;
-    const turn = this.queue.run(async () => {
-      call.signal.throwIfAborted();
-      const wasLost = this.driver?.closed === true;
-      if (!this.driver || wasLost) this.attach(await this.source.open());
-      return work(this.driver as PageDriver, wasLost);
-    });
-    return turn.finally(() => (this.busy -= 1));
+  withDriver<Result>(call: Call, work: (driver: PageDriver) => Promise<Result>): Promise<Result> {
+    return this.inTurn(call, async () => work(await this.openDriver()));
   }
 
   /** Starts listening to a page. For one that exists already, call it at once so that no event is missed. */
   attach(driver: PageDriver): void {
+    const { holders } = this.app.use(LoadedTexts);
+    if (this.driver) holders.delete(this.driver);
+    holders.add(driver);
     this.driver = driver;
     if (driver.url().startsWith('http')) this.url = driver.url();
     driver.onEvent((event) => this.receive(event));
@@ -152,15 +156,59 @@ export class Tab implements Observer {
   async close(): Promise<void> {
     this.stopObserving();
     for (const watcher of this.watchers) await watcher.tabClosing?.();
+    if (this.driver) this.app.use(LoadedTexts).holders.delete(this.driver);
     await this.driver?.close();
   }
 
-  private async ensurePage(driver: PageDriver, wasLost: boolean): Promise<void> {
-    if (!this.url) throw new ToolError(`No page is open in tab "${this.name}". Call browser_navigate first.`);
-    if (!wasLost || driver.url().startsWith('http')) return;
-    await driver.navigate(this.url, 30_000);
+  /** How the last page went, until another has been loaded. */
+  private get ending(): PageDriver['ending'] {
+    return this.driver?.ending ?? this.earlierEnding;
+  }
+
+  private get wasPosted(): boolean {
+    const address = this.url.replace(/#.*/s, '');
+    return (
+      this.log.requests().findLast(({ resource, url }) => resource === 'document' && url === address)?.method === 'POST'
+    );
+  }
+
+  private inTurn<Result>(call: Call, work: () => Promise<Result>): Promise<Result> {
+    this.busy += 1;
+    const turn = this.queue.run(() => {
+      call.signal.throwIfAborted();
+      return work();
+    });
+    return turn.finally(() => (this.busy -= 1));
+  }
+
+  private async openDriver(): Promise<PageDriver> {
+    this.earlierEnding = this.ending;
+    if (!this.driver || this.driver.closed) this.attach(await this.source.open());
+    return this.driver as PageDriver;
+  }
+
+  /** A driver that shows the tab's page. After a crash that is loaded again only if it is a file, which does nothing. */
+  private async openPage(): Promise<PageDriver> {
+    const { url, ending } = this;
+    if (!url) throw new ToolError(`No page is open in tab "${this.name}". Call browser_navigate first.`);
+    if (!ending) return this.openDriver();
+    const where = shortUrl(url, '');
+    if (ending === 'closed')
+      throw new ToolError(`The window of tab "${this.name}" has closed, at ${where}. Go on in another tab.`);
+    const file =
+      url.includes('?') || this.wasPosted ? undefined : await this.app.use(SourceLocator).fileOf({ location: url });
+    if (!file || !/\.html?$/.test(file.relative)) {
+      const { notices } = await this.takeEffects();
+      const causes = [...notices, `the page at ${where} is lost`].join('; ');
+      throw new ToolError(
+        `Nothing was done: ${causes}. Loading it again would repeat its request; if that is harmless, call browser_navigate.`,
+      );
+    }
+    const driver = await this.openDriver();
+    await driver.navigate(url, 30_000);
     await driver.settle(SETTLE_MS);
     this.effects.addNotice({ text: `the page was lost, and is now loaded afresh at ${this.url}` });
+    return driver;
   }
 
   private receive(event: PageEvent): void {
@@ -182,6 +230,7 @@ export class Tab implements Observer {
       case 'navigation':
         if (!event.url.startsWith('http')) return;
         this.url = event.url;
+        this.earlierEnding = undefined;
         if (!event.newDocument) return;
         this.documents += 1;
         this.log.beginDocument();

@@ -4,7 +4,6 @@ import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import type { Place } from '../../core/diagnostic.ts';
 import { isLocalUrl } from '../../core/local-hosts.ts';
-import { askServer } from '../../core/local-http.ts';
 import { positionAt } from '../../core/text.ts';
 import type { Audited, AuditFault, AuditMethods, AxeMethods, Vitals } from '../../protocol/audit.ts';
 import type { PageDriver } from '../browser/driver.ts';
@@ -132,7 +131,7 @@ class Audit {
 
   private async scriptPlace({ script }: AuditFault): Promise<Place | undefined> {
     if (!script || !isLocalUrl(script.url)) return undefined;
-    const text = (await askServer(script.url, { timeoutMs: 5000 }))?.body;
+    const text = (await this.app.use(SourceLocator).scriptAt(script.url))?.text;
     if (text === undefined) return undefined;
     // In a page, the offset counts from the start of a script tag, and the browser does not say which.
     const isPage = /^\s*</.test(text);

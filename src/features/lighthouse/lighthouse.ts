@@ -80,6 +80,8 @@ export class Lighthouse {
         `--port=${port}`,
         `--only-categories=${categories.join(',')}`,
         ...(device === 'desktop' ? ['--preset=desktop'] : []),
+        // It leaves the page and goes back, which loads a second time any page that the browser has not kept.
+        '--skip-audits=bf-cache',
         '--output=json',
         '--output=html',
         `--output-path=${folder.absolute}/audit`,

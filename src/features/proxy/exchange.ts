@@ -1,17 +1,20 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
+import { isAsset } from '../source-maps/loaded-texts.ts';
 import type { Upstream } from './addresses.ts';
 import { BodyCopy } from './body-copy.ts';
 import { firstOf, isOwnRequest, returnedHeaders, sentHeaders, wantsDocument, type Headers } from './headers.ts';
 import { sendHtml } from './html/inject.ts';
 import { causeOf, outagePage } from './outage.ts';
+import type { PassedTexts } from './passed-texts.ts';
 import type { HttpEntry } from './traffic-log.ts';
 
 /** What an exchange needs of its proxy. */
 export interface Forwarder {
   readonly upstream: Upstream;
   readonly pool: Dispatcher;
+  readonly texts: PassedTexts;
   /** Gives the id of a new page session. `obstacle` says why the page goes without our script. */
   beginPage(document: HttpEntry, obstacle?: string): string;
   ended(entry: HttpEntry, request: IncomingMessage): void;
@@ -27,7 +30,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
   /** Takes the body of a reply that may be a document. Any other is written straight to the browser. */
   private html?: Readable;
   private copy?: BodyCopy;
+  private keep?: (chunk: Buffer) => void;
   private mayRetry: boolean;
+  /** The app may have acted on it, whether or not it answered. */
+  private wasSent = false;
   private readonly hasBody: boolean;
 
   constructor(
@@ -36,9 +42,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     private readonly response: ServerResponse,
     private readonly entry: HttpEntry,
   ) {
-    const { headers, method } = request;
+    const { headers, method, url = '' } = request;
     this.hasBody = headers['transfer-encoding'] !== undefined || (headers['content-length'] ?? '0') !== '0';
-    this.mayRetry = !this.hasBody && (method === 'GET' || method === 'HEAD');
+    this.mayRetry = !this.hasBody && (method === 'GET' || method === 'HEAD') && isAsset(url);
     response.on('close', () => this.closed());
   }
 
@@ -51,6 +57,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onRequestStart(controller: Dispatcher.DispatchController): void {
     this.controller = controller;
+    this.wasSent = true;
     if (this.entry.cancelled) this.abandon();
   }
 
@@ -62,6 +69,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const statusText = phrase && /^[ -~]+$/.test(phrase) ? phrase : undefined;
     this.mayRetry = false;
     entry.status = status;
+    if (!NOT_SHOWN.has(status)) this.keep = proxy.texts.keep(request, headers);
     if (entry.messages) entry.messages.response = this.copy = new BodyCopy(headers);
     if (this.mayBeDocument(status, headers)) {
       // An error reaches sendHtml through its iterator, which may not be reading yet.
@@ -82,6 +90,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
     this.entry.bytes += chunk.length;
     this.copy?.add(chunk);
+    this.keep?.(chunk);
     if (this.html ? this.html.push(chunk) : this.response.write(chunk)) return;
     controller.pause();
     if (!this.html) this.response.once('drain', () => controller.resume());
@@ -95,7 +104,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onResponseError(_controller: unknown, error: NodeJS.ErrnoException): void {
     this.controller = undefined;
-    // The app may close an idle connection just as it is used again.
+    // The app may close an idle connection just as it is used again. That looks the same as a crash in mid-request.
     if (this.mayRetry && CLOSED_UNDER_US.test(error.code ?? '')) {
       this.mayRetry = false;
       process.nextTick(() => this.send());
@@ -134,7 +143,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const isPage = wantsDocument(request);
     const type = `text/${isPage ? 'html' : 'plain'}; charset=utf-8`;
     response.writeHead(502, 'Bad Gateway', { 'content-type': type, 'cache-control': 'no-store' });
-    response.end(isPage ? outagePage(message, proxy.beginPage(entry), request.method === 'GET') : message);
+    response.end(
+      isPage ? outagePage(message, proxy.beginPage(entry), request.method === 'GET' && !this.wasSent) : message,
+    );
   }
 
   private closed(): void {

@@ -31,7 +31,7 @@ export function causeOf(error: NodeJS.ErrnoException): string {
   return known ?? (error.message || error.code || error.name);
 }
 
-/** It carries our script, so that a claimed tab stays connected. A page that was posted to must not reload itself. */
+/** It carries our script, so that a claimed tab stays connected. It `reloads` only for a GET that never reached the app. */
 export function outagePage(message: string, pageId: string, reloads: boolean): string {
   return `<!doctype html><html lang="en"><head>${scriptTag(pageId)}<meta charset="utf-8">
 <meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">

@@ -3,6 +3,7 @@ import { clip } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { PageReport } from '../../protocol/reports.ts';
 import { meaningOf, traceInPage } from '../browser/page-errors.ts';
+import { LoadedTexts } from '../source-maps/loaded-texts.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
 import { withTemplateLine } from '../browser/template-line.ts';
 import { Timeline, type Observer } from '../timeline/timeline.ts';
@@ -35,6 +36,7 @@ export class ProxyObserver implements Observer {
     this.failures = new FailedRequests(app, proxy.id);
     this.stopObserving = app.use(Timeline).addObserver(this);
     app.use(SourceLocator).addOrigin(proxy.upstream.url.href);
+    app.use(LoadedTexts).holders.add(proxy.texts);
   }
 
   label(): string {
@@ -65,6 +67,7 @@ export class ProxyObserver implements Observer {
 
   close(): void {
     this.stopObserving();
+    this.app.use(LoadedTexts).holders.delete(this.proxy.texts);
     this.failures.forget();
   }
 

@@ -13,6 +13,7 @@ import { isOwnRequest } from './headers.ts';
 import { Listener } from './listener.ts';
 import { PROBE_PATH } from './outage.ts';
 import { PageSessions } from './page-sessions.ts';
+import { PassedTexts } from './passed-texts.ts';
 import { ProxyObserver } from './proxy-observer.ts';
 import { endRequest, TrafficLog, type HttpEntry } from './traffic-log.ts';
 import { outageOf, tunnel } from './tunnel.ts';
@@ -29,6 +30,7 @@ export class ReverseProxy implements Forwarder {
   readonly listener = new Listener(() => this.makeServer());
   readonly startedAt = Date.now();
   readonly pool: Pool;
+  readonly texts: PassedTexts;
   readonly gateway: TabGateway;
   readonly observer: ProxyObserver;
   private readonly guard: Guard;
@@ -41,6 +43,7 @@ export class ReverseProxy implements Forwarder {
     private readonly onUse: () => void,
   ) {
     this.guard = new Guard(app.settings.tabOrigins);
+    this.texts = new PassedTexts(upstream.url.origin, (port) => port === this.listener.port);
     this.pool = new Pool(upstream.url, {
       connect: localConnection(upstream.url.hostname),
       // The app may stand at a breakpoint, or keep a stream open, for as long as the browser cares to wait.

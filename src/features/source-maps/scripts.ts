@@ -1,9 +1,10 @@
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { TraceMap } from '@jridgewell/trace-mapping';
+import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { askServer, OWN_USER_AGENT } from '../../core/local-http.ts';
-import type { Workspace } from '../../core/workspace.ts';
+import { isAsset, isCompiledOnRequest, LoadedTexts } from './loaded-texts.ts';
 
 /** Code as it ran, with its source map if it has one. */
 export interface Script {
@@ -13,7 +14,7 @@ export interface Script {
 
 interface Cached {
   script: Promise<Script | undefined>;
-  /** An ETag, or a file's time and size. */
+  /** An ETag, a file's time and size, or the text itself. */
   version?: string;
   checkedAt: number;
 }
@@ -51,21 +52,28 @@ function withLazyMap(text: string, parse: () => TraceMap): Script {
   };
 }
 
-/** Loads scripts and their maps, from a server or from the workspace. */
+/** Loads scripts and their maps: from what a browser holds, from a server or from the workspace. */
 export class Scripts {
   private readonly cache = new BoundedMap<string, Cached>(SCRIPTS_KEPT);
 
   private readonly pinned = new BoundedMap<string, Promise<Script | undefined>>(SCRIPTS_KEPT);
 
-  constructor(private readonly workspace: Workspace) {}
+  constructor(private readonly app: App) {}
 
   /** Keeps the script as it is now for `asLoaded`, whatever the server has at that URL later. */
   pin(url: string): void {
     this.pinned.set(url, this.fromServer(url));
   }
 
-  asLoaded(url: string): Promise<Script | undefined> {
-    return this.pinned.get(url) ?? this.fromServer(url);
+  async asLoaded(url: string): Promise<Script | undefined> {
+    const text = isCompiledOnRequest(url) ? undefined : await this.app.use(LoadedTexts).textOf(url);
+    if (text === undefined) return this.pinned.get(url) ?? this.fromServer(url);
+    const key = `as loaded ${url}`;
+    const cached = this.cache.get(key);
+    if (cached?.version === text) return cached.script;
+    const script = this.withMap(text, new URL(url));
+    this.cache.set(key, { script, version: text, checkedAt: Date.now() });
+    return script;
   }
 
   fromFile(absolute: string): Promise<Script | undefined> {
@@ -78,7 +86,9 @@ export class Scripts {
     return script;
   }
 
+  /** Undefined for all but assets: no other request is ours to send again. */
   fromServer(url: string): Promise<Script | undefined> {
+    if (!isAsset(url)) return Promise.resolve(undefined);
     const cached = this.cache.get(url);
     if (cached && Date.now() - cached.checkedAt < FRESH_MS) return cached.script;
     const entry: Cached = { script: Promise.resolve(undefined), version: cached?.version, checkedAt: Infinity };
@@ -113,7 +123,7 @@ export class Scripts {
   private async read(mapUrl: URL, scriptUrl: URL): Promise<string | undefined> {
     if (mapUrl.protocol !== scriptUrl.protocol || mapUrl.host !== scriptUrl.host) return undefined;
     if (mapUrl.protocol === 'file:') {
-      const file = this.workspace.find(fileURLToPath(mapUrl));
+      const file = this.app.workspace.find(fileURLToPath(mapUrl));
       return file && textOf(file.absolute, MAX_BYTES);
     }
     const reply = await askServer(mapUrl.href, { timeoutMs: FETCH_TIMEOUT_MS, headers: HEADERS, maxBytes: MAX_BYTES });

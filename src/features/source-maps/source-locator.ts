@@ -28,10 +28,16 @@ const SERVED_FOLDERS = ['.', 'public', 'src', 'app', 'www', 'site', 'docs', 'sta
 const excerptOf = (line = ''): string | undefined => clip(line.trim(), 200) || undefined;
 
 /** Where a line of one text stands in another: the nearest line that reads the same. */
-function relocate(line: number, from: string, to: string[]): number | undefined {
+function relocate(line: number, from: string, to: string[], mayBePart: boolean): number | undefined {
   const wanted = from.split('\n', line)[line - 1]?.trim();
-  const same = to.flatMap((text, index) => (wanted && text.trim() === wanted ? [index + 1] : []));
-  return same.toSorted((a, b) => Math.abs(a - line) - Math.abs(b - line))[0];
+  if (!wanted) return undefined;
+  const nearest = (fits: (text: string) => boolean): number | undefined =>
+    to
+      .flatMap((text, index) => (fits(text) ? [index + 1] : []))
+      .toSorted((a, b) => Math.abs(a - line) - Math.abs(b - line))[0];
+  // Of a document, only the scripts may be known, without the tags on their first and last lines.
+  const isInScriptTag = (text: string): boolean => mayBePart && /<\/?script\b/i.test(text) && text.includes(wanted);
+  return nearest((text) => text.trim() === wanted || isInScriptTag(text));
 }
 
 /** Traces stack frames, from the browser, a server or a check, back to lines of the user's original source. */
@@ -41,7 +47,7 @@ export class SourceLocator {
   private readonly servers = new BoundedMap<string, WorkspacePath | undefined>(100);
 
   constructor(private readonly app: App) {
-    this.scripts = new Scripts(app.workspace);
+    this.scripts = new Scripts(app);
   }
 
   /** Scripts are fetched only from this machine and from origins named here. `folder` is the package behind it. */
@@ -79,7 +85,7 @@ export class SourceLocator {
     if (this.isForeign(frame.location)) return undefined;
     const { line, column = 1, location } = frame;
     const onDisk = isServed(location) ? undefined : await this.fileOf(frame, base);
-    const script = onDisk ? await this.scriptBehind(onDisk, location, base) : await this.fetch(location);
+    const script = onDisk ? await this.scriptBehind(onDisk, location, base) : await this.scriptAt(location);
     if (!script?.map || !line) {
       // Without its map, the line of a compiled module would be a wrong one.
       if (onDisk) return this.placeIn(onDisk, evalModuleIn(location) ? { location, function: frame.function } : frame);
@@ -187,7 +193,7 @@ export class SourceLocator {
     const { line, column, content } = position;
     const text = textOf(file.absolute) ?? '';
     const lines = this.shownLines(file, text);
-    const now = line && content !== undefined && content !== text ? relocate(line, content, lines) : line;
+    const now = line && content !== undefined && content !== text ? relocate(line, content, lines, mustMatch) : line;
     if (line && !now && mustMatch) return undefined;
     // A line that has been edited away is shown as it ran.
     const excerpt = now ? lines[now - 1] : line ? content?.split('\n')[line - 1] : undefined;
@@ -209,7 +215,8 @@ export class SourceLocator {
     return isServed(location) && URL.canParse(location) ? this.servers.get(new URL(location).origin) : undefined;
   }
 
-  private fetch(location: string): Promise<Script | undefined> | undefined {
+  /** The script or the document that a page ran from this address. */
+  scriptAt(location: string): Promise<Script | undefined> | undefined {
     if (!this.mayFetch(location)) return undefined;
     return hotModuleIn(location)
       ? this.scripts.fromServer(location.replace(/\?.*/s, ''))

@@ -19,17 +19,21 @@ import {
   withRetries,
 } from '../browser/retries.ts';
 import { assertWebUrl } from '../browser/urls.ts';
+import type { Loaded } from '../source-maps/loaded-texts.ts';
 import type { RunOptions, TabChannel } from './channel.ts';
 import { moveTab, settleTab } from './movement.ts';
 
 const OWN_BROWSER = `For the server's own browser, pass tab: "main".`;
 const MAX_UPLOAD_MIB = 32;
+const CACHE_LIMIT_MS = 2000;
 const KEY_LIMIT_MS = 100;
 
 const withoutPoint = ({ ref, label }: PointerTarget): Target => ({ ref, label });
 
 /** A tab of the user's own browser, driven by the script in it. */
 export class UserTabDriver implements PageDriver {
+  private loadedAt = Date.now();
+
   constructor(private readonly channel: TabChannel) {}
 
   get closed(): boolean {
@@ -41,7 +45,18 @@ export class UserTabDriver implements PageDriver {
   }
 
   onEvent(listener: (event: PageEvent) => void): void {
-    this.channel.onEvent(listener);
+    this.channel.onEvent((event) => {
+      if (event.type === 'navigation' && event.newDocument) this.loadedAt = Date.now();
+      listener(event);
+    });
+  }
+
+  loaded(url: string): Loaded | undefined {
+    const { channel } = this;
+    if (this.closed || !channel.isConnected || !url.startsWith(`${new URL(this.url()).origin}/`)) return undefined;
+    const text = async (): Promise<string | undefined> =>
+      (await channel.perform('cachedText', [url], { limitMs: CACHE_LIMIT_MS })) ?? undefined;
+    return { at: this.loadedAt, text };
   }
 
   /** A window that the page opens is reported as a notice, and stays the person's. */

@@ -13,6 +13,7 @@ import { pressChord, typeText } from './input/keyboard.ts';
 import { click, moveTo } from './input/mouse.ts';
 import { upload } from './input/upload.ts';
 import { takePicture } from './picture/picture.ts';
+import { Resources } from './picture/resources.ts';
 import { Rest } from './rest.ts';
 
 interface Command {
@@ -58,6 +59,7 @@ export class CommandRunner {
         await runtime.run({ name: 'about', args: [], lastRef: 0 });
         return settled;
       },
+      cachedText: async (url) => (await new Resources().fromCache(url, location.href))?.text(),
       picture: takePicture,
       pick: async (prompt, limitMs) => {
         const element = await hud.pick(prompt, limitMs);

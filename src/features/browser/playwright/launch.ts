@@ -13,6 +13,8 @@ export const FLAGS = [
   '--disable-component-update',
   '--disable-sync',
   '--disable-quic',
+  // The browser's error page would send the failed request again.
+  '--disable-auto-reload',
   // Keeps cross-origin frames in their page's process, where one session sees their errors, requests and elements.
   '--disable-site-isolation-trials',
 ];

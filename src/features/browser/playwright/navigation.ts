@@ -11,8 +11,17 @@ const REQUEST_WAIT_MS = 500;
 /** After this a document that is still being parsed is handed over as it is. */
 const PARSE_WAIT_MS = 10_000;
 const TRAVEL_LIMIT_MS = 30_000;
-/** The page being left may cancel a navigation by reloading, as Next's does when it compiles the new route. */
-const ATTEMPTS = 3;
+/**
+ * The page being left may cancel a navigation by reloading, as Next's does when it compiles the new route. The request
+ * has gone out by then and must not be sent again, so that page is kept from going anywhere.
+ */
+const HOLD_STILL = `{
+  const hold = (event) => event.destination.sameDocument || event.preventDefault();
+  const letGo = () => navigation.removeEventListener('navigate', hold);
+  navigation.addEventListener('navigate', hold);
+  for (const type of ['webdev:stay', 'pagehide']) addEventListener(type, letGo, { once: true });
+}`;
+const LET_GO = `dispatchEvent(new Event('webdev:stay'))`;
 
 const FAILURES: [RegExp, string][] = [
   [/CONNECTION_REFUSED/, 'nothing is listening there. Start the dev server, or check the port'],
@@ -32,7 +41,6 @@ export class Navigation {
   private status: number | undefined;
   private parsing: Release | undefined;
   private asked: Release | undefined;
-  private timesAsked = 0;
   private lastReloaded: string | undefined;
   /** How often the frame has arrived somewhere or failed to, and why it last failed. */
   private outcomes = 0;
@@ -50,8 +58,6 @@ export class Navigation {
       if (frameId !== mainFrameId || disposition !== 'currentTab') return;
       this.asked?.();
       this.asked = holds.add(`navigation to ${target}`, { limitMs: REQUEST_WAIT_MS });
-      this.timesAsked += 1;
-      this.onChange?.();
     });
     cdp.on('Page.frameStartedNavigating', ({ frameId, navigationType, url: target }) => {
       if (frameId === mainFrameId && navigationType.startsWith('reload')) this.lastReloaded = target;
@@ -96,23 +102,23 @@ export class Navigation {
 
   async navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {
     assertWebUrl(url);
+    const { cdp } = this.session;
     const left = this.url;
-    for (let attempt = 1; ; attempt++) {
-      const timesAsked = this.timesAsked;
-      const wasOvertaken = (): boolean => this.timesAsked > timesAsked;
-      let abortion: string | undefined;
-      const outcome = await this.go(url, timeoutMs, async () => {
-        this.lastReloaded = undefined;
-        const { errorText, isDownload, loaderId } = await this.session.cdp.send('Page.navigate', { url });
-        if (!isDownload && errorText?.includes('ABORTED')) abortion = errorText;
-        return isDownload || abortion || loaderId === undefined ? 'done' : 'under way';
-      });
+    let abortion: string | undefined;
+    const start = async (): Promise<'done' | 'under way'> => {
+      this.lastReloaded = undefined;
+      const { errorText, isDownload, loaderId } = await cdp.send('Page.navigate', { url });
+      if (!isDownload && errorText?.includes('ABORTED')) abortion = errorText;
+      return isDownload || abortion || loaderId === undefined ? 'done' : 'under way';
+    };
+    try {
+      const outcome = await this.go(url, timeoutMs, start, HOLD_STILL);
       // A reload that comes too late to cancel it takes the tab back to the old page instead.
-      const wasUndone = this.lastReloaded === left && left !== new URL(url).href;
-      if (wasUndone && attempt < ATTEMPTS) continue;
-      if (!abortion) return outcome;
-      await this.until(wasOvertaken, REQUEST_WAIT_MS);
-      if (!wasOvertaken() || attempt === ATTEMPTS) throw failed(url, abortion);
+      if (this.lastReloaded === left && left !== new URL(url).href) abortion ??= 'net::ERR_ABORTED';
+      if (abortion) throw failed(url, abortion);
+      return outcome;
+    } finally {
+      cdp.send('Runtime.evaluate', { expression: LET_GO }).catch(ignore);
     }
   }
 
@@ -136,11 +142,12 @@ export class Navigation {
     url: string,
     limitMs: number,
     start: () => Promise<'done' | 'under way'>,
+    firstInPage = '0',
   ): Promise<{ status?: number }> {
     const { cdp } = this.session;
     // A page that spins cannot be left, and cannot be examined once the navigation has begun.
     if (this.request) await this.watchdog.guard(() => cdp.send('Page.stopLoading').catch(ignore));
-    await this.watchdog.guard(() => cdp.send('Runtime.evaluate', { expression: '0' }).catch(ignore));
+    await this.watchdog.guard(() => cdp.send('Runtime.evaluate', { expression: firstInPage }).catch(ignore));
     this.watchdog.prepareFor('load');
     const outcomes = this.outcomes;
     const started = performance.now();

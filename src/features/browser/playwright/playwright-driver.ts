@@ -4,6 +4,7 @@ import type { CommandName, CommandResult, Evaluated, PageCommands } from '../../
 import type { Target } from '../../../protocol/dom.ts';
 import type { PageEvent } from '../../../protocol/events.ts';
 import type { PageMessage } from '../../../protocol/runtime.ts';
+import type { Loaded } from '../../source-maps/loaded-texts.ts';
 import type { ClickOptions, DialogAnswer, Emulation, PageDriver, Screen, Screenshot, Settled } from '../driver.ts';
 import { BrowserErrors } from './browser-errors.ts';
 import { Commands } from './commands.ts';
@@ -13,6 +14,7 @@ import { nameFiles, sendFiles } from './file-input.ts';
 import { Emulator } from './emulation.ts';
 import { originOf } from './frames.ts';
 import { Input } from './input.ts';
+import { KeptTexts } from './kept-texts.ts';
 import { locatorOf } from './locators.ts';
 import { Navigation } from './navigation.ts';
 import { Network } from './network.ts';
@@ -52,6 +54,7 @@ export class PlaywrightDriver implements PageDriver {
   private readonly dialogs: Dialogs;
   private readonly downloads: Downloads;
   private readonly popups: Popups;
+  private readonly texts: KeptTexts;
   private crashed = false;
 
   static async attach(page: Page, settings: DriverSettings): Promise<PlaywrightDriver> {
@@ -74,6 +77,7 @@ export class PlaywrightDriver implements PageDriver {
     this.cdp = session.cdp;
     this.watchdog = new Watchdog(session);
     this.network = new Network(session, () => this.url());
+    this.texts = new KeptTexts(page, session);
     this.navigation = new Navigation(session, this.watchdog, page.url());
     this.script = new PageScript(session, this.watchdog, settings.injection, (message) => this.receive(message));
     this.commands = new Commands(session, this.script, this.watchdog, this.navigation);
@@ -99,12 +103,21 @@ export class PlaywrightDriver implements PageDriver {
     return this.watchdog.gone !== undefined;
   }
 
+  get ending(): 'crashed' | 'closed' | undefined {
+    if (!this.closed) return undefined;
+    return this.crashed ? 'crashed' : 'closed';
+  }
+
   get screen(): Screen {
     return this.emulator.screen;
   }
 
   url(): string {
     return this.navigation.url;
+  }
+
+  loaded(url: string): Loaded | undefined {
+    return this.texts.get(url);
   }
 
   onEvent(listener: (event: PageEvent) => void): void {

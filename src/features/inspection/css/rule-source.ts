@@ -45,7 +45,7 @@ export class RuleSources {
     private readonly app: App,
     private readonly texts: ProjectTexts,
   ) {
-    this.scripts = new Scripts(app.workspace);
+    this.scripts = new Scripts(app);
   }
 
   of(rules: MatchedRule[] | undefined, sheets: Sheet[]): Promise<CssRule[]> {
@@ -145,7 +145,7 @@ export class RuleSources {
   ): Promise<{ source: string; line: number; content?: string } | undefined> {
     const key = sheet.text ?? sheet.href;
     if (!key || (sheet.href && !this.isAppServer(sheet.href, sheet))) return undefined;
-    const loading = this.served.get(key) ?? (sheet.text ? withInlineMap(sheet.text) : this.scripts.fromServer(key));
+    const loading = this.served.get(key) ?? (sheet.text ? withInlineMap(sheet.text) : this.scripts.asLoaded(key));
     this.served.set(key, loading);
     const { text = '', map } = (await loading) ?? {};
     const match = map && matchRule(this.scan(key, () => text).rules, rule, false);

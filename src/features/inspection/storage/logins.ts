@@ -10,6 +10,7 @@ import type { ActionResult } from '../../browser/action.ts';
 import type { PageDriver } from '../../browser/driver.ts';
 import type { Tab } from '../../browser/tab.ts';
 import { DevServers } from '../../processes/dev-servers.ts';
+import { Address } from '../../route-check/evidence/address.ts';
 import { isOwnBrowser } from '../own-browser.ts';
 import { storageModule } from './storage.ts';
 
@@ -97,6 +98,12 @@ async function readLogin(app: App, name: string): Promise<Login> {
   return data;
 }
 
+/** A login may have been saved on the very address that made it, such as a magic link or an OAuth callback. */
+function landingOf(saved: string): URL {
+  const url = new URL(saved);
+  return new Address(url.pathname + url.search).mayAct ? new URL(url.origin) : url;
+}
+
 /** The page that the login was saved on, or the same page on the port that the dev server has now. */
 async function pageFor(app: App, saved: URL, tab: Tab, call: Call): Promise<string> {
   if (!isLocalHost(saved.hostname) || (await isListening(portOf(saved.href)))) return saved.href;
@@ -115,7 +122,7 @@ export async function loadLogin(
 ): Promise<{ login: LoginSummary; opened: ActionResult }> {
   const login = await readLogin(app, name);
   const tab = open();
-  const url = await pageFor(app, new URL(login.url), tab, call);
+  const url = await pageFor(app, landingOf(login.url), tab, call);
   const { origin, hostname } = new URL(url);
   const isOwn = await tab.withDriver(call, async (driver) => {
     if (!isOwnBrowser(driver)) return false;

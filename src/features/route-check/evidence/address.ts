@@ -57,6 +57,13 @@ export class Address {
     return this.query.some(([key]) => TOKEN_KEY.test(key));
   }
 
+  /** For an address that is known to have shown a page: whether it may have done more than that. */
+  get mayAct(): boolean {
+    const isObscure = this.hasArgument && !this.readsAsPage;
+    const isCallback = this.segments.some(({ words }) => words.some((word) => /^(?:callback|magic|token)$/.test(word)));
+    return this.force > FORCE.none || this.hasToken || !this.hasPlainQuery || isObscure || isCallback;
+  }
+
   /** `/posts/12` or `/blog/a-title`: by every convention, reading it changes nothing. */
   get isResource(): boolean {
     const [parent, last] = this.segments.slice(-2);
