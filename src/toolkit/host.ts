@@ -8,6 +8,7 @@ import { Queue } from '../core/waiting.ts';
 import { routePhp } from '../features/docker/php/routing.ts';
 import { Backups } from '../features/edits/backups.ts';
 import { STACKS } from '../features/stacks/index.ts';
+import { guardTestDatabases } from '../features/test-databases/guard.ts';
 import type { Catalog, Entry } from './catalog.ts';
 
 interface Opened {
@@ -122,6 +123,7 @@ export class Host {
       if (problem) throw new ToolError(problem);
       const { settings, warnings } = this.configured(root);
       const app = new App(root, settings, STACKS);
+      app.runner.guard = (command, call) => guardTestDatabases(app, command, call);
       app.runner.router = (command, call) => routePhp(app, command, call);
       // At once, since the user's own dev server may be serving them. The first call tells of a failure.
       void app.store.moveOutPrivateFiles().catch(() => {});

@@ -415,7 +415,7 @@ class RefreshTest extends Tests\\TestCase {
 
     const line = '<env name="DB_DATABASE" value=":memory:"/>';
     onTestFinished(edit(root, 'phpunit.xml', line, `<!-- ${line} -->`));
-    expect((await server.call('run_tests', { filter: 'test_empty' })).text).toMatch(/^PASS[^]*SQLite in memory/);
+    expect((await server.call('run_tests', { filter: 'test_empty' })).text).toMatch(/^PASS[^]*given a temporary copy/);
     expect(await count()).toBe('1');
   });
 

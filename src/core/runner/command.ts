@@ -33,6 +33,18 @@ export interface Remote {
 /** Gives the command to run in another's place, or undefined to run it as it is. */
 export type Router = (command: Command, call: Call | undefined) => Promise<Command | undefined>;
 
+/** What makes a command safe to run. */
+export interface Safeguard {
+  /** In place of the command's own. */
+  env: Command['env'];
+  notes: string[];
+  /** Removes what was set up, once the command has ended. */
+  release(): Promise<void>;
+}
+
+/** Gives undefined for a command that is safe as it is, and throws a ToolError for one that cannot be made so. */
+export type Guard = (command: Command, call: Call | undefined) => Promise<Safeguard | undefined>;
+
 /** As a person would type it. For replies only. */
 export function commandText({ program, args }: Pick<Command, 'program' | 'args'>): string {
   const quoted = (word: string): string => (/^[\w@%+=:,./^~-]+$/.test(word) ? word : JSON.stringify(word));

@@ -30,6 +30,8 @@ export class Job {
   readonly container?: string;
   readonly startedAt = Date.now();
   readonly output = new OutputLog();
+  /** What was changed to make the run safe, for the reply to say. */
+  readonly notes: string[] = [];
   readonly ended: Promise<Ending>;
   ending?: Ending;
   endedAt?: number;

@@ -7,7 +7,7 @@ import type { Settings } from '../settings/definitions.ts';
 import { clip, duration, listed } from '../text.ts';
 import { Queue, within } from '../waiting.ts';
 import type { Workspace, WorkspacePath } from '../workspace.ts';
-import { commandText, type Command, type Router } from './command.ts';
+import { commandText, type Command, type Guard, type Router } from './command.ts';
 import { endTree } from './end-tree.ts';
 import { Job, type Ending, type JobSpec } from './job.ts';
 import { assertAllowed, findOnPath, projectBinFolders, searchPath } from './programs.ts';
@@ -43,6 +43,8 @@ export class Runner {
   readonly watchdog = new Watchdog();
   /** Asked before each start: a project's PHP may run in its container. */
   router?: Router;
+  /** Asked before each start but our own plumbing's: tests must not reach the development database. */
+  guard?: Guard;
   private readonly active = new Map<string, Job>();
   private readonly ended = new BoundedMap<string, Job>(ENDED_JOBS_KEPT);
   private readonly unlisted = new WeakSet<Job>();
@@ -66,8 +68,20 @@ export class Runner {
   }
 
   /** Runs a command to its end, or until its deadline or the call's cancellation. A failure is a result, not an error. */
-  async run(given: Command, call: Call | undefined, options: RunOptions = {}): Promise<Finished> {
+  async run(command: Command, call: Call | undefined, options: RunOptions = {}): Promise<Finished> {
     call?.signal.throwIfAborted();
+    const safeguard = options.unlisted ? undefined : await this.guard?.(command, call);
+    if (!safeguard) return this.runToEnd(command, call, options);
+    try {
+      const finished = await this.runToEnd({ ...command, env: safeguard.env }, call, options);
+      finished.job.notes.push(...safeguard.notes);
+      return finished;
+    } finally {
+      await safeguard.release();
+    }
+  }
+
+  private async runToEnd(given: Command, call: Call | undefined, options: RunOptions): Promise<Finished> {
     const command = (await this.router?.(given, call)) ?? given;
     const { input, captureBytes, unlisted } = options;
     const captured: Buffer[] = [];
@@ -103,13 +117,22 @@ export class Runner {
 
   /** Starts a long-running command. Its stdin stays open, because some servers quit when it closes. */
   async start(command: Command): Promise<Job> {
-    const routed = (await this.router?.(command, undefined)) ?? command;
-    return this.starts.run(async () => {
-      this.longRunning.assertRoom();
-      const job = await this.spawn(routed, 'pipe');
-      job.restart = () => this.start(command);
-      return this.longRunning.add(job.id, job);
-    });
+    const safeguard = await this.guard?.(command, undefined);
+    const safe = safeguard ? { ...command, env: safeguard.env } : command;
+    try {
+      const routed = (await this.router?.(safe, undefined)) ?? safe;
+      return await this.starts.run(async () => {
+        this.longRunning.assertRoom();
+        const job = await this.spawn(routed, 'pipe');
+        job.restart = () => this.start(command);
+        job.notes.push(...(safeguard?.notes ?? []));
+        void job.ended.then(() => safeguard?.release());
+        return this.longRunning.add(job.id, job);
+      });
+    } catch (error) {
+      await safeguard?.release();
+      throw error;
+    }
   }
 
   /** Starts long-running plumbing of our own, which is neither listed nor counted. */

@@ -87,6 +87,7 @@ async function judge(app: App, step: Step, call: Call): Promise<Omit<Executed, '
     ranNoTest,
     notes: [
       ...notes,
+      ...job.notes,
       ...(step.plan.notes ?? []),
       ...(left > 0 ? [`${step.checker} found ${counted(left, 'more problem')} than are kept`] : []),
       ...(found.length > diagnostics.length ? [`${step.checker} also found problems outside ${within}`] : []),

@@ -17,7 +17,7 @@ const NOT_INSTALLED = /No module named|Couldn't import Django|Bundler::GemNotFou
 const OPTIONS = { captureBytes: 16 * 1024 * 1024, timeoutMs: 120_000, unlisted: true };
 
 /** The output of a command that boots the app. If it does not boot, the error names the app's own line. */
-export async function bootedOutput(app: App, command: Command, call: Call): Promise<string> {
+export async function bootedOutput(app: App, command: Command, call?: Call): Promise<string> {
   const { ok, job, stdout } = await app.runner.run(command, call, OPTIONS);
   if (ok) return stdout.toString();
   const output = job.output.lines();
@@ -35,9 +35,17 @@ export async function bootedOutput(app: App, command: Command, call: Call): Prom
 }
 
 /** Runs a script of src/probes inside the app, and gives its answer. */
-export async function probe(app: App, pkg: Package, script: string, input: object, call: Call): Promise<unknown> {
+export async function probe(
+  app: App,
+  pkg: Package,
+  script: string,
+  input: object,
+  call?: Call,
+  env?: Command['env'],
+): Promise<unknown> {
   const args = [distFile(`probes/${script}`), JSON.stringify(input)];
-  const command = script.endsWith('.py') ? pythonCommand(pkg, ['-B', ...args]) : rubyCommand(pkg, args);
+  const plain = script.endsWith('.py') ? pythonCommand(pkg, ['-B', ...args]) : rubyCommand(pkg, args);
+  const command = { ...plain, env: { ...plain.env, ...env } };
   const answer = tryParseJson(ANSWER.exec(await bootedOutput(app, command, call))?.[1] ?? '');
   if (answer === undefined) throw new ToolError(`${pkg.name} ended before it had booted. Check its entry script.`);
   return answer;

@@ -58,8 +58,10 @@ export function artisanConsequence(invocation: Invocation): string | undefined {
 }
 
 export function artisanCommand(pkg: Package, { command, args }: Invocation, env?: Command['env']): Command {
+  // `test` hands its options on to PHPUnit, which does not know this one.
+  const quiet = command === 'test' ? [] : ['--no-interaction'];
   // Wide, because artisan cuts its tables to the terminal.
-  return phpCommand(pkg, ['artisan', command, '--no-interaction', '--no-ansi', ...args], { COLUMNS: '200', ...env });
+  return phpCommand(pkg, ['artisan', command, ...quiet, '--no-ansi', ...args], { COLUMNS: '200', ...env });
 }
 
 /** The queue workers that this server started for the app and that still run. */

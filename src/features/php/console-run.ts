@@ -59,7 +59,8 @@ export function consoleResult(pkg: Package, command: string, job: Job): ConsoleR
   const { id: processId, status, state, ending } = job;
   const ok = !ending || (ending.exitCode === 0 && !ending.reason);
   const output = compactOutput(pkg, job.output.lines());
-  return { command, ok, processId, status, exitCode: ending?.exitCode ?? null, state, output, files: [] };
+  const hint = job.notes.join('\n') || undefined;
+  return { command, ok, processId, status, exitCode: ending?.exitCode ?? null, state, output, files: [], hint };
 }
 
 /** Gives a function that tells the source files which a generator has written since now. */

@@ -49,7 +49,7 @@ export interface ScriptResult extends Finished {
 }
 
 /** Runs our own PHP in the package. It travels on stdin, so nothing is written to the project. */
-export async function runScript(app: App, pkg: Package, script: Script, call: Call): Promise<ScriptResult> {
+export async function runScript(app: App, pkg: Package, script: Script, call?: Call): Promise<ScriptResult> {
   const input = `$input = json_decode(${phpString(JSON.stringify(script.input ?? {}))}, true);
     $answer = function (array $data) {
       $json = json_encode($data, JSON_INVALID_UTF8_SUBSTITUTE | JSON_PARTIAL_OUTPUT_ON_ERROR);

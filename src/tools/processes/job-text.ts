@@ -18,6 +18,8 @@ export interface JobResult extends JobFacts {
   output: string;
   /** Lines before `output` that the process log still holds. */
   earlierLines: number;
+  /** What was changed to make the run safe. */
+  notes?: string[];
 }
 
 const LONGEST_LINE = 1000;
@@ -60,15 +62,17 @@ export function jobResult(job: Job, most = 40): JobResult {
   const all = job.output.lines().filter((line, index) => line.trim() && !(index < 4 && line.startsWith('> ')));
   const { text, shown } = lastLines(all, most, 6000);
   const ok = !job.ending || (job.ending.exitCode === 0 && !job.ending.reason);
-  return { ...jobFacts(job), ok, output: text, earlierLines: all.length - shown };
+  const notes = job.notes.length > 0 ? job.notes : undefined;
+  return { ...jobFacts(job), ok, output: text, earlierLines: all.length - shown, notes };
 }
 
 export function jobResultText(result: JobResult): string {
-  const { ok, earlierLines, processId, output } = result;
+  const { ok, earlierLines, processId, output, notes } = result;
   return lines(
     `${ok ? '' : 'FAIL '}${jobLine(result)}`,
     earlierLines > 0 &&
       `[${counted(earlierLines, 'earlier line')}: get_process_logs {processId: "${processId}", tail or grep}]`,
     output,
+    notes,
   );
 }

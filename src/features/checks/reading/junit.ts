@@ -24,7 +24,7 @@ function casesIn(node: JsonObject): JsonObject[] {
   return [...objects(node.testcase), ...[...objects(node.testsuites), ...objects(node.testsuite)].flatMap(casesIn)];
 }
 
-async function parseXml(xml: string): Promise<JsonObject | undefined> {
+export async function parseXml(xml: string): Promise<JsonObject | undefined> {
   const { XMLParser } = await import('fast-xml-parser');
   const parser = new XMLParser({
     ignoreAttributes: false,

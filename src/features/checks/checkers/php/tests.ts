@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { textOf } from '../../../../core/files.ts';
-import { testIsolation } from '../../../laravel/test-isolation.ts';
+import { PHPUNIT_CONFIGS } from '../../../php/test-environment.ts';
 import type { Package } from '../../../project/package.ts';
 import type { CheckContext, Checker, Findings, Outcome, Plan } from '../../checker.ts';
 import { launch } from '../../planning/launch.ts';
@@ -8,7 +8,6 @@ import { readJUnit } from '../../reading/junit.ts';
 import { declares, fatalFindings, PHP_FILES, tool } from './setup.ts';
 import { comparisonsIn, phpTestFinding } from './test-failure.ts';
 
-const CONFIGS = ['phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml'];
 const MAX_LOG_BYTES = 128 * 1024 * 1024;
 
 const usesPest = (pkg: Package): boolean => declares(pkg, 'pestphp/pest');
@@ -24,11 +23,8 @@ async function read({ report, output }: Outcome, logFile: string): Promise<Findi
 }
 
 async function planTests(context: CheckContext, program: string): Promise<Plan> {
-  const { pkg, filter, reportFile } = context;
+  const { filter, reportFile } = context;
   const logFile = `${reportFile}.teamcity`;
-  const isolation = pkg.uses('laravel')
-    ? testIsolation(pkg, pkg.text(pkg.first(...CONFIGS) ?? 'phpunit.xml') ?? '')
-    : undefined;
   const { commands } = await launch(context, {
     program: tool(context, program),
     after: [
@@ -42,9 +38,8 @@ async function planTests(context: CheckContext, program: string): Promise<Plan> 
     drop: /^(?:-p|--(?:parallel|watch|min|colors|no-coverage|coverage\S*|log-junit|log-teamcity|update-snapshots))$/,
     valued:
       /^(?:-[cd]|--(?:configuration|bootstrap|(?:exclude-)?(?:testsuite|group)|filter|log-\w+|coverage-(?!text)\w+))$/,
-    env: isolation?.env,
   });
-  return { commands, notes: isolation?.notes, read: (outcome) => read(outcome, logFile) };
+  return { commands, read: (outcome) => read(outcome, logFile) };
 }
 
 export const pest: Checker = {
@@ -64,10 +59,10 @@ export const phpunit: Checker = {
   ecosystem: 'composer',
   extensions: PHP_FILES,
   invokedBy: /^phpunit\b/,
-  applies: (pkg) => !usesPest(pkg) && (declares(pkg, 'phpunit/phpunit') || pkg.first(...CONFIGS) !== undefined),
+  applies: (pkg) => !usesPest(pkg) && (declares(pkg, 'phpunit/phpunit') || pkg.first(...PHPUNIT_CONFIGS) !== undefined),
   async plan(context) {
     const { pkg, files, invocation } = context;
-    const needsPath = files.length === 0 && !invocation && !pkg.first(...CONFIGS) && pkg.has('tests');
+    const needsPath = files.length === 0 && !invocation && !pkg.first(...PHPUNIT_CONFIGS) && pkg.has('tests');
     return planTests(needsPath ? { ...context, files: ['tests'] } : context, 'phpunit');
   },
 };
