@@ -18,6 +18,7 @@ describe('a value is masked as the app holds it', () => {
     [String.raw`A_SECRET='Zx81\'kq72'`, "Zx81'kq72"],
     [String.raw`export A_SECRET='Zx81'\''kq72'`, "Zx81'kq72"],
     ['A_SECRET=Zx81$$kq72', 'Zx81$kq72'],
+    ['A_TOKEN=my-secret-token', 'my-secret-token'],
     ['A_SECRET=Zx81kq72#old', 'Zx81kq72'],
     ['A_SECRET=Zx81kq72$unset', 'Zx81kq72'],
     ['A_SECRET = `Zx81 kq72` # note', 'Zx81 kq72'],
@@ -100,6 +101,11 @@ test.each([
   const code = `import { ${value} } from './${value}.ts';\nconst token = storage.get('${value}') ?? ${value};`;
   const trace = `at src/${value}/index.ts:3\nuntracked: ${value}.ts`;
   expect([source(code), output(trace)]).toEqual([code, trace]);
+});
+
+test("an env file's comments are no secrets", () => {
+  const env = 'API_KEY= # ask the team (or ops)\n# Password: at least 8 letters, 1 digit\n';
+  expect(masks({ '.env': env }).source(env)).toBe(env);
 });
 
 test('a key that is public by its prefix may stand in code, unless it calls itself a secret', () => {

@@ -21,7 +21,8 @@ interface EnvEntry {
 /** The entries of an env file, commented-out ones too: an old secret is still a secret. */
 export function envEntries(text: string): EnvEntry[] {
   return [...text.matchAll(ENTRY)].map(([entry, label = '', key = '', double, escaped, single, backtick, bare]) => {
-    const value = double ?? escaped ?? single ?? backtick ?? (bare ?? '').replace(/\s#.*/, '').trim();
+    const value =
+      double ?? escaped ?? single ?? backtick ?? (label.slice(-1) + bare).replace(/\s#.*/, '').slice(1).trim();
     return {
       key,
       value,

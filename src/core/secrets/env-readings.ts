@@ -51,6 +51,8 @@ export function envReadings(text: string): Variable[] {
     });
   };
   return entries.flatMap(({ key, value, written, active }) => {
+    // A comment may be prose: `# Password: at least 8 letters`.
+    if (!active && written === value && /\s/.test(value)) return [];
     if (written.length > LONGEST_VALUE) return [{ key, value }];
     // With its quotes it is another value only where something follows the closing one.
     const plain = unquotings(value, written).filter((each) => each !== written || written.slice(1, -1) !== value);

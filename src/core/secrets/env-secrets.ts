@@ -13,8 +13,7 @@ function holdsSettings(file: string): boolean {
   return isEnvFile(path.basename(file)) || isLoginFile(path.basename(file)) || isToolConfig(file);
 }
 
-function secretsIn(file: string): Secret[] {
-  const text = textOf(file) ?? '';
+export function secretsInFile(file: string, text = textOf(file) ?? ''): Secret[] {
   if (isEnvFile(path.basename(file))) return secretsAmong(envReadings(text));
   // A .netrc has no sign between a name and its value.
   return configSecrets(file.endsWith('netrc') ? text.replace(/\bpassword\s+/g, 'password=') : text);
@@ -41,7 +40,7 @@ class ByChange<Value> {
 
 /** The secrets in the project's env, login and tool files as they are now. Costs one stat a folder, so every reply can ask. */
 export class EnvSecrets {
-  private readonly files = new ByChange(secretsIn);
+  private readonly files = new ByChange(secretsInFile);
   private readonly folders = new ByChange((folder) => {
     const entries = entriesOf(folder).filter((entry) => !this.kinds.foreignFolders.has(entry.name));
     return {

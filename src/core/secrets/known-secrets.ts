@@ -34,7 +34,10 @@ function strengthOf(value: string, isCredential: boolean): Strength {
     return isCredential || !/^\d{1,12}$/.test(value) ? 'distinctive' : 'stock';
   const isPhrase = words && words.length >= 3 && value.length >= SHORTEST_PASSPHRASE && !value.includes('/');
   if (isPhrase && (isCredential || /secret/i.test(value))) return 'distinctive';
-  const isName = words && words.length > 1 && /^(?:token|key|id|header)$/i.test(words.at(-1) ?? '');
+  // No code has a `supersecret` by chance, as it may a `clientSecret`.
+  if (isCredential && /^[a-z-]{10,}$/.test(value) && /secret|passw/.test(value)) return 'distinctive';
+  const isName =
+    words && words.length > 1 && !/-.*-/.test(value) && /^(?:token|key|id|header)$/i.test(words.at(-1) ?? '');
   return isCredential && !isName ? 'weak' : 'stock';
 }
 

@@ -4,8 +4,9 @@ import path from 'node:path';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
-import { lines } from '../../core/text.ts';
+import { lines, listed } from '../../core/text.ts';
 import { complaintOf, Engine } from './engine.ts';
+import { secretsInImage } from './image-secrets.ts';
 import { DOCKER_HUB, Images, parseImage } from './images.ts';
 
 export interface Pushed {
@@ -36,9 +37,21 @@ export async function pushTarget(app: App, image: string, call: Call): Promise<s
   throw new ToolError(`There is no local image ${image}. Build it first: docker_build_image {tag: "${image}"}.`);
 }
 
-export async function pushImage(app: App, image: string, call: Call): Promise<Pushed> {
+async function assertNoSecrets(app: App, image: string, call: Call): Promise<void> {
+  const images = app.use(Images);
+  const context = images.contextOf((await images.inspect(image, call))?.id ?? '');
+  const places = await secretsInImage(app, image, context, call);
+  if (places.length === 0) return;
+  throw new ToolError(
+    `Nothing was pushed: ${image} holds secrets in ${listed(places)}. Keep them out with .dockerignore, pass them when the ` +
+      'container starts, and build again. If the user says that they may be published: docker_push_image with allowSensitive: true.',
+  );
+}
+
+export async function pushImage(app: App, image: string, call: Call, allowSensitive = false): Promise<Pushed> {
   const engine = app.use(Engine);
   const registry = await pushTarget(app, image, call);
+  if (!allowSensitive) await assertNoSecrets(app, image, call);
   const auth = loginFor(registry);
   const config = auth && (await mkdtemp(path.join(tmpdir(), 'web-dev-mcp-login-')));
   try {

@@ -4,7 +4,7 @@ import { isObject } from '../../core/json.ts';
 import { duration, indent, lines } from '../../core/text.ts';
 import { buildImage, type Build } from '../../features/docker/build.ts';
 import { pushImage, pushTarget, type Pushed } from '../../features/docker/push.ts';
-import { word, words, workspacePath } from '../../toolkit/arguments.ts';
+import { flag, word, words, workspacePath } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 
 export function buildText({
@@ -63,8 +63,8 @@ export const pushImageTool = defineTool({
   description:
     "Push a local image to the registry in its name. Credentials come from the environment or Docker's store.",
   keywords: 'publish upload hub ghcr container',
-  input: { image: word },
+  input: { image: word, allowSensitive: flag.describe('Needed for an image that holds secrets') },
   confirm: async ({ image }, app, call) => `publish ${image} to the registry ${await pushTarget(app, image, call)}`,
-  run: ({ image }, app, call) => pushImage(app, image, call),
+  run: ({ image, allowSensitive }, app, call) => pushImage(app, image, call, allowSensitive),
   text: pushText,
 });

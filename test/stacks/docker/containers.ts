@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { REGISTRY, type Engine } from '../../support/docker.ts';
+import { commitAll } from '../../support/git.ts';
 import { makeProject, writeFiles } from '../../support/projects.ts';
 
 const WAIT = { timeout: 60_000, interval: 200 };
@@ -156,6 +157,24 @@ export function containerTests(engine: Engine) {
     expect((await inspect('theirs-db-1')).State.Running).toBe(true);
     expect(await engine.docker('volume', 'ls')).toContain('kept');
     await engine.run(['docker', 'compose', '-f', 'theirs.yaml', 'down'], { cwd: root });
+  });
+
+  test('an image that holds a secret is not pushed, even if a later layer deletes it', async () => {
+    const secret = ['Vt7', 'kQ2m', 'Xw9z'].join('-');
+    const Dockerfile = 'FROM busybox\nARG API_TOKEN\nCOPY . /app\nRUN rm -f /app/.env\n';
+    const { call, refusal, root } = await engine.serveProject({
+      Dockerfile,
+      'api/.env': `APP_SECRET=${secret}-shared`,
+    });
+    commitAll(root);
+    writeFiles(root, { '.env': `DB_PASSWORD=${secret}`, '.env.production': 'VITE_TITLE=Tea', 'master.key': secret });
+    const push = { image: `${REGISTRY}/leaky:1`, confirm: true };
+    await call('docker_build_image', { tag: push.image, buildArgs: [`API_TOKEN=${secret}`] });
+    expect(await refusal('docker_push_image', push)).toContain('in /app/.env, /app/master.key, its build history');
+    expect((await engine.get(`http://${REGISTRY}/v2/leaky/tags/list`)).status).toBe(404);
+    writeFiles(root, { '.dockerignore': '.env\nmaster.key\n' });
+    await call('docker_build_image', { tag: push.image });
+    expect((await call('docker_push_image', push)).data.digest).toMatch(/^sha256:/);
   });
 
   test('a deploy with registryPush pushes the configured image', async () => {
