@@ -43,7 +43,39 @@ test('a generator or an install that fails, even with exit code 0, leaves nothin
   const { refusal, root } = await serveProject({ '.git/HEAD': '' }, { env });
 
   const silent = await refusal('scaffold_project', { template: 'vite-vue', name: 'apps/web' });
-  expect(silent).toMatch(/made no vite.config.ts:\nOperation cancelled\nNothing was left/);
+  expect(silent).toMatch(/made no package.json:\nOperation cancelled\nNothing was left/);
   expect(await refusal('scaffold_project', { template: 'express-api', name: '.' })).toContain('network down');
   expect(readdirSync(root)).toEqual(['.git']);
+});
+
+test("a release that only renames or rewords a skeleton's files breaks no template", async () => {
+  const programs = makeProject({
+    composer: '#!/bin/sh\ncp -R "$(dirname "$0")/laravel" "$3"\n',
+    npx: '#!/bin/sh\ncp -R "$(dirname "$0")/vite" "$3"\n',
+    'vite/package.json': { name: 'frontend' },
+    'vite/vite.config.mts': 'export default defineConfig({\n\tplugins: [\n\t\treact(),\n\t],\n});\n',
+    'laravel/artisan': '',
+    'laravel/composer.json': { require: { 'laravel/framework': '^13.0' } },
+    'laravel/package.json': { private: true },
+    'laravel/.env.example': 'APP_NAME=Laravel\n',
+    'laravel/routes/web.php': '<?php\n\nRoute::view("/", "start");\n',
+    'laravel/tests/TestCase.php': '<?php\n\nabstract class TestCase extends BaseTestCase {}\n',
+    'laravel/bootstrap/app.php':
+      '<?php\n\nreturn Application::configure()->withRouting(web: "web.php")->withMiddleware(static function (Middleware $stack) {})->create();\n',
+    'laravel/vite.config.ts':
+      'import laravel from "laravel-vite-plugin"\nexport default { plugins: [laravel(["resources/js/app.ts"])] }\n',
+  });
+  for (const name of ['composer', 'npx']) chmodSync(path.join(programs, name), 0o755);
+  const { call, root } = await serveProject({}, { env: { PATH: programs + path.delimiter + userEnvironment().PATH } });
+
+  await call('scaffold_project', { template: 'laravel-react', name: 'split', install: false });
+  expect(readText(root, 'split/frontend/vite.config.mts')).toMatch(/\(\{\s+server: \{\s+proxy: .*\s+\},\s+plugins: \[/);
+  expect(readText(root, 'split/backend/.env')).toMatch(/^APP_KEY=base64:/m);
+  expect(readdirSync(`${root}/split/backend`)).not.toContain('vite.config.ts');
+
+  await call('scaffold_project', { template: 'laravel-react', name: 'one', inertia: true, install: false });
+  expect(readText(root, 'one/vite.config.ts')).toContain('plugins: [react(), laravel(["resources/js/app.jsx"])]');
+  expect(readText(root, 'one/routes/web.php')).toContain("inertia('Home'");
+  expect(readText(root, 'one/bootstrap/app.php')).toMatch(/\$stack\) \{\s+\$stack->web\(append: /);
+  expect(readText(root, 'one/tests/TestCase.php')).toMatch(/BaseTestCase \{\s+protected function setUp[^]*\}\s*\}\n$/);
 });

@@ -103,3 +103,15 @@ test("generate_sail can be undone, and Sail's own file passes the guards", async
   expect(readText(root, '.env')).toBe(dotenv);
   expect(existsSync(`${root}/compose.yaml`)).toBe(false);
 });
+
+test('a dry run of generate_sail puts back whichever settings files the installer writes', async () => {
+  const root = copyOf(await laravelApp(), {
+    '.env.testing': 'A=1',
+    artisan:
+      "<?php foreach (['compose.dev.yaml', '.env.testing', 'phpunit.dist.xml'] as $file) file_put_contents($file, 'new');",
+  });
+  const { call } = await serveProject({}, { root, env: withoutEngine() });
+  const { data } = await call('generate_sail', { services: ['redis'], dryRun: true });
+  expect(data.files).toEqual(['compose.dev.yaml', '.env.testing', 'phpunit.dist.xml']);
+  expect([readText(root, '.env.testing'), existsSync(`${root}/phpunit.dist.xml`)]).toEqual(['A=1', false]);
+});

@@ -55,7 +55,7 @@ export function codeigniterApp(devPackages: string[] = []) {
     },
     composer('install', '--no-progress'),
     ['sh', '-c', `ls -d ${FRAMEWORK}/* | grep -vE '/(system|composer.*|README.*|LICENSE)$' | xargs cp -R -t .`],
-    ['sed', '-i', `s#/\\.\\./\\.\\./system#/../../${FRAMEWORK}/system#`, 'app/Config/Paths.php'],
+    ['sed', '-i', `s#\\($systemDirectory *=\\).*#\\1 __DIR__ . '/../../${FRAMEWORK}/system';#`, 'app/Config/Paths.php'],
     ['sh', '-c', `sed -i 's#"system/Test#"${FRAMEWORK}/system/Test#' phpunit*.xml*`],
     ...requireDev(devPackages),
   ]);

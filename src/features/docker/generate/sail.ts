@@ -9,12 +9,18 @@ import type { ChangeSet } from '../../edits/change-set.ts';
 import { artisanCommand } from '../../laravel/artisan.ts';
 import { inVendor, isInstalled } from '../../php/composer-packages.ts';
 import type { Package } from '../../project/package.ts';
-import { COMPOSE_NAMES } from '../compose/files.ts';
 import { assertNoComposeFile } from './compose-file.ts';
 
-const TOUCHED = [...COMPOSE_NAMES, '.env', 'phpunit.xml', 'phpunit.xml.dist'];
+/** The kinds of file that the installer writes, under whatever names this release of it uses. */
+const TOUCHED = [/compose.*\.ya?ml$/, /^\.env/, /^phpunit/];
 
-const bytesOf = (file: string): Buffer | undefined => (statOf(file) ? readFileSync(file) : undefined);
+function touchedFiles(app: App, pkg: Package): Map<string, Buffer> {
+  const names = entriesOf(pkg.dir.absolute).map(({ name }) => name);
+  const files = TOUCHED.flatMap((kind) => names.filter((name) => kind.test(name)))
+    .map((name) => app.workspace.writable(name, pkg.dir).absolute)
+    .filter((file) => statOf(file)?.isFile());
+  return new Map(files.map((file) => [file, readFileSync(file)]));
+}
 
 function checkedServices(pkg: Package, wanted: string[]): string[] {
   const known = entriesOf(path.join(pkg.dir.absolute, inVendor(pkg, 'laravel/sail/stubs')))
@@ -22,7 +28,8 @@ function checkedServices(pkg: Package, wanted: string[]): string[] {
     .filter((name) => !/compose|devcontainer/.test(name));
   const names = wanted.map((name) => (name === 'postgres' ? 'pgsql' : name));
   const unknown = names.find((name) => !known.includes(name));
-  if (unknown === undefined) return [...new Set(names)];
+  // Should a release keep its stubs elsewhere, the installer still checks the names.
+  if (unknown === undefined || known.length === 0) return [...new Set(names)];
   throw new ToolError(`Sail has no service "${unknown}".${didYouMean(unknown, known)} It has: ${listed(known, 30)}.`);
 }
 
@@ -44,21 +51,20 @@ export async function stageSail(
   if (!pkg.has('.env'))
     throw new ToolError(`${pkg.name} has no .env, which Sail edits. Copy .env.example to it first.`);
   const services = checkedServices(pkg, wanted);
-  const files = TOUCHED.map((name) => app.workspace.writable(name, pkg.dir).absolute);
-  const before = files.map(bytesOf);
+  const before = touchedFiles(app, pkg);
   // Where it finds an engine, the installer goes on to pull and build the images, which takes many minutes.
   const noEngine = { DOCKER_HOST: 'none://', DOCKER_CONTEXT: undefined };
   const invocation = { command: 'sail:install', args: [`--with=${services.join(',') || 'none'}`] };
-  let after = before;
+  let written: [file: string, bytes: Buffer][] = [];
   const { ok, job } = await app.runner.run(artisanCommand(pkg, invocation, noEngine), call).finally(() => {
-    after = files.map(bytesOf);
-    for (const [index, file] of files.entries()) {
-      const old = before[index];
+    written = [...touchedFiles(app, pkg)].filter(([file, bytes]) => !before.get(file)?.equals(bytes));
+    for (const [file] of written) {
+      const old = before.get(file);
       if (old) writeFileSync(file, old);
       else rmSync(file, { force: true });
     }
   });
   if (!ok) throw new ToolError(lines(`sail:install ${job.state}; nothing was changed.`, job.output.tail(10)));
-  for (const [index, file] of files.entries()) if (after[index]) changes.write(file, after[index]);
+  for (const [file, bytes] of written) changes.write(file, bytes);
   return services;
 }

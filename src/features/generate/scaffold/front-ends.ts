@@ -8,7 +8,7 @@ const NODE_FOR_NEWEST_NUXT = 22;
 
 export function createVite(site: Site, template: string): Promise<void> {
   const args = [site.name, '--template', template, '--no-interactive', '--no-immediate'];
-  return site.generate(npx('create-vite@9', args), 'vite.config.ts');
+  return site.generate(npx('create-vite@9', args), 'package.json');
 }
 
 export function vite(template: string): Template {
@@ -26,7 +26,7 @@ export const next: Template = {
   async build(site) {
     // The full starter loads its fonts from Google, and so does not build offline.
     const choices = '--ts --app --tailwind --eslint --empty --no-src-dir --use-npm --disable-git --skip-install --yes';
-    await site.generate(npx('create-next-app@16', [site.name, ...choices.split(' ')]), 'app/page.tsx');
+    await site.generate(npx('create-next-app@16', [site.name, ...choices.split(' ')]), 'package.json');
     await installNodePackages(site, 'next');
     // The layout uses types that Next generates.
     const program = site.work.install && site.work.app.runner.which('next', site.dir);
@@ -71,7 +71,7 @@ async function createNuxt(site: Site): Promise<boolean> {
   }
   const choices = '--template=minimal --no-install --gitInit=false --packageManager=npm --modules=';
   const command = npx('create-nuxt@3', [site.name, ...choices.split(' ')]);
-  return site.tryGenerator(command, 'nuxt.config.ts', instead, { timeoutMs: NUXT_DOWNLOAD_MS });
+  return site.tryGenerator(command, 'package.json', instead, { timeoutMs: NUXT_DOWNLOAD_MS });
 }
 
 export const nuxt: Template = {

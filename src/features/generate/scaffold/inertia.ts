@@ -52,6 +52,14 @@ export default function Home({ version }) {
     );
 }
 `,
+  'routes/web.php': String.raw`<?php
+
+use Illuminate\Support\Facades\Route;
+
+Route::get('/', function () {
+    return inertia('Home', ['version' => app()->version()]);
+});
+`,
   'app/Http/Middleware/HandleInertiaRequests.php': String.raw`<?php
 
 namespace App\Http\Middleware;
@@ -67,17 +75,20 @@ class HandleInertiaRequests extends Middleware
 
 function wirePhp(site: Site): void {
   site.declare('composer.json', 'require', { 'inertiajs/inertia-laravel': '^2.0' });
-  site.replace('routes/web.php', "view('welcome')", () => "inertia('Home', ['version' => app()->version()])");
-  site.replace('bootstrap/app.php', /^use /m, (use) => `use App\\Http\\Middleware\\HandleInertiaRequests;\n${use}`);
   site.replace(
     'bootstrap/app.php',
-    /(?<=->withMiddleware\(.*\{\n\s*)\/\//,
-    () => '$middleware->web(append: HandleInertiaRequests::class);',
+    /(->withMiddleware\([^{]*?(\$\w+)[^{]*\{)(?:\s*\/\/$)?/m,
+    (_, opening, middleware) =>
+      `${opening}\n        ${middleware}->web(append: \\App\\Http\\Middleware\\HandleInertiaRequests::class);`,
   );
   // Tests must not need the built assets.
   const setUp =
     'protected function setUp(): void\n    {\n        parent::setUp();\n\n        $this->withoutVite();\n    }';
-  site.replace('tests/TestCase.php', /(?<=^ {4})\/\//m, () => setUp);
+  site.replace(
+    'tests/TestCase.php',
+    /(\bclass TestCase\b[^{]*\{)(?:\s*\/\/$)?/m,
+    (_, opening) => `${opening}\n    ${setUp}`,
+  );
 }
 
 function wireVite(site: Site): void {
@@ -87,13 +98,10 @@ function wireVite(site: Site): void {
     'react-dom': '^19.0.0',
   });
   site.declare('package.json', 'devDependencies', { '@vitejs/plugin-react': '^5.0.0' });
-  site.replace('vite.config.js', 'resources/js/app.js', (entry) => `${entry}x`);
-  site.replace(
-    'vite.config.js',
-    /^import laravel .*\n/m,
-    (line) => `${line}import react from '@vitejs/plugin-react';\n`,
-  );
-  site.replace('vite.config.js', /^ *tailwindcss\(\),\n/m, (line) => line.replace('tailwindcss', 'react') + line);
+  const config = site.viteConfig;
+  site.replace(config, /resources\/js\/app\.[jt]s\b/, () => 'resources/js/app.jsx');
+  site.replace(config, /^import /m, (first) => `import react from '@vitejs/plugin-react';\n${first}`);
+  site.replace(config, /\bplugins\s*:[^[]*\[(\s*)/, (opening, margin) => `${opening}react(),${margin || ' '}`);
 }
 
 /** Laravel with React pages of its own, without the accounts and components of the starter kit. */

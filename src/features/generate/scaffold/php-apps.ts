@@ -19,16 +19,20 @@ function createProject(site: Site, skeleton: string): { program: string; args: s
 
 /** Offline, the font would be the app's first error. Laravel 12 links it in the page; from 13, Vite downloads it. */
 function removeWebFont(site: Site): void {
-  const remove = (file: string, pattern: RegExp): void => site.write({ [file]: site.text(file).replace(pattern, '') });
+  const remove = (file: string, pattern: RegExp): void => {
+    if (site.has(file)) site.write({ [file]: site.text(file).replace(pattern, '') });
+  };
   remove('resources/views/welcome.blade.php', /^.*(?:<!-- Fonts -->|fonts\.bunny\.net|@fonts).*\n+/gm);
-  remove('vite.config.js', /^import .*laravel-vite-plugin\/fonts.*\n|^( *)fonts: \[\n[^]*?^\1\],\n/gm);
+  remove(site.viteConfig, /^import .*laravel-vite-plugin\/fonts.*\n|^( *)fonts: \[\n[^]*?^\1\],\n/gm);
 }
 
 /** Laravel's skeleton, with what its own scripts would add: a key and an SQLite database. */
 export async function createLaravel(site: Site): Promise<void> {
   await site.generate(createProject(site, 'laravel/laravel'), 'artisan');
   const key = `APP_KEY=base64:${randomBytes(32).toString('base64')}`;
-  site.write({ '.env': site.text('.env.example').replace(/^APP_KEY=.*$/m, key), 'database/database.sqlite': '' });
+  const example = site.text('.env.example');
+  const env = /^APP_KEY=/m.test(example) ? example.replace(/^APP_KEY=.*$/m, key) : `${key}\n${example}`;
+  site.write({ '.env': env, 'database/database.sqlite': '' });
   removeWebFont(site);
 }
 
@@ -71,7 +75,11 @@ async function skeletonFromFramework(site: Site): Promise<void> {
   for (const file of files) {
     cpSync(site.pathOf(`${FRAMEWORK}/${file}`), site.pathOf(file), { recursive: true });
   }
-  site.replace('app/Config/Paths.php', '/../../system', () => `/../../${FRAMEWORK}/system`);
+  site.replace(
+    'app/Config/Paths.php',
+    /(?<=\$systemDirectory\s*=\s*)\S[^;]*/,
+    () => `__DIR__ . '/../../${FRAMEWORK}/system'`,
+  );
   for (const file of files.filter((name) => /^phpunit\b.*\.xml/.test(name))) {
     site.write({ [file]: site.text(file).replace(/(?<=["'>])(?:\.\/)?system\//g, `${FRAMEWORK}/system/`) });
   }

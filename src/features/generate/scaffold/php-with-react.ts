@@ -70,8 +70,8 @@ async function addReact(site: Site, usualPort: number): Promise<void> {
   await createVite(frontend, 'react-ts');
   frontend.remove('src/App.css', 'src/assets');
   frontend.write({ 'src/App.tsx': APP });
-  const proxy = `  server: {\n    proxy: { '/api': process.env.API_URL ?? 'http://localhost:${usualPort}' },\n  },\n`;
-  frontend.replace('vite.config.ts', /^ {2}plugins: .*\n/m, (plugins) => plugins + proxy);
+  const proxy = `server: {\n    proxy: { '/api': process.env.API_URL ?? 'http://localhost:${usualPort}' },\n  },\n  `;
+  frontend.replace(frontend.viteConfig, /\bplugins\s*:/, (plugins) => proxy + plugins);
   site.write({
     'package.json': {
       name: site.name,
@@ -102,7 +102,7 @@ export const laravelReact: Template = {
   async build(site) {
     const backend = site.part('backend');
     await createLaravel(backend);
-    backend.remove('package.json', 'vite.config.js', 'resources/js', 'resources/css');
+    backend.remove('package.json', backend.viteConfig, 'resources/js', 'resources/css');
     await addLaravelGreeting(backend);
     await installLaravel(backend);
     await addReact(site, 8000);
@@ -133,7 +133,7 @@ export const codeigniterReact: Template = {
     const routes = 'app/Config/Routes.php';
     backend.write({
       'app/Controllers/Api/Hello.php': HELLO_CONTROLLER,
-      [routes]: `${backend.text(routes)}$routes->get('api/hello', 'Api\\Hello::index');\n`,
+      [routes]: `${backend.text(routes).trimEnd()}\n$routes->get('api/hello', 'Api\\Hello::index');\n`,
     });
     await addReact(site, 8080);
   },

@@ -48,6 +48,11 @@ export class Site {
     return statOf(this.pathOf(file)) !== undefined;
   }
 
+  /** Vite's config, whichever ending this release of the generator gives it. */
+  get viteConfig(): string {
+    return entriesOf(this.dir.absolute).find(({ name }) => name.startsWith('vite.config.'))?.name ?? 'vite.config.js';
+  }
+
   pathOf(file: string): string {
     return path.join(this.dir.absolute, file);
   }
@@ -68,8 +73,8 @@ export class Site {
     for (const file of files) rmSync(this.pathOf(file), { recursive: true, force: true, maxRetries: 3 });
   }
 
-  /** Fails where a generator's output has changed so far that the template no longer fits it. */
-  replace(file: string, pattern: string | RegExp, replacement: (found: string) => string): void {
+  /** Fails where the template no longer fits. Match what the code needs to work, not its layout or its comments. */
+  replace(file: string, pattern: RegExp, replacement: (found: string, ...groups: string[]) => string): void {
     const before = this.text(file);
     const after = before.replace(pattern, replacement);
     if (after === before) throw new ToolError(`${file} is not as this template expects: it lacks ${String(pattern)}.`);
