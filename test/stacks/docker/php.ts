@@ -74,6 +74,9 @@ export function phpTests(engine: Engine) {
     expect((await call('laravel_tinker_eval', { code: "getenv('LARAVEL_SAIL') . getcwd()" })).text).toContain(
       '1/var/www/html',
     );
+    const unlink = await attempt('laravel_tinker_eval', { code: "unlink(base_path('routes/web.php'))" });
+    expect(unlink.text).toContain('Refused: this would delete routes/web.php');
+    expect((await attempt('artisan', { command: 'migrate:rollback' })).text).toContain('roll back 3 of 3 migrations');
     await call('stop_process');
     expect((await call('docker_list_containers')).data.containers).toEqual([]);
 
