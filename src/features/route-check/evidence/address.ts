@@ -10,6 +10,7 @@ interface Segment {
 }
 
 const ID = /^(?:\d[\d.-]*|(?=.*\d)[\da-f-]{8,}|[A-Za-z]{1,4}[-_]?\d+|(?=.*\d.*\d)[\dA-Za-z]{12,})$/;
+const YEAR = /^(?:19|20)\d\d$/;
 const LOCALE = /^(?:en|de|fr|es|it|pt|nl|pl|ru|ja|zh|ko|tr|sv|cs)(?:[-_][a-z]{2})?$/i;
 const PASSWORD_FORM = /^(?:(?:reset|confirm|change|update) password|password (?:reset|confirm|change)|verify email)$/;
 /** With an id, as in `/users/6/login`, these act. */
@@ -89,12 +90,16 @@ export class Address {
   get force(): number {
     const named = this.segments.filter(({ isValue }) => !isValue).map(({ words }) => words);
     if (this.isForm) named.pop();
-    // `/store/products` and `/archive/posts` are sections.
+    // `/store/products` and `/archive/2024` are sections.
     const [first = [], second = []] = named;
-    if (first.length === 1 && /^(?:store|archive)$/.test(first[0] ?? '') && second.some(isPlural)) named.shift();
+    const isSection = second.some(isPlural) || YEAR.test(this.segments[1]?.text ?? '');
+    if (/^(?:store|archive)$/.test(first.join(' ')) && isSection) named.shift();
     const asked = this.query.flatMap(([key, value]) => {
       if (TEXT_KEY.test(key)) return [];
-      return [...(VIEW_KEY.test(key) ? [] : wordsOf(key)), ...(/^(?:sort|order)/i.test(key) ? [] : wordsOf(value))];
+      return [
+        ...(VIEW_KEY.test(key) ? [] : wordsOf(key)),
+        ...(/^(?:sort|order|filter)/i.test(key) ? [] : wordsOf(value)),
+      ];
     });
     const isOrdered = this.query.some(([key, value]) => ACTION_KEY.test(key) && !VIEWS.has(value.toLowerCase()));
     return Math.max(strongestOf([...named.flat(), ...asked]), isOrdered ? FORCE.changing : FORCE.none);
@@ -114,14 +119,15 @@ export class Address {
   get readsAsPage(): boolean {
     const { segments } = this;
     const firstValue = segments.findIndex(({ isValue }) => isValue);
-    return segments.every(({ words, isValue }, index) => {
+    return segments.every(({ text, words, isValue }, index) => {
       const isLast = index === segments.length - 1;
       if (isValue || (isLast && this.isView)) return true;
       if (firstValue >= 0 && index > firstValue)
         return words.every(isNoun) && words.some((word) => isPlural(word) || VIEWS.has(word));
       // A section may have any name, if what is shown of it is plainly a page.
       const next = segments[index + 1];
-      return words.every(isNoun) || (next !== undefined && (!this.hasArgument || next.words.some(isPlural)));
+      const isSection = next && (!this.hasArgument || next.words.some(isPlural));
+      return words.every(isNoun) || isSection === true || (text === 'archive' && YEAR.test(next?.text ?? ''));
     });
   }
 
@@ -162,11 +168,11 @@ function isOrder(words: string[]): boolean {
 function isTitle(text: string, above: string[]): boolean {
   const words = wordsOf(text);
   const parent = above.at(-1) ?? '';
-  if (above.includes('admin') || /\p{Ll}\p{Lu}/u.test(text) || VIEWS.has(text) || isOrder(words)) return false;
+  if (above.includes('admin') || /\p{Ll}\p{Lu}/u.test(text) || isKnownNoun(text) || isOrder(words)) return false;
   if (words.length < 3)
     return (CATALOGUES.has(parent) || (EDITORIAL.has(parent) && words.length === 2)) && !strongestOf(words);
   // What follows `/posts/12` is no title, whereas what follows `/blog/2024/05` is.
-  if (above.some((part) => ID.test(part)) && !above.some((part) => /^(?:19|20)\d\d$|^questions$/.test(part)))
+  if (above.some((part) => ID.test(part)) && !above.some((part) => YEAR.test(part) || part === 'questions'))
     return false;
   // `/posts/publish-scheduled-drafts` is as likely an order.
   const isTerse = words.length === 3 && forceOf(words[0] ?? '') > 0 && !/^(?:an?|the|your|my)$/.test(words[1] ?? '');

@@ -68,6 +68,7 @@ function forceOfLabel(label: string, mayBeTitle: boolean): number {
   if (SYMBOL.test(label)) return FORCE.changing;
   const words = wordsOf(label);
   if (words.length > 2 && /^(?:how|why|what|when)$/.test(words[0] ?? '')) return FORCE.none;
+  if (words.length === 2 && words[1] === 'now') return Math.max(FORCE.command, forceOf(words[0] ?? ''));
   const isSentence = words.length > 2 || (words.length === 1 && label.length > 8 && /[^\0-\u052f]/.test(label));
   if (mayBeTitle && isSentence && !/^(?:this|all|as)$/.test(words[1] ?? '')) return FORCE.none;
   // In many languages the verb comes last, and in English an adverb may come first.

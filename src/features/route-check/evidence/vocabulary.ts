@@ -30,7 +30,7 @@ export const CHANGING = setOf(`
 export const COMMANDS = setOf(`
   abandon abort ack act add adjust adopt advance agree allow apply arm award backfill backup banish become begin bind
   block bookmark boost bounce broadcast build bump burn bust buy capture change claim clean cleanup collect compact compile
-  compress connect consume convert copy crawl cut debit decrease deduct defer deliver deposit disarm dislike dispose do
+  compress connect consume convert copy crawl cron cut debit decrease deduct defer deliver deposit disarm dislike dispose do
   done drain dump eject elect emit end endorse enforce engage enter exec execute exit expel expunge extend fetch finish
   fire fix flag flip force forfeit forgive fork forward free freeze fulfil fulfill give halt hide hold ignore increase
   ingest init install join launch leave lift like liquidate lower make melt merge mint nudge nuke obey offboard opt optin
@@ -52,14 +52,15 @@ export const VIEWS = setOf(`
 
 /** Things that have pages. A plural or a noun's ending needs no entry. */
 export const THINGS = setOf(`
-  account address admin agenda album api app area article author basket blog book brand business cache card cart case
+  account address admin agenda album api app area article audit author basket blog book brand business cache card career cart case
   catalog catalogue channel chat checkout city class client comment company contact content course customer data demo
   department doc draft email employee entry episode error event example faq file folder forum general group guide help image
   imprint inventory invoice issue item job lead legal lesson library listing mail main manual me media member menu message
   movie my news note order org organization our overdue panel password people person photo plan player policy portfolio
-  post press pricing privacy private product program project public question queue recent recipe record report resource review roadmap
+  post press pricing privacy private product program project public question queue recent recipe record reference release report resource review roadmap
   role room schedule security service shop site sitemap staff status story student support system tag task team template
   thread ticket todo topic tour tutorial user video web welcome wiki wishlist work workspace
+  annual daily monthly weekly yearly
   impressum kontakt datenschutz einstellungen konto produkt artikel benutzer accueil compte produit contacto cuenta inicio
   perfil producto usuario`);
 
