@@ -62,7 +62,8 @@ export class Timeline {
   }
 
   async catchUp(stage: Observer['stage'], thorough = false, caller?: Caller): Promise<void> {
-    if (stage === 'build') await this.learnOfEdits();
+    // Before an action, whose repeats are judged as they happen.
+    if (stage === 'build' && !thorough) await this.learnOfEdits();
     const due = this.observersFor(caller).filter((observer) => observer.stage === stage);
     await within(CATCH_UP_DEADLINE_MS, Promise.allSettled(due.map(async (observer) => observer.catchUp(thorough))));
   }
@@ -100,7 +101,8 @@ export class Timeline {
   }
 
   async learnOfEdits(): Promise<void> {
-    if (this.open().length > 0) await this.app.use(Revisions).current();
+    const matters = this.open().some((problem) => !problem.verified && !this.isEditedSince(problem));
+    if (matters) await this.app.use(Revisions).current();
   }
 
   /** Whether any code has changed since it was last seen, as of `learnOfEdits`. */

@@ -7,7 +7,6 @@ import type { Sources } from '../../syntax/sources.ts';
 import { ancestorsOf, findAll, isFunction, keyOf, nameOf } from '../../syntax/walk.ts';
 import { conductOfHandler, isWritingCall, type Conduct } from './handler-code.ts';
 
-const COMPONENT = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
 const TEMPLATE = /\.(?:html?|mdx?|svx|erb|haml|slim)$/;
 const RUNS_ON_LOAD = /^(?:[A-Z]\w*|load|loader|clientLoader|getServerSideProps|generateMetadata)$/;
 
@@ -34,8 +33,8 @@ function writesOnLoad(sources: Sources, file: WorkspacePath): boolean {
 /** What a route's own code does when it is opened. What that code calls is known only by its name. */
 export function conductOf(route: Route, sources: Sources): Conduct {
   const { workspace } = sources;
-  const isComponent = route.kind === 'page' && COMPONENT.test(route.file ?? '');
-  const name = isComponent && COMPONENT.test(route.handler ?? '') ? route.handler : route.file;
+  const isComponent = route.kind === 'page' && workspace.kinds.isModule(route.file ?? '');
+  const name = isComponent && workspace.kinds.isModule(route.handler ?? '') ? route.handler : route.file;
   const file = name ? workspace.find(name) : undefined;
   if (!file) return 'unclear';
   if (TEMPLATE.test(file.relative)) return 'shows';
