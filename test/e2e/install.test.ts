@@ -42,12 +42,14 @@ test("npm's lockfile changes only when it is out of step, and a failed install l
 
 test('a script that empties a database needs confirm, whichever tool would run it', async () => {
   const scripts = {
+    stop: 'docker compose down -v',
     reset: 'prisma migrate reset --force',
     dev: 'npm run reset',
     build: 'npm run reset',
     postinstall: 'npm run reset',
   };
   const { attempt } = await serveProject({ 'package.json': { scripts } });
+  expect((await attempt('run_script', { script: 'stop' })).text).toContain('down -v, which deletes data');
   for (const [tool, args] of [
     ['run_script', { script: 'dev' }],
     ['run', { scriptName: 'reset' }],

@@ -38,7 +38,7 @@ class Purge extends \\Illuminate\\Console\\Command {
 }`,
   'resources/views/hello.blade.php': 'Hello {{ $name }}',
   Makefile:
-    'reset:\n\tphp artisan --no-ansi migrate:fre --seed\nup:\n\tphp artisan migrate --force\nwipe:\n\t$(ARTISAN) db:wipe\n',
+    'ARTISAN = php artisan\nreset:\n\tphp artisan --no-ansi migrate:fre --seed\nup:\n\tphp artisan migrate --force\nwipe:\n\t$(ARTISAN) db:wipe\n',
 };
 
 let root: string;
@@ -164,7 +164,7 @@ return new class extends Illuminate\\Database\\Migrations\\Migration {
     });
     expect(await server.refusal('artisan', { command: 'db:seed --class AllSeeder' })).toContain('Wipe.php:1');
     expect(await server.refusal('run_script', { script: 'reset' })).toContain('migrate:fresh, which drops every table');
-    expect(await server.refusal('run_script', { script: 'wipe' })).toContain('db:wipe, which deletes data');
+    expect(await server.refusal('run_script', { script: 'wipe' })).toContain('db:wipe, which drops');
   });
 
   test('but not one that loses nothing; and confirm goes ahead', async () => {

@@ -13,8 +13,6 @@ export interface Command {
   env?: Record<string, string | undefined>;
   /** What the process list shows, where the command line itself would be mostly plumbing. */
   label?: string;
-  /** Where it runs a project's script: the text of that script, with its arguments, and of those that run with it. */
-  scriptText?: string;
   /** Set when the program only relays work that goes on in a container. */
   remote?: Remote;
 }

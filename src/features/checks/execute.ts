@@ -27,8 +27,8 @@ const MAX_DIAGNOSTICS = 1000;
 
 const isError = ({ severity }: { severity?: string }): boolean => severity !== 'warning';
 
-async function runCommands(app: App, { pkg, plan, reportFile }: Step, call: Call): Promise<[Finished, Outcome]> {
-  for (const command of plan.commands) await assertLosesNothing(app, pkg, command, call);
+async function runCommands(app: App, { plan, reportFile }: Step, call: Call): Promise<[Finished, Outcome]> {
+  for (const command of plan.commands) await assertLosesNothing(app, command, call);
   await app.store.folder(REPORTS_FOLDER);
   try {
     let last: Finished | undefined;

@@ -39,7 +39,7 @@ export async function sparkLoss(app: App, pkg: Package, given: Invocation, call:
   const ask = async (tables: string[] = []): Promise<JsonObject | undefined> => {
     const namespace = option('all') === undefined ? (option('n') ?? 'App') : null;
     const input = { group: option('g') ?? '', namespace, batch: option('b') ? Number(option('b')) : null, tables };
-    return (await runScript(app, pkg, { code: MIGRATIONS, input }, call)).answer;
+    return (await runScript(app, pkg, { code: MIGRATIONS, input, env: given.env }, call)).answer;
   };
   if (command === 'migrate:rollback') {
     const state = await ask();

@@ -57,7 +57,7 @@ export async function artisanLoss(app: App, pkg: Package, given: Invocation, cal
   const ask = async (tables: string[] = []): Promise<JsonObject | undefined> => {
     const [step, batch] = [Number(option('step')) || 0, Number(option('batch')) || 0];
     const input = { database: option('database') ?? '', paths: optionValues(args, 'path'), step, batch, tables };
-    const env = option('env') ? { APP_ENV: option('env') } : undefined;
+    const env = { ...given.env, ...(option('env') && { APP_ENV: option('env') }) };
     return (await runScript(app, pkg, { code: bootCode(pkg) + MIGRATIONS, input, env }, call)).answer;
   };
   if (command === 'migrate:rollback') {

@@ -1,5 +1,5 @@
 import { ToolError } from '../../core/errors.ts';
-import { assertInertArgs } from '../../core/runner/command.ts';
+import { assertInertArgs, type Command } from '../../core/runner/command.ts';
 import { clip, didYouMean } from '../../core/text.ts';
 import type { Package } from '../project/package.ts';
 import type { ConsoleName } from './command-list.ts';
@@ -16,6 +16,8 @@ export interface Policy {
 export interface Invocation {
   command: string;
   args: string[];
+  /** What a script that calls it sets. */
+  env?: Command['env'];
 }
 
 const HARMLESS_ENVIRONMENT = /^(?:local|dev|development|test|testing)$/;

@@ -167,7 +167,7 @@ export class DevServers {
     const wanted = attempt.port ?? plan.usualPort;
     const port = wanted && (attempt.mayMove || !attempt.port) ? await freePort(wanted) : wanted;
     const command = plan.command(port);
-    await assertLosesNothing(this.app, plan.pkg, command, call);
+    await assertLosesNothing(this.app, command, call);
     const job = await this.app.runner.start(command);
     call.jobs.push(job);
     call.progress(`starting ${plan.name}: ${job.label}`);

@@ -7,7 +7,9 @@ import { sparkLoss } from '../codeigniter/data-loss.ts';
 import { artisanLoss } from '../laravel/data-loss.ts';
 import type { Invocation } from '../php/command-policy.ts';
 import type { Package } from '../project/package.ts';
-import { Project } from '../project/project.ts';
+import { callsOf, type ProgramCall } from '../test-databases/calls.ts';
+import { FRAMEWORKS } from '../test-databases/index.ts';
+import { suitesAmong } from '../test-databases/suites.ts';
 
 // Like the guard against destructive scripts, this reads command lines, and only knows what is plainly there.
 
@@ -21,8 +23,6 @@ const CONSOLES = new Map<string, Loss>([
 
 /** Other programs' commands that empty a database. */
 const ERASING = [
-  // A Makefile often keeps the console in a variable.
-  /\$[({]\w+[)}] +(?:migrate:(?:fresh|refresh|reset|rollback)|db:wipe)\b/,
   /\bprisma +(?:migrate +reset|db +push\b.*--(?:force-reset|accept-data-loss))/,
   /\b(?:rails|rake)\b.* db:(?:drop|reset|purge|rollback|truncate_all|setup|schema:load|seed:replant|migrate:(?:reset|redo|down))\b/,
   /\b(?:manage\.py|django-admin) +(?:flush|reset_db|migrate +\w+ +zero)\b/,
@@ -35,36 +35,31 @@ const ERASING = [
 /** The command itself chooses the tests' database. */
 const ON_TEST_DATABASE = /\.env\.test\b|[.-](?:test|e2e)\.ya?ml\b|\b(?:RAILS|APP)_ENV=test\b|(?:--env|-e)[= ]test\b/;
 
-async function lossOf(app: App, pkg: Package, line: string, call: Call): Promise<string | undefined> {
-  const words = line.split(/\s+/).flatMap((word) => word.replace(/^["'(]+|["')]+$/g, '') || []);
-  const at = words.findIndex((word) => CONSOLES.has(word.replace(/^.*\//, '')));
-  const file = words[at]?.replace(/^.*\//, '') ?? '';
-  const rest = words.slice(at + 1);
-  const command = rest.find((word, index) => !word.startsWith('-') && rest[index - 1] !== '--env');
-  if (at < 0 || !command || /^(?:echo|printf|#)/.test(words[0] ?? '')) {
-    const erases = ERASING.some((pattern) => pattern.test(line)) && !ON_TEST_DATABASE.test(line);
-    return erases && words[0] !== 'echo' ? `run ${clip(line.trim(), 120)}, which deletes data` : undefined;
-  }
-  const owner = pkg.has(file) ? pkg : (await app.use(Project).packages()).find((other) => other.has(file));
-  return CONSOLES.get(file)?.(app, owner ?? pkg, { command, args: rest.toSpliced(rest.indexOf(command), 1) }, call);
+async function lossOf(app: App, { words, launchers, env, pkg }: ProgramCall, call: Call): Promise<string | undefined> {
+  const [program = '', ...rest] = words;
+  const at = rest.findIndex((word, index) => !word.startsWith('-') && rest[index - 1] !== '--env');
+  const [ask, command] = [CONSOLES.get(program), rest[at]];
+  if (ask && command) return ask(app, pkg, { command, args: rest.toSpliced(at, 1), env }, call);
+  const line = words.join(' ');
+  const setting = [...Object.entries(env).map((variable) => variable.join('=')), ...launchers, line].join(' ');
+  const erases = program !== 'echo' && ERASING.some((pattern) => pattern.test(line)) && !ON_TEST_DATABASE.test(setting);
+  return erases ? `run ${clip(line, 120)}, which deletes data` : undefined;
 }
 
-/** What data the commands in this text would delete, if any. */
-export async function commandLoss(app: App, pkg: Package, text: string, call: Call): Promise<string | undefined> {
-  for (const line of text.split(/[;&|\n`]+|["'] +["']/)) {
-    const loss = await lossOf(app, pkg, line, call);
+/** What data a command would delete, through whatever scripts it runs, if any. */
+export async function commandLoss(app: App, command: Command, call: Call): Promise<string | undefined> {
+  const calls = await callsOf(app, command);
+  // The Runner's guard keeps these off the development database.
+  const ofTests = suitesAmong(calls, FRAMEWORKS).flatMap(({ runs }) => runs);
+  for (const one of calls.filter((each) => !ofTests.includes(each))) {
+    const loss = await lossOf(app, one, call);
     if (loss) return loss;
   }
   return undefined;
 }
 
 /** For a tool that runs a script on the way, and has no `confirm` for it. */
-export async function assertLosesNothing(
-  app: App,
-  pkg: Package,
-  { scriptText = '' }: Command,
-  call: Call,
-): Promise<void> {
-  const loss = await commandLoss(app, pkg, scriptText, call);
+export async function assertLosesNothing(app: App, command: Command, call: Call): Promise<void> {
+  const loss = await commandLoss(app, command, call);
   if (loss) throw new ToolError(`Refused: its script would ${loss}. To go ahead, call run_script with confirm: true.`);
 }

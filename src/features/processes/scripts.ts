@@ -22,8 +22,5 @@ export function scriptCommand(pkg: Package, script: Script, args: string[] = [])
     throw new ToolError(`The script "${script.name}" would be read as an option. Rename it.`);
   assertInertArgs(args);
   assertHarmless(pkg, script, args);
-  const texts = pkg
-    .scriptChain(script)
-    .map(({ name, text }) => [text, ...(name === script.name ? args : [])].join(' '));
-  return { ...script.runner.command(pkg, script.name, args), scriptText: texts.join('\n') };
+  return script.runner.command(pkg, script.name, args);
 }

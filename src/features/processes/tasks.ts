@@ -39,8 +39,7 @@ async function startInBackground(app: App, name: string, command: Command): Prom
 /** What data the script would delete, if any. */
 export async function scriptLoss(app: App, request: ScriptRequest, call: Call): Promise<string | undefined> {
   const pkg = await app.use(Project).select(request);
-  const { scriptText = '' } = scriptCommand(pkg, findScript(pkg, request.script, request.target), request.args);
-  return commandLoss(app, pkg, scriptText, call);
+  return commandLoss(app, scriptCommand(pkg, findScript(pkg, request.script, request.target), request.args), call);
 }
 
 export async function runScript(app: App, request: ScriptRequest, call: Call): Promise<Job> {
@@ -86,9 +85,10 @@ export async function installLoss(app: App, scope: Scope, call: Call): Promise<s
     const hooks = pkg
       .scripts()
       .filter(({ name, ecosystem }) => installing.includes(ecosystem) && INSTALL_HOOK.test(name));
-    const texts = hooks.flatMap((hook) => pkg.scriptChain(hook)).map(({ text }) => text);
-    const loss = await commandLoss(app, pkg, texts.join('\n'), call);
-    if (loss) return loss;
+    for (const { name, runner } of hooks) {
+      const loss = await commandLoss(app, runner.command(pkg, name, []), call);
+      if (loss) return loss;
+    }
   }
   return undefined;
 }

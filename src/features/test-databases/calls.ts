@@ -137,6 +137,7 @@ class Walk {
     const start = args.findIndex((arg, index) => RELAYED.test(arg) && args[index + 1] !== arg);
     const words = isShorthand ? ['artisan', ...args] : start < 0 ? [] : args.slice(start);
     if (words.length > 0) await this.command([...given, ...words], { ...at, env: {}, isRelayed: true }, depth + 1);
+    else this.calls.push({ ...at, words: [program, ...args], pkg: this.project.owning(at.dir.absolute) });
   }
 
   /** Follows a call of the project's scripts. False if it is none. */

@@ -21,7 +21,7 @@ export const BROWSER_TESTS = /^(?:playwright test|cypress (?:run|open))(?: |$)/;
 const TEST_SCRIPT = /^(?:pre|post)?(?:tests?|specs?|phpunit|pest|e2e|coverage)(?![a-z])|[:_-](?:tests?|specs?|e2e)$/i;
 /** Programs that plainly run no app's tests. */
 const BYSTANDER =
-  /^(?:echo|printf|exit|true|set|rm|mkdir|touch|cp|mv|cat|sleep|fi|done|test|\[+|.*::disableProcessTimeout)$/;
+  /^(?:echo|printf|exit|true|set|rm|mkdir|touch|cp|mv|cat|sleep|fi|done|test|(?:docker|podman)(?:-compose)?|sail|ddev|lando|\[+|.*::disableProcessTimeout)$/;
 
 const textOf = ({ words }: ProgramCall): string => words.join(' ');
 export const isTestScript = ({ name }: Script): boolean => TEST_SCRIPT.test(name);

@@ -6,7 +6,6 @@ import { Images } from '../../features/docker/images.ts';
 import { ContainerLogs } from '../../features/docker/logs.ts';
 import { checkedOptions, runContainer } from '../../features/docker/run.ts';
 import { commandLoss } from '../../features/processes/erasing-commands.ts';
-import { Project } from '../../features/project/project.ts';
 import { count, flag, milliseconds, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { HEADER_ROOM, lastLines } from '../processes/job-text.ts';
@@ -92,7 +91,8 @@ export const exec = defineTool({
   description: 'Run a command in a container that this server started. Gives both streams and the exit code.',
   keywords: 'inside shell compose service',
   input: { containerId, command: words.min(1), timeoutMs: milliseconds.optional() },
-  confirm: ({ command }, app, call) => commandLoss(app, app.use(Project).owning('.'), command.join(' '), call),
+  confirm: ({ command: [program = '', ...args] }, app, call) =>
+    commandLoss(app, { program, args, cwd: app.workspace.root }, call),
   async run({ containerId: id, command, timeoutMs }, app, call) {
     const job = await app.use(Containers).exec(id, command, call, timeoutMs);
     const room = (app.settings.maxOutputChars - HEADER_ROOM) / 2;
