@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { pathWithoutPhp, type Engine } from '../../support/docker.ts';
 import { codeigniterApp, laravelApp } from '../../support/php-apps.ts';
-import { makeProject, placeOf, writeFiles } from '../../support/projects.ts';
+import { makeProject, placeOf, readText, writeFiles } from '../../support/projects.ts';
 import { copyOf } from '../../support/real-apps.ts';
 
 /** Like Sail's own image, it gives the user sail the host's id and serves on port 80. */
@@ -56,6 +56,10 @@ export function phpTests(engine: Engine) {
     const [{ file, line, actual }] = data.diagnostics;
     expect(`${file}:${line}`).toBe(placeOf(root, 'tests/Unit/WhereTest.php', 'assertSame'));
     expect(actual).toContain('/srv/shop :memory:');
+    writeFiles(root, { 'phpunit.xml': readText(root, 'phpunit.xml').replace(/<env name="DB_.*/g, '') });
+    const moved = await call('run_tests', { files: ['tests/Unit/WhereTest.php'] });
+    expect(moved.data.diagnostics[0].actual).toContain(`${root}/storage/framework/testing/`);
+    expect(moved.text).toContain('development database (/tmp/dev)');
     expect((await call('route_map')).data.routes).toContainEqual(
       expect.objectContaining({ path: '/', file: 'routes/web.php' }),
     );
