@@ -11,8 +11,7 @@ import { databaseAt, envFileVariables, movedUrl, standInText } from '../test-dat
 
 export const NODE_TEST_RUNNER =
   /^(?:vitest|jest|mocha|ava|tap|jasmine|(?:bun|react-scripts) test|(?:node|tsx) .*(?:--test|\b(?:jest|vitest|mocha)\S*))(?: |$)/;
-const PREPARES =
-  /^(?:prisma (?:migrate (?!status|diff)|db (?:push|seed|execute))|drizzle-kit (?:push|migrate)|knex .*(?:migrate|seed):)/;
+const PREPARES = /^(?:prisma (?:migrate (?!status|diff)|db (?:push|seed|execute))|drizzle-kit (?:push|migrate))/;
 const CLIENTS =
   'prisma @prisma/client drizzle-orm knex kysely typeorm sequelize mongoose mongodb pg postgres mysql2 better-sqlite3 sqlite3 @libsql/client';
 /** Packages that read .env by themselves, or are there to. */
