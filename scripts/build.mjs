@@ -128,7 +128,6 @@ const results = await Promise.all([
     ...forNode,
     entryPoints: nodePrograms,
     format: 'esm',
-    loader: { '.php': 'copy' },
     plugins: [decoderOnlyIfUsed],
     // Inlined CommonJS packages call require().
     banner: {
@@ -145,7 +144,11 @@ const results = await Promise.all([
     minify: true,
   }),
 ]);
-await cp('src/probes', 'dist/probes', { recursive: true });
+// What a framework runs inside the app, in that app's own language.
+for (const framework of await readdir('src/frameworks')) {
+  const scripts = `src/frameworks/${framework}/scripts`;
+  if (existsSync(scripts)) await cp(scripts, 'dist/scripts', { recursive: true });
+}
 await cp(`node_modules/@exodus/bytes/fallback/${CHARSETS}`, `dist/${CHARSETS}`);
 await buildBridge();
 await writeBundledLicences(results);

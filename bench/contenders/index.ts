@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { findBrowser } from '../../src/features/browser/playwright/find-browser.ts';
+import { findBrowser } from '../../src/browser/playwright/find-browser.ts';
 import { prepared } from '../../test/support/app-cache.ts';
 import { scratchFolder } from '../scratch.ts';
 import type { Contender, Moves } from './contender.ts';

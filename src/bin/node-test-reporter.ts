@@ -1,7 +1,7 @@
 // Loaded by `node --test`, which writes what it yields to the report file.
 import path from 'node:path';
 import { inspect } from 'node:util';
-import type { OwnReport } from '../features/checks/checkers/javascript/own-report.ts';
+import type { OwnReport } from '../workflows/checks/checkers/javascript/own-report.ts';
 
 interface Failure {
   message?: string;

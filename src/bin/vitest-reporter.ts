@@ -1,6 +1,6 @@
 // Loaded by the project's own Vitest, of any version, so it imports nothing of ours.
 import { writeFileSync } from 'node:fs';
-import type { OwnReport } from '../features/checks/checkers/javascript/own-report.ts';
+import type { OwnReport } from '../workflows/checks/checkers/javascript/own-report.ts';
 
 interface Failure {
   name?: string;

@@ -5,7 +5,7 @@ import type { Caller } from '../core/call.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { withMaskNote } from '../core/secrets/patterns.ts';
 import { clip, duration, lines } from '../core/text.ts';
-import { Revisions } from '../features/revisions/revisions.ts';
+import { Revisions } from '../source/revisions/revisions.ts';
 import { Cutter } from './cut.ts';
 import type { Host } from './host.ts';
 import { isAsking, type CallContext, type Outcome, type Reply } from './reply.ts';

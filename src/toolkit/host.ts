@@ -5,10 +5,10 @@ import { CONFIG_FILE, type Settings } from '../core/settings/definitions.ts';
 import type { Launch } from '../core/settings/launch.ts';
 import { rootProblem } from '../core/settings/root.ts';
 import { Queue } from '../core/waiting.ts';
-import { routePhp } from '../features/docker/php/routing.ts';
-import { Backups } from '../features/edits/backups.ts';
-import { STACKS } from '../features/stacks/index.ts';
-import { guardTestDatabases } from '../features/test-databases/guard.ts';
+import { routePhp } from '../servers/containers/php/routing.ts';
+import { Backups } from '../source/edits/backups.ts';
+import { STACKS } from '../frameworks/index.ts';
+import { guardTestDatabases } from '../workflows/test-databases/guard.ts';
 import type { Catalog, Entry } from './catalog.ts';
 
 interface Opened {

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { BrowserHost } from '../../src/features/browser/playwright/host.ts';
+import { BrowserHost } from '../../src/browser/playwright/host.ts';
 import { selfSigned } from './driver/certificate.ts';
 import { startSite } from './driver/site.ts';
 import { CEILING_MS, useTab } from './driver/tab.ts';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { afterAll, describe, expect, test } from 'vitest';
-import { BrowserHost } from '../../src/features/browser/playwright/host.ts';
+import { BrowserHost } from '../../src/browser/playwright/host.ts';
 import { describePageDriver } from './driver/contract.ts';
 import { startSite } from './driver/site.ts';
 import { CEILING_MS, useTab } from './driver/tab.ts';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
-import { findBrowser } from '../../src/features/browser/playwright/find-browser.ts';
+import { findBrowser } from '../../src/browser/playwright/find-browser.ts';
 import { REPOSITORY } from '../support/client.ts';
 import { edit, freePort, placeOf, readText, serveProject } from '../support/projects.ts';
 import { copyOf, viteApp } from '../support/real-apps.ts';

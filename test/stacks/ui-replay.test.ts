@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { findBrowser } from '../../src/features/browser/playwright/find-browser.ts';
+import { findBrowser } from '../../src/browser/playwright/find-browser.ts';
 import { connect, type Server } from '../support/client.ts';
 import { edit, freePort, readText, writeFiles } from '../support/projects.ts';
 import { copyOf, run, viteApp } from '../support/real-apps.ts';

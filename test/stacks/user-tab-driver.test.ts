@@ -1,10 +1,10 @@
 import { afterAll, expect } from 'vitest';
 import { App } from '../../src/core/app.ts';
 import { DEFINITIONS } from '../../src/core/settings/definitions.ts';
-import { Proxies } from '../../src/features/proxy/proxies.ts';
-import { Agents } from '../../src/features/tabs/agents.ts';
-import { TabChannel } from '../../src/features/tabs/channel.ts';
-import { UserTabDriver } from '../../src/features/tabs/user-tab-driver.ts';
+import { Proxies } from '../../src/browser/proxy/proxies.ts';
+import { Agents } from '../../src/browser/user-tabs/agents.ts';
+import { TabChannel } from '../../src/browser/user-tabs/channel.ts';
+import { UserTabDriver } from '../../src/browser/user-tabs/user-tab-driver.ts';
 import { describePageDriver } from '../e2e/driver/contract.ts';
 import { CEILING_MS } from '../e2e/driver/tab.ts';
 import { brokerFlags } from '../support/broker.ts';

@@ -1,10 +1,10 @@
 import { maskEnvFile } from '../../src/core/secrets/env-file.ts';
 import { OUTPUT_RULES, TOKEN_RULES } from '../../src/core/secrets/patterns.ts';
-import { findingsInText } from '../../src/features/checks/reading/plain-output.ts';
-import { markdownSections } from '../../src/features/docs/formats/markdown.ts';
-import { parsePatch } from '../../src/features/edits/parse-patch.ts';
-import { parseStack } from '../../src/features/frames/javascript.ts';
-import { readErrors } from '../../src/features/timeline/formats/index.ts';
+import { findingsInText } from '../../src/workflows/checks/reading/plain-output.ts';
+import { markdownSections } from '../../src/workflows/docs/formats/markdown.ts';
+import { parsePatch } from '../../src/source/edits/parse-patch.ts';
+import { parseStack } from '../../src/errors/frames/javascript.ts';
+import { readErrors } from '../../src/errors/logs/index.ts';
 
 const STACK = `TypeError: Cannot read properties of undefined (reading 'zip')
     at createOrder (file:///srv/app/(shop)/orders.ts:14:29)

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { build } from 'esbuild';
 import { chromium } from 'playwright-core';
-import { findBrowser } from '../../src/features/browser/playwright/find-browser.ts';
+import { findBrowser } from '../../src/browser/playwright/find-browser.ts';
 import { REPOSITORY } from './client.ts';
 
 /** A Chromium that plays the person's own browser. Nothing of ours is in it but what a page loads. */

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { answer } from '../../src/features/docs/answer.ts';
-import { excerptOf } from '../../src/features/docs/excerpt.ts';
-import { declarationSections } from '../../src/features/docs/formats/declarations.ts';
-import { markdownSections } from '../../src/features/docs/formats/markdown.ts';
-import { rstSections } from '../../src/features/docs/formats/rst.ts';
-import { keyTerms } from '../../src/features/docs/terms.ts';
+import { answer } from '../../src/workflows/docs/answer.ts';
+import { excerptOf } from '../../src/workflows/docs/excerpt.ts';
+import { declarationSections } from '../../src/workflows/docs/formats/declarations.ts';
+import { markdownSections } from '../../src/workflows/docs/formats/markdown.ts';
+import { rstSections } from '../../src/workflows/docs/formats/rst.ts';
+import { keyTerms } from '../../src/workflows/docs/terms.ts';
 
 const trails = (sections) => sections.map(({ trail }) => trail.join(' > '));
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { distinctCauses } from '../../src/features/timeline/causes.ts';
-import { essenceOf } from '../../src/features/timeline/messages.ts';
+import { distinctCauses } from '../../src/errors/timeline/causes.ts';
+import { essenceOf } from '../../src/errors/timeline/messages.ts';
 
 const error = (source: string, message: string, file?: string, line?: number) =>
   ({ source, severity: 'error', message, file, line }) as const;

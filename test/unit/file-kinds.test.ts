@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { FileKinds } from '../../src/core/file-kinds.ts';
-import { STACKS } from '../../src/features/stacks/index.ts';
+import { STACKS } from '../../src/frameworks/index.ts';
 import { makeProject } from '../support/projects.ts';
 
 test('the base table holds languages, and a framework adds its own files and folders', () => {

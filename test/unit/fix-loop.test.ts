@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { evasionIn } from '../../src/features/flow/evasions.ts';
-import { setbackOf } from '../../src/features/flow/progress.ts';
-import { readProposal } from '../../src/features/flow/proposal.ts';
+import { evasionIn } from '../../src/workflows/fix-loop/evasions.ts';
+import { setbackOf } from '../../src/workflows/fix-loop/progress.ts';
+import { readProposal } from '../../src/workflows/fix-loop/proposal.ts';
 
 const fenced = (language: string, body: string) =>
   `Here is the fix:\n\n\`\`\`${language}\n${body}\`\`\`\n\nThat [should] do {it}.`;

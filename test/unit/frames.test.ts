@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { frameIn, framesIn } from '../../src/features/frames/any-language.ts';
-import { pathIn } from '../../src/features/source-maps/source-paths.ts';
+import { frameIn, framesIn } from '../../src/errors/frames/any-language.ts';
+import { pathIn } from '../../src/errors/source-maps/source-paths.ts';
 
 test.each([
   ['    at Page (/srv/app/(shop)/page.tsx:3:9) {', '/srv/app/(shop)/page.tsx', 3],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { conductOfHandler } from '../../src/features/route-check/evidence/handler-code.ts';
+import { conductOfHandler } from '../../src/workflows/route-check/evidence/handler-code.ts';
 
 const method = (body: string) => `public function create(Post $post): View
 {

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ToolError } from '../../src/core/errors.ts';
-import { applyHunks } from '../../src/features/edits/apply-hunks.ts';
-import { parsePatch } from '../../src/features/edits/parse-patch.ts';
-import { maskKeyLines } from '../../src/features/files/masking.ts';
+import { applyHunks } from '../../src/source/edits/apply-hunks.ts';
+import { parsePatch } from '../../src/source/edits/parse-patch.ts';
+import { maskKeyLines } from '../../src/source/files/masking.ts';
 
 const HEAD = '--- a/f\n+++ b/f\n';
 

@@ -1,11 +1,11 @@
 import { createServer, type Server } from 'node:http';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { returnedHeaders } from '../../src/features/proxy/headers.ts';
-import { HeadFilter } from '../../src/features/proxy/html/head-filter.ts';
-import { ScriptPolicy } from '../../src/features/proxy/html/script-policy.ts';
-import { openingOf } from '../../src/features/proxy/html/tokens.ts';
-import { Listener } from '../../src/features/proxy/listener.ts';
+import { returnedHeaders } from '../../src/browser/proxy/headers.ts';
+import { HeadFilter } from '../../src/browser/proxy/html/head-filter.ts';
+import { ScriptPolicy } from '../../src/browser/proxy/html/script-policy.ts';
+import { openingOf } from '../../src/browser/proxy/html/tokens.ts';
+import { Listener } from '../../src/browser/proxy/listener.ts';
 import { ask } from '../support/proxied.ts';
 
 const newPolicy = () => new ScriptPolicy('localhost:2', 'http://localhost:1');

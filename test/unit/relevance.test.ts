@@ -2,12 +2,12 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { FileKinds } from '../../src/core/file-kinds.ts';
 import { Workspace } from '../../src/core/workspace.ts';
-import { excerptsOf, linesOf } from '../../src/features/flow/excerpts.ts';
-import { findHits } from '../../src/features/relevance/hits.ts';
-import { ImportGraph } from '../../src/features/relevance/import-graph.ts';
-import { parseQuery } from '../../src/features/relevance/query.ts';
-import { rankFiles } from '../../src/features/relevance/rank.ts';
-import { STACKS } from '../../src/features/stacks/index.ts';
+import { excerptsOf, linesOf } from '../../src/workflows/fix-loop/excerpts.ts';
+import { findHits } from '../../src/workflows/relevance/hits.ts';
+import { ImportGraph } from '../../src/workflows/relevance/import-graph.ts';
+import { parseQuery } from '../../src/workflows/relevance/query.ts';
+import { rankFiles } from '../../src/workflows/relevance/rank.ts';
+import { STACKS } from '../../src/frameworks/index.ts';
 import { makeProject } from '../support/projects.ts';
 
 describe('words of a task', () => {

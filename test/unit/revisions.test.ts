@@ -5,8 +5,8 @@ import fc from 'fast-check';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { App } from '../../src/core/app.ts';
 import { withDefaults } from '../../src/core/settings/config.ts';
-import { Revisions } from '../../src/features/revisions/revisions.ts';
-import { STACKS } from '../../src/features/stacks/index.ts';
+import { Revisions } from '../../src/source/revisions/revisions.ts';
+import { STACKS } from '../../src/frameworks/index.ts';
 import { makeProject, writeFiles, type Files } from '../support/projects.ts';
 
 /** The real watcher, with a limit as the system sets one, and a record of the folders that are read. */

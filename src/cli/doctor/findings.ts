@@ -7,12 +7,12 @@ import { stringEntries, strings } from '../../core/json.ts';
 import { firstLineOf } from '../../core/runner/own-programs.ts';
 import { findOnPath, programNotFound, searchPath } from '../../core/runner/programs.ts';
 import { listed, oneLine } from '../../core/text.ts';
-import { findBrowser } from '../../features/browser/playwright/find-browser.ts';
-import { BrowserHost } from '../../features/browser/playwright/host.ts';
-import { COMPOSE_NAMES } from '../../features/docker/compose/files.ts';
-import { inVendor } from '../../features/php/composer-packages.ts';
-import type { Package } from '../../features/project/package.ts';
-import { Project } from '../../features/project/project.ts';
+import { findBrowser } from '../../browser/playwright/find-browser.ts';
+import { BrowserHost } from '../../browser/playwright/host.ts';
+import { COMPOSE_NAMES } from '../../servers/containers/compose/files.ts';
+import { inVendor } from '../../project/php/composer-packages.ts';
+import type { Package } from '../../project/package.ts';
+import { Project } from '../../project/project.ts';
 import type { Settings } from '../../core/settings/definitions.ts';
 import { CLIENTS } from '../init/clients.ts';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { messageOf, ToolError } from '../../core/errors.ts';
 import { statOf } from '../../core/files.ts';
 import { firstLineOf, runShown } from '../../core/runner/own-programs.ts';
-import { findBrowser } from '../../features/browser/playwright/find-browser.ts';
+import { findBrowser } from '../../browser/playwright/find-browser.ts';
 import { installSystemBrowser, systemInstallCommand } from './package-managers.ts';
 
 const DOWNLOAD_MINUTES = 5;

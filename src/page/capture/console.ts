@@ -4,7 +4,7 @@ import { isError } from '../serialize.ts';
 import { formatArguments, gistOf } from './format.ts';
 import type { Outbox } from './outbox.ts';
 import { currentOwners } from './owners.ts';
-import { framesOf } from './stack.ts';
+import { framesOf } from '../stack.ts';
 
 const LEVELS = {
   debug: 'debug',

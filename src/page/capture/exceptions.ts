@@ -5,7 +5,7 @@ import { isError } from '../serialize.ts';
 import { formatValue } from './format.ts';
 import type { Outbox } from './outbox.ts';
 import { currentOwners } from './owners.ts';
-import { deepenStacks, framesOf } from './stack.ts';
+import { deepenStacks, framesOf } from '../stack.ts';
 
 export function captureExceptions(outbox: Outbox): void {
   deepenStacks();

@@ -1,4 +1,4 @@
-import { calledByTooling } from '../capture/stack.ts';
+import { calledByTooling } from '../stack.ts';
 import { startTimer, stopTimer } from '../natives.ts';
 import type { Activity, Task } from './activity.ts';
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { counted, indent, lines } from '../../core/text.ts';
-import { issuesOf, type Issue } from '../../features/checks/analysis/issues.ts';
-import { runFromResults } from '../../features/checks/analysis/pasted.ts';
-import { Checks } from '../../features/checks/checks.ts';
+import { issuesOf, type Issue } from '../../workflows/checks/analysis/issues.ts';
+import { runFromResults } from '../../workflows/checks/analysis/pasted.ts';
+import { Checks } from '../../workflows/checks/checks.ts';
 import { word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { evidenceText, placeOf, problemText } from './run-text.ts';

@@ -1,5 +1,5 @@
-import { Checks } from '../../features/checks/checks.ts';
-import { frameworkApp } from '../../features/php/framework-app.ts';
+import { Checks } from '../../workflows/checks/checks.ts';
+import { frameworkApp } from '../../frameworks/php/framework-app.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
 import { runText } from './run-text.ts';
 import { testInput } from './run.ts';

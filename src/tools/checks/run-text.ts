@@ -6,8 +6,8 @@ import {
   type CheckDiagnostic,
   type CheckResult,
   type CheckRun,
-} from '../../features/checks/check-run.ts';
-import type { CheckKind, TestCounts } from '../../features/checks/checker.ts';
+} from '../../workflows/checks/check-run.ts';
+import type { CheckKind, TestCounts } from '../../project/abilities/checker.ts';
 
 const KIND_NAMES: Record<CheckKind, string> = {
   typecheck: 'types',

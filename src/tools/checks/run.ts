@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { CHECK_KINDS } from '../../features/checks/checker.ts';
-import { Checks } from '../../features/checks/checks.ts';
-import { NODE_PACKAGE_MANAGERS } from '../../features/project/package-manager.ts';
+import { CHECK_KINDS } from '../../project/abilities/checker.ts';
+import { Checks } from '../../workflows/checks/checks.ts';
+import { NODE_PACKAGE_MANAGERS } from '../../project/package-manager.ts';
 import { flag, projectScope, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { runText } from './run-text.ts';

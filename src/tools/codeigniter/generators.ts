@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { lines, listed } from '../../core/text.ts';
-import { planCodeIgniterResource } from '../../features/codeigniter/resource.ts';
-import { setUpShield } from '../../features/codeigniter/shield.ts';
-import { frameworkApp } from '../../features/php/framework-app.ts';
-import { phpClassName, resourceFields } from '../../features/php/generation.ts';
+import { planCodeIgniterResource } from '../../frameworks/codeigniter/resource.ts';
+import { setUpShield } from '../../frameworks/codeigniter/shield.ts';
+import { frameworkApp } from '../../frameworks/php/framework-app.ts';
+import { phpClassName, resourceFields } from '../../frameworks/php/generation.ts';
 import { flag, packageName, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { fields } from '../generate/fields.ts';

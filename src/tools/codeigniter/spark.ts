@@ -1,7 +1,7 @@
 import { lines } from '../../core/text.ts';
-import { sparkLoss } from '../../features/codeigniter/data-loss.ts';
-import { runSpark, sparkCommands, sparkConsequence, sparkInvocation } from '../../features/codeigniter/spark.ts';
-import { frameworkApp, hasFrameworkApp } from '../../features/php/framework-app.ts';
+import { sparkLoss } from '../../frameworks/codeigniter/data-loss.ts';
+import { runSpark, sparkCommands, sparkConsequence, sparkInvocation } from '../../frameworks/codeigniter/spark.ts';
+import { frameworkApp, hasFrameworkApp } from '../../frameworks/php/framework-app.ts';
 import { packageName, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { bothConsequences, consoleText } from '../laravel/php-replies.ts';

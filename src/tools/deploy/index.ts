@@ -1,6 +1,6 @@
 import { indent, lines } from '../../core/text.ts';
-import { Deploys, type Deployment } from '../../features/deploy/deploy.ts';
-import { leftOutText } from '../../features/deploy/private-files.ts';
+import { Deploys, type Deployment } from '../../workflows/deploy/deploy.ts';
+import { leftOutText } from '../../workflows/deploy/private-files.ts';
 import { flag } from '../../toolkit/arguments.ts';
 import { defineTool, type Toolset } from '../../toolkit/tool.ts';
 import { runText } from '../checks/run-text.ts';

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { excerptText, placeText } from '../../core/diagnostic.ts';
 import { grouped } from '../../core/grouped.ts';
 import { clip, counted, indent, lines, listed } from '../../core/text.ts';
-import type { SweepResult } from '../../features/route-check/sweep.ts';
-import type { RouteError, VisitedRoute } from '../../features/route-check/visit.ts';
+import type { SweepResult } from '../../workflows/route-check/sweep.ts';
+import type { RouteError, VisitedRoute } from '../../workflows/route-check/visit.ts';
 import { word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 
@@ -89,7 +89,7 @@ export const checkRoutes = defineTool({
   },
   unlistedInput: ['tab'],
   async run(request, app, call) {
-    const { sweepRoutes } = await import('../../features/route-check/sweep.ts');
+    const { sweepRoutes } = await import('../../workflows/route-check/sweep.ts');
     return sweepRoutes(app, request, call);
   },
   text: sweepText,

@@ -1,7 +1,7 @@
 import { lines, listed } from '../../core/text.ts';
-import { Compose } from '../../features/docker/compose/compose.ts';
-import { ComposeFiles } from '../../features/docker/compose/files.ts';
-import { Containers } from '../../features/docker/containers.ts';
+import { Compose } from '../../servers/containers/compose/compose.ts';
+import { ComposeFiles } from '../../servers/containers/compose/files.ts';
+import { Containers } from '../../servers/containers/containers.ts';
 import { flag, milliseconds, words, workspacePath } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { containerFacts, containerLine } from './container-text.ts';

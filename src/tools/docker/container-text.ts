@@ -1,4 +1,4 @@
-import { stateText, type Container } from '../../features/docker/container.ts';
+import { stateText, type Container } from '../../servers/containers/container.ts';
 
 export type ContainerFacts = Omit<Container, 'labels' | 'binds' | 'imageId' | 'workingDir' | 'healthOutput'>;
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { listed } from '../../core/text.ts';
-import { PRESET_NAMES, stageComposeFile } from '../../features/docker/generate/compose-file.ts';
-import { stageDockerfile } from '../../features/docker/generate/dockerfile.ts';
-import { stageSail } from '../../features/docker/generate/sail.ts';
-import { ChangeSet } from '../../features/edits/change-set.ts';
-import { frameworkApp } from '../../features/php/framework-app.ts';
-import { Project } from '../../features/project/project.ts';
+import { PRESET_NAMES, stageComposeFile } from '../../workflows/docker/generate/compose-file.ts';
+import { stageDockerfile } from '../../workflows/docker/generate/dockerfile.ts';
+import { stageSail } from '../../frameworks/laravel/sail.ts';
+import { ChangeSet } from '../../source/edits/change-set.ts';
+import { frameworkApp } from '../../frameworks/php/framework-app.ts';
+import { Project } from '../../project/project.ts';
 import { flag, packageName, projectScope, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { applyGenerated, generatedText } from '../generate/generated.ts';

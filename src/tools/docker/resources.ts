@@ -1,5 +1,5 @@
-import { Containers } from '../../features/docker/containers.ts';
-import { ContainerLogs } from '../../features/docker/logs.ts';
+import { Containers } from '../../servers/containers/containers.ts';
+import { ContainerLogs } from '../../servers/containers/logs.ts';
 import type { Resource } from '../../toolkit/resource.ts';
 
 const LINES = 1000;

@@ -1,6 +1,6 @@
 import { lines, listed } from '../../core/text.ts';
-import type { Answer } from '../../features/docs/answer.ts';
-import type { BrowserSupport } from '../../features/docs/web/browser-support.ts';
+import type { Answer } from '../../workflows/docs/answer.ts';
+import type { BrowserSupport } from '../../workflows/docs/web/browser-support.ts';
 
 export function answerText({ results, related, unmatched = [] }: Omit<Answer, 'unmatched'> & Partial<Answer>): string {
   if (results.length === 0) return 'No section matches. Try other words, or the name of a function or option.';

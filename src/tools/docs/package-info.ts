@@ -1,12 +1,12 @@
 import { grouped } from '../../core/grouped.ts';
 import { lines, listed, oneLine } from '../../core/text.ts';
-import type { ConsoleCommands } from '../../features/docs/packages/console-commands.ts';
+import type { ConsoleCommands } from '../../workflows/docs/packages/console-commands.ts';
 import {
   packageInfo,
   type DependencyFacts,
   type DependencyInfo,
   type ProjectInfo,
-} from '../../features/docs/packages/package-info.ts';
+} from '../../workflows/docs/packages/package-info.ts';
 import { packageName, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { counted, lines } from '../../core/text.ts';
-import { ChangeSet } from '../../features/edits/change-set.ts';
-import { listFolder } from '../../features/files/list.ts';
-import { readExcerpt } from '../../features/files/read.ts';
-import { searchCode, type Found } from '../../features/files/search.ts';
+import { ChangeSet } from '../../source/edits/change-set.ts';
+import { listFolder } from '../../source/files/list.ts';
+import { readExcerpt } from '../../source/files/read.ts';
+import { searchCode, type Found } from '../../source/files/search.ts';
 import { count, flag, word, workspacePath } from '../../toolkit/arguments.ts';
 import { defineTool, type Toolset } from '../../toolkit/tool.ts';
 import { allowSensitive, appliedText, fileText } from './writing.ts';

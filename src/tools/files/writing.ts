@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { counted, lines } from '../../core/text.ts';
-import type { Applied } from '../../features/edits/change-set.ts';
-import { changeLines } from '../../features/edits/change-text.ts';
+import type { Applied } from '../../source/edits/change-set.ts';
+import { changeLines } from '../../source/edits/change-text.ts';
 import { flag } from '../../toolkit/arguments.ts';
 
 // What the tools that write files have in common.

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { ToolError } from '../../core/errors.ts';
 import { counted, duration, lines, listed } from '../../core/text.ts';
-import { Backups, type BackupSummary } from '../../features/edits/backups.ts';
-import { Patches, type Generated } from '../../features/edits/patches.ts';
-import { EDIT_FORMS } from '../../features/edits/stage-edits.ts';
-import { relevantFiles, type RelevantFiles } from '../../features/flow/relevant-files.ts';
+import { Backups, type BackupSummary } from '../../source/edits/backups.ts';
+import { Patches, type Generated } from '../../source/edits/patches.ts';
+import { EDIT_FORMS } from '../../source/edits/stage-edits.ts';
+import { relevantFiles, type RelevantFiles } from '../../workflows/fix-loop/relevant-files.ts';
 import { flag, word, workspacePath } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
 import { allowSensitive, appliedText, fileText } from '../files/writing.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { relevantFiles } from '../../features/flow/relevant-files.ts';
+import { relevantFiles } from '../../workflows/fix-loop/relevant-files.ts';
 import { flag, packageName, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { relevantFilesText } from './relevant-text.ts';

@@ -1,6 +1,6 @@
 import { counted, lines } from '../../core/text.ts';
-import { viewText, type FileView } from '../../features/flow/file-views.ts';
-import type { RelevantFiles } from '../../features/flow/relevant-files.ts';
+import { viewText, type FileView } from '../../workflows/fix-loop/file-views.ts';
+import type { RelevantFiles } from '../../workflows/fix-loop/relevant-files.ts';
 
 export function unreadText(unread: number): string | false {
   return unread > 0 && `${counted(unread, 'file')} not searched: the workspace is too big. Narrow it with package.`;

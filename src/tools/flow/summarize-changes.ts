@@ -1,7 +1,7 @@
 import { counted, firstLines, indent, lines, listed } from '../../core/text.ts';
-import { runFromResults } from '../../features/checks/analysis/pasted.ts';
-import { Checks } from '../../features/checks/checks.ts';
-import { summarize, type ReportedRun, type SummarizedFile, type Summary } from '../../features/flow/summary.ts';
+import { runFromResults } from '../../workflows/checks/analysis/pasted.ts';
+import { Checks } from '../../workflows/checks/checks.ts';
+import { summarize, type ReportedRun, type SummarizedFile, type Summary } from '../../workflows/fix-loop/summary.ts';
 import { word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { checkResults } from '../checks/analyze.ts';

@@ -23,7 +23,7 @@ const analyzeReactComponent = defineTool({
   input: { path: workspacePath },
   shows: 'source',
   async run({ path }, app, call) {
-    const { analyzeReact } = await import('../../features/react-analysis/analyze.ts');
+    const { analyzeReact } = await import('../../frameworks/react/analysis/analyze.ts');
     return analyzeReact(app, path, call);
   },
   text({ diagnostics, files, checkedSides }) {

@@ -1,5 +1,5 @@
-import { ChangeSet } from '../../features/edits/change-set.ts';
-import { apiHost } from '../../features/generate/api-route-generators.ts';
+import { ChangeSet } from '../../source/edits/change-set.ts';
+import { apiHost } from '../../workflows/generate/api-route-generators.ts';
 import { flag, projectScope, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { applyGenerated, generatedText } from './generated.ts';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
-import { ChangeSet } from '../../features/edits/change-set.ts';
-import type { HostRequest } from '../../features/generate/code/host.ts';
-import type * as Generators from '../../features/generate/index.ts';
+import { ChangeSet } from '../../source/edits/change-set.ts';
+import type { HostRequest } from '../../workflows/generate/code/host.ts';
+import type * as Generators from '../../workflows/generate/index.ts';
 import { flag, packageName, word, workspacePath } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
 import { applyGenerated, generatedText, type Generated } from './generated.ts';
@@ -22,7 +22,7 @@ async function generate<Plan extends object>(
   job: Job,
   plan: (generators: typeof Generators, draft: Generators.Draft) => Plan | Promise<Plan>,
 ): Promise<Plan & Generated & { notes: string[] }> {
-  const generators = await import('../../features/generate/index.ts');
+  const generators = await import('../../workflows/generate/index.ts');
   const draft = await generators.Draft.open(await generators.hostFor(app, job, job.stacks), { app, call });
   const planned = await plan(generators, draft);
   const changes = new ChangeSet(app);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FIELD_TYPES } from '../../features/generate/fields.ts';
+import { FIELD_TYPES } from '../../workflows/generate/fields.ts';
 import { flag, word } from '../../toolkit/arguments.ts';
 
 /** The columns of a generated resource. */

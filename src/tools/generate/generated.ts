@@ -1,6 +1,6 @@
 import { counted, lines } from '../../core/text.ts';
-import type { Applied, ChangeSet } from '../../features/edits/change-set.ts';
-import { changeLines } from '../../features/edits/change-text.ts';
+import type { Applied, ChangeSet } from '../../source/edits/change-set.ts';
+import { changeLines } from '../../source/edits/change-text.ts';
 
 export interface Generated extends Applied {
   files: string[];

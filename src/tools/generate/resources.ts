@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { ChangeSet } from '../../features/edits/change-set.ts';
-import { frameworkPackage, type ResourceGenerator } from '../../features/frameworks/resource.ts';
-import { className } from '../../features/generate/casing.ts';
-import { resourceFields } from '../../features/php/generation.ts';
+import { ChangeSet } from '../../source/edits/change-set.ts';
+import { frameworkPackage, type ResourceGenerator } from '../../workflows/generate/resource.ts';
+import { className } from '../../workflows/generate/casing.ts';
+import { resourceFields } from '../../frameworks/php/generation.ts';
 import { flag, packageName, word } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
 import { fields } from './fields.ts';
@@ -46,16 +46,16 @@ export const resourceTools: Tool[] = [
   resourceTool(
     'Django',
     'model, views, urls and admin',
-    async () => (await import('../../features/django/resource.ts')).djangoResource,
+    async () => (await import('../../frameworks/django/resource.ts')).djangoResource,
   ),
   resourceTool(
     'Rails',
     'model, migration, controller and route',
-    async () => (await import('../../features/rails/resource.ts')).railsResource,
+    async () => (await import('../../frameworks/rails/resource.ts')).railsResource,
   ),
   resourceTool(
     'Symfony',
     'entity, repository and controller',
-    async () => (await import('../../features/symfony/resource.ts')).symfonyResource,
+    async () => (await import('../../frameworks/symfony/resource.ts')).symfonyResource,
   ),
 ];

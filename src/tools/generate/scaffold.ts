@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { counted, lines, listed } from '../../core/text.ts';
-import type { Scaffolded } from '../../features/generate/scaffold/scaffold.ts';
-import { TEMPLATE_NAMES } from '../../features/generate/scaffold/template.ts';
+import type { Scaffolded } from '../../workflows/generate/scaffold/scaffold.ts';
+import { TEMPLATE_NAMES } from '../../project/abilities/template.ts';
 import { flag, word } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
 
@@ -44,7 +44,7 @@ const scaffoldProject = defineTool({
     dryRun: flag,
   },
   async run(request, app, call) {
-    const { scaffold } = await import('../../features/generate/scaffold/scaffold.ts');
+    const { scaffold } = await import('../../workflows/generate/scaffold/scaffold.ts');
     return scaffold(app, request, call);
   },
   text: scaffoldText,

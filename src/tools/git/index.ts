@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { counted, lines, listed, oneLine } from '../../core/text.ts';
-import { Git } from '../../features/git/git.ts';
+import { Git } from '../../source/git/git.ts';
 import { count, flag, word, workspacePath } from '../../toolkit/arguments.ts';
 import { defineTool, type Toolset } from '../../toolkit/tool.ts';
 import { allowSensitive } from '../files/writing.ts';

@@ -1,4 +1,4 @@
-import { Git } from '../../features/git/git.ts';
+import { Git } from '../../source/git/git.ts';
 import type { Resource } from '../../toolkit/resource.ts';
 import { diffText } from './text.ts';
 

@@ -1,8 +1,8 @@
 import { counted, firstLines, lines, listed } from '../../core/text.ts';
-import type { Branches } from '../../features/git/branches.ts';
-import type { Diff, DiffScope, DiffStat, FileStat } from '../../features/git/diff.ts';
-import type { Commit } from '../../features/git/log.ts';
-import type { FileStatus, Status } from '../../features/git/status.ts';
+import type { Branches } from '../../source/git/branches.ts';
+import type { Diff, DiffScope, DiffStat, FileStat } from '../../source/git/diff.ts';
+import type { Commit } from '../../source/git/log.ts';
+import type { FileStatus, Status } from '../../source/git/status.ts';
 
 export function commitLine({ hash, date, author, subject }: Commit): string {
   return `${hash} ${date.slice(0, 10)} ${author}: ${subject}`;

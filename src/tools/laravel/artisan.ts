@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { diagnosticText } from '../../core/diagnostic.ts';
 import { lines } from '../../core/text.ts';
-import { artisanConsequence, artisanInvocation, runArtisan } from '../../features/laravel/artisan.ts';
-import { artisanLoss } from '../../features/laravel/data-loss.ts';
-import { queueStatus, type QueueStatus } from '../../features/laravel/queue.ts';
-import { unguardedConsequence } from '../../features/laravel/read-only.ts';
-import { evaluate } from '../../features/laravel/tinker.ts';
-import { frameworkApp, hasFrameworkApp } from '../../features/php/framework-app.ts';
+import { artisanConsequence, artisanInvocation, runArtisan } from '../../frameworks/laravel/artisan.ts';
+import { artisanLoss } from '../../frameworks/laravel/data-loss.ts';
+import { queueStatus, type QueueStatus } from '../../frameworks/laravel/queue.ts';
+import { unguardedConsequence } from '../../frameworks/laravel/read-only.ts';
+import { evaluate } from '../../frameworks/laravel/tinker.ts';
+import { frameworkApp, hasFrameworkApp } from '../../frameworks/php/framework-app.ts';
 import { flag, milliseconds, packageName, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { bothConsequences, consoleText } from './php-replies.ts';

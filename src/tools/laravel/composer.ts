@@ -1,5 +1,5 @@
 import { lines, listed } from '../../core/text.ts';
-import { changeComposerPackages, composerProject } from '../../features/php/composer-change.ts';
+import { changeComposerPackages, composerProject } from '../../frameworks/php/composer-change.ts';
 import { flag, packageName, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 

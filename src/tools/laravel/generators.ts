@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { generateAdminResource, type PanelName } from '../../features/laravel/admin-resource.ts';
-import { namesOf } from '../../features/laravel/conventions.ts';
-import { planRelation, RELATIONS } from '../../features/laravel/relation.ts';
-import { planLaravelResource } from '../../features/laravel/resource.ts';
-import { frameworkApp } from '../../features/php/framework-app.ts';
-import { phpClassName, resourceFields } from '../../features/php/generation.ts';
+import { generateAdminResource, type PanelName } from '../../frameworks/laravel/admin-resource.ts';
+import { namesOf } from '../../frameworks/laravel/conventions.ts';
+import { planRelation, RELATIONS } from '../../frameworks/laravel/relation.ts';
+import { planLaravelResource } from '../../frameworks/laravel/resource.ts';
+import { frameworkApp } from '../../frameworks/php/framework-app.ts';
+import { phpClassName, resourceFields } from '../../frameworks/php/generation.ts';
 import { flag, packageName, word } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
 import { fields } from '../generate/fields.ts';

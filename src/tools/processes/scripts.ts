@@ -1,12 +1,6 @@
 import { z } from 'zod';
 import { lines } from '../../core/text.ts';
-import {
-  changeDependencies,
-  installDependencies,
-  installLoss,
-  runScript,
-  scriptLoss,
-} from '../../features/processes/tasks.ts';
+import { changeDependencies, installDependencies, installLoss, runScript, scriptLoss } from '../../servers/tasks.ts';
 import { flag, milliseconds, projectScope, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { jobResult, jobResultText } from './job-text.ts';

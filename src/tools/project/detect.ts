@@ -1,8 +1,8 @@
 import type { App } from '../../core/app.ts';
 import { statOf } from '../../core/files.ts';
-import { withPhpPlace } from '../../features/docker/php/describe.ts';
-import { describePackages, type PackageFacts } from '../../features/project/describe.ts';
-import { Project } from '../../features/project/project.ts';
+import { withPhpPlace } from '../../workflows/describe/php-place.ts';
+import { describePackages, type PackageFacts } from '../../workflows/describe/packages.ts';
+import { Project } from '../../project/project.ts';
 import { packageName, workspacePath } from '../../toolkit/arguments.ts';
 import type { Resource } from '../../toolkit/resource.ts';
 import { defineTool } from '../../toolkit/tool.ts';

@@ -1,6 +1,6 @@
 import { counted, lines, listed } from '../../core/text.ts';
-import { CHECK_KINDS } from '../../features/checks/checker.ts';
-import { inspectProject, type Inspection } from '../../features/flow/inspection.ts';
+import { CHECK_KINDS } from '../../project/abilities/checker.ts';
+import { inspectProject, type Inspection } from '../../workflows/fix-loop/inspection.ts';
 import { count, packageName } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
 import { packagesText } from './package-text.ts';

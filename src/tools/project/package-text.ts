@@ -1,5 +1,5 @@
 import { counted, indent, lines, listed } from '../../core/text.ts';
-import type { PackageFacts } from '../../features/project/describe.ts';
+import type { PackageFacts } from '../../workflows/describe/packages.ts';
 
 const DETAILED_UP_TO = 4;
 const LISTED_UP_TO = 100;

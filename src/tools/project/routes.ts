@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { placeText } from '../../core/diagnostic.ts';
 import { counted, firstLines, indent, lines } from '../../core/text.ts';
-import { paramsOf } from '../../features/routes/route-path.ts';
-import type { Layout, Route } from '../../features/routes/route.ts';
-import type { RouteMap } from '../../features/routes/routes.ts';
+import { paramsOf } from '../../workflows/routes/route-path.ts';
+import type { Layout, Route } from '../../project/abilities/routes.ts';
+import type { RouteMap } from '../../workflows/routes/routes.ts';
 import { flag, projectScope, word } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
 
@@ -51,7 +51,7 @@ const routeMap = defineTool({
   },
   unlistedInput: ['dynamic', 'package', 'target'],
   async run({ type = 'all', pathPrefix = '', pathContains = '', dynamic, ...scope }, app, call) {
-    const { Routes } = await import('../../features/routes/routes.ts');
+    const { Routes } = await import('../../workflows/routes/routes.ts');
     const map = await app.use(Routes).map(scope, call);
     const matches = (kind: string, path: string): boolean =>
       (type === 'all' || type === kind) &&

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
 import { clip, counted, duration, lines } from '../../core/text.ts';
-import { OUTLINE_BUDGET } from '../../features/browser/action.ts';
-import { inspectElement } from '../../features/inspection/inspect-element.ts';
-import type { UserTabs } from '../../features/tabs/user-tabs.ts';
+import { OUTLINE_BUDGET } from '../../browser/action.ts';
+import { inspectElement } from '../../browser/inspection/inspect-element.ts';
+import type { UserTabs } from '../../browser/user-tabs/user-tabs.ts';
 import { word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { effectsText, lateText } from '../browser/effects-text.ts';
@@ -16,7 +16,7 @@ const PICK_LIMIT_MS = 5 * 60_000;
 const heldTab = word.optional().describe('The claimed tab; needed only over HTTP without a session');
 
 async function userTabs(app: App): Promise<UserTabs> {
-  return app.use((await import('../../features/tabs/user-tabs.ts')).UserTabs);
+  return app.use((await import('../../browser/user-tabs/user-tabs.ts')).UserTabs);
 }
 
 export const listTabs = defineTool({

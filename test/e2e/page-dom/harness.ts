@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { chromium } from 'playwright-core';
-import { findBrowser } from '../../../src/features/browser/playwright/find-browser.ts';
+import { findBrowser } from '../../../src/browser/playwright/find-browser.ts';
 
 export const fixture = (name) => readFileSync(new URL(name, import.meta.url), 'utf8');
 

@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { placeText } from '../../../core/diagnostic.ts';
 import { grouped } from '../../../core/grouped.ts';
 import { counted, indent, lines, times } from '../../../core/text.ts';
-import { Tabs } from '../../../features/browser/tabs.ts';
+import { Tabs } from '../../../browser/tabs.ts';
 import {
   audit,
   AUDIT_KINDS,
   type AuditFinding,
   type AuditKind,
   type AuditResult,
-} from '../../../features/inspection/audit.ts';
+} from '../../../browser/inspection/audit.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 import { lateText } from '../effects-text.ts';
 import { TAB_SCOPE, tabScope } from '../shared.ts';

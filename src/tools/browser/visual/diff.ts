@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { counted, indent, lines } from '../../../core/text.ts';
-import type { Size } from '../../../features/browser/png.ts';
-import { Tabs } from '../../../features/browser/tabs.ts';
-import { baselineName, readBaseline } from '../../../features/visual/baselines.ts';
-import { compare, takeBaseline, type ChangedArea, type Comparison } from '../../../features/visual/comparison.ts';
+import type { Size } from '../../../browser/png.ts';
+import { Tabs } from '../../../browser/tabs.ts';
+import { baselineName, readBaseline } from '../../../browser/visual/baselines.ts';
+import { compare, takeBaseline, type ChangedArea, type Comparison } from '../../../browser/visual/comparison.ts';
 import { flag, word } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 import { lateText } from '../effects-text.ts';

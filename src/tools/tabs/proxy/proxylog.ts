@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { currentCursor } from '../../../core/cursor.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { counted, lines } from '../../../core/text.ts';
-import { Proxies } from '../../../features/proxy/proxies.ts';
+import { Proxies } from '../../../browser/proxy/proxies.ts';
 import {
   digestOf,
   matching,
@@ -11,8 +11,8 @@ import {
   shownRequest,
   withRepeatsCounted,
   type ShownMessage,
-} from '../../../features/proxy/queries.ts';
-import { LOG_CAPACITY, type Entry } from '../../../features/proxy/traffic-log.ts';
+} from '../../../browser/proxy/queries.ts';
+import { LOG_CAPACITY, type Entry } from '../../../browser/proxy/traffic-log.ts';
 import { count, since, word } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 import { messageText } from '../../browser/logs.ts';

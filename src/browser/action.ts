@@ -1,0 +1,185 @@
+import type { Call } from '../core/call.ts';
+import type { Diagnostic } from '../core/diagnostic.ts';
+import { ToolError } from '../core/errors.ts';
+import { DevServers } from '../servers/dev-servers.ts';
+import { distinctCauses } from '../errors/timeline/causes.ts';
+import { standingBuildErrors } from '../errors/timeline/current-errors.ts';
+import type { Trigger } from '../errors/timeline/problem.ts';
+import { Timeline } from '../errors/timeline/timeline.ts';
+import type { DialogAnswer, PageDriver } from './driver.ts';
+import type { Effects } from './effects.ts';
+import { loadsDocument, performStep, type Step, type StepOutcome } from './steps.ts';
+import type { Tab } from './tab.ts';
+
+export interface ActionOptions {
+  dialog?: DialogAnswer;
+  /** Characters of outline to give when the page is another one afterwards. 0 for none. */
+  outline?: number;
+  /** Narration for a person who is watching. */
+  message?: string;
+}
+
+export interface ActionResult extends Effects {
+  tab: string;
+  url: string;
+  /** One for each step that was done. */
+  steps: StepOutcome[];
+  /** Why the next step could not be done. */
+  failure?: string;
+  /** Set when the tab shows another page now. */
+  page?: { title: string; status?: number; outline: string; cut: boolean };
+  /** What changed on the page, if it is still the same one. */
+  changes: string[];
+  buildErrors: Diagnostic[];
+  /** Still going on when the wait ended. */
+  pending: string[];
+  /** What happened between the previous reply and this action. */
+  late: Effects;
+}
+
+/** Follows what is done in a tab: a recording, or a display for the person watching. */
+export interface ActionWatcher {
+  /** What the agent has to say to a person who is watching. */
+  narrated?(message: string): void;
+  stepBegins?(step: Step, driver: PageDriver, options: ActionOptions): Promise<void> | void;
+  /** After the page has settled. */
+  stepEnded?(step: Step, outcome: StepOutcome | ToolError, driver: PageDriver): Promise<void> | void;
+  /** Each effect is handed over once. */
+  effectsSeen?(effects: Effects): void;
+  actionEnded?(result: ActionResult): void;
+  pictureTaken?(png: Buffer, name: string | undefined): void;
+  tabClosing?(): Promise<void>;
+}
+
+/** Next compiles a route at its first request, which a click may well be. */
+const SETTLE_MS = { load: 15_000, compiling: 30_000, other: 5000 };
+const CHANGES_BUDGET = 900;
+export const OUTLINE_BUDGET = 1500;
+
+const loadKey = (url: string): string => `load ${url.replace(/#.*/s, '')}`;
+const pathOf = (url: string): string => url.replace(/[?#].*/s, '');
+
+/** The page may be gone or stuck by now; what was learnt before that is still worth a reply. */
+export async function unlessGone<Result>(work: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof ToolError) return undefined;
+    throw error;
+  }
+}
+
+class Action {
+  readonly outcomes: StepOutcome[] = [];
+  pending: string[] = [];
+  /** What was repeated, and when it began: what it caused before and not now is fixed. */
+  readonly repeats: { key: string; startedAt: number }[] = [];
+
+  constructor(
+    private readonly tab: Tab,
+    private readonly driver: PageDriver,
+    private readonly call: Call,
+    private readonly options: ActionOptions,
+  ) {}
+
+  /** Gives why it failed, if it did. */
+  async step(step: Step): Promise<string | undefined> {
+    const { tab, driver, call } = this;
+    for (const watcher of tab.watchers) await watcher.stepBegins?.(step, driver, this.options);
+    const outcome = await this.perform(step).catch((error: unknown) => {
+      call.signal.throwIfAborted();
+      if (error instanceof ToolError) return error;
+      throw error;
+    });
+    for (const watcher of tab.watchers) await watcher.stepEnded?.(step, outcome, driver);
+    return outcome instanceof ToolError ? outcome.message : undefined;
+  }
+
+  private async perform(step: Step): Promise<StepOutcome> {
+    const { tab, driver, call } = this;
+    call.signal.throwIfAborted();
+    const startedAt = Date.now();
+    const loads = loadsDocument(step);
+    // Errors arrive before the step can say which element it hit, so its key is filled in afterwards.
+    const trigger: Trigger = { key: '', needsEdit: !loads };
+    tab.effects.triggers = [trigger];
+    if (loads) call.progress(`loading ${step.value ?? tab.url}`);
+    const outcome = await performStep(step, { app: tab.app, driver, signal: call.signal });
+    trigger.key = loads ? loadKey(tab.url) : `${step.action} ${outcome.target?.label ?? step.selector ?? step.value}`;
+    this.outcomes.push(outcome);
+    const mayCompile = tab.app.use(DevServers).packageAt(tab.url)?.uses('next');
+    ({ pending: this.pending } = await driver.settle(SETTLE_MS[mayCompile ? 'compiling' : loads ? 'load' : 'other']));
+    if (this.pending.length === 0) this.repeats.push({ key: trigger.key, startedAt });
+    return outcome;
+  }
+}
+
+async function describePage(
+  tab: Tab,
+  driver: PageDriver,
+  outcomes: StepOutcome[],
+  budget: number,
+): Promise<ActionResult['page']> {
+  const [{ title }, snapshot] = await Promise.all([
+    driver.call('about'),
+    budget > 0 ? driver.call('snapshot', { view: 'tree', budget }) : undefined,
+  ]);
+  const document = tab.log
+    .requests()
+    .findLast(({ resource, url }) => resource === 'document' && url === tab.url.replace(/#.*/s, ''));
+  const status = outcomes.at(-1)?.status ?? document?.status;
+  return { title, status, outline: snapshot?.text ?? '', cut: snapshot?.cursor !== undefined };
+}
+
+/** Does the steps in order, stopping at the first that fails, and gathers what they caused. */
+export async function runAction(
+  tab: Tab,
+  driver: PageDriver,
+  steps: Step[],
+  call: Call,
+  options: ActionOptions,
+): Promise<ActionResult> {
+  const timeline = tab.app.use(Timeline);
+  const staysOnPage = steps[0]?.action !== 'navigate';
+  await timeline.catchUp('build');
+  if (staysOnPage) await tab.awaitHotUpdate(driver);
+  const late = await tab.takeEffects();
+  const before = { documents: tab.documents, path: pathOf(tab.url) };
+  if (staysOnPage) await unlessGone(driver.call('watchChanges'));
+
+  const action = new Action(tab, driver, call, options);
+  let failure: string | undefined;
+  driver.answerDialogs(options.dialog ?? { accept: false });
+  try {
+    for (const step of steps) if ((failure = await action.step(step))) break;
+  } finally {
+    driver.answerDialogs({ accept: false });
+  }
+
+  const hasMoved = tab.documents !== before.documents || pathOf(tab.url) !== before.path || (!staysOnPage && !failure);
+  const page = hasMoved
+    ? await unlessGone(describePage(tab, driver, action.outcomes, options.outline ?? OUTLINE_BUDGET))
+    : undefined;
+  const changes = staysOnPage ? await unlessGone(driver.call('takeChanges', hasMoved ? 0 : CHANGES_BUDGET)) : undefined;
+  const effects = await tab.takeEffects();
+  // Whatever goes wrong from here on happens by itself, or through a hot update.
+  tab.effects.triggers = [{ key: loadKey(tab.url), needsEdit: true }];
+
+  const buildErrors = standingBuildErrors(tab.app);
+  // On a page that did not load, nothing had the chance to go wrong again.
+  if ((page?.status ?? 0) < 500)
+    for (const { key, startedAt } of action.repeats) timeline.passed(key, startedAt, tab.owner);
+  const { outcomes, pending } = action;
+  return {
+    tab: tab.name,
+    url: tab.url,
+    steps: outcomes,
+    failure,
+    page,
+    changes: hasMoved ? [] : (changes ?? []),
+    buildErrors: distinctCauses(buildErrors),
+    pending,
+    ...effects,
+    late,
+  };
+}

@@ -1,0 +1,84 @@
+import type { CommandName, CommandResult, Evaluated, PageCommands, Settled } from '../protocol/commands.ts';
+import type { Target } from '../protocol/dom.ts';
+import type { PageEvent } from '../protocol/events.ts';
+import type { ClickOptions, DialogAnswer } from '../protocol/user-tab.ts';
+import type { TextHolder } from '../errors/source-maps/loaded-texts.ts';
+
+export interface Emulation {
+  /** A name from Playwright's device list, in any case, or `mobile`, `tablet` or `desktop`. */
+  device?: string;
+  width?: number;
+  height?: number;
+  colorScheme?: 'light' | 'dark';
+  /** A screen that the page has had before, in place of `device`. */
+  screen?: Screen;
+}
+
+/** The device that a page believes it is on, in the terms of Playwright's context options. */
+export interface Screen {
+  viewport: { width: number; height: number };
+  deviceScaleFactor: number;
+  isMobile: boolean;
+  hasTouch: boolean;
+  /** Empty for the browser's own. */
+  userAgent: string;
+  colorScheme: 'light' | 'dark';
+}
+
+export interface Screenshot {
+  original: Buffer;
+  fitted: Buffer;
+  /** Set when the page or element was too large to capture whole: `the top 16000 of 250000 px`. */
+  cut?: string;
+  /** Set when the picture may differ from the screen. */
+  caveat?: string;
+}
+
+export type { ClickOptions, DialogAnswer, Settled };
+
+/**
+ * One page that can be driven. Actions return as soon as they are delivered; `settle` waits for what they cause.
+ * A failure the caller can act on is a ToolError. No method hangs: each has a deadline.
+ */
+export interface PageDriver extends TextHolder {
+  /** True once the page or its browser is gone. The owner then opens a new one. */
+  readonly closed: boolean;
+  /** How a page of our own browser went: with its process, or as a window does that closes. */
+  readonly ending?: 'crashed' | 'closed';
+  /** Absent for a page whose screen is not ours to set. */
+  readonly screen?: Screen;
+  url(): string;
+  onEvent(listener: (event: PageEvent) => void): void;
+  /** Hands over each window that this page opens. With no listener, a popup is reported and closed. */
+  onPopup(listener: (page: PageDriver) => void): void;
+
+  /** Runs a command of the page script. */
+  call<Name extends CommandName>(name: Name, ...args: Parameters<PageCommands[Name]>): Promise<CommandResult<Name>>;
+  /** Runs an expression, statements or a function in the page, whatever its CSP, and awaits the result. */
+  evaluate(code: string, budget: number): Promise<Evaluated>;
+
+  navigate(url: string, timeoutMs: number): Promise<{ status?: number }>;
+  travel(direction: 'back' | 'forward' | 'reload' | 'hard-reload'): Promise<{ status?: number }>;
+  emulate(emulation: Emulation): Promise<void>;
+  /** How dialogs are answered from now on. They are dismissed until this is called. */
+  answerDialogs(answer: DialogAnswer): void;
+
+  click(selector: string, options: ClickOptions): Promise<Target>;
+  hover(selector: string): Promise<Target>;
+  drag(selector: string, onto: string): Promise<[Target, Target]>;
+  /** Types key by key, into the element or else wherever the focus is. */
+  type(selector: string | undefined, text: string): Promise<Target | undefined>;
+  /** A key or chord as Playwright spells it: `Enter`, `Control+a`. */
+  press(selector: string | undefined, key: string): Promise<Target | undefined>;
+  /** `files` are absolute paths. The selector names a file input, or a control that opens a file chooser. */
+  upload(selector: string, files: string[]): Promise<Target>;
+
+  /** Playwright's code for finding the element again, such as `getByRole('button', { name: 'Save' })`. */
+  locatorOf?(ref: string): Promise<string | undefined>;
+
+  /** Waits for what the last action set off, at most `ceilingMs`. Every event up to then has reached the listeners. */
+  settle(ceilingMs: number): Promise<Settled>;
+  /** A PNG as captured, and a copy scaled to at most `maxSide` pixels a side (the same buffer if it fits). */
+  screenshot(options: { selector?: string; fullPage?: boolean; maxSide: number }): Promise<Screenshot>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,171 @@
+import { stat } from 'node:fs/promises';
+import type { Page } from 'playwright-core';
+import { messageOf, ToolError } from '../../core/errors.ts';
+import type { PointerTarget, Target } from '../../protocol/dom.ts';
+import type { ClickOptions } from '../driver.ts';
+import type { Commands } from './commands.ts';
+import type { SetFiles } from './file-input.ts';
+import { originOf } from './frames.ts';
+import type { PageScript } from './page-script.ts';
+import { ignore, type Session } from './session.ts';
+import type { Watchdog } from './watchdog.ts';
+
+/** Libraries tell a drag from a click by the moves in between. */
+const DRAG_STEPS = 8;
+const CHOOSER_WAIT_MS = 3000;
+const KEY_LIMIT_MS = 100;
+
+/** Real mouse and keyboard input, which the page cannot tell from a person's. */
+export class Input {
+  private onChooser: ((backendNodeId: number | undefined) => void) | undefined;
+
+  constructor(
+    private readonly page: Page,
+    private readonly session: Session,
+    private readonly script: PageScript,
+    private readonly commands: Commands,
+    private readonly watchdog: Watchdog,
+    private readonly setFiles: SetFiles,
+  ) {
+    session.cdp.on('Page.fileChooserOpened', ({ backendNodeId }) => {
+      if (this.onChooser) this.onChooser(backendNodeId);
+      else session.notice('dialog', 'a file chooser opened and was dismissed; an upload step picks files');
+    });
+  }
+
+  async click(selector: string, { button, double }: ClickOptions): Promise<Target> {
+    const { x, y, ...target } = await this.aim(selector);
+    await this.deliver(() => this.page.mouse.click(x, y, { button, clickCount: double ? 2 : 1 }));
+    return target;
+  }
+
+  async hover(selector: string): Promise<Target> {
+    const { x, y, ...target } = await this.aim(selector, true);
+    await this.deliver(() => this.page.mouse.move(x, y));
+    return target;
+  }
+
+  async drag(selector: string, onto: string): Promise<[Target, Target]> {
+    const { mouse } = this.page;
+    // The target is found first: once the drag is on, a preview under the pointer may cover it or look just like it.
+    const before = await this.aim(onto, true);
+    const { ref } = before;
+    const start = await this.aim(selector);
+    await this.deliver(async () => {
+      await mouse.move(start.x, start.y);
+      await mouse.down();
+    });
+    try {
+      await this.deliver(() => mouse.move(start.x + DRAG_STEPS, start.y + DRAG_STEPS, { steps: 2 }));
+      const end = await this.aim(ref, true).catch(() => before);
+      await this.deliver(async () => {
+        await mouse.move(end.x, end.y, { steps: DRAG_STEPS });
+        await mouse.move(end.x, end.y);
+      });
+      return [
+        { ref: start.ref, label: start.label },
+        { ref, label: before.label },
+      ];
+    } finally {
+      await this.deliver(() => mouse.up());
+    }
+  }
+
+  async type(selector: string | undefined, text: string): Promise<Target | undefined> {
+    const target = await this.focus(selector);
+    await this.deliver(() => this.page.keyboard.type(text), 30_000 + text.length * KEY_LIMIT_MS);
+    return target;
+  }
+
+  async press(selector: string | undefined, key: string): Promise<Target | undefined> {
+    const { keyboard } = this.page;
+    const target = await this.focus(selector);
+    try {
+      await this.deliver(() => keyboard.press(key));
+    } catch (error) {
+      if (!messageOf(error).includes('Unknown key')) throw error;
+      // The modifiers ahead of the unknown key are still down.
+      for (const held of key.split('+').slice(0, -1)) await this.deliver(() => keyboard.up(held)).catch(ignore);
+      throw new ToolError(`Unknown key "${key}". Keys are spelled like Enter, Escape, ArrowDown, a or Control+a.`);
+    }
+    return target;
+  }
+
+  async upload(selector: string, files: string[]): Promise<Target> {
+    const { cdp } = this.session;
+    for (const file of files) {
+      if (!(await stat(file).catch(ignore))?.isFile())
+        throw new ToolError(`${file} is not a file, so it cannot be uploaded.`);
+    }
+    const target = await this.commands.call('locate', [selector]);
+    const named = await this.script.withElement(target.ref, (objectId) => this.describe({ objectId }));
+    const input = named.isFileInput ? named : await this.openChooser(target);
+    if (input.attributes.has('disabled')) throw new ToolError(`${target.label} is disabled.`);
+    if (files.length > 1 && !input.attributes.has('multiple')) {
+      throw new ToolError(`${target.label} takes one file, not ${files.length}.`);
+    }
+    await this.commands.call('beginAction', [target.ref]);
+    await this.deliver(() => this.setFiles(cdp, input.backendNodeId, files));
+    return target;
+  }
+
+  private async openChooser(target: Target): Promise<FileControl> {
+    const opened = new Promise<number | undefined>((resolve) => (this.onChooser = resolve));
+    try {
+      await this.click(target.ref, {});
+      const late = (): string =>
+        `${target.label} opened no file chooser. Name the file input or the control that opens it.`;
+      const backendNodeId = await this.watchdog.guard(() => opened, { limitMs: CHOOSER_WAIT_MS, late });
+      if (backendNodeId === undefined) throw new ToolError(late());
+      return await this.watchdog.guard(() => this.describe({ backendNodeId }));
+    } finally {
+      this.onChooser = undefined;
+    }
+  }
+
+  private async describe(which: { objectId: string } | { backendNodeId: number }): Promise<FileControl> {
+    const {
+      backendNodeId,
+      localName,
+      attributes: flat = [],
+    } = (await this.session.cdp.send('DOM.describeNode', which)).node;
+    const attributes = new Map(
+      flat.flatMap((name, index) => (index % 2 ? [] : [[name, flat[index + 1] ?? ''] as const])),
+    );
+    return {
+      backendNodeId,
+      attributes,
+      isFileInput: localName === 'input' && attributes.get('type')?.toLowerCase() === 'file',
+    };
+  }
+
+  private async aim(selector: string, allowDisabled = false): Promise<PointerTarget> {
+    const target = await this.commands.call('aim', [selector, { allowDisabled }]);
+    const frameId = this.script.frameOf(selector);
+    if (frameId === undefined) return target;
+    const origin = await this.watchdog.guard(() => originOf(this.session, frameId));
+    return { ...target, x: target.x + origin.x, y: target.y + origin.y };
+  }
+
+  private async focus(selector: string | undefined): Promise<Target | undefined> {
+    if (selector !== undefined) return this.commands.call('focus', [selector]);
+    await this.commands.call('beginAction', []);
+    return undefined;
+  }
+
+  /** Input that makes the page close itself has been delivered, though it is never acknowledged. */
+  private async deliver(send: () => Promise<unknown>, limitMs?: number): Promise<void> {
+    const wasOpen = !this.page.isClosed();
+    try {
+      await this.watchdog.guard(send, { limitMs });
+    } catch (error) {
+      if (!(wasOpen && this.page.isClosed() && this.page.context().browser()?.isConnected())) throw error;
+    }
+  }
+}
+
+interface FileControl {
+  backendNodeId: number;
+  isFileInput: boolean;
+  attributes: Map<string, string>;
+}

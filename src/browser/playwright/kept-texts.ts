@@ -1,0 +1,78 @@
+import type { Page } from 'playwright-core';
+import { BoundedMap } from '../../core/bounded-map.ts';
+import { decodeText } from '../../core/decode.ts';
+import { within } from '../../core/waiting.ts';
+import { isAsset, type Loaded } from '../../errors/source-maps/loaded-texts.ts';
+import { ignore, type Session } from './session.ts';
+
+const KEPT_TYPES = new Set(['Document', 'Script', 'Stylesheet']);
+const URLS_KEPT = 2000;
+/** An inline script runs, and may throw, while the rest of its document is still on the way. */
+const ARRIVAL_WAIT_MS = 500;
+const READ_MS = 3000;
+
+/**
+ * Reads documents, scripts and stylesheets from the browser's memory. Not with `Page.getResourceContent` or
+ * Playwright's `response.body()`: both load anew what the browser has not kept.
+ */
+export class KeptTexts {
+  private readonly known = new BoundedMap<string, Loaded>(URLS_KEPT);
+  private readonly arriving = new BoundedMap<string, () => void>(URLS_KEPT);
+
+  constructor(
+    private readonly page: Page,
+    private readonly session: Session,
+  ) {
+    const { cdp } = session;
+    // A popup has asked for its document before we hear of the window.
+    const opened = page.url();
+    this.note(opened, () => this.fromScripts(opened));
+    cdp.on('Network.requestWillBeSent', ({ requestId, request: { url }, type = '' }) => {
+      if (!KEPT_TYPES.has(type)) return;
+      const arrival = new Promise<void>((arrived) => this.arriving.set(requestId, arrived));
+      this.note(url, async () => {
+        await within(ARRIVAL_WAIT_MS, arrival);
+        return (await this.fromNetwork(requestId)) || (isAsset(url) ? undefined : this.fromScripts(url));
+      });
+    });
+    const ended = ({ requestId }: { requestId: string }): void => {
+      this.arriving.get(requestId)?.();
+      this.arriving.delete(requestId);
+    };
+    cdp.on('Network.loadingFinished', ended);
+    cdp.on('Network.loadingFailed', ended);
+  }
+
+  get(url: string): Loaded | undefined {
+    return this.known.get(url);
+  }
+
+  private note(url: string, read: () => Promise<string | undefined>): void {
+    let text: Promise<string | undefined> | undefined;
+    this.known.set(url.replace(/#.*/s, ''), { at: Date.now(), text: () => (text ??= within(READ_MS, read())) });
+  }
+
+  private async fromNetwork(requestId: string): Promise<string | undefined> {
+    const reply = await this.session.cdp.send('Network.getResponseBody', { requestId }).catch(ignore);
+    return reply?.base64Encoded ? decodeText(Buffer.from(reply.body, 'base64')) : reply?.body;
+  }
+
+  /** The scripts that the engine has from this address, each at its own line, with nothing between them. */
+  private async fromScripts(address: string): Promise<string | undefined> {
+    const cdp = await this.page.context().newCDPSession(this.page);
+    try {
+      const found: { scriptId: string; startLine: number }[] = [];
+      const bare = (url: string): string => url.replace(/#.*/s, '');
+      cdp.on('Debugger.scriptParsed', (script) => bare(script.url) === bare(address) && found.push(script));
+      await cdp.send('Debugger.enable');
+      const lines: string[] = [];
+      for (const { scriptId, startLine } of found) {
+        const { scriptSource } = await cdp.send('Debugger.getScriptSource', { scriptId });
+        for (const [index, line] of scriptSource.split('\n').entries()) lines[startLine + index] ||= line;
+      }
+      return lines.join('\n');
+    } finally {
+      await cdp.detach().catch(ignore);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import type { Browser } from 'playwright-core';
+import { messageOf, ToolError } from '../../core/errors.ts';
+import { findBrowser } from './find-browser.ts';
+
+export interface LaunchSettings {
+  browserPath?: string;
+  headed: boolean;
+}
+
+const LAUNCH_TIMEOUT_MS = 60_000;
+export const FLAGS = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+  // The browser's error page would send the failed request again.
+  '--disable-auto-reload',
+  // Keeps cross-origin frames in their page's process, where one session sees their errors, requests and elements.
+  '--disable-site-isolation-trials',
+];
+
+/** With a `debuggingPort` the browser is for another program to drive and measure, so it is nearer to a stock one. */
+export async function launch({ browserPath, headed }: LaunchSettings, debuggingPort?: number): Promise<Browser> {
+  const executablePath = await findBrowser(browserPath);
+  const { chromium } = await import('playwright-core');
+  try {
+    // Playwright talks over a pipe, and the browser exits when that closes: even a SIGKILL of ours leaves nothing.
+    return await chromium.launch({
+      executablePath,
+      headless: !headed,
+      args: debuggingPort
+        ? [...FLAGS, `--remote-debugging-port=${debuggingPort}`, '--allow-insecure-localhost']
+        : FLAGS,
+      ignoreDefaultArgs: debuggingPort ? ['--disable-back-forward-cache'] : [],
+      chromiumSandbox: process.getuid?.() !== 0,
+      handleSIGINT: false,
+      handleSIGTERM: false,
+      handleSIGHUP: false,
+      timeout: LAUNCH_TIMEOUT_MS,
+    });
+  } catch (error) {
+    throw new ToolError(`${executablePath} did not start: ${explainLaunchFailure(error)}`);
+  }
+}
+
+function explainLaunchFailure(error: unknown): string {
+  const log = messageOf(error);
+  if (/sandboxing failed|No usable sandbox|SUID sandbox|Failed to move to new namespace/i.test(log)) {
+    return (
+      "its sandbox cannot run here. Allow unprivileged user namespaces (in Docker, with Playwright's seccomp profile), " +
+      "or install your system's Chrome or Chromium package and name it with --browser-path."
+    );
+  }
+  if (/Missing X server|XServer|\$DISPLAY/.test(log)) return 'there is no display. Leave out --headed.';
+  const library = /error while loading shared libraries: ([^:]+)/.exec(log)?.[1];
+  if (library) return `it needs ${library}. Run \`npx playwright-core install-deps chromium\`.`;
+  const said = [...log.matchAll(/\[err\] (.+)/g)].at(-1)?.[1] ?? firstLine(error);
+  return `${said.slice(0, 300)}. Name a working Chrome, Edge or Chromium with --browser-path.`;
+}
+
+export function firstLine(error: unknown): string {
+  return messageOf(error).replace(/\n[^]*/, '');
+}

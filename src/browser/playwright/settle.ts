@@ -1,0 +1,54 @@
+import type { Settled } from '../../protocol/commands.ts';
+import { ANSWER_MS, DocumentGone } from '../retries.ts';
+import type { Navigation } from './navigation.ts';
+import type { PageScript } from './page-script.ts';
+import { ignore, type Session } from './session.ts';
+import { Interrupted } from './watchdog.ts';
+
+/** A page may load images for ever, so only the first rounds wait for them. */
+const ROUNDS_WITH_IMAGES = 3;
+const MAX_PENDING = 10;
+
+/** Takes turns between what only the browser sees and what only the page script sees, until neither has news. */
+export async function settlePage(
+  { holds }: Session,
+  script: PageScript,
+  navigation: Navigation,
+  { ceilingMs, frameId }: { ceilingMs: number; frameId: string | undefined },
+): Promise<Settled> {
+  const deadline = performance.now() + ceilingMs;
+  const left = (): number => Math.max(deadline - performance.now(), 0);
+  const frames = frameId === undefined ? [undefined] : [frameId, undefined];
+
+  /** Undefined if the script could not see it through. */
+  function askScript(frame: string | undefined): Promise<Settled | undefined> {
+    return new Promise<Settled | undefined>((resolve, reject) => {
+      // A navigation that begins meanwhile holds back the answer for as long as its server likes.
+      const giveUp = setInterval(() => left() === 0 && navigation.awaited && resolve(undefined), 100);
+      script
+        .run('settle', [left()], { frameId: frame, limitMs: left() + ANSWER_MS })
+        .finally(() => clearInterval(giveUp))
+        .then(resolve, (error: unknown) => {
+          if (error instanceof DocumentGone) resolve(frame === undefined ? undefined : { pending: [] });
+          else if (error instanceof Interrupted) resolve(undefined);
+          else reject(error);
+        });
+    });
+  }
+
+  let pending: string[] = [];
+  for (let round = 1; ; round++) {
+    const withImages = round <= ROUNDS_WITH_IMAGES;
+    await holds.released(left(), withImages);
+    if (navigation.awaited && left() === 0) break;
+    const progress = holds.progress(withImages);
+    const answers: (Settled | undefined)[] = [];
+    for (const frame of frames) answers.push(await askScript(frame));
+    pending = answers.flatMap((answer) => answer?.pending ?? []);
+    if (left() === 0 || (!answers.includes(undefined) && holds.progress(withImages) === progress)) break;
+  }
+  const all = new Set([...pending, ...holds.labels(false), ...(navigation.awaited ? [navigation.awaited] : [])]);
+  holds.clear();
+  if (!navigation.awaited) for (const frame of frames) script.run('endAction', [], { frameId: frame }).catch(ignore);
+  return { pending: [...all].slice(0, MAX_PENDING) };
+}

@@ -1,0 +1,246 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { App } from '../core/app.ts';
+import type { Call, Caller } from '../core/call.ts';
+import { ToolError } from '../core/errors.ts';
+import { Queue } from '../core/waiting.ts';
+import type { PageEvent } from '../protocol/events.ts';
+import { LoadedTexts } from '../errors/source-maps/loaded-texts.ts';
+import { SourceLocator } from '../errors/source-maps/source-locator.ts';
+import { Timeline, type Observer } from '../errors/timeline/timeline.ts';
+import { runAction, type ActionOptions, type ActionResult, type ActionWatcher } from './action.ts';
+import type { PageDriver } from './driver.ts';
+import { EffectCollector, type Effects } from './effects.ts';
+import { messageOfEvent } from './page-errors.ts';
+import { PageLog } from './page-log.ts';
+import type { Step } from './steps.ts';
+import { shortUrl } from './urls.ts';
+
+export interface TabSource {
+  /** Gives the tab's page: at first use, and again after that page was lost. */
+  open(): Promise<PageDriver>;
+  /** Takes over a window that the page has opened, and gives its name. */
+  adoptPopup?(page: PageDriver): string | undefined;
+}
+
+/** What a look at a page found, and what had happened since the last reply. */
+export type Looked<Found> = Found & { tab: string; url: string; late: Effects };
+
+const HOT_UPDATE_WAIT_MS = 1500;
+const HOT_UPDATE_DONE = /^\[(?:vite\] (?:css )?hot updated|Fast Refresh\] done|HMR\] App is up to date)/;
+const SETTLE_MS = 3000;
+
+/** A named page with its history. Work on one tab queues; different tabs run in parallel. */
+export class Tab implements Observer {
+  readonly stage = 'page';
+  readonly log = new PageLog();
+  readonly effects: EffectCollector;
+  readonly watchers = new Set<ActionWatcher>();
+  /** Counts the documents it has shown. */
+  documents = 0;
+  url = '';
+  private driver?: PageDriver;
+  private earlierEnding: PageDriver['ending'];
+  private readonly queue = new Queue();
+  private readonly stopObserving: () => void;
+  private refreshedAt = 0;
+  private awaitedEdit = 0;
+  private busy = 0;
+
+  constructor(
+    readonly app: App,
+    readonly name: string,
+    private readonly source: TabSource,
+    readonly owner: Caller,
+  ) {
+    this.effects = new EffectCollector(app, owner);
+    this.stopObserving = app.use(Timeline).addObserver(this);
+  }
+
+  get isOpen(): boolean {
+    return this.driver?.closed === false;
+  }
+
+  /** Does the steps and answers with all that they caused. A step that fails is in the result, with what came before. */
+  act(steps: Step[], call: Call, options: ActionOptions = {}): Promise<ActionResult> {
+    return this.inTurn(call, async () => {
+      this.narrate(options.message);
+      const [first, ...rest] = steps;
+      // A new page has nothing to reload, and the caller has asked for this one load.
+      const reopens = first?.action === 'reload' && this.ending === 'crashed' && !this.wasPosted;
+      const planned: Step[] = reopens ? [{ action: 'navigate', value: this.url }, ...rest] : steps;
+      const loadsAnew = planned[0]?.action === 'navigate';
+      const wasLost = this.driver?.closed === true;
+      const driver = await (loadsAnew ? this.openDriver() : this.openPage());
+      if (wasLost && !loadsAnew && !['reload', 'eval', 'wait'].includes(first?.action ?? '')) {
+        const { notices } = await this.takeEffects();
+        throw new ToolError(
+          `Nothing was done: ${notices.join('; ')}. Refs and what was typed are gone; look again, then repeat.`,
+        );
+      }
+      const result = await runAction(this, driver, planned, call, options);
+      for (const watcher of this.watchers) watcher.actionEnded?.(result);
+      return result;
+    });
+  }
+
+  /** Reads from the page without acting on it. */
+  look<Found extends object>(call: Call, read: (driver: PageDriver) => Promise<Found>): Promise<Looked<Found>> {
+    return this.inTurn(call, async () => {
+      const driver = await this.openPage();
+      await this.app.use(Timeline).catchUp('build');
+      await this.awaitHotUpdate(driver);
+      const found = await read(driver);
+      return { ...found, tab: this.name, url: this.url, late: await this.takeEffects() };
+    });
+  }
+
+  narrate(message: string | undefined): this {
+    if (message) for (const watcher of this.watchers) watcher.narrated?.(message);
+    return this;
+  }
+
+  /** Waits its turn, then lends the driver, which may not have a page yet. */
+  withDriver<Result>(call: Call, work: (driver: PageDriver) => Promise<Result>): Promise<Result> {
+    return this.inTurn(call, async () => work(await this.openDriver()));
+  }
+
+  /** Starts listening to a page. For one that exists already, call it at once so that no event is missed. */
+  attach(driver: PageDriver): void {
+    const { holders } = this.app.use(LoadedTexts);
+    if (this.driver) holders.delete(this.driver);
+    holders.add(driver);
+    this.driver = driver;
+    if (driver.url().startsWith('http')) this.url = driver.url();
+    driver.onEvent((event) => this.receive(event));
+    driver.onPopup((popup) => {
+      const name = this.source.adoptPopup?.(popup);
+      this.effects.addNotice({ text: name ? `the new window is tab "${name}"` : 'the new window was closed' });
+      if (!name) void popup.close();
+    });
+  }
+
+  /** After an edit, lets the dev server's update reach the page, so that nothing is done to code on its way out. */
+  async awaitHotUpdate(driver: PageDriver): Promise<void> {
+    const editedAt = this.app.use(Timeline).lastEditAt;
+    // No update comes if the page does not use the edited file.
+    const deadline = Math.min(editedAt, Date.now()) + HOT_UPDATE_WAIT_MS;
+    if (!this.url || Date.now() >= deadline || this.awaitedEdit === editedAt) return;
+    this.awaitedEdit = editedAt;
+    await driver.call('beginAction').catch(() => {});
+    while (this.refreshedAt < editedAt && Date.now() < deadline) await sleep(15);
+    await driver.settle(SETTLE_MS);
+  }
+
+  /** What has happened since this was last asked. */
+  async takeEffects(): Promise<Effects> {
+    const effects = await this.effects.take();
+    for (const watcher of this.watchers) watcher.effectsSeen?.(effects);
+    return effects;
+  }
+
+  label(): string | undefined {
+    return this.isOpen && this.url ? `tab ${this.name}` : undefined;
+  }
+
+  /** `get_errors` is about to show this tab's errors, so its next reply need not. */
+  async catchUp(): Promise<void> {
+    if (this.busy > 0 || !this.driver) return;
+    const { driver } = this;
+    await this.queue.run(async () => {
+      if (!driver.closed) await this.awaitHotUpdate(driver);
+      const { notices } = await this.takeEffects();
+      for (const text of notices) this.effects.addNotice({ text });
+    });
+  }
+
+  async close(): Promise<void> {
+    this.stopObserving();
+    for (const watcher of this.watchers) await watcher.tabClosing?.();
+    if (this.driver) this.app.use(LoadedTexts).holders.delete(this.driver);
+    await this.driver?.close();
+  }
+
+  /** How the last page went, until another has been loaded. */
+  private get ending(): PageDriver['ending'] {
+    return this.driver?.ending ?? this.earlierEnding;
+  }
+
+  private get wasPosted(): boolean {
+    const address = this.url.replace(/#.*/s, '');
+    return (
+      this.log.requests().findLast(({ resource, url }) => resource === 'document' && url === address)?.method === 'POST'
+    );
+  }
+
+  private inTurn<Result>(call: Call, work: () => Promise<Result>): Promise<Result> {
+    this.busy += 1;
+    const turn = this.queue.run(() => {
+      call.signal.throwIfAborted();
+      return work();
+    });
+    return turn.finally(() => (this.busy -= 1));
+  }
+
+  private async openDriver(): Promise<PageDriver> {
+    this.earlierEnding = this.ending;
+    if (!this.driver || this.driver.closed) this.attach(await this.source.open());
+    return this.driver as PageDriver;
+  }
+
+  /** A driver that shows the tab's page. After a crash that is loaded again only if it is a file, which does nothing. */
+  private async openPage(): Promise<PageDriver> {
+    const { url, ending } = this;
+    if (!url) throw new ToolError(`No page is open in tab "${this.name}". Call browser_navigate first.`);
+    if (!ending) return this.openDriver();
+    const where = shortUrl(url, '');
+    if (ending === 'closed')
+      throw new ToolError(`The window of tab "${this.name}" has closed, at ${where}. Go on in another tab.`);
+    const file =
+      url.includes('?') || this.wasPosted ? undefined : await this.app.use(SourceLocator).fileOf({ location: url });
+    if (!file || !/\.html?$/.test(file.relative)) {
+      const { notices } = await this.takeEffects();
+      const causes = [...notices, `the page at ${where} is lost`].join('; ');
+      throw new ToolError(
+        `Nothing was done: ${causes}. Loading it again would repeat its request; if that is harmless, call browser_navigate.`,
+      );
+    }
+    const driver = await this.openDriver();
+    await driver.navigate(url, 30_000);
+    await driver.settle(SETTLE_MS);
+    this.effects.addNotice({ text: `the page was lost, and is now loaded afresh at ${this.url}` });
+    return driver;
+  }
+
+  private receive(event: PageEvent): void {
+    switch (event.type) {
+      case 'console':
+      case 'exception':
+        if (event.type === 'console' && HOT_UPDATE_DONE.test(event.text)) this.markRefreshed();
+        this.log.addMessage(event, messageOfEvent(event));
+        return this.effects.addMessage(event);
+      case 'dropped':
+        this.log.dropped += event.count;
+        return this.effects.addDropped(event.count);
+      case 'request':
+        this.log.addRequest(event);
+        if (event.resource === 'script' && !event.failure) this.app.use(SourceLocator).noteLoaded(event.url);
+        return this.effects.addRequest(event, event.resource === 'document' ? event.url : this.url);
+      case 'notice':
+        return this.effects.addNotice(event);
+      case 'navigation':
+        if (!event.url.startsWith('http')) return;
+        this.url = event.url;
+        this.earlierEnding = undefined;
+        if (!event.newDocument) return;
+        this.documents += 1;
+        this.log.beginDocument();
+        this.app.use(SourceLocator).addOrigin(event.url);
+        return this.markRefreshed();
+    }
+  }
+
+  private markRefreshed(): void {
+    this.refreshedAt = Date.now();
+    this.effects.forgetTraces();
+  }
+}

@@ -1,7 +1,0 @@
-import type { Stack } from './stack.ts';
-
-/** No known framework, but npm scripts or a Makefile to run. */
-export const generic: Stack = {
-  name: 'generic',
-  detect: (pkg, found) => (found.length === 0 && pkg.ecosystems.length > 0 ? {} : undefined),
-};

@@ -1,5 +1,0 @@
-import type { Stack } from '../stack.ts';
-import { codeigniter } from './codeigniter.ts';
-import { laravel } from './laravel.ts';
-
-export const phpStacks: Stack[] = [laravel, codeigniter];

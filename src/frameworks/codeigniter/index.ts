@@ -1,0 +1,45 @@
+import path from 'node:path';
+import { distFile } from '../../core/dist.ts';
+import { composerVersion, inVendor } from '../../project/php/composer-packages.ts';
+import { phpCommand } from '../../project/php/php.ts';
+import type { Folder } from '../../project/folder.ts';
+import type { Stack } from '../../project/framework.ts';
+import { builtInServer, dailyLogs, PHP_ANNOUNCEMENT } from '../php/built-in-server.ts';
+
+const USUAL_PORT = 8080;
+const PACKAGES = ['codeigniter4/framework', 'codeigniter4/codeigniter4'];
+
+/** A file of the framework, installed by Composer or by hand. */
+export function systemFile(pkg: Folder, name: string): string | undefined {
+  return pkg.first(...PACKAGES.map((framework) => inVendor(pkg, `${framework}/system/${name}`)), `system/${name}`);
+}
+
+export const codeigniter: Stack = {
+  name: 'codeigniter',
+  target: 'backend',
+  dataFolders: { beside: 'spark', paths: ['writable'] },
+  detect(pkg) {
+    if (!pkg.has('spark')) return undefined;
+    const version =
+      PACKAGES.map((name) => composerVersion(pkg, name)).find(Boolean) ??
+      /CI_VERSION = '([^']+)'/.exec(pkg.text('system/CodeIgniter.php') ?? '')?.[1];
+    return version === undefined ? undefined : { version };
+  },
+  dev: {
+    startedBy: /\bspark +serve\b/,
+    portArgs: (port) => ['--port', String(port)],
+    announcement: PHP_ANNOUNCEMENT,
+    plan: (pkg) => ({
+      name: 'codeigniter',
+      usualPort: USUAL_PORT,
+      command(port = USUAL_PORT) {
+        const own = systemFile(pkg, 'rewrite.php') ?? systemFile(pkg, 'Commands/Server/rewrite.php');
+        if (!own || !pkg.has('public')) return phpCommand(pkg, ['spark', 'serve', '--port', String(port)]);
+        const env = { CODEIGNITER_ROUTER: path.join(pkg.dir.absolute, own) };
+        return builtInServer(pkg, { port, router: distFile('scripts/codeigniter-router.php'), env });
+      },
+    }),
+    servesPages: (pkg) => pkg.dir.relative === '.',
+    logFiles: (pkg) => dailyLogs(pkg, 'writable/logs/log'),
+  },
+};

@@ -1,0 +1,151 @@
+import { installNodePackages } from '../../workflows/generate/scaffold/node-packages.ts';
+import type { Files } from '../../project/site.ts';
+import type { Template } from '../../project/abilities/template.ts';
+
+// Templates for which there is no official generator.
+
+function staticFiles(name: string): Files {
+  return {
+    'index.html': `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8" />
+    <meta name="viewport" content="width=device-width, initial-scale=1" />
+    <title>${name}</title>
+    <link rel="icon" href="data:," />
+    <link rel="stylesheet" href="styles.css" />
+    <script src="script.js" defer></script>
+  </head>
+  <body>
+    <main>
+      <h1>${name}</h1>
+      <button type="button" id="counter">Clicks: 0</button>
+    </main>
+  </body>
+</html>
+`,
+    'styles.css': `:root {
+  color-scheme: light dark;
+  font-family: system-ui, sans-serif;
+  line-height: 1.5;
+}
+
+main {
+  max-width: 40rem;
+  margin: 4rem auto;
+  padding: 0 1rem;
+}
+
+button {
+  padding: 0.5rem 1rem;
+  font: inherit;
+}
+`,
+    'script.js': `const counter = document.querySelector('#counter');
+let clicks = 0;
+
+counter.addEventListener('click', () => {
+  clicks += 1;
+  counter.textContent = \`Clicks: \${clicks}\`;
+});
+`,
+  };
+}
+
+export const staticHtml: Template = {
+  origin: 'the built-in files',
+  files: staticFiles,
+  build: (site) => site.write(staticFiles(site.name)),
+};
+
+function expressFiles(name: string): Files {
+  return {
+    'package.json': {
+      name,
+      private: true,
+      type: 'module',
+      scripts: {
+        dev: 'tsx watch src/server.ts',
+        build: 'tsc',
+        start: 'node dist/server.js',
+        typecheck: 'tsc --noEmit',
+        test: 'node --import tsx --test src/app.test.ts',
+      },
+      dependencies: { express: '^5.1.0' },
+      devDependencies: { '@types/express': '^5.0.0', '@types/node': '^20.19.0', tsx: '^4.20.0', typescript: '^5.9.0' },
+    },
+    'tsconfig.json': {
+      compilerOptions: {
+        target: 'es2023',
+        module: 'nodenext',
+        strict: true,
+        skipLibCheck: true,
+        types: ['node'],
+        rootDir: 'src',
+        outDir: 'dist',
+      },
+      include: ['src'],
+    },
+    '.gitignore': 'node_modules\ndist\n.env\n',
+    'src/app.ts': `import express from 'express';
+import { healthRouter } from './routes/health.js';
+
+export const app = express();
+
+app.use(express.json());
+
+app.get('/', (_req, res) => {
+  res.json({ name: '${name}' });
+});
+
+app.use('/api/health', healthRouter);
+
+app.use((_req, res) => {
+  res.status(404).json({ error: 'Not found' });
+});
+`,
+    'src/routes/health.ts': `import { Router } from 'express';
+
+export const healthRouter = Router();
+
+healthRouter.get('/', (_req, res) => {
+  res.json({ status: 'ok' });
+});
+`,
+    'src/server.ts': `import { app } from './app.js';
+
+const port = Number(process.env.PORT ?? 3000);
+
+app.listen(port, (error) => {
+  if (error) throw error;
+  console.log(\`Listening on http://localhost:\${port}\`);
+});
+`,
+    'src/app.test.ts': `import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import { test } from 'node:test';
+import { app } from './app.js';
+
+test('GET /api/health', async (t) => {
+  const server = app.listen(0);
+  t.after(() => server.close());
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+
+  const response = await fetch(\`http://localhost:\${port}/api/health\`);
+
+  assert.deepEqual(await response.json(), { status: 'ok' });
+});
+`,
+  };
+}
+
+export const expressApi: Template = {
+  origin: 'the built-in files (Express 5, TypeScript)',
+  files: expressFiles,
+  async build(site) {
+    site.write(expressFiles(site.name));
+    await installNodePackages(site, 'express');
+  },
+};

@@ -1,0 +1,21 @@
+import { tomlString, tomlTable } from '../../project/ecosystems/toml.ts';
+import type { Package } from '../../project/package.ts';
+import type { Stack } from '../../project/framework.ts';
+
+function language(name: string, ecosystem: string, version: (pkg: Package) => string | undefined): Stack {
+  return {
+    name,
+    target: 'backend',
+    detect: (pkg) => (pkg.ecosystems.some((one) => one.name === ecosystem) ? { version: version(pkg) } : undefined),
+  };
+}
+
+/** Each with the version of the language that the project asks for. */
+export const languageStacks: Stack[] = [
+  language('python', 'python', (pkg) => {
+    const pinned = /^\d[\w.]*/m.exec(pkg.text('.python-version') ?? '')?.[0];
+    return pinned ?? tomlString(tomlTable(pkg.text('pyproject.toml'), 'project'), 'requires-python');
+  }),
+  language('go', 'go', (pkg) => /^go +(\S+)/m.exec(pkg.text('go.mod') ?? '')?.[1]),
+  language('rust', 'cargo', (pkg) => tomlString(tomlTable(pkg.text('Cargo.toml'), 'package'), 'rust-version')),
+];

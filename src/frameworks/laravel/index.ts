@@ -1,0 +1,37 @@
+import { composerVersion, inVendor } from '../../project/php/composer-packages.ts';
+import { phpCommand } from '../../project/php/php.ts';
+import type { Stack } from '../../project/framework.ts';
+import { builtInServer, dailyLogs, PHP_ANNOUNCEMENT } from '../php/built-in-server.ts';
+
+const USUAL_PORT = 8000;
+const ROUTER = 'laravel/framework/src/Illuminate/Foundation/resources/server.php';
+
+export const laravel: Stack = {
+  name: 'laravel',
+  target: 'backend',
+  fileKinds: { template: ['.blade.php'] },
+  dataFolders: { beside: 'artisan', paths: ['storage', 'bootstrap/cache'] },
+  detect(pkg) {
+    const version = pkg.has('artisan') ? composerVersion(pkg, 'laravel/framework') : undefined;
+    return version === undefined ? undefined : { version };
+  },
+  aliases: { '@/*': ['resources/js/*'] },
+  dev: {
+    startedBy: /\bartisan +serve\b/,
+    portArgs: (port) => [`--port=${port}`],
+    announcement: PHP_ANNOUNCEMENT,
+    plan: (pkg) => ({
+      name: 'laravel',
+      usualPort: USUAL_PORT,
+      command(port = USUAL_PORT) {
+        const router = pkg.first('server.php', inVendor(pkg, ROUTER));
+        if (!router || !pkg.has('public')) return phpCommand(pkg, ['artisan', 'serve', `--port=${port}`]);
+        return builtInServer(pkg, { port, router });
+      },
+    }),
+    // Beside a front end of its own folder, Laravel is usually just the API.
+    servesPages: (pkg) => pkg.dir.relative === '.' || pkg.uses('inertia') || !pkg.has('routes/api.php'),
+    logFiles: (pkg) =>
+      dailyLogs(pkg, 'storage/logs/laravel').concat(pkg.workspace.find('storage/logs/laravel.log', pkg.dir) ?? []),
+  },
+};

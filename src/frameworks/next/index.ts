@@ -1,0 +1,34 @@
+import type { Package } from '../../project/package.ts';
+import { readLock } from '../../servers/lock-file.ts';
+import { NextBuildCheck } from './build-check.ts';
+import type { Stack } from '../../project/framework.ts';
+
+const OWN_LOG = '.next/dev/logs/next-development.log';
+
+function routersOf(pkg: Package): string[] {
+  return ['app', 'pages'].filter((router) => pkg.first(router, `src/${router}`));
+}
+
+export const next: Stack = {
+  name: 'next',
+  target: 'frontend',
+  buildFolders: ['.next'],
+  detect(pkg) {
+    const version = pkg.npmDependency('next');
+    if (version === undefined) return undefined;
+    const routers = routersOf(pkg);
+    return { version, details: { router: routers.join('+') || 'none', rsc: routers.includes('app') } };
+  },
+  dev: {
+    startedBy: /(?<![\w/.:-])next(?: +dev\b| +-| *$| *["'&])/m,
+    portArgs: (port) => ['--port', String(port)],
+    announcement: /- Local: +(https?:\/\/\S+)/,
+    running(pkg) {
+      const lock = readLock(pkg, '.next/dev/lock');
+      return typeof lock?.appUrl === 'string' ? { pid: lock.pid, url: lock.appUrl } : undefined;
+    },
+    // It holds less than the server's own output, so it is of use only when that cannot be seen.
+    logFiles: (pkg, attached) => (attached ? [pkg.workspace.find(OWN_LOG, pkg.dir) ?? []].flat() : []),
+    buildCheck: (server, app) => new NextBuildCheck(server, app),
+  },
+};

@@ -1,0 +1,23 @@
+import { positionAt } from '../../core/text.ts';
+import { decoded, isLibrary } from '../../errors/source-maps/source-paths.ts';
+
+// Turbopack serves a chunk under one URL while its content changes. A page goes on running the chunk that it loaded,
+// but for the modules that a hot update has replaced, whose frames name the chunk and then the module.
+
+export function isTurbopackChunk(url: string): boolean {
+  return /\/_next\/static\/chunks\/[^?]*\._\.js(?:\?|$)/.test(url) && !isLibrary(url) && !url.includes('_next_dist_');
+}
+
+/** The module that a frame's location names, if a hot update brought it. */
+export function hotModuleIn(location: string): string | undefined {
+  const id = /\/_next\/static\/chunks\/[^?]*\?id=([^?&]*)/.exec(location)?.[1];
+  return id && decoded(decoded(id).replaceAll('+', ' '));
+}
+
+/** The line of a chunk that holds this line of one of its modules. */
+export function lineInChunk(chunk: string, module: string, line: number): number | undefined {
+  const name = JSON.stringify(module);
+  // A module begins a line, or from Next 16.5 goes on where the one before it ends.
+  const start = Math.max(chunk.indexOf(`\n${name}`), chunk.indexOf(`,${name},(`));
+  return start < 0 ? undefined : positionAt(chunk, start + 1).line + line - 1;
+}

@@ -1,0 +1,38 @@
+import { distFile } from '../../core/dist.ts';
+import { isObject } from '../../core/json.ts';
+import { composerVersion } from '../../project/php/composer-packages.ts';
+import type { Package } from '../../project/package.ts';
+import { builtInServer, PHP_ANNOUNCEMENT } from '../php/built-in-server.ts';
+import type { Stack } from '../../project/framework.ts';
+
+const USUAL_PORT = 8000;
+
+function hasOwnRuntime(pkg: Package): boolean {
+  const extra = pkg.json('composer.json')?.extra;
+  return 'APP_RUNTIME' in process.env || (isObject(extra) && isObject(extra.runtime) && 'class' in extra.runtime);
+}
+
+export const symfony: Stack = {
+  name: 'symfony',
+  target: 'backend',
+  dataFolders: { beside: 'config/bundles.php', paths: ['var'] },
+  detect(pkg) {
+    const isApp = pkg.first('bin/console', 'public/index.php', 'config/bundles.php');
+    const version = isApp && composerVersion(pkg, 'symfony/framework-bundle');
+    return version ? { version } : undefined;
+  },
+  dev: {
+    announcement: PHP_ANNOUNCEMENT,
+    plan: (pkg) => ({
+      name: 'symfony',
+      usualPort: USUAL_PORT,
+      command: (port = USUAL_PORT) =>
+        builtInServer(pkg, {
+          port,
+          router: distFile('scripts/symfony-router.php'),
+          env: { WATCH_SYMFONY_KERNEL: hasOwnRuntime(pkg) ? undefined : '1' },
+        }),
+    }),
+    servesPages: (pkg) => pkg.dir.relative === '.' || pkg.has('templates'),
+  },
+};

@@ -1,0 +1,36 @@
+import path from 'node:path';
+import { entriesOf } from '../../core/files.ts';
+import { isObject, strings } from '../../core/json.ts';
+import { isInside } from '../../core/workspace.ts';
+import type { Package } from '../../project/package.ts';
+import { readLock } from '../../servers/lock-file.ts';
+import type { Stack } from '../../project/framework.ts';
+import { ViteBuildCheck } from './build-check.ts';
+
+const LOCKS = 'node_modules/.vite/lock';
+
+function running(pkg: Package): { pid: number; url: string } | undefined {
+  const locks = entriesOf(path.join(pkg.dir.absolute, LOCKS)).flatMap(
+    ({ name }) => readLock(pkg, `${LOCKS}/${name}`) ?? [],
+  );
+  const lock = locks.find(({ command, root }) => command === 'dev' && isInside(pkg.dir.absolute, String(root)));
+  const [url] = isObject(lock?.urls) ? strings(lock.urls.local) : [];
+  return lock && url ? { pid: lock.pid, url } : undefined;
+}
+
+export const vite: Stack = {
+  name: 'vite',
+  target: 'frontend',
+  detect(pkg) {
+    const declared = pkg.npmDependency('vite');
+    const hasConfig = pkg.matching(/^vite\.config\./) !== undefined;
+    return declared || hasConfig ? { version: declared ?? pkg.installedVersion('vite') } : undefined;
+  },
+  dev: {
+    startedBy: /(?<![\w/.:-])(?:vite(?![\w.:-])(?! +(?:build|preview|optimize))|react-router dev|remix vite:dev)/,
+    portArgs: (port) => ['--port', String(port)],
+    announcement: /Local: +(https?:\/\/\S+)/,
+    running,
+    buildCheck: (server, app) => new ViteBuildCheck(server, app),
+  },
+};

@@ -1,0 +1,249 @@
+import type { App } from '../core/app.ts';
+import type { Call, Caller } from '../core/call.ts';
+import { diagnosticText } from '../core/diagnostic.ts';
+import { messageOf, ToolError } from '../core/errors.ts';
+import { askServer, freePort, isListening, portOf } from '../core/local-http.ts';
+import type { Job } from '../core/runner/job.ts';
+import { isAlive, workingFolderOf } from '../core/runner/process-table.ts';
+import { listenersOn } from '../core/runner/sockets.ts';
+import { clip, indent, lines } from '../core/text.ts';
+import { isInside } from '../core/workspace.ts';
+import { withPhpContainer } from './containers/php/dev-server.ts';
+import type { Package } from '../project/package.ts';
+import type { Scope } from '../project/project.ts';
+import type { ServicePlan } from '../project/framework.ts';
+import { assertLosesNothing } from './erasing-commands.ts';
+import { Readiness, type NotReady } from './readiness.ts';
+import { pagesFirst, planServices, servesAssets } from './service-plans.ts';
+import { Service, serviceKey } from './service.ts';
+
+export interface StartRequest extends Scope {
+  script?: string;
+  port?: number;
+  timeoutMs?: number;
+}
+
+export interface StartedService {
+  name: string;
+  processId: string;
+  url: string;
+  otherUrls: string[];
+  /** `attached`: the user had it running. `running`: we had. */
+  origin: 'started' | 'running' | 'attached';
+  /** Its answer to a first request. */
+  status: number;
+}
+
+interface Attempt {
+  port?: number;
+  timeoutMs: number;
+  /** Only the server that gets opened can move: others, such as an API, are expected on their own port. */
+  mayMove: boolean;
+}
+
+const START_TIMEOUT_MS = 120_000;
+const ATTACH_TIMEOUT_MS = 30_000;
+const OUTPUT_LINES = 25;
+
+/** The dev servers of the workspace. */
+export class DevServers {
+  private readonly services = new Map<string, Service>();
+  private readonly starting = new Map<string, Promise<Service>>();
+  /** The keys of each caller's services; the first of its latest start comes first. */
+  private readonly used = new WeakMap<Caller, string[]>();
+
+  constructor(private readonly app: App) {}
+
+  /** The first service is the one to open. */
+  async start(request: StartRequest, call: Call): Promise<{ services: StartedService[]; skipped: string[] }> {
+    await this.app.store.moveOutPrivateFiles();
+    const onHost = await planServices(this.app, request);
+    const planned = await Promise.all(onHost.map((plan) => withPhpContainer(this.app, plan, call)));
+    // A back end that serves the pages itself is of use before its assets' tools are installed.
+    const servesPages = planned[0]?.stacks[0]?.dev?.servesPages?.(planned[0].pkg);
+    const lacksModules = ({ pkg, script }: ServicePlan): boolean => script !== undefined && !pkg.has('node_modules');
+    const isOptional = (plan: ServicePlan, index: number): boolean | undefined =>
+      servesAssets(plan) ? planned.length > 1 : index > 0 && servesPages;
+    const plans = planned.filter((plan, index) => !isOptional(plan, index) || !lacksModules(plan));
+    const skipped = planned.filter((plan) => !plans.includes(plan)).map(({ name }) => name);
+    const before = new Set(this.live());
+    const timeoutMs = request.timeoutMs ?? START_TIMEOUT_MS;
+    const begin = (plan: ServicePlan): Promise<Service> => {
+      const mayMove = plan === plans[0];
+      return this.ensure(plan, { port: (mayMove ? request.port : undefined) ?? plan.port, timeoutMs, mayMove }, call);
+    };
+    // Asked for a page before its own Vite is up, a back end logs an error about the missing manifest.
+    const early = new Map(plans.filter((plan) => servesPages && servesAssets(plan)).map((plan) => [plan, begin(plan)]));
+    await Promise.allSettled(early.values());
+    const results = await Promise.allSettled(plans.map((plan) => early.get(plan) ?? begin(plan)));
+    const services = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+    this.remember(call.caller, services);
+    const started = services.map((service) => summary(service, before.has(service)));
+    const failures = results.flatMap((result) => (result.status === 'rejected' ? [messageOf(result.reason)] : []));
+    if (failures.length === 0) return { services: started, skipped };
+    throw new ToolError(
+      lines(
+        failures,
+        started.map(({ name, url, processId }) => `${name} is up at ${url} (${processId}).`),
+      ),
+    );
+  }
+
+  /** Stops the job and starts the same service again, on the same port. Undefined if the job is no dev server. */
+  async restart(job: Job, call: Call): Promise<StartedService | undefined> {
+    const old = this.serviceOf(job);
+    if (!old) return undefined;
+    if (old.attached) throw new ToolError(`${old.plan.name} was started by the user, so only they can restart it.`);
+    await job.stop();
+    const attempt = { port: old.ready && portOf(old.ready.url), timeoutMs: START_TIMEOUT_MS, mayMove: false };
+    return summary(await this.ensure(old.plan, attempt, call), false);
+  }
+
+  serviceOf(job: Job): Service | undefined {
+    return [...this.services.values()].find((service) => service.job === job);
+  }
+
+  /** The servers that are up. */
+  live(): Service[] {
+    return [...this.services.values()].filter(({ ready, job }) => ready && !job.ending);
+  }
+
+  /** The package behind an address, if one of these servers has it. */
+  packageAt(url: string): Package | undefined {
+    const origin = URL.canParse(url) && new URL(url).origin;
+    const plan = this.live().find(({ ready }) => ready && new URL(ready.url).origin === origin)?.plan;
+    return plan?.parts?.[0]?.pkg ?? plan?.pkg;
+  }
+
+  /** Those that this caller has started or asked for. */
+  liveFor(caller: Caller): Service[] {
+    const live = this.live();
+    return (this.used.get(caller) ?? []).flatMap((key) => live.filter(({ plan }) => serviceKey(plan) === key));
+  }
+
+  /** The URL that paths are resolved against. A server that the user runs counts, if its lock file shows it. */
+  async baseUrl(caller: Caller): Promise<string | undefined> {
+    if (this.live().length === 0) await this.attachToRunning();
+    const own = this.liveFor(caller);
+    // Pages win over an API; among equals, the one asked for last.
+    return (own.length > 0 ? own : this.live()).toSorted((a, b) => pagesFirst(a.plan, b.plan))[0]?.ready?.url;
+  }
+
+  /** Attaches to the servers that the user runs, as far as lock files show them. */
+  async attachToRunning(): Promise<void> {
+    const plans = await planServices(this.app, {}).catch(() => []);
+    const unknown = plans.filter((plan) => this.services.get(serviceKey(plan))?.job.status !== 'running');
+    await Promise.all(unknown.map(async (plan) => this.attachByLock(plan)));
+  }
+
+  private remember(caller: Caller, services: Service[]): void {
+    const keys = services.map(({ plan }) => serviceKey(plan));
+    this.used.set(caller, [...new Set([...keys, ...(this.used.get(caller) ?? [])])]);
+  }
+
+  private ensure(plan: ServicePlan, attempt: Attempt, call: Call): Promise<Service> {
+    const key = serviceKey(plan);
+    const work =
+      this.starting.get(key) ?? this.findOrLaunch(plan, attempt, call).finally(() => this.starting.delete(key));
+    this.starting.set(key, work);
+    return work;
+  }
+
+  private async findOrLaunch(plan: ServicePlan, attempt: Attempt, call: Call): Promise<Service> {
+    const known = this.services.get(serviceKey(plan));
+    if (known?.ready && !known.job.ending) {
+      if (await isListening(portOf(known.ready.url))) return known;
+      await known.job.stop();
+    }
+    if (!plan.launch) return (await this.attachByLock(plan)) ?? this.launch(plan, attempt, call);
+    const { job, attached, url, status } = await plan.launch(attempt, call);
+    const service = new Service(this.app, plan, job, attached);
+    this.services.set(serviceKey(plan), service);
+    service.goLive({ url, status, otherUrls: [] });
+    return service;
+  }
+
+  private async launch(plan: ServicePlan, attempt: Attempt, call: Call): Promise<Service> {
+    const wanted = attempt.port ?? plan.usualPort;
+    const port = wanted && (attempt.mayMove || !attempt.port) ? await freePort(wanted) : wanted;
+    const command = plan.command(port);
+    await assertLosesNothing(this.app, command, call);
+    const job = await this.app.runner.start(command);
+    call.jobs.push(job);
+    call.progress(`starting ${plan.name}: ${job.label}`);
+    const service = new Service(this.app, plan, job);
+    this.services.set(serviceKey(plan), service);
+
+    const outcome = await new Readiness(job, plan, port).wait(attempt.timeoutMs, call).catch(async (error: unknown) => {
+      await job.stop({ reason: 'cancelled' });
+      throw error;
+    });
+    if ('url' in outcome) {
+      service.goLive(await service.underAllowedName(outcome));
+      return service;
+    }
+    await job.stop();
+    const { takenPort } = outcome;
+    if (!takenPort) throw await this.startError(service, outcome);
+    await service.forgetErrors();
+    const attached = await this.attachByPort(plan, takenPort);
+    if (attached) return attached;
+    if (!attempt.mayMove) throw await this.startError(service, outcome);
+    return this.launch(plan, { ...attempt, port: await freePort(takenPort + 1), mayMove: false }, call);
+  }
+
+  private async attachByLock(plan: ServicePlan): Promise<Service | undefined> {
+    const lock = plan.stacks[0]?.dev?.running?.(plan.pkg);
+    const isLocal = lock && /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\]):/.test(lock.url);
+    return isLocal && isAlive(lock.pid) ? this.attach(plan, lock.url.replace(/\/$/, ''), lock.pid) : undefined;
+  }
+
+  /** A process that holds the server's port and runs in its folder is the user's own copy of it. */
+  private async attachByPort(plan: ServicePlan, port: number): Promise<Service | undefined> {
+    const isOurs = this.live().some(({ ready }) => ready && portOf(ready.url) === port);
+    const owner = listenersOn(port).find(({ pid }) => isInside(plan.pkg.dir.absolute, workingFolderOf(pid) ?? '/'));
+    return owner && !isOurs ? this.attach(plan, `http://localhost:${port}`, owner.pid) : undefined;
+  }
+
+  private async attach(plan: ServicePlan, url: string, pid: number): Promise<Service | undefined> {
+    const reply = await askServer(url, { timeoutMs: ATTACH_TIMEOUT_MS, maxBytes: 0, headers: { accept: 'text/html' } });
+    if (!reply) return undefined;
+    const finish = (): void => job.finish({ exitCode: null });
+    const job: Job = this.app.runner.track({ label: `the user's ${plan.name} (pid ${pid})`, halt: finish });
+    const watch = setInterval(() => isAlive(pid) || finish(), 1000).unref();
+    void job.ended.then(() => clearInterval(watch));
+    const service = new Service(this.app, plan, job, true);
+    this.services.set(serviceKey(plan), service);
+    service.goLive({ url, status: reply.status, pid, otherUrls: [] });
+    return service;
+  }
+
+  private async startError(service: Service, { failure, takenPort }: NotReady): Promise<ToolError> {
+    const { plan, job } = service;
+    const located = (await service.loggedErrors()).filter(({ file }) => file).slice(0, 2);
+    const output = job.output.lines().filter((line) => line.trim() && !/^\s+at .*(?:node:|node_modules)/.test(line));
+    const lacksModules =
+      plan.pkg.has('package.json') &&
+      /not found|not recognized|Cannot find (?:package|module '[^./])/.test(output.join());
+    return new ToolError(
+      lines(
+        `${plan.name} (${job.label}) ${takenPort ? `cannot start: another process has port ${takenPort}. Stop that one, or change the port` : failure}.`,
+        located.map(diagnosticText),
+        `Output of ${job.id}:`,
+        indent(
+          output
+            .slice(-OUTPUT_LINES)
+            .map((line) => clip(line, 300))
+            .join('\n') || '(none)',
+        ),
+        lacksModules && 'If dependencies are missing: call_tool run_install.',
+      ),
+    );
+  }
+}
+
+function summary({ plan, job, ready, attached }: Service, wasRunning: boolean): StartedService {
+  const { url = '', status = 0, otherUrls = [] } = ready ?? {};
+  const origin = attached ? 'attached' : wasRunning ? 'running' : 'started';
+  return { name: plan.name, processId: job.id, url, otherUrls, origin, status };
+}

@@ -1,0 +1,140 @@
+import { closeSync, openSync, readSync, type Stats } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import type { App } from '../core/app.ts';
+import { ToolError } from '../core/errors.ts';
+import { statOf } from '../core/files.ts';
+import { Registry } from '../core/registry.ts';
+import type { Job } from '../core/runner/job.ts';
+import { destinationOf, isInside } from '../core/workspace.ts';
+import { Project } from '../project/project.ts';
+import { readErrors } from '../errors/logs/index.ts';
+import { diagnosticOf, LogObserver } from '../errors/timeline/log-observer.ts';
+import type { Problem } from '../errors/timeline/problem.ts';
+import { Timeline } from '../errors/timeline/timeline.ts';
+
+const POLL_MS = 200;
+const MAX_READ_BYTES = 1024 * 1024;
+const HISTORY_BYTES = 64 * 1024;
+const HISTORIC_ERRORS = 3;
+const MARK_BYTES = 64;
+
+function readRange(file: string, start: number, end: number): Buffer {
+  const buffer = Buffer.alloc(Math.max(0, end - start));
+  const handle = openSync(file, 'r');
+  try {
+    return buffer.subarray(0, readSync(handle, buffer, 0, buffer.length, start));
+  } finally {
+    closeSync(handle);
+  }
+}
+
+/** What has been added to a file since the last look, through truncation and rotation. */
+class FileTail {
+  private last?: Pick<Stats, 'ino' | 'size' | 'mtimeMs'>;
+  /** The bytes before the end as last seen. If they differ now, the file was emptied and has grown again. */
+  private mark: Buffer = Buffer.alloc(0);
+
+  /** `isAllowed` is asked at every change, because a rotation can put a link in the file's place. */
+  constructor(
+    private readonly file: string,
+    private readonly isAllowed: (file: string) => boolean,
+  ) {}
+
+  read(mostBytes = MAX_READ_BYTES): Buffer | undefined {
+    const now = statOf(this.file);
+    const { last } = this;
+    const isUnchanged = now && last && now.ino === last.ino && now.size === last.size && now.mtimeMs === last.mtimeMs;
+    if (!now?.isFile() || isUnchanged || !this.isAllowed(this.file)) return undefined;
+    try {
+      const hasGrown =
+        last?.ino === now.ino && readRange(this.file, last.size - this.mark.length, last.size).equals(this.mark);
+      const added = readRange(this.file, Math.max(hasGrown ? last.size : 0, now.size - mostBytes), now.size);
+      this.mark = readRange(this.file, Math.max(0, now.size - MARK_BYTES), now.size);
+      this.last = now;
+      return added;
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+/** Feeds files into a job's output until it ends, from where they end now. Gives the function that polls them. */
+export function followFiles(job: Job, files: () => string[], isAllowed: (file: string) => boolean): () => void {
+  const tails = new Map(files().map((file) => [file, new FileTail(file, isAllowed)]));
+  for (const tail of tails.values()) tail.read(0);
+  const poll = (): void => {
+    for (const file of job.ending ? [] : files()) {
+      const tail = tails.get(file) ?? new FileTail(file, isAllowed);
+      tails.set(file, tail);
+      const added = tail.read();
+      if (added) job.output.write('stderr', added);
+    }
+  };
+  const timer = setInterval(poll, POLL_MS).unref();
+  void job.ended.then(() => clearInterval(timer));
+  return poll;
+}
+
+export interface AttachedLog {
+  job: Job;
+  /** Errors that were in the file already. Their age is unknown, so they count as stale. */
+  earlier: Problem[];
+}
+
+/** The logs of servers that the user runs. */
+export class AttachedLogs {
+  private readonly jobs = new Registry<Job>({
+    noun: 'attached logs',
+    capacity: 20,
+    whenFull: 'Detach one with stop_process.',
+    dispose: (job) => job.stop(),
+  });
+
+  constructor(private readonly app: App) {}
+
+  async attach(given: string): Promise<AttachedLog> {
+    const { workspace, runner } = this.app;
+    const file = path.resolve(workspace.root.absolute, given);
+    const refusal = this.refusal(file);
+    if (refusal) throw new ToolError(refusal);
+    if (!statOf(file)?.isFile())
+      throw new ToolError(`There is no file ${given}. Start the server with its output sent there first.`);
+    const known = this.jobs.get(file);
+    if (known) return { job: known, earlier: [] };
+
+    this.jobs.assertRoom();
+    const inWorkspace = workspace.find(file)?.relative;
+    const job: Job = runner.track({ label: `log ${inWorkspace ?? file}`, halt: () => job.finish({ exitCode: null }) });
+    this.jobs.add(file, job);
+    void job.ended.then(() => this.jobs.forget(file));
+    const isAllowed = (candidate: string): boolean => !this.refusal(candidate);
+    job.output.write('stderr', new FileTail(file, isAllowed).read(HISTORY_BYTES) ?? '');
+    job.output.end();
+
+    const source = { name: path.basename(file), base: this.app.use(Project).owning(inWorkspace ?? '.').dir };
+    const history = readErrors(job.output.lines()).slice(-HISTORIC_ERRORS);
+    LogObserver.follow(this.app, job, { ...source, poll: followFiles(job, () => [file], isAllowed) });
+    const diagnostics = await Promise.all(history.map((error) => diagnosticOf(this.app, error, source.base)));
+    const report = { service: source.name, historic: true };
+    return {
+      job,
+      earlier: [...new Set(diagnostics.map((diagnostic) => this.app.use(Timeline).report(diagnostic, report)))],
+    };
+  }
+
+  private refusal(file: string): string | undefined {
+    const { workspace, settings } = this.app;
+    const inWorkspace = workspace.find(file);
+    if (inWorkspace)
+      return workspace.isSensitive(inWorkspace) ? `${inWorkspace.relative} holds secrets; it is no log.` : undefined;
+    const real = file.includes('\0') ? '' : destinationOf(file);
+    if (settings.logDir && isInside(destinationOf(settings.logDir), real)) return undefined;
+    const temporary = [tmpdir(), ...(process.platform === 'win32' ? [] : ['/tmp'])].map((folder) =>
+      destinationOf(folder),
+    );
+    const isOwn = (statOf(real)?.uid ?? process.getuid?.()) === process.getuid?.() || !process.getuid;
+    if (real.endsWith('.log') && isOwn && temporary.some((folder) => isInside(folder, real))) return undefined;
+    return `${file} is not a log that may be read. Allowed: the workspace, the folder set with --log-dir, and your own *.log files in ${tmpdir()}.`;
+  }
+}

@@ -1,0 +1,230 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { App } from '../core/app.ts';
+import { BoundedMap } from '../core/bounded-map.ts';
+import type { Diagnostic } from '../core/diagnostic.ts';
+import { BUNDLED } from '../core/file-kinds.ts';
+import { statOf } from '../core/files.ts';
+import { askServer, isListening, portOf } from '../core/local-http.ts';
+import type { Job } from '../core/runner/job.ts';
+import { workingFolderOf } from '../core/runner/process-table.ts';
+import { oneLine } from '../core/text.ts';
+import { Queue } from '../core/waiting.ts';
+import { isInside } from '../core/workspace.ts';
+import type { Package } from '../project/package.ts';
+import { Project } from '../project/project.ts';
+import { Revisions, type Edits } from '../source/revisions/revisions.ts';
+import { SourceLocator } from '../errors/source-maps/source-locator.ts';
+import type { ServicePlan } from '../project/framework.ts';
+import type { BuildCheck } from '../project/abilities/build-check.ts';
+import type { LoggedError } from '../project/abilities/log-format.ts';
+import { diagnosticOf, LogObserver } from '../errors/timeline/log-observer.ts';
+import { Timeline, type Observer, type Report } from '../errors/timeline/timeline.ts';
+import { followFiles } from './log-files.ts';
+import type { Ready } from './readiness.ts';
+
+const WATCHER = /\b(?:nodemon|watch|node-dev|ts-node-dev|tsnd|runserver)\b|--hot\b| -w\b/;
+/** How long after an edit a watcher may take to begin its restart, and then to finish it. */
+const RESTART_MS = { begin: 700, finish: 8000 };
+const SUSPECTS_KEPT = 30;
+
+export function serviceKey({ pkg, script, name }: ServicePlan): string {
+  return `${pkg.dir.relative} ${script ?? name}`;
+}
+
+/** One dev server, from its start on: its log, its build and its death all reach the timeline. */
+export class Service implements Observer {
+  readonly stage = 'build';
+  /** Set once it answers. */
+  ready?: Ready;
+  private readonly timeline: Timeline;
+  private readonly log?: LogObserver;
+  private readonly checks = new Queue();
+  private readonly suspects = new BoundedMap<string, Diagnostic>(SUSPECTS_KEPT);
+  private buildCheck?: BuildCheck;
+  private isBuildKnown = false;
+  private hasAnswered = false;
+  private readonly edits: () => Promise<Edits>;
+  private lastFatal = 0;
+
+  /** An attached server is the user's: we see none of its output, and never stop it. */
+  constructor(
+    private readonly app: App,
+    readonly plan: ServicePlan,
+    readonly job: Job,
+    readonly attached = false,
+  ) {
+    this.timeline = app.use(Timeline);
+    // nodemon restarts for any JSON file.
+    this.edits = app.use(Revisions).follow(plan.pkg.dir, (file, isCode) => isCode || file.endsWith('.json'));
+    const logFiles = (): string[] =>
+      plan.stacks.flatMap(({ dev }) => dev?.logFiles?.(plan.pkg, attached) ?? []).map((file) => file.absolute);
+    const hasLogFiles = plan.stacks.some(({ dev }) => dev?.logFiles);
+    if (attached && !hasLogFiles) return;
+    this.log = LogObserver.follow(app, job, {
+      name: plan.name,
+      base: plan.pkg.dir,
+      poll: hasLogFiles ? followFiles(job, logFiles, (file) => app.workspace.find(file) !== undefined) : undefined,
+      review: (diagnostic, error) => this.review(diagnostic, error),
+    });
+  }
+
+  private get startKey(): string {
+    return `start ${serviceKey(this.plan)}`;
+  }
+
+  private get buildKey(): string {
+    return `build ${serviceKey(this.plan)}`;
+  }
+
+  private get hasBuildCheck(): boolean {
+    return Boolean(this.ready ? this.buildCheck : this.plan.stacks[0]?.dev?.buildCheck);
+  }
+
+  private get restartsItself(): boolean {
+    const { pkg, script } = this.plan;
+    const own = script === undefined ? undefined : pkg.script(script);
+    return WATCHER.test([this.job.label, ...(own ? pkg.scriptChain(own) : []).map(({ text }) => text)].join('\n'));
+  }
+
+  /** Django answers 400 to a host name that ALLOWED_HOSTS lacks, and many projects list only the address. */
+  async underAllowedName(ready: Ready): Promise<Ready> {
+    if (ready.status !== 400) return ready;
+    await this.forgetErrors();
+    const url = ready.url.replace('//localhost', '//127.0.0.1');
+    const reply = await askServer(url, { timeoutMs: RESTART_MS.finish, maxBytes: 0 });
+    return reply && reply.status !== 400 ? { ...ready, url, status: reply.status } : ready;
+  }
+
+  goLive(ready: Ready): void {
+    this.ready = ready;
+    const pkg = this.servedPackage(ready);
+    this.app.use(SourceLocator).addOrigin(ready.url, pkg.dir);
+    const stacks = this.plan.stacks.length > 0 ? this.plan.stacks : pkg.stacks.map(({ stack }) => stack);
+    const diagnose = (error: LoggedError): Promise<Diagnostic> => diagnosticOf(this.app, error, pkg.dir);
+    this.buildCheck = stacks[0]?.dev?.buildCheck?.({ url: ready.url, pkg, job: this.job, diagnose }, this.app);
+    this.timeline.passed(this.startKey, this.job.startedAt);
+    const remove = this.timeline.addObserver(this);
+    void this.job.ended.then(async () => {
+      await this.reportEnd();
+      remove();
+    });
+    // The first check compiles the whole app, which also warms the server for the first page load.
+    void this.checkBuild(false).finally(() => (this.isBuildKnown = true));
+  }
+
+  /** The errors that it has logged since it started. */
+  async loggedErrors(): Promise<Diagnostic[]> {
+    await this.log?.catchUp();
+    const own = this.timeline
+      .open()
+      .filter(({ service, last }) => service === this.plan.name && last.time >= this.job.startedAt);
+    return own.map(({ diagnostic }) => diagnostic);
+  }
+
+  /** For a start that is tried again another way. */
+  async forgetErrors(): Promise<void> {
+    await this.log?.catchUp();
+    this.timeline.forget(({ service, first }) => service === this.plan.name && first.time >= this.job.startedAt);
+  }
+
+  label(): string | undefined {
+    return (
+      this.buildCheck && `${this.plan.name} build${this.hasAnswered ? '' : ' (no answer yet, so its state is unknown)'}`
+    );
+  }
+
+  async catchUp(thorough: boolean): Promise<void> {
+    this.app.runner.find(this.job.id);
+    if (thorough || this.lastFatal > 0) await this.followRestart(thorough);
+    if (thorough || this.isBuildKnown) await this.checkBuild(thorough);
+  }
+
+  /** The check knows whether the error still stands; a log or a page only knows that it once did. */
+  suspect(error: Diagnostic): boolean {
+    const file = this.app.workspace.find(error.file ?? '\0');
+    const isOwn =
+      file !== undefined &&
+      this.app.workspace.kinds.is(file.relative, ...BUNDLED) &&
+      isInside(this.plan.pkg.dir.absolute, file.absolute);
+    if (this.hasBuildCheck && isOwn && (error.line || !this.suspects.has(file.relative)))
+      this.suspects.set(file.relative, error);
+    return this.hasBuildCheck && isOwn;
+  }
+
+  /** A monorepo's root script serves one of its members. */
+  private servedPackage({ pid }: Ready): Package {
+    const folder =
+      pid && this.plan.stacks.length === 0 ? this.app.workspace.find(workingFolderOf(pid) ?? '') : undefined;
+    return folder ? this.app.use(Project).owning(folder.relative) : this.plan.pkg;
+  }
+
+  private checkBuild(thorough: boolean): Promise<void> {
+    return this.checks.run(async () => {
+      if (this.attached) await this.readUnseenLog();
+      const suspects = [...this.suspects.values()];
+      this.suspects.clear();
+      this.hasAnswered = false;
+      const state = await this.buildCheck?.check(suspects, thorough);
+      this.hasAnswered = state !== undefined;
+      for (const error of state ? [] : suspects)
+        this.timeline.report(error, { service: this.plan.name, triggers: [{ key: this.buildKey }] });
+      if (state && !this.job.ending) this.timeline.setBuildErrors(this.buildKey, this.plan.name, state.errors);
+      this.timeline.lastEditAt = Math.max(this.timeline.lastEditAt, state?.editedAt ?? 0);
+    });
+  }
+
+  private async readUnseenLog(): Promise<void> {
+    for (const { time, ...error } of (await this.buildCheck?.unseenLog?.()) ?? []) {
+      const diagnostic = await diagnosticOf(this.app, error, this.plan.pkg.dir);
+      if (error.source === 'build') this.suspect(diagnostic);
+      if (error.source === 'server') this.timeline.report(diagnostic, { service: this.plan.name, time });
+    }
+  }
+
+  private review(diagnostic: Diagnostic, { source, fatal }: LoggedError): Report | undefined {
+    if (source === 'build' && !fatal && this.hasBuildCheck) {
+      if (diagnostic.file) this.suspects.set(diagnostic.file, diagnostic);
+      return undefined;
+    }
+    const isNodeServer = this.plan.stacks.some(({ name }) => name === 'express' || name === 'fastify');
+    const editedAt = statOf(this.app.workspace.find(diagnostic.file ?? '\0')?.absolute ?? '')?.mtimeMs ?? 0;
+    if (isNodeServer && editedAt > this.job.startedAt && !this.restartsItself) {
+      diagnostic.note = `${this.plan.name} runs the code from before your edit: proc {action: "restart", processId: "${this.job.id}"}`;
+    }
+    if (fatal) this.lastFatal = Date.now();
+    return fatal || !this.ready ? { triggers: [{ key: this.startKey }] } : {};
+  }
+
+  /** Under a watcher a server dies and comes back while its job runs on. Waits for that after an edit. */
+  private async followRestart(mayWait: boolean): Promise<void> {
+    const { ready } = this;
+    if (!ready || !this.restartsItself) return;
+    const ports = [ready.url, ...ready.otherUrls].map(portOf);
+    const isUp = async (): Promise<boolean> => (await Promise.all(ports.map(isListening))).every(Boolean);
+    const editedAt = mayWait ? (await this.edits()).at : 0;
+    await sleep(Math.min(RESTART_MS.begin, Math.max(0, editedAt + RESTART_MS.begin - Date.now())));
+    while (
+      Date.now() < editedAt + RESTART_MS.finish &&
+      this.lastFatal < editedAt &&
+      !this.job.ending &&
+      !(await isUp())
+    ) {
+      await sleep(50);
+      await this.log?.catchUp();
+    }
+    // Its last words reach us just before its port closes.
+    if (this.lastFatal === 0 || Date.now() - this.lastFatal < 100 || !(await isUp())) return;
+    this.timeline.passed(this.startKey, Date.now());
+    this.lastFatal = 0;
+  }
+
+  private async reportEnd(): Promise<void> {
+    this.timeline.forget(({ triggers }) => triggers.some(({ key }) => key === this.buildKey));
+    if (this.job.ending?.reason || this.attached) return;
+    await this.log?.catchUp();
+    const lastWords = this.lastFatal > 0 ? '' : ` Its last output: ${oneLine(this.job.output.tail(2), 200) || 'none'}`;
+    const message = `${this.plan.name} is down: ${this.job.id} ${this.job.state}. start_dev_server starts it again.${lastWords}`;
+    const report = { service: this.plan.name, verified: true, triggers: [{ key: this.startKey }] };
+    this.timeline.report({ source: 'server', severity: 'error', message }, report);
+  }
+}

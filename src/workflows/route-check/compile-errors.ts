@@ -1,0 +1,52 @@
+import { isBuiltin } from 'node:module';
+import type { App } from '../../core/app.ts';
+import type { Diagnostic } from '../../core/diagnostic.ts';
+import type { Package } from '../../project/package.ts';
+import { RouteSources } from '../routes/route-sources.ts';
+import { importsOf } from '../../source/syntax/module-shape.ts';
+import { Sources } from '../../source/syntax/sources.ts';
+
+/**
+ * Once Next has tried to compile one broken route, it fails every page with that route's error. So a route that is
+ * known not to compile is not opened, and a page that fails for another's sake is not called broken.
+ */
+export class CompileErrors {
+  private sources?: Promise<RouteSources>;
+  private syntax?: Promise<Sources>;
+
+  /** `pkg` is the package behind the address, where that is known. */
+  constructor(
+    private readonly app: App,
+    private readonly pkg: Package | undefined,
+  ) {}
+
+  /** Whether the page's code has a syntax error or an import that leads nowhere, as far as reading it tells. */
+  async isInDoubt(path: string): Promise<boolean> {
+    const { pkg, app } = this;
+    if (!pkg?.uses('next')) return false;
+    const sources = await (this.sources ??= RouteSources.of(app, pkg));
+    const syntax = await (this.syntax ??= Sources.open(app.workspace));
+    const route = sources.routeAt(path);
+    const isInstalled = (specifier: string): boolean =>
+      isBuiltin(specifier) || pkg.installedVersion(/^(?:@[^/]+\/)?\w[^/]*/.exec(specifier)?.[0] ?? '?') !== undefined;
+    return (route ? sources.filesOf(route) : []).some((name) => {
+      const file = app.workspace.find(name);
+      const source = file && syntax.read(file);
+      if (!source || source.error) return source !== undefined;
+      return importsOf(source).some(
+        ({ specifier }) => !syntax.resolve(specifier, source.path) && !isInstalled(specifier),
+      );
+    });
+  }
+
+  /** Splits errors into those in this page's own code, and those known to be in other routes' code alone. */
+  async sort(path: string, errors: Diagnostic[]): Promise<{ own: Diagnostic[]; foreign: Diagnostic[] }> {
+    if (errors.length === 0 || !this.pkg?.uses('next')) return { own: [], foreign: [] };
+    const sources = await (this.sources ??= RouteSources.of(this.app, this.pkg));
+    const route = sources.routeAt(path);
+    const files = route ? sources.filesOf(route) : [];
+    const own = errors.filter(({ file }) => file && files.includes(file));
+    const foreign = errors.filter(({ file }) => file && !files.includes(file) && sources.routesUsing(file).length > 0);
+    return { own, foreign };
+  }
+}
