@@ -1,11 +1,11 @@
 import type { Call } from '../core/call.ts';
 import type { Diagnostic } from '../core/diagnostic.ts';
 import { ToolError } from '../core/errors.ts';
-import { DevServers } from '../servers/dev-servers.ts';
 import { distinctCauses } from '../errors/timeline/causes.ts';
 import { standingBuildErrors } from '../errors/timeline/current-errors.ts';
 import type { Trigger } from '../errors/timeline/problem.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
+import { DevServers } from '../servers/dev-servers.ts';
 import type { DialogAnswer, PageDriver } from './driver.ts';
 import type { Effects } from './effects.ts';
 import { loadsDocument, performStep, type Step, type StepOutcome } from './steps.ts';

@@ -1,11 +1,11 @@
+import type { Frame } from '../core/frame.ts';
 import { isObject, stringEntries, strings, tryParseJson } from '../core/json.ts';
 import { unescaped } from '../core/markup.ts';
 import { oneLine } from '../core/text.ts';
-import type { RequestEvent } from '../protocol/events.ts';
-import type { Frame } from '../errors/frames/frame.ts';
 import { parseStack } from '../errors/frames/javascript.ts';
-import type { LoggedError } from '../project/abilities/log-format.ts';
 import { readErrors } from '../errors/logs/index.ts';
+import type { LoggedError } from '../project/abilities/log-format.ts';
+import type { RequestEvent } from '../protocol/events.ts';
 
 const GIST_LENGTH = 240;
 

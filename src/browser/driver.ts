@@ -1,8 +1,8 @@
+import type { TextHolder } from '../errors/source-maps/loaded-texts.ts';
 import type { CommandName, CommandResult, Evaluated, PageCommands, Settled } from '../protocol/commands.ts';
 import type { Target } from '../protocol/dom.ts';
 import type { PageEvent } from '../protocol/events.ts';
 import type { ClickOptions, DialogAnswer } from '../protocol/user-tab.ts';
-import type { TextHolder } from '../errors/source-maps/loaded-texts.ts';
 
 export interface Emulation {
   /** A name from Playwright's device list, in any case, or `mobile`, `tablet` or `desktop`. */

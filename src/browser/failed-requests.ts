@@ -1,12 +1,12 @@
 import type { App } from '../core/app.ts';
 import { placeText, type Diagnostic } from '../core/diagnostic.ts';
 import { clip } from '../core/text.ts';
-import type { RequestEvent } from '../protocol/events.ts';
-import { DevServers } from '../servers/dev-servers.ts';
 import { isSameCause, withPlaceOf } from '../errors/timeline/causes.ts';
 import { diagnosticOf } from '../errors/timeline/log-observer.ts';
 import type { Problem, Sighting } from '../errors/timeline/problem.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
+import type { RequestEvent } from '../protocol/events.ts';
+import { DevServers } from '../servers/dev-servers.ts';
 import { errorInBody, gistOf } from './bodies.ts';
 import { withLikelyPlace } from './likely-place.ts';
 

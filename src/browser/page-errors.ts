@@ -1,9 +1,9 @@
 import type { App } from '../core/app.ts';
-import type { ConsoleEvent, ExceptionEvent } from '../protocol/events.ts';
-import { OWNERS_MARK, PARENTS_MARK } from '../protocol/runtime.ts';
 import { parseStack } from '../errors/frames/javascript.ts';
 import { SourceLocator, type Trace } from '../errors/source-maps/source-locator.ts';
 import { essenceOf, isEcho } from '../errors/timeline/messages.ts';
+import type { ConsoleEvent, ExceptionEvent } from '../protocol/events.ts';
+import { OWNERS_MARK, PARENTS_MARK } from '../protocol/runtime.ts';
 import { traceParents } from './parent-stack.ts';
 
 /** React marks what it replays from the server with the name of the phase. */

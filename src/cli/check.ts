@@ -1,5 +1,5 @@
-import { readLaunch } from '../core/settings/launch.ts';
 import { isObject } from '../core/json.ts';
+import { readLaunch } from '../core/settings/launch.ts';
 import { lines } from '../core/text.ts';
 import { Catalog } from '../toolkit/catalog.ts';
 import { Dispatcher } from '../toolkit/dispatcher.ts';

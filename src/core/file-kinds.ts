@@ -24,6 +24,8 @@ export interface FileFacts {
   fileKinds?: Partial<Record<FileKind, string[]>>;
   /** Names of folders that hold only what it builds, wherever they lie. */
   buildFolders?: string[];
+  /** Import aliases that it sets up with no tsconfig in the repository, and their paths from the package. */
+  aliases?: Record<string, string[]>;
   /** Where its apps write as they run. They count only beside that file, since elsewhere the name may be the user's. */
   dataFolders?: { beside: string; paths: string[] };
 }
@@ -69,6 +71,10 @@ export class FileKinds {
     this.foreignFolders = new Set([...DEPENDENCIES_AND_CACHES, ...this.buildFolders]);
     for (const [kind, endings] of frameworks.flatMap(({ fileKinds = {} }) => Object.entries(fileKinds)))
       this.table[kind as FileKind].push(...endings);
+  }
+
+  get aliases(): [pattern: string, paths: string[]][] {
+    return this.frameworks.flatMap(({ aliases = {} }) => Object.entries(aliases));
   }
 
   get foreignGlobs(): string[] {

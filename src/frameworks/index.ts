@@ -1,47 +1,50 @@
-import type { Package } from '../project/package.ts';
+import type { Framework } from '../project/framework.ts';
+import { astro } from './astro/index.ts';
+import { codeigniter } from './codeigniter/index.ts';
 import { cra } from './cra/index.ts';
-import { frameworkStacks } from './old/frameworks/index.ts';
+import { django } from './django/index.ts';
+import { express } from './express/index.ts';
+import { fastify } from './fastify/index.ts';
 import { generic } from './generic/index.ts';
-import { languageStacks } from './languages/index.ts';
-import { astro, inertia, react, svelte, vue } from './react/index.ts';
+import { inertia } from './inertia/index.ts';
+import { languages } from './languages/index.ts';
+import { laravel } from './laravel/index.ts';
 import { next } from './next/index.ts';
-import { express, fastify } from './node/dev-server.ts';
 import { nuxt } from './nuxt/index.ts';
-import { phpStacks } from './old/php/index.ts';
-import type { DetectedStack, Stack } from '../project/framework.ts';
+import { rails } from './rails/index.ts';
+import { reactRouterFramework } from './react-router-framework/index.ts';
+import { reactRouter } from './react-router/index.ts';
+import { react } from './react/index.ts';
 import { staticSite } from './static/index.ts';
+import { svelte } from './svelte/index.ts';
+import { symfony } from './symfony/index.ts';
+import { tanStackRouter } from './tanstack-router/index.ts';
 import { vite } from './vite/index.ts';
+import { vue } from './vue/index.ts';
 
-/** `static` and `generic` come last: they depend on what else was found. */
-export const STACKS: Stack[] = [
+/** In the order of detection. `static` and `generic` come last: they depend on what else was found. */
+export const FRAMEWORKS: Framework[] = [
   react,
   next,
   vue,
   nuxt,
   svelte,
   astro,
+  astro,
   vite,
   cra,
   inertia,
+  reactRouter,
+  tanStackRouter,
+  reactRouterFramework,
   express,
   fastify,
-  ...phpStacks,
-  ...frameworkStacks,
-  ...languageStacks,
+  laravel,
+  codeigniter,
+  symfony,
+  django,
+  rails,
+  ...languages,
   staticSite,
   generic,
 ];
-
-export const FRAMEWORK_ALIASES = STACKS.flatMap(({ aliases = {} }) => Object.entries(aliases));
-
-export function detectStacks(pkg: Package): DetectedStack[] {
-  const detected: DetectedStack[] = [];
-  for (const stack of STACKS) {
-    const detection = stack.detect(
-      pkg,
-      detected.map((earlier) => earlier.stack.name),
-    );
-    if (detection) detected.push({ stack, ...detection });
-  }
-  return detected;
-}

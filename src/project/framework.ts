@@ -1,78 +1,16 @@
-import type { App } from '../core/app.ts';
-import type { Call } from '../core/call.ts';
-import type { Diagnostic } from '../core/diagnostic.ts';
 import type { FileFacts } from '../core/file-kinds.ts';
-import type { HttpReply } from '../core/local-http.ts';
-import type { Command } from '../core/runner/command.ts';
-import type { Job } from '../core/runner/job.ts';
-import type { WorkspacePath } from '../core/workspace.ts';
+import type { Checker } from './abilities/checker.ts';
+import type { DevServerFacts } from './abilities/dev-server.ts';
+import type { Generators } from './abilities/generators.ts';
+import type { Recipe } from './abilities/image.ts';
+import type { RouteReader } from './abilities/routes.ts';
+import type { Template } from './abilities/template.ts';
 import type { Package } from './package.ts';
-import type { BuildCheck } from './abilities/build-check.ts';
-import type { LoggedError } from './abilities/log-format.ts';
 
 export type Target = 'frontend' | 'backend';
 
-/** How to start one server. */
-export interface ServicePlan {
-  /** Short, and shown before its errors: `api`. */
-  name: string;
-  pkg: Package;
-  /** The script behind it, if one is. */
-  script?: string;
-  /** The stacks whose servers it starts. The first one's URL is the service's. */
-  stacks: Stack[];
-  /** For a monorepo's root script: the servers of the members, which it is expected to start. */
-  parts?: ServicePlan[];
-  /** The port it must have, from the config file. */
-  port?: number;
-  /** For a server that cannot choose a port itself: it is given the first free one from here. */
-  usualPort?: number;
-  /** Without a port, the project's own choice applies. */
-  command: (port: number | undefined) => Command;
-  /** For a server that is no process of ours, such as a container: starts it in place of `command`. */
-  launch?: (request: { port?: number; timeoutMs: number }, call: Call) => Promise<Launched>;
-}
-
-export interface Launched {
-  /** Holds its output, ends with it, and stops it. */
-  job: Job;
-  url: string;
-  /** Its answer to a first request. */
-  status: number;
-  /** The user had it running. */
-  attached: boolean;
-}
-
-/** A server that is up. */
-export interface LiveServer {
-  url: string;
-  pkg: Package;
-  job: Job;
-  /** Traces one of its errors to the source. */
-  diagnose(error: LoggedError): Promise<Diagnostic>;
-}
-
-/** What a stack knows about its dev server. Every part is optional. */
-export interface DevServerFacts {
-  /** Matches the text of a script that starts this server. */
-  startedBy?: RegExp;
-  /** Plans the server when no script starts it, or when the stack always has its own way. */
-  plan?(pkg: Package): Omit<ServicePlan, 'pkg' | 'stacks'> | undefined;
-  /** Arguments that put it on a port, for a script that ends in its command. `PORT` is always set as well. */
-  portArgs?(port: number): string[];
-  /** Finds the URL in its output, as the first group. */
-  announcement?: RegExp;
-  /** A server that is running already, as its lock file tells. */
-  running?(pkg: Package): { pid: number; url: string } | undefined;
-  /** It serves the pages to open, although it is a backend: Laravel does, beside its Vite. */
-  servesPages?(pkg: Package): boolean;
-  /** Whether this reply is only the page that it shows while it starts. */
-  isStarting?(reply: HttpReply): boolean;
-  /** Files where the app logs its exceptions. They are followed while the server runs, and need not exist yet. */
-  logFiles?(pkg: Package, attached: boolean): WorkspacePath[];
-  /** Asks the running server whether the code compiles. */
-  buildCheck?(server: LiveServer, app: App): BuildCheck;
-}
+/** An ability that start-up does without: `() => import('./routes.ts')`, whose default export it is. */
+export type Lazy<Ability> = () => Promise<{ default: Ability }>;
 
 export interface Detection {
   version?: string;
@@ -80,25 +18,52 @@ export interface Detection {
   details?: Record<string, string | boolean>;
 }
 
-/** What one framework adds. A package has any number of stacks. */
-export interface Stack extends FileFacts {
+/** All that shared code knows of a framework. A package has any number of them, which replies call its stacks. */
+export interface Framework extends FileFacts {
   name: string;
+  /** The semver range that its code is written for. A language, or what has no version, declares none. */
+  versions?: string;
   target?: Target;
-  /** `found` holds the names of the stacks detected before this one. */
-  detect(pkg: Package, found: string[]): Detection | undefined;
-  /** Import aliases that it sets up with no tsconfig in the repository, and their paths from the package. */
-  aliases?: Record<string, string[]>;
+  /** `found` holds the names of those detected before it. Without this, it only adds facts that hold in every project. */
+  detect?(pkg: Package, found: string[]): Detection | undefined;
+  /** A detail of an app, such as its router, which is not named among the stacks. */
+  unlisted?: boolean;
+  /** Those that it is built on. Where both can generate a thing, it does; otherwise the later in the list does. */
+  supersedes?: string[];
+  /** Its pages are the back end's to serve, so its assets are needed even where another package is the front end. */
+  servedByBackend?: boolean;
+  /** Where the package keeps its source, if the framework decides that. */
+  sourceFolder?(pkg: Package): string | undefined;
+
   dev?: DevServerFacts;
+  routes?: Lazy<RouteReader[]>;
+  checkers?: Lazy<Checker[]>;
+  generators?: Generators;
+  /** For `scaffold_project`, by name. */
+  templates?: Record<string, () => Promise<Template>>;
+  /** Gives no recipe for a package that it leaves to another framework. */
+  image?: Lazy<(pkg: Package) => Recipe | undefined>;
 }
 
 export interface DetectedStack extends Detection {
-  stack: Stack;
+  stack: Framework;
 }
 
-/** Detects a stack by the first of these npm packages that is a dependency. */
-export function byDependency(...names: string[]): Stack['detect'] {
+/** The frameworks of this process. The host hands them down, so that nothing below it imports one. */
+export class Frameworks {
+  all: readonly Framework[] = [];
+}
+
+/** Detects a framework by the first of these npm packages that is a dependency. */
+export function byDependency(...names: string[]): (pkg: Package) => Detection | undefined {
   return (pkg) => {
     const version = names.map((name) => pkg.npmDependency(name)).find((found) => found !== undefined);
     return version === undefined ? undefined : { version };
   };
+}
+
+/** The items of several lazy lists, each once. */
+export async function loadAll<Item>(lists: (Lazy<Item[]> | undefined)[]): Promise<Item[]> {
+  const loaded = await Promise.all(lists.map(async (load) => (await load?.())?.default ?? []));
+  return [...new Set(loaded.flat())];
 }

@@ -1,10 +1,9 @@
 import path from 'node:path';
 import type { Workspace, WorkspacePath } from '../core/workspace.ts';
-import { detectStacks } from '../frameworks/index.ts';
-import type { DetectedStack, Target } from './framework.ts';
 import type { Ecosystem } from './ecosystem.ts';
 import { ECOSYSTEMS } from './ecosystems/index.ts';
 import { Folder } from './folder.ts';
+import type { DetectedStack, Target, Framework } from './framework.ts';
 import { nodePackageManager, type ManagerChoice, type NodePackageManager } from './package-manager.ts';
 
 export interface Script {
@@ -24,6 +23,7 @@ export class Package extends Folder {
     workspace: Workspace,
     dir: WorkspacePath,
     private readonly at: (absolute: string) => Package,
+    private readonly known: readonly Framework[],
   ) {
     super(workspace, dir);
   }
@@ -38,20 +38,37 @@ export class Package extends Folder {
   }
 
   get stacks(): DetectedStack[] {
-    return (this.detected ??= detectStacks(this));
+    return (this.detected ??= this.known.reduce<DetectedStack[]>((found, stack) => {
+      const detection = stack.detect?.(
+        this,
+        found.map((earlier) => earlier.stack.name),
+      );
+      return detection ? [...found, { stack, ...detection }] : found;
+    }, []));
+  }
+
+  get frameworks(): Framework[] {
+    return this.stacks.map(({ stack }) => stack);
+  }
+
+  /** Its frameworks in the order in which they get to generate a thing: see `supersedes`. */
+  get leaders(): Framework[] {
+    const isSuperseded = ({ name }: Framework): boolean =>
+      this.frameworks.some((one) => one.supersedes?.includes(name));
+    return this.frameworks.toReversed().toSorted((a, b) => Number(isSuperseded(a)) - Number(isSuperseded(b)));
   }
 
   get nodePackageManager(): ManagerChoice<NodePackageManager> {
     return nodePackageManager([...this.upwards()].map(this.at));
   }
 
-  uses(...stackNames: string[]): boolean {
-    return this.stacks.some(({ stack }) => stackNames.includes(stack.name));
+  uses(...names: string[]): boolean {
+    return this.frameworks.some(({ name }) => names.includes(name));
   }
 
   /** Whether it has that half. */
   serves(target: Target): boolean {
-    return this.stacks.some(({ stack }) => stack.target === target);
+    return this.frameworks.some((framework) => framework.target === target);
   }
 
   scripts(): Script[] {

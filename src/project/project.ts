@@ -3,8 +3,7 @@ import type { App } from '../core/app.ts';
 import { ToolError } from '../core/errors.ts';
 import { statOf } from '../core/files.ts';
 import { didYouMean, listed } from '../core/text.ts';
-import type { Workspace } from '../core/workspace.ts';
-import type { Target } from './framework.ts';
+import { Frameworks, type Target } from './framework.ts';
 import { Package } from './package.ts';
 
 /** The `package` and `target` arguments of a tool. */
@@ -19,10 +18,11 @@ const GROUP_FOLDERS = ['apps', 'packages', 'services'];
 const NOT_A_PACKAGE = /^(?:\..*|dist|build|out|coverage|examples?|fixtures?|tests?|templates?|tmp|storage|public)$/;
 
 /** Gives one Package for each folder, so that one pass reads each manifest once. */
-function packageSource(workspace: Workspace): (absolute: string) => Package {
+function packageSource(app: App): (absolute: string) => Package {
+  const { workspace } = app;
   const known = new Map<string, Package>();
   const at = (absolute: string): Package => {
-    const pkg = known.get(absolute) ?? new Package(workspace, workspace.resolve(absolute), at);
+    const pkg = known.get(absolute) ?? new Package(workspace, workspace.resolve(absolute), at, app.use(Frameworks).all);
     known.set(absolute, pkg);
     return pkg;
   };
@@ -48,7 +48,7 @@ export class Project {
   /** The root first, if it is a package or there is no other. */
   async packages(): Promise<Package[]> {
     const { workspace } = this.app;
-    const at = packageSource(workspace);
+    const at = packageSource(this.app);
     const root = at(workspace.root.absolute);
     const below = (parent: Package, names: string[]): Package[] =>
       names.flatMap((name) => workspace.find(name, parent.dir) ?? []).map(({ absolute }) => at(absolute));
@@ -69,7 +69,7 @@ export class Project {
       .filter((pkg) => pkg !== root && (pkg.ecosystems.length > 0 || isLoneSite(pkg, root)))
       .toSorted((a, b) => (a.dir.relative < b.dir.relative ? -1 : 1))
       .slice(0, MAX_PACKAGES);
-    return root.ecosystems.length > 0 || root.uses('static') || members.length === 0 ? [root, ...members] : members;
+    return isPackage(root) || members.length === 0 ? [root, ...members] : members;
   }
 
   /** The package that a `package` argument names, by its name or its folder. */
@@ -77,7 +77,7 @@ export class Project {
     const { workspace } = this.app;
     const folder = name.startsWith('@') ? workspace.find(name) : workspace.resolve(name);
     const atFolder = folder && statOf(folder.absolute)?.isDirectory() ? this.at(folder.absolute) : undefined;
-    if (atFolder && (atFolder.ecosystems.length > 0 || atFolder.stacks.length > 0)) return atFolder;
+    if (atFolder && isPackage(atFolder)) return atFolder;
 
     const packages = await this.packages();
     const exact = packages.filter((pkg) => nameOf(pkg) === name);
@@ -116,20 +116,24 @@ export class Project {
 
   /** The nearest package at or above a file or folder, else the root. */
   owning(pathInWorkspace: string): Package {
-    const at = packageSource(this.app.workspace);
+    const at = packageSource(this.app);
     const start = at(this.app.workspace.resolve(pathInWorkspace).absolute);
     const owner = [...start.upwards()].map(at).find((pkg) => pkg.ecosystems.length > 0 || pkg.has('index.html'));
     return owner ?? at(this.app.workspace.root.absolute);
   }
 
   private at(absolute: string): Package {
-    return packageSource(this.app.workspace)(absolute);
+    return packageSource(this.app)(absolute);
   }
+}
+
+function isPackage(pkg: Package): boolean {
+  return pkg.ecosystems.length > 0 || pkg.stacks.length > 0;
 }
 
 /** A static site counts as a package of its own only where the root is no project that it could be a part of. */
 function isLoneSite(pkg: Package, root: Package): boolean {
-  return pkg.has('index.html') && root.ecosystems.length === 0 && !root.uses('static');
+  return pkg.has('index.html') && !isPackage(root);
 }
 
 /** One package's broken manifest must not stop another from being found. */

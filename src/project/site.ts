@@ -48,11 +48,6 @@ export class Site {
     return statOf(this.pathOf(file)) !== undefined;
   }
 
-  /** Vite's config, whichever ending this release of the generator gives it. */
-  get viteConfig(): string {
-    return entriesOf(this.dir.absolute).find(({ name }) => name.startsWith('vite.config.'))?.name ?? 'vite.config.js';
-  }
-
   pathOf(file: string): string {
     return path.join(this.dir.absolute, file);
   }

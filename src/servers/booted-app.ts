@@ -6,14 +6,14 @@ import { ToolError } from '../core/errors.ts';
 import { tryParseJson } from '../core/json.ts';
 import type { Command } from '../core/runner/command.ts';
 import { clip, lines } from '../core/text.ts';
+import { readErrors } from '../errors/logs/index.ts';
+import { diagnosticOf } from '../errors/timeline/log-observer.ts';
 import { rubyCommand } from '../project/ecosystems/bundler.ts';
 import { pythonCommand } from '../project/ecosystems/python.ts';
 import type { Package } from '../project/package.ts';
-import { readErrors } from '../errors/logs/index.ts';
-import { diagnosticOf } from '../errors/timeline/log-observer.ts';
 
 const ANSWER = /^@@probe@@(.*)/m;
-const NOT_INSTALLED = /No module named|Couldn't import Django|Bundler::GemNotFound|Could not find .* gems?|LoadError/;
+const NOT_INSTALLED = /No module named|Couldn't import |Bundler::GemNotFound|Could not find .* gems?|LoadError/;
 const OPTIONS = { captureBytes: 16 * 1024 * 1024, timeoutMs: 120_000, unlisted: true };
 
 /** The output of a command that boots the app. If it does not boot, the error names the app's own line. */
@@ -34,7 +34,7 @@ export async function bootedOutput(app: App, command: Command, call?: Call): Pro
   );
 }
 
-/** Runs a script of src/probes inside the app, and gives its answer. */
+/** Runs one of a framework's scripts inside the app, and gives its answer. */
 export async function probe(
   app: App,
   pkg: Package,

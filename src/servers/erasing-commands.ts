@@ -7,9 +7,10 @@ import { sparkLoss } from '../frameworks/codeigniter/data-loss.ts';
 import { artisanLoss } from '../frameworks/laravel/data-loss.ts';
 import type { Invocation } from '../frameworks/php/command-policy.ts';
 import type { Package } from '../project/package.ts';
-import { callsOf, type ProgramCall } from '../workflows/test-databases/calls.ts';
-import { FRAMEWORKS } from '../workflows/test-databases/index.ts';
+import { allCheckers } from '../workflows/checks/checkers/index.ts';
+import { TEST_DATABASES } from '../workflows/test-databases/index.ts';
 import { suitesAmong } from '../workflows/test-databases/suites.ts';
+import { callsOf, type ProgramCall } from './script-calls.ts';
 
 // Like the guard against destructive scripts, this reads command lines, and only knows what is plainly there.
 
@@ -50,7 +51,7 @@ async function lossOf(app: App, { words, launchers, env, pkg }: ProgramCall, cal
 export async function commandLoss(app: App, command: Command, call: Call): Promise<string | undefined> {
   const calls = await callsOf(app, command);
   // The Runner's guard keeps these off the development database.
-  const ofTests = suitesAmong(calls, FRAMEWORKS).flatMap(({ runs }) => runs);
+  const ofTests = suitesAmong(calls, TEST_DATABASES, await allCheckers(app)).flatMap(({ runs }) => runs);
   for (const one of calls.filter((each) => !ofTests.includes(each))) {
     const loss = await lossOf(app, one, call);
     if (loss) return loss;

@@ -7,11 +7,11 @@ import { statOf } from '../core/files.ts';
 import { Registry } from '../core/registry.ts';
 import type { Job } from '../core/runner/job.ts';
 import { destinationOf, isInside } from '../core/workspace.ts';
-import { Project } from '../project/project.ts';
 import { readErrors } from '../errors/logs/index.ts';
 import { diagnosticOf, LogObserver } from '../errors/timeline/log-observer.ts';
 import type { Problem } from '../errors/timeline/problem.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
+import { Project } from '../project/project.ts';
 
 const POLL_MS = 200;
 const MAX_READ_BYTES = 1024 * 1024;

@@ -4,7 +4,7 @@ import { askServer, isListening, portOf } from '../core/local-http.ts';
 import type { Job } from '../core/runner/job.ts';
 import { listenersOfTree, listenersOn, type Listener } from '../core/runner/sockets.ts';
 import { duration } from '../core/text.ts';
-import type { ServicePlan } from '../project/framework.ts';
+import type { ServicePlan } from '../project/abilities/dev-server.ts';
 
 export interface Ready {
   url: string;
@@ -34,9 +34,8 @@ const LOCAL_URL = /https?:\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d{
 const CLAIMED_PORT = /(?:listening|running|started)\b[^\n]{0,40}?(?:port:? |:|on )(\d{4,5})\b/i;
 const REFUSED_PORT =
   /(?:EADDRINUSE[^\n]{0,80}:|Port |listen on [^\n]{0,40}:)(\d{2,5})\b(?: is already in use| \(reason: Address|$|\))/m;
-/** A watcher (nodemon, tsx, node --watch, Django's) stays alive after the server under it has died. */
-const WATCHED_CRASH =
-  /^(?:\[\S+\] )?(?:Node\.js v\d|Failed running|Completed running)|app crashed|^Exception in thread django-main-thread:\n[^]*?^[\w.]+: /m;
+/** A watcher (nodemon, tsx, node --watch) stays alive after the server under it has died. */
+const WATCHED_CRASH = /^(?:\[\S+\] )?(?:Node\.js v\d|Failed running|Completed running)|app crashed/m;
 
 /** `localhost` reaches either loopback address, and Next blocks its dev resources on other hosts. */
 function asLocalhost(url: string): string {
@@ -97,6 +96,10 @@ export class Readiness {
     return { failure: `did not answer HTTP within ${duration(timeoutMs)}` };
   }
 
+  private hasCrashed(output: string): boolean {
+    return WATCHED_CRASH.test(output) || this.expected.some(({ dev }) => dev?.crash?.test(output));
+  }
+
   /** Whether this has been asked about for so long. */
   private hasLasted(what: string, ms: number): boolean {
     if (!this.since.has(what)) this.since.set(what, Date.now());
@@ -131,7 +134,7 @@ export class Readiness {
   /** One script can start several servers, and the page is of no use before its API is up. */
   private awaitsSiblings(output: string, listeners: Listener[] | undefined): boolean {
     const open = new Set(listeners?.map(({ port }) => port)).size;
-    const hasDied = WATCHED_CRASH.test(output) || / exited with code /.test(output);
+    const hasDied = this.hasCrashed(output) || / exited with code /.test(output);
     return !!listeners && open < this.expected.length && !hasDied && !this.hasLasted('siblings', SIBLINGS_MS);
   }
 
@@ -144,7 +147,7 @@ export class Readiness {
   private async stalled(output: string): Promise<NotReady | undefined> {
     if (this.expected.length > 1) return undefined;
     const takenPort = await this.takenPort(output);
-    const hasCrashed = WATCHED_CRASH.test(output);
+    const hasCrashed = this.hasCrashed(output);
     if (!(takenPort || hasCrashed) || !this.hasLasted('stalled', hasCrashed ? 0 : STALLED_MS)) return undefined;
     return { failure: 'died while starting', takenPort };
   }

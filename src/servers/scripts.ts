@@ -1,8 +1,8 @@
 import { ToolError } from '../core/errors.ts';
 import { assertInertArgs, type Command } from '../core/runner/command.ts';
 import { clip, didYouMean, listed } from '../core/text.ts';
-import type { Package, Script } from '../project/package.ts';
 import type { Target } from '../project/framework.ts';
+import type { Package, Script } from '../project/package.ts';
 import { assertHarmless } from './destructive-scripts.ts';
 
 /** Where package.json and composer.json both have the script, `target: backend` picks Composer's. */

@@ -4,31 +4,36 @@ import { ToolError } from '../core/errors.ts';
 import type { Command } from '../core/runner/command.ts';
 import type { ServiceSetting } from '../core/settings/definitions.ts';
 import { listed } from '../core/text.ts';
+import type { ServicePlan } from '../project/abilities/dev-server.ts';
+import type { Framework, Target } from '../project/framework.ts';
 import type { Package, Script } from '../project/package.ts';
 import { folderList, Project, type Scope } from '../project/project.ts';
-import type { ServicePlan, Stack, Target } from '../project/framework.ts';
 import { findScript, scriptCommand } from './scripts.ts';
 
-const PART = '(?:api|server|backend|client|frontend|web|app|ui|vite)';
-/** Names of scripts that start a server, the likeliest first. */
-const SERVER_SCRIPTS = [
-  /^dev$/,
-  new RegExp(`^(?:dev[:-]${PART}|${PART}[:-](?:dev|watch)|start[:-]dev|develop)$`),
-  new RegExp(`^(?:${PART}|start[:-]${PART}|${PART}[:-]start|serve[:-]${PART})$`),
-  /^(?:start|serve)$/,
-];
+const PARTS = ['api', 'server', 'backend', 'client', 'frontend', 'web', 'app', 'ui'];
+
+/** Names of scripts that start a server, the likeliest first. One may be named after its framework. */
+function serverScripts(pkg: Package): RegExp[] {
+  const part = `(?:${[...PARTS, ...pkg.frameworks.map(({ name }) => name)].join('|')})`;
+  return [
+    /^dev$/,
+    new RegExp(`^(?:dev[:-]${part}|${part}[:-](?:dev|watch)|start[:-]dev|develop)$`),
+    new RegExp(`^(?:${part}|start[:-]${part}|${part}[:-]start|serve[:-]${part})$`),
+    /^(?:start|serve)$/,
+  ];
+}
 
 function withPort(command: Command, port: number | undefined): Command {
   return port ? { ...command, env: { ...command.env, PORT: String(port) } } : command;
 }
 
 /** The stacks whose servers a script starts, the one with the pages first. */
-function stacksStartedBy(pkg: Package, text: string): Stack[] {
-  const started = pkg.stacks.map(({ stack }) => stack).filter(({ dev }) => dev?.startedBy?.test(text));
+function stacksStartedBy(pkg: Package, text: string): Framework[] {
+  const started = pkg.frameworks.filter(({ dev }) => dev?.startedBy?.test(text));
   return started.toSorted((a, b) => rank(pkg, a) - rank(pkg, b));
 }
 
-function rank(pkg: Package, stack: Stack | undefined): number {
+function rank(pkg: Package, stack: Framework | undefined): number {
   if (stack?.dev?.servesPages?.(pkg)) return 0;
   return stack?.target === 'backend' ? 2 : 1;
 }
@@ -61,12 +66,13 @@ function scriptPlan(pkg: Package, script: Script): ServicePlan {
 /** What one package needs: a server for each of its stacks, by its own scripts where it has them. */
 export function plansFor(pkg: Package): ServicePlan[] {
   const scripts = pkg.scripts().filter(({ ecosystem }) => ecosystem !== 'composer');
-  const scripted = SERVER_SCRIPTS.flatMap((names) => scripts.filter(({ name }) => names.test(name))).map((script) =>
-    scriptPlan(pkg, script),
-  );
+  const scripted = serverScripts(pkg)
+    .flatMap((names) => scripts.filter(({ name }) => names.test(name)))
+    .map((script) => scriptPlan(pkg, script));
   const plans: ServicePlan[] = [];
-  const isCovered = (stack: Stack): boolean => plans.some(({ stacks }) => stacks.some(({ dev }) => dev === stack.dev));
-  const withServers = pkg.stacks.map(({ stack }) => stack).filter(({ dev }) => dev);
+  const isCovered = (stack: Framework): boolean =>
+    plans.some(({ stacks }) => stacks.some(({ dev }) => dev === stack.dev));
+  const withServers = pkg.frameworks.filter(({ dev }) => dev);
   for (const stack of withServers) {
     const plan = scripted.find(({ stacks }) => stacks.includes(stack) && !stacks.some(isCovered));
     if (plan && !isCovered(stack)) plans.push(plan);
@@ -96,14 +102,14 @@ function isFor(target: Target | undefined, { stacks }: ServicePlan): boolean {
 
 /** Whether it only builds the assets of a back end's own pages, as the Vite that comes with Laravel does. */
 export function servesAssets({ pkg, stacks }: ServicePlan): boolean {
-  const hasOwnPages = pkg.stacks.some(({ stack }) => stack.target === 'backend' && stack.dev?.servesPages);
+  const hasOwnPages = pkg.frameworks.some(({ target, dev }) => target === 'backend' && dev?.servesPages);
   return hasOwnPages && stacks.length > 0 && stacks.every(({ target }) => target !== 'backend');
 }
 
 /** A monorepo's root starts its members if it has a script for that; else one front end starts with every back end. */
 function workspacePlans(packages: Package[], target: Target | undefined): ServicePlan[] {
   const root = packages.find((pkg) => pkg.dir.relative === '.');
-  const members = packages.filter((pkg) => pkg !== root && pkg.stacks.some(({ stack }) => stack.dev));
+  const members = packages.filter((pkg) => pkg !== root && pkg.frameworks.some(({ dev }) => dev));
   const own = root ? plansFor(root) : [];
   const [first] = own;
   if (first && first.stacks.length === 0 && (!target || members.length === 0)) {
@@ -133,7 +139,12 @@ function workspacePlans(packages: Package[], target: Target | undefined): Servic
     );
   }
   // Beside a front end, a back end is its API, and shows no pages that would need assets.
-  const needed = ofMembers.filter((plan) => frontends.length === 0 || !servesAssets(plan) || plan.pkg.uses('inertia'));
+  const needed = ofMembers.filter(
+    (plan) =>
+      frontends.length === 0 ||
+      !servesAssets(plan) ||
+      plan.pkg.frameworks.some(({ servedByBackend }) => servedByBackend),
+  );
   return [...ownKnown.filter((plan) => isFor(target, plan)), ...needed];
 }
 

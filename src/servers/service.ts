@@ -10,15 +10,15 @@ import { workingFolderOf } from '../core/runner/process-table.ts';
 import { oneLine } from '../core/text.ts';
 import { Queue } from '../core/waiting.ts';
 import { isInside } from '../core/workspace.ts';
+import { SourceLocator } from '../errors/source-maps/source-locator.ts';
+import { diagnosticOf, LogObserver } from '../errors/timeline/log-observer.ts';
+import { Timeline, type Observer, type Report } from '../errors/timeline/timeline.ts';
+import type { BuildCheck } from '../project/abilities/build-check.ts';
+import type { ServicePlan } from '../project/abilities/dev-server.ts';
+import type { LoggedError } from '../project/abilities/log-format.ts';
 import type { Package } from '../project/package.ts';
 import { Project } from '../project/project.ts';
 import { Revisions, type Edits } from '../source/revisions/revisions.ts';
-import { SourceLocator } from '../errors/source-maps/source-locator.ts';
-import type { ServicePlan } from '../project/framework.ts';
-import type { BuildCheck } from '../project/abilities/build-check.ts';
-import type { LoggedError } from '../project/abilities/log-format.ts';
-import { diagnosticOf, LogObserver } from '../errors/timeline/log-observer.ts';
-import { Timeline, type Observer, type Report } from '../errors/timeline/timeline.ts';
 import { followFiles } from './log-files.ts';
 import type { Ready } from './readiness.ts';
 
@@ -99,7 +99,7 @@ export class Service implements Observer {
     this.ready = ready;
     const pkg = this.servedPackage(ready);
     this.app.use(SourceLocator).addOrigin(ready.url, pkg.dir);
-    const stacks = this.plan.stacks.length > 0 ? this.plan.stacks : pkg.stacks.map(({ stack }) => stack);
+    const stacks = this.plan.stacks.length > 0 ? this.plan.stacks : pkg.frameworks;
     const diagnose = (error: LoggedError): Promise<Diagnostic> => diagnosticOf(this.app, error, pkg.dir);
     this.buildCheck = stacks[0]?.dev?.buildCheck?.({ url: ready.url, pkg, job: this.job, diagnose }, this.app);
     this.timeline.passed(this.startKey, this.job.startedAt);
@@ -186,9 +186,9 @@ export class Service implements Observer {
       if (diagnostic.file) this.suspects.set(diagnostic.file, diagnostic);
       return undefined;
     }
-    const isNodeServer = this.plan.stacks.some(({ name }) => name === 'express' || name === 'fastify');
+    const needsRestart = this.plan.stacks.some(({ dev }) => dev?.needsRestart);
     const editedAt = statOf(this.app.workspace.find(diagnostic.file ?? '\0')?.absolute ?? '')?.mtimeMs ?? 0;
-    if (isNodeServer && editedAt > this.job.startedAt && !this.restartsItself) {
+    if (needsRestart && editedAt > this.job.startedAt && !this.restartsItself) {
       diagnostic.note = `${this.plan.name} runs the code from before your edit: proc {action: "restart", processId: "${this.job.id}"}`;
     }
     if (fatal) this.lastFatal = Date.now();

@@ -1,8 +1,8 @@
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import sirv from 'sirv';
-import { Workspace } from '../core/workspace.ts';
 import { isLocalUrl } from '../core/local-hosts.ts';
+import { Workspace } from '../core/workspace.ts';
 
 /** The files that one URL path can stand for. */
 const ENDINGS = ['', '.html', '/index.html'];

@@ -5,9 +5,10 @@ import { CONFIG_FILE, type Settings } from '../core/settings/definitions.ts';
 import type { Launch } from '../core/settings/launch.ts';
 import { rootProblem } from '../core/settings/root.ts';
 import { Queue } from '../core/waiting.ts';
+import { FRAMEWORKS } from '../frameworks/index.ts';
+import { Frameworks } from '../project/framework.ts';
 import { routePhp } from '../servers/containers/php/routing.ts';
 import { Backups } from '../source/edits/backups.ts';
-import { STACKS } from '../frameworks/index.ts';
 import { guardTestDatabases } from '../workflows/test-databases/guard.ts';
 import type { Catalog, Entry } from './catalog.ts';
 
@@ -122,7 +123,8 @@ export class Host {
       const problem = rootProblem(root, chosen);
       if (problem) throw new ToolError(problem);
       const { settings, warnings } = this.configured(root);
-      const app = new App(root, settings, STACKS);
+      const app = new App(root, settings, FRAMEWORKS);
+      app.use(Frameworks).all = FRAMEWORKS;
       app.runner.guard = (command, call) => guardTestDatabases(app, command, call);
       app.runner.router = (command, call) => routePhp(app, command, call);
       // At once, since the user's own dev server may be serving them. The first call tells of a failure.

@@ -1,10 +1,10 @@
 import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import { clip } from '../../core/text.ts';
-import type { RequestEvent } from '../../protocol/events.ts';
-import { explainFailures, type Failure } from '../failed-requests.ts';
 import { isBuild, type Problem } from '../../errors/timeline/problem.ts';
 import { Timeline } from '../../errors/timeline/timeline.ts';
+import type { RequestEvent } from '../../protocol/events.ts';
+import { explainFailures, type Failure } from '../failed-requests.ts';
 import { HUNG_UP } from './outage.ts';
 import { isFailure, type HttpEntry } from './traffic-log.ts';
 

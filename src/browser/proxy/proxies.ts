@@ -5,8 +5,8 @@ import { freePort, isListening, portOf } from '../../core/local-http.ts';
 import { Registry } from '../../core/registry.ts';
 import { didYouMean, listed } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
-import { resolveUrl } from '../urls.ts';
 import { DevServers } from '../../servers/dev-servers.ts';
+import { resolveUrl } from '../urls.ts';
 import { isSameServer, upstreamAt } from './addresses.ts';
 import type { ReverseProxy } from './proxy.ts';
 

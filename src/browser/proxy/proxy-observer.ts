@@ -1,12 +1,12 @@
 import type { App } from '../../core/app.ts';
 import { clip } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
-import type { PageReport } from '../../protocol/reports.ts';
-import { meaningOf, traceInPage } from '../page-errors.ts';
 import { LoadedTexts } from '../../errors/source-maps/loaded-texts.ts';
 import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
-import { withTemplateLine } from '../template-line.ts';
 import { Timeline, type Observer } from '../../errors/timeline/timeline.ts';
+import type { PageReport } from '../../protocol/reports.ts';
+import { meaningOf, traceInPage } from '../page-errors.ts';
+import { withTemplateLine } from '../template-line.ts';
 import { FailedRequests } from './failed-requests.ts';
 import type { PageSession } from './page-sessions.ts';
 import type { ReverseProxy } from './proxy.ts';

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { nextMoment, type Moment } from '../../core/cursor.ts';
+import type { Trace } from '../../errors/source-maps/source-locator.ts';
 import type { Timings } from '../../protocol/reports.ts';
 import { URL_LIMIT } from '../../protocol/runtime.ts';
-import type { Trace } from '../../errors/source-maps/source-locator.ts';
 import { BodyCopy } from './body-copy.ts';
 
 interface Logged extends Moment {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Node } from 'oxc-parser';
 import { oneLine } from '../../core/text.ts';
-import type { PageDriver } from '../driver.ts';
 import { isFunction, keyOf, unwrapped, walk } from '../../source/syntax/walk.ts';
+import type { PageDriver } from '../driver.ts';
 
 export interface Condition {
   condition: string;

@@ -4,6 +4,7 @@ import { lookup } from 'mrmime';
 import { ToolError } from '../../core/errors.ts';
 import { statOf } from '../../core/files.ts';
 import { counted } from '../../core/text.ts';
+import type { Loaded } from '../../errors/source-maps/loaded-texts.ts';
 import type { CommandName, CommandResult, Evaluated, ModuleCall, PageCommands } from '../../protocol/commands.ts';
 import type { DomCommands, PointerTarget, Target } from '../../protocol/dom.ts';
 import type { PageEvent } from '../../protocol/events.ts';
@@ -19,7 +20,6 @@ import {
   withRetries,
 } from '../retries.ts';
 import { assertWebUrl } from '../urls.ts';
-import type { Loaded } from '../../errors/source-maps/loaded-texts.ts';
 import type { RunOptions, TabChannel } from './channel.ts';
 import { moveTab, settleTab } from './movement.ts';
 

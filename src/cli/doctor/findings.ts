@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { findBrowser } from '../../browser/playwright/find-browser.ts';
+import { BrowserHost } from '../../browser/playwright/host.ts';
 import type { App } from '../../core/app.ts';
 import { distFile } from '../../core/dist.ts';
 import { messageOf, ToolError } from '../../core/errors.ts';
@@ -6,14 +8,12 @@ import { statOf, textOf } from '../../core/files.ts';
 import { stringEntries, strings } from '../../core/json.ts';
 import { firstLineOf } from '../../core/runner/own-programs.ts';
 import { findOnPath, programNotFound, searchPath } from '../../core/runner/programs.ts';
-import { listed, oneLine } from '../../core/text.ts';
-import { findBrowser } from '../../browser/playwright/find-browser.ts';
-import { BrowserHost } from '../../browser/playwright/host.ts';
-import { COMPOSE_NAMES } from '../../servers/containers/compose/files.ts';
-import { inVendor } from '../../project/php/composer-packages.ts';
-import type { Package } from '../../project/package.ts';
-import { Project } from '../../project/project.ts';
 import type { Settings } from '../../core/settings/definitions.ts';
+import { listed, oneLine } from '../../core/text.ts';
+import type { Package } from '../../project/package.ts';
+import { inVendor } from '../../project/php/composer-packages.ts';
+import { Project } from '../../project/project.ts';
+import { COMPOSE_NAMES } from '../../servers/containers/compose/files.ts';
 import { CLIENTS } from '../init/clients.ts';
 
 /** `problem`: something that this workspace needs does not work. `note`: worth knowing, and nothing more. */

@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { findBrowser } from '../../browser/playwright/find-browser.ts';
 import { messageOf, ToolError } from '../../core/errors.ts';
 import { statOf } from '../../core/files.ts';
 import { firstLineOf, runShown } from '../../core/runner/own-programs.ts';
-import { findBrowser } from '../../browser/playwright/find-browser.ts';
 import { installSystemBrowser, systemInstallCommand } from './package-managers.ts';
 
 const DOWNLOAD_MINUTES = 5;

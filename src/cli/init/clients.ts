@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { jsonConfig } from './json-config.ts';
 import type { ConfigFormat } from './entry.ts';
+import { jsonConfig } from './json-config.ts';
 import { tomlConfig } from './toml-config.ts';
 
 export interface Client {

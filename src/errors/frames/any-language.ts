@@ -1,4 +1,4 @@
-import { frameAt, LONGEST_FRAME, type Frame } from './frame.ts';
+import { frameAt, LONGEST_FRAME, type Frame } from '../../core/frame.ts';
 import { parseFrame } from './javascript.ts';
 import { phpFrames } from './php.ts';
 import { pythonFrame } from './python.ts';

@@ -1,4 +1,4 @@
-import { frameAt, LONGEST_FRAME, type Frame } from './frame.ts';
+import { frameAt, LONGEST_FRAME, type Frame } from '../../core/frame.ts';
 
 const MAX_FRAMES = 60;
 /** Made up by an engine or a compiler, so not to be found in the source. */

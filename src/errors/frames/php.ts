@@ -1,4 +1,4 @@
-import { LONGEST_FRAME, type Frame } from './frame.ts';
+import { LONGEST_FRAME, type Frame } from '../../core/frame.ts';
 
 /** `#0 file(1): call()`, or with a number alone. */
 const NUMBERED = /^(?:#\d+| *\d+) (?:(\S.*?)\((\d+)\)|\[internal function\]): (.*)$/;

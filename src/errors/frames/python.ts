@@ -1,4 +1,4 @@
-import type { Frame } from './frame.ts';
+import type { Frame } from '../../core/frame.ts';
 
 /** pytest puts `E` before the lines of a traceback that it quotes. */
 const FRAME = /^\s*(?:E\s+)?File "([^"]{1,1000})", line (\d{1,9})(?:, in (\S+))?/;

@@ -1,4 +1,4 @@
-import type { Frame } from './frame.ts';
+import type { Frame } from '../../core/frame.ts';
 
 /** RSpec puts `#` before each line. */
 const FRAME = /^\s*(?:from |# )?((?:[A-Z]:)?[^\s:][^:]{0,500}\.\w+):(\d{1,9})(?::in [`']([^']*)'|$)/;

@@ -1,11 +1,11 @@
-import type { LogFormat, LoggedError } from '../../project/abilities/log-format.ts';
-import { frameworkLogFormats } from './frameworks/index.ts';
 import { nextLogFormats } from '../../frameworks/next/log.ts';
-import { nodeLogFormats } from './node.ts';
 import { nuxtLogFormats } from '../../frameworks/nuxt/log.ts';
-import { phpLogFormats } from './php/index.ts';
 import { viteLogFormats } from '../../frameworks/vite/log.ts';
 import { webpackLogFormats } from '../../frameworks/webpack/log.ts';
+import type { LogFormat, LoggedError } from '../../project/abilities/log-format.ts';
+import { frameworkLogFormats } from './frameworks/index.ts';
+import { nodeLogFormats } from './node.ts';
+import { phpLogFormats } from './php/index.ts';
 
 /** Every format is tried on every log, since one script can start anything. Node's is the least particular. */
 const FORMATS: LogFormat[] = [

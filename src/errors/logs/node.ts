@@ -1,8 +1,8 @@
+import { frameAt, type Frame } from '../../core/frame.ts';
 import { isObject, stringEntries, tryParseJson } from '../../core/json.ts';
-import { frameAt, type Frame } from '../frames/frame.ts';
+import { skipWhile, type LogFormat, type LoggedError } from '../../project/abilities/log-format.ts';
 import { parseFrame, parseStack } from '../frames/javascript.ts';
 import { isServed } from '../source-maps/source-paths.ts';
-import { skipWhile, type LogFormat, type LoggedError } from '../../project/abilities/log-format.ts';
 
 const ERROR_NAME = /\b(?:[A-Z]\w{0,60})?(?:Error|Exception)(?: \[\w+\])?(?::|$)/;
 const LONGEST_MESSAGE = 20;

@@ -1,9 +1,9 @@
-import type { Frame } from '../frames/frame.ts';
-import { pythonFrame } from '../frames/python.ts';
+import type { Frame } from '../../core/frame.ts';
 import { skipWhile, type LogFormat } from '../../project/abilities/log-format.ts';
+import { pythonFrame } from '../frames/python.ts';
 
 const EXCEPTION = /^(?:[\w<>]+\.)*(\w+)(:.*)?$/;
-/** Added by src/probes/django_serve.py. */
+/** Added by the script that starts the server. */
 const TEMPLATE = /^In template "(.{1,1000})", line (\d{1,9})$/;
 const CHAINED = /^(?:The above exception was the direct cause|During handling of the above exception)/;
 const SERVER_THREAD = 'Exception in thread django-main-thread:';

@@ -1,6 +1,6 @@
-import type { Frame } from '../frames/frame.ts';
-import { rubyFrame } from '../frames/ruby.ts';
+import type { Frame } from '../../core/frame.ts';
 import { skipWhile, type LogFormat } from '../../project/abilities/log-format.ts';
+import { rubyFrame } from '../frames/ruby.ts';
 
 /** How Ruby's two parsers begin the message of a syntax error. */
 const SYNTAX = /((?:[A-Z]:)?\/[^:]{1,500}\.\w+):(\d{1,9}): ((?:syntax error|unterminated|unexpected|Invalid).*)/;

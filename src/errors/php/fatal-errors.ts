@@ -1,4 +1,4 @@
-import type { Frame } from '../frames/frame.ts';
+import type { Frame } from '../../core/frame.ts';
 import { appFrames } from './frames.ts';
 
 const START = /^\s*(?:\[[^\]]{5,40}\] )*(?:PHP )?(Fatal error|Parse error|Warning): +(.*)$/;

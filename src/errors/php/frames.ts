@@ -1,7 +1,7 @@
-import type { Frame } from '../frames/frame.ts';
-import { phpFrames } from '../frames/php.ts';
+import type { Frame } from '../../core/frame.ts';
 import { bladePlace } from '../../frameworks/laravel/blade-lines.ts';
 import { livewirePlace } from '../../frameworks/laravel/livewire-lines.ts';
+import { phpFrames } from '../frames/php.ts';
 
 const CODEIGNITER_FOLDERS: Record<string, string> = {
   APPPATH: 'app/',

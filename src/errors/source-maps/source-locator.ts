@@ -3,16 +3,16 @@ import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import { placeText, type Diagnostic, type Place } from '../../core/diagnostic.ts';
 import { statOf, textOf } from '../../core/files.ts';
+import type { Frame } from '../../core/frame.ts';
 import { isLocalHost } from '../../core/local-hosts.ts';
 import { clip } from '../../core/text.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
-import { maskFileText } from '../../source/files/masking.ts';
-import type { Frame } from '../frames/frame.ts';
+import { hotModuleIn, isTurbopackChunk, lineInChunk } from '../../frameworks/next/turbopack.ts';
 import { Project } from '../../project/project.ts';
+import { maskFileText } from '../../source/files/masking.ts';
 import { evalModuleIn, EvalModules } from './eval-modules.ts';
 import { Scripts, type Script } from './scripts.ts';
 import { isLibrary, isServed, pathIn } from './source-paths.ts';
-import { hotModuleIn, isTurbopackChunk, lineInChunk } from '../../frameworks/next/turbopack.ts';
 
 export type Trace = Partial<Place> & Pick<Diagnostic, 'callers' | 'unmapped'>;
 

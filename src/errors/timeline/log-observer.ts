@@ -1,14 +1,14 @@
 import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
+import { textOf } from '../../core/files.ts';
 import type { Job } from '../../core/runner/job.ts';
 import type { OutputChunk } from '../../core/runner/output-log.ts';
-import { textOf } from '../../core/files.ts';
 import { clip } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
-import { SourceLocator } from '../source-maps/source-locator.ts';
 import type { LoggedError } from '../../project/abilities/log-format.ts';
 import { readErrors } from '../logs/index.ts';
+import { SourceLocator } from '../source-maps/source-locator.ts';
 import { essenceOf, isEcho } from './messages.ts';
 import { Timeline, type Observer, type Report } from './timeline.ts';
 

@@ -1,8 +1,6 @@
-import type { ChangeSet } from '../../source/edits/change-set.ts';
-import type { ApiRouteRequest, PlannedApiRoute } from '../../project/abilities/generators.ts';
+import type { ApiRouteRequest, GeneratorContext, Routed, Staged } from '../../project/abilities/generators.ts';
 import { Generation, phpFile } from '../php/generation.ts';
 import { parseApiRoute, pathOf, type ApiRoute } from '../php/route-path.ts';
-import type { Package } from '../../project/package.ts';
 import { addRoutes } from './route-file.ts';
 
 function controllerFile({ controller, methods, parameters }: ApiRoute): string {
@@ -25,11 +23,10 @@ function controllerFile({ controller, methods, parameters }: ApiRoute): string {
 }
 
 /** Stages a controller and its routes, and gives the path they answer at. */
-export async function planCodeIgniterApiRoute(
-  changes: ChangeSet,
-  pkg: Package,
+export default async function planCodeIgniterApiRoute(
   request: ApiRouteRequest,
-): Promise<PlannedApiRoute> {
+  { changes, pkg }: GeneratorContext,
+): Promise<Routed & Staged> {
   const route = parseApiRoute(request);
   const generation = new Generation(changes, pkg);
   const uri = pathOf(route.segments, () => '(:segment)') || '/';

@@ -2,10 +2,10 @@ import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { strings, type JsonObject } from '../../core/json.ts';
 import { counted, listed } from '../../core/text.ts';
+import type { Package } from '../../project/package.ts';
+import { runScript } from '../../project/php/php.ts';
 import { erasingConsequence, optionValues, type Invocation } from '../php/command-policy.ts';
 import { erasedBy, phpFilesIn, seederFiles } from '../php/erasures.ts';
-import { runScript } from '../../project/php/php.ts';
-import type { Package } from '../../project/package.ts';
 import { sparkPolicy } from './spark.ts';
 
 /** Boots as spark does, and chooses migrations as its migrate and migrate:rollback commands do. */

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { distFile } from '../../core/dist.ts';
+import type { Folder } from '../../project/folder.ts';
+import type { Framework } from '../../project/framework.ts';
 import { composerVersion, inVendor } from '../../project/php/composer-packages.ts';
 import { phpCommand } from '../../project/php/php.ts';
-import type { Folder } from '../../project/folder.ts';
-import type { Stack } from '../../project/framework.ts';
 import { builtInServer, dailyLogs, PHP_ANNOUNCEMENT } from '../php/built-in-server.ts';
 
 const USUAL_PORT = 8080;
@@ -14,8 +14,9 @@ export function systemFile(pkg: Folder, name: string): string | undefined {
   return pkg.first(...PACKAGES.map((framework) => inVendor(pkg, `${framework}/system/${name}`)), `system/${name}`);
 }
 
-export const codeigniter: Stack = {
+export const codeigniter: Framework = {
   name: 'codeigniter',
+  versions: '>=4.4 <5',
   target: 'backend',
   dataFolders: { beside: 'spark', paths: ['writable'] },
   detect(pkg) {
@@ -26,6 +27,7 @@ export const codeigniter: Stack = {
     return version === undefined ? undefined : { version };
   },
   dev: {
+    isPhp: true,
     startedBy: /\bspark +serve\b/,
     portArgs: (port) => ['--port', String(port)],
     announcement: PHP_ANNOUNCEMENT,
@@ -42,4 +44,11 @@ export const codeigniter: Stack = {
     servesPages: (pkg) => pkg.dir.relative === '.',
     logFiles: (pkg) => dailyLogs(pkg, 'writable/logs/log'),
   },
+  routes: () => import('./routes.ts'),
+  generators: { apiRoute: () => import('./api-route.ts') },
+  templates: {
+    codeigniter: async () => (await import('./template.ts')).codeigniterTemplate,
+    'codeigniter-react': async () => (await import('./template.ts')).codeigniterReact,
+  },
+  image: () => import('./image.ts'),
 };

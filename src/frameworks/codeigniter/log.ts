@@ -1,6 +1,6 @@
+import { endOfTrace } from '../../errors/logs/php/end-of-trace.ts';
 import { appFrames } from '../../errors/php/frames.ts';
 import { serverError, skipWhile, type LogFormat } from '../../project/abilities/log-format.ts';
-import { endOfTrace } from '../../errors/logs/php/end-of-trace.ts';
 
 const HEADER = /^([A-Z]+) - \d{4}-\d\d-\d\d [\d:.]+ --> (.*)$/;
 const ERROR_LEVEL = /^(?:ERROR|CRITICAL|ALERT|EMERGENCY)$/;

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { ToolError } from '../../core/errors.ts';
 import { clip, lines, positionAt } from '../../core/text.ts';
-import { compactOutput } from '../php/console-run.ts';
-import { assertInstalled } from '../php/framework-app.ts';
+import type { FoundRoute, RouteReader } from '../../project/abilities/routes.ts';
+import type { Package } from '../../project/package.ts';
 import { assertPhp, phpCommand } from '../../project/php/php.ts';
 import { shortName } from '../../source/syntax/php-source.ts';
-import type { Package } from '../../project/package.ts';
 import { joinPath } from '../../workflows/routes/route-path.ts';
-import type { FoundRoute, RouteReader } from '../../project/abilities/routes.ts';
+import { compactOutput } from '../php/console-run.ts';
+import { assertInstalled } from '../php/framework-app.ts';
 import { handlerPlace } from '../php/handler-place.ts';
 
 const ROUTES_FILE = 'app/Config/Routes.php';
@@ -58,9 +58,8 @@ function routeOf(pkg: Package, [verb = '', pattern = '', name = '', handler = ''
   };
 }
 
-export const codeigniterRoutes: RouteReader = {
+const codeigniterRoutes: RouteReader = {
   name: 'codeigniter',
-  applies: (pkg) => pkg.uses('codeigniter'),
   async read(pkg, { app, call }) {
     assertPhp(app, pkg);
     assertInstalled(pkg);
@@ -91,3 +90,5 @@ export const codeigniterRoutes: RouteReader = {
     return { routes: [...merged.values()] };
   },
 };
+
+export default [codeigniterRoutes];

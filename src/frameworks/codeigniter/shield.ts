@@ -4,11 +4,11 @@ import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { entriesOf } from '../../core/files.ts';
 import { clip, lines } from '../../core/text.ts';
-import { changeComposerPackages } from '../php/composer-change.ts';
-import { composerVersion, isInstalled } from '../../project/php/composer-packages.ts';
-import { runScript } from '../../project/php/php.ts';
 import { Folder } from '../../project/folder.ts';
 import type { Package } from '../../project/package.ts';
+import { composerVersion, isInstalled } from '../../project/php/composer-packages.ts';
+import { runScript } from '../../project/php/php.ts';
+import { changeComposerPackages } from '../php/composer-change.ts';
 import { systemFile } from './index.ts';
 import { runSpark } from './spark.ts';
 

@@ -1,6 +1,8 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
+import type { Package } from '../../project/package.ts';
+import { phpCommand } from '../../project/php/php.ts';
 import { listCommands } from '../php/command-list.ts';
 import {
   checkedInvocation,
@@ -14,8 +16,6 @@ import {
 } from '../php/command-policy.ts';
 import { runConsole, type ConsoleResult } from '../php/console-run.ts';
 import { envValue } from '../php/framework-app.ts';
-import { phpCommand } from '../../project/php/php.ts';
-import type { Package } from '../../project/package.ts';
 
 export interface SparkCommand {
   name: string;

@@ -1,58 +1,12 @@
-import { randomBytes } from 'node:crypto';
 import { cpSync, readdirSync } from 'node:fs';
-import { installNodePackages } from '../../workflows/generate/scaffold/node-packages.ts';
-import type { Site } from '../../project/site.ts';
 import type { Template } from '../../project/abilities/template.ts';
+import type { Site } from '../../project/site.ts';
+import { composerStep, createProject } from '../php/skeleton.ts';
+import { addReact } from '../php/with-react.ts';
 
 const FRAMEWORK = 'vendor/codeigniter4/framework';
 /** What is the package's own. All else that it holds is the app's, under whatever names this release uses. */
 const NOT_THE_APPS = /^(?:system$|composer\.|\.git|README|LICENSE|CHANGELOG)/;
-
-function composer(...args: string[]): { program: string; args: string[] } {
-  return { program: 'composer', args: [...args, '--no-interaction', '--no-progress'] };
-}
-
-/** Composer takes the newest skeleton that the installed PHP can run. */
-function createProject(site: Site, skeleton: string): { program: string; args: string[] } {
-  return composer('create-project', skeleton, site.name, '--no-install', '--no-scripts', '--remove-vcs');
-}
-
-/** Offline, the font would be the app's first error. Laravel 12 links it in the page; from 13, Vite downloads it. */
-function removeWebFont(site: Site): void {
-  const remove = (file: string, pattern: RegExp): void => {
-    if (site.has(file)) site.write({ [file]: site.text(file).replace(pattern, '') });
-  };
-  remove('resources/views/welcome.blade.php', /^.*(?:<!-- Fonts -->|fonts\.bunny\.net|@fonts).*\n+/gm);
-  remove(site.viteConfig, /^import .*laravel-vite-plugin\/fonts.*\n|^( *)fonts: \[\n[^]*?^\1\],\n/gm);
-}
-
-/** Laravel's skeleton, with what its own scripts would add: a key and an SQLite database. */
-export async function createLaravel(site: Site): Promise<void> {
-  await site.generate(createProject(site, 'laravel/laravel'), 'artisan');
-  const key = `APP_KEY=base64:${randomBytes(32).toString('base64')}`;
-  const example = site.text('.env.example');
-  const env = /^APP_KEY=/m.test(example) ? example.replace(/^APP_KEY=.*$/m, key) : `${key}\n${example}`;
-  site.write({ '.env': env, 'database/database.sqlite': '' });
-  removeWebFont(site);
-}
-
-export async function installLaravel(site: Site): Promise<void> {
-  if (!site.work.install) {
-    site.work.notes.push('Once it is installed, call artisan {command: "migrate"}: sessions need their table.');
-    return;
-  }
-  await site.run(composer('install'));
-  await site.run({ program: 'php', args: ['artisan', 'migrate', '--force', '--no-interaction'] });
-}
-
-export const laravel: Template = {
-  origin: 'laravel/laravel',
-  async build(site) {
-    await createLaravel(site);
-    await installLaravel(site);
-    await installNodePackages(site, 'vite');
-  },
-};
 
 /** The framework's package ships the files of the app starter, which only differ in where `system` is. */
 async function skeletonFromFramework(site: Site): Promise<void> {
@@ -70,7 +24,7 @@ async function skeletonFromFramework(site: Site): Promise<void> {
     },
     '.gitignore': '/vendor\n/build\n/writable/*/*\n!/writable/*/index.html\n/writable/*.sqlite\n.env\n',
   });
-  await site.run(composer('install'));
+  await site.run(composerStep('install'));
   const files = readdirSync(site.pathOf(FRAMEWORK)).filter((name) => !NOT_THE_APPS.test(name));
   for (const file of files) {
     cpSync(site.pathOf(`${FRAMEWORK}/${file}`), site.pathOf(file), { recursive: true });
@@ -85,12 +39,12 @@ async function skeletonFromFramework(site: Site): Promise<void> {
   }
 }
 
-export async function createCodeIgniter(site: Site): Promise<void> {
+async function createCodeIgniter(site: Site): Promise<void> {
   const instead =
     'codeigniter4/appstarter could not be had, so the same skeleton was made from codeigniter4/framework, which is now installed.';
   const isOfficial = await site.tryGenerator(createProject(site, 'codeigniter4/appstarter'), 'spark', instead);
   if (!isOfficial) await skeletonFromFramework(site);
-  else if (site.work.install) await site.run(composer('install'));
+  else if (site.work.install) await site.run(composerStep('install'));
   site.write({
     '.env': `CI_ENVIRONMENT = development
 app.baseURL = 'http://localhost:8080/'
@@ -100,4 +54,34 @@ database.default.database = app.sqlite
   });
 }
 
-export const codeigniter: Template = { origin: "CodeIgniter's app starter", build: createCodeIgniter };
+export const codeigniterTemplate: Template = { origin: "CodeIgniter's app starter", build: createCodeIgniter };
+
+const HELLO_CONTROLLER = String.raw`<?php
+
+namespace App\Controllers\Api;
+
+use App\Controllers\BaseController;
+use CodeIgniter\HTTP\ResponseInterface;
+
+class Hello extends BaseController
+{
+    public function index(): ResponseInterface
+    {
+        return $this->response->setJSON(['message' => 'Hello from CodeIgniter']);
+    }
+}
+`;
+
+export const codeigniterReact: Template = {
+  origin: "CodeIgniter's app starter and create-vite",
+  async build(site) {
+    const backend = site.part('backend');
+    await createCodeIgniter(backend);
+    const routes = 'app/Config/Routes.php';
+    backend.write({
+      'app/Controllers/Api/Hello.php': HELLO_CONTROLLER,
+      [routes]: `${backend.text(routes).trimEnd()}\n$routes->get('api/hello', 'Api\\Hello::index');\n`,
+    });
+    await addReact(site, 8080);
+  },
+};

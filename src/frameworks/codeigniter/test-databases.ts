@@ -1,3 +1,6 @@
+import { optionValues, type ProgramCall } from '../../servers/script-calls.ts';
+import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
+import type { Context, TestDatabases } from '../../workflows/test-databases/framework.ts';
 import { envValue } from '../php/framework-app.ts';
 import {
   APPLY_PHPUNIT_SETTINGS,
@@ -7,9 +10,6 @@ import {
   phpunitConfig,
 } from '../php/test-environment.ts';
 import { systemFile } from './index.ts';
-import { optionValues, type ProgramCall } from '../../workflows/test-databases/calls.ts';
-import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
-import type { Context, TestDatabases } from '../../workflows/test-databases/framework.ts';
 
 const PREPARES = /^spark (?:migrate(?!:status)|db:seed)/;
 const NAMES_GROUP = /(?:DBGroup\s*=|(?:connect|forge|setGroup)\()\s*/;

@@ -1,6 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
+import type { Lines, Recipe } from '../../project/abilities/image.ts';
 import type { Package } from '../../project/package.ts';
-import { aptInstall, execForm, run, type Lines, type Recipe } from '../../workflows/docker/generate/instructions.ts';
+import { aptInstall, execForm, run } from '../../workflows/docker/generate/instructions.ts';
 
 const PORT = 8000;
 const USUAL_PYTHON = '3.13';
@@ -21,7 +22,7 @@ function installSteps(pkg: Package): Lines {
   return [readsOthers ? 'COPY . .' : `COPY ${requirements} ${requirements}`, run(`${pip} -r ${requirements} gunicorn`)];
 }
 
-export function djangoRecipe(pkg: Package): Recipe {
+export default function djangoRecipe(pkg: Package): Recipe {
   const module = pkg.subfolders().find((name) => /^\w+$/.test(name) && pkg.has(`${name}/wsgi.py`));
   if (!module)
     throw new ToolError(`${pkg.name} has no wsgi.py in a folder beside manage.py, so how it starts is not known.`);

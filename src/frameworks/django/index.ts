@@ -1,12 +1,13 @@
 import { distFile } from '../../core/dist.ts';
-import { DjangoReload } from './reload.ts';
 import { pythonCommand, pythonVersionOf } from '../../project/ecosystems/python.ts';
-import type { Stack } from '../../project/framework.ts';
+import type { Framework } from '../../project/framework.ts';
+import { DjangoReload } from './reload.ts';
 
 const USUAL_PORT = 8000;
 
-export const django: Stack = {
+export const django: Framework = {
   name: 'django',
+  versions: '>=4.2 <7',
   target: 'backend',
   dataFolders: { beside: 'manage.py', paths: ['media', 'staticfiles'] },
   detect: (pkg) =>
@@ -14,6 +15,7 @@ export const django: Stack = {
   dev: {
     startedBy: /\bmanage\.py +runserver/,
     announcement: /development server at (https?:\/\/[^\s/]+)/,
+    crash: /^Exception in thread django-main-thread:\n[^]*?^[\w.]+: /m,
     plan: (pkg) => ({
       name: 'django',
       usualPort: USUAL_PORT,
@@ -25,4 +27,7 @@ export const django: Stack = {
     servesPages: (pkg) => pkg.dir.relative === '.' && !pkg.uses('next', 'nuxt') && !pkg.has('index.html'),
     buildCheck: (server, app) => new DjangoReload(server, app),
   },
+  routes: () => import('./routes.ts'),
+  checkers: () => import('./tests.ts'),
+  image: () => import('./image.ts'),
 };

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../core/app.ts';
 import { isListening, portOf } from '../../core/local-http.ts';
-import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
-import type { LiveServer } from '../../project/framework.ts';
 import type { BuildCheck } from '../../project/abilities/build-check.ts';
+import type { LiveServer } from '../../project/abilities/dev-server.ts';
+import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
 
 /** Django looks at its files once a second, and never restarts for one that it has not imported. */
 const RESTART_MS = { begin: 3000, finish: 25_000 };

@@ -2,14 +2,10 @@ import path from 'node:path';
 import { z } from 'zod';
 import { ToolError } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
+import type { GeneratorContext } from '../../project/abilities/generators.ts';
 import { probe } from '../../servers/booted-app.ts';
-import {
-  assertNoneReserved,
-  type ResourceContext,
-  type ResourceGenerator,
-  type ResourceRequest,
-} from '../../workflows/generate/resource.ts';
 import { pascalCase, plural, snakeCase } from '../../workflows/generate/casing.ts';
+import { assertNoneReserved, type ResourceGenerator, type ResourceRequest } from '../../workflows/generate/resource.ts';
 import { moduleOutline, PythonModule, type ModuleOutline } from './python-module.ts';
 import { adminCode, appConfigCode, modelCode, SAVE_JSON, urlPatterns, urlSegment, viewsCode } from './resource-code.ts';
 
@@ -39,7 +35,7 @@ class DjangoResource {
   constructor(
     private readonly request: ResourceRequest,
     private readonly facts: z.infer<typeof projectFacts>,
-    private readonly context: ResourceContext,
+    private readonly context: GeneratorContext,
   ) {
     const settings = facts.settings ? this.read(facts.settings.file) : '';
     this.usesSingleQuotes = settings.split("'").length > settings.split('"').length;
@@ -159,7 +155,7 @@ class DjangoResource {
   }
 }
 
-export const djangoResource: ResourceGenerator = async (request, context) => {
+const djangoResource: ResourceGenerator = async (request, context) => {
   const { name, fields } = request;
   const input = {
     app: request.app,
@@ -184,3 +180,5 @@ export const djangoResource: ResourceGenerator = async (request, context) => {
     migrate: `python manage.py makemigrations ${facts.app.label} && python manage.py migrate`,
   };
 };
+
+export default djangoResource;

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { distFile } from '../../core/dist.ts';
 import { sourceFiles } from '../../core/source-files.ts';
-import { object } from '../../workflows/checks/reading/report-json.ts';
-import { probe } from '../../servers/booted-app.ts';
 import type { Package } from '../../project/package.ts';
-import { optionValues, type ProgramCall } from '../../workflows/test-databases/calls.ts';
+import { probe } from '../../servers/booted-app.ts';
+import { optionValues, type ProgramCall } from '../../servers/script-calls.ts';
+import { object } from '../../workflows/checks/reading/report-json.ts';
 import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
 import type { Context, TestDatabases, Variables } from '../../workflows/test-databases/framework.ts';
 import { testName } from '../../workflows/test-databases/variables.ts';

@@ -1,11 +1,11 @@
-import { pythonCommand } from '../../project/ecosystems/python.ts';
+import { framesIn } from '../../errors/frames/any-language.ts';
 import { pythonTraceback } from '../../errors/logs/python.ts';
 import type { Checker, Finding, Findings, Outcome } from '../../project/abilities/checker.ts';
-import { launch } from '../../workflows/checks/launch.ts';
-import { framesIn } from '../../errors/frames/any-language.ts';
-import { testFinding } from '../../workflows/checks/reading/test-failure.ts';
+import { pythonCommand } from '../../project/ecosystems/python.ts';
 import { PYTHON_TEST_FILE, usesPytest } from '../../workflows/checks/checkers/languages/pytest.ts';
 import { unittestTotals } from '../../workflows/checks/checkers/script.ts';
+import { launch } from '../../workflows/checks/launch.ts';
+import { testFinding } from '../../workflows/checks/reading/test-failure.ts';
 
 const HEADING = /^(?:FAIL|ERROR): (\S+) \(([\w.]+)\)(.*)/;
 
@@ -39,7 +39,7 @@ export function readDjangoTest({ output }: Pick<Outcome, 'output'>): Findings {
   return { findings: crash ? [{ message: crash.message, frames }] : [] };
 }
 
-export const djangoTest: Checker = {
+const djangoTest: Checker = {
   name: 'django',
   kind: 'test',
   ecosystem: 'python',
@@ -57,3 +57,5 @@ export const djangoTest: Checker = {
     return { commands, label: 'manage.py test', read: readDjangoTest };
   },
 };
+
+export default [djangoTest];

@@ -1,3 +1,4 @@
+import type { RouteReader } from '../../project/abilities/routes.ts';
 import {
   itemsOf,
   Native,
@@ -7,9 +8,8 @@ import {
   type Site,
   type Value,
 } from '../../source/syntax/evaluation/values.ts';
-import type { RouteReader } from '../../project/abilities/routes.ts';
-import { ServerRouter } from '../node/server-router.ts';
 import { HTTP_METHODS, Survey } from '../../workflows/routes/survey.ts';
+import { ServerRouter } from '../node/server-router.ts';
 
 const VERBS = [...HTTP_METHODS, 'ALL'].map((method) => method.toLowerCase());
 const REGISTERS = /['"]express['"]|\.(?:use|route|listen)\(|\.(?:get|post|put|patch|delete|all)\(\s*['"`]\//;
@@ -52,9 +52,8 @@ function makeRouter(site: Site, survey: Survey): ServerRouter {
   return router;
 }
 
-export const express: RouteReader = {
+export const expressRoutes: RouteReader = {
   name: 'express',
-  applies: (pkg) => pkg.uses('express'),
   read: (pkg) =>
     Survey.of(pkg, (survey) => {
       const made = new Map<ServerRouter, 'app' | 'router'>();
@@ -77,3 +76,5 @@ export const express: RouteReader = {
       }
     }),
 };
+
+export default [expressRoutes];

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { SCRIPT_FILE } from '../../core/file-kinds.ts';
+import type { RouteReader } from '../../project/abilities/routes.ts';
 import {
   Closure,
   field,
@@ -11,9 +12,8 @@ import {
   type Value,
 } from '../../source/syntax/evaluation/values.ts';
 import { joinPath } from '../../workflows/routes/route-path.ts';
-import type { RouteReader } from '../../project/abilities/routes.ts';
-import { ServerRouter } from '../node/server-router.ts';
 import { HTTP_METHODS, siteOfKey, Survey } from '../../workflows/routes/survey.ts';
+import { ServerRouter } from '../node/server-router.ts';
 
 const VERBS = [...HTTP_METHODS, 'ALL'].map((method) => method.toLowerCase());
 const CHAINING =
@@ -114,9 +114,8 @@ class Instance extends ServerRouter {
   }
 }
 
-export const fastify: RouteReader = {
+export const fastifyRoutes: RouteReader = {
   name: 'fastify',
-  applies: (pkg) => pkg.uses('fastify'),
   read: (pkg) =>
     Survey.of(pkg, (survey) => {
       const servers: Instance[] = [];
@@ -139,3 +138,5 @@ export const fastify: RouteReader = {
       for (const server of servers) server.report();
     }),
 };
+
+export default [fastifyRoutes];

@@ -1,8 +1,8 @@
 import { tomlString, tomlTable } from '../../project/ecosystems/toml.ts';
+import type { Framework } from '../../project/framework.ts';
 import type { Package } from '../../project/package.ts';
-import type { Stack } from '../../project/framework.ts';
 
-function language(name: string, ecosystem: string, version: (pkg: Package) => string | undefined): Stack {
+function language(name: string, ecosystem: string, version: (pkg: Package) => string | undefined): Framework {
   return {
     name,
     target: 'backend',
@@ -11,7 +11,7 @@ function language(name: string, ecosystem: string, version: (pkg: Package) => st
 }
 
 /** Each with the version of the language that the project asks for. */
-export const languageStacks: Stack[] = [
+export const languages: Framework[] = [
   language('python', 'python', (pkg) => {
     const pinned = /^\d[\w.]*/m.exec(pkg.text('.python-version') ?? '')?.[0];
     return pinned ?? tomlString(tomlTable(pkg.text('pyproject.toml'), 'project'), 'requires-python');

@@ -2,10 +2,10 @@ import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { sourceFiles } from '../../core/source-files.ts';
-import { isInstalled } from '../../project/php/composer-packages.ts';
-import { watchWrites, type ConsoleResult } from '../php/console-run.ts';
-import { shortName } from '../../source/syntax/php-source.ts';
 import type { Package } from '../../project/package.ts';
+import { isInstalled } from '../../project/php/composer-packages.ts';
+import { shortName } from '../../source/syntax/php-source.ts';
+import { watchWrites, type ConsoleResult } from '../php/console-run.ts';
 import { runArtisan } from './artisan.ts';
 import { appNamespace, findModel } from './conventions.ts';
 

@@ -1,9 +1,8 @@
 import { ToolError } from '../../core/errors.ts';
-import type { ChangeSet } from '../../source/edits/change-set.ts';
-import type { ApiRouteRequest, PlannedApiRoute } from '../../project/abilities/generators.ts';
+import type { ApiRouteRequest, GeneratorContext, Routed, Staged } from '../../project/abilities/generators.ts';
+import type { Package } from '../../project/package.ts';
 import { Generation, phpFile } from '../php/generation.ts';
 import { parseApiRoute, pathOf, type ApiRoute } from '../php/route-path.ts';
-import type { Package } from '../../project/package.ts';
 import { appNamespace } from './conventions.ts';
 import { extendsController } from './resource-controller.ts';
 import { apiRouteFile, isCatchAll, ROUTE_FACADE, routeCacheNotes } from './route-files.ts';
@@ -24,11 +23,10 @@ function controllerFile(pkg: Package, className: string, { controller, methods, 
 }
 
 /** Stages a controller and its routes, and gives the path they answer at, which is always under the API prefix. */
-export async function planLaravelApiRoute(
-  changes: ChangeSet,
-  pkg: Package,
+export default async function planLaravelApiRoute(
   request: ApiRouteRequest,
-): Promise<PlannedApiRoute> {
+  { changes, pkg }: GeneratorContext,
+): Promise<Routed & Staged> {
   const route = parseApiRoute(request);
   const generation = new Generation(changes, pkg);
   const { file, prefix } = await apiRouteFile(generation);

@@ -3,6 +3,8 @@ import type { Call } from '../../core/call.ts';
 import { commandText, type Command } from '../../core/runner/command.ts';
 import type { Job } from '../../core/runner/job.ts';
 import { within } from '../../core/waiting.ts';
+import type { Package } from '../../project/package.ts';
+import { phpCommand } from '../../project/php/php.ts';
 import {
   checkedInvocation,
   commonConsequence,
@@ -11,8 +13,6 @@ import {
   type Policy,
 } from '../php/command-policy.ts';
 import { consoleResult, runConsole, type ConsoleResult } from '../php/console-run.ts';
-import { phpCommand } from '../../project/php/php.ts';
-import type { Package } from '../../project/package.ts';
 
 // The queue commands are named as well as covered by their group, so that their abbreviations are understood.
 const ALLOWED = `make:* migrate migrate:status migrate:rollback db:seed db:show db:table model:show about route:list

@@ -1,6 +1,6 @@
+import type { Package } from '../../project/package.ts';
 import { inVendor } from '../../project/php/composer-packages.ts';
 import { phpString } from '../../project/php/php.ts';
-import type { Package } from '../../project/package.ts';
 
 export function autoloadCode(pkg: Package): string {
   return `$loader = require ${phpString(`./${inVendor(pkg, 'autoload.php')}`)};`;

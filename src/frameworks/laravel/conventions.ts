@@ -4,10 +4,10 @@ import { ToolError } from '../../core/errors.ts';
 import { stringEntries } from '../../core/json.ts';
 import { sourceFiles } from '../../core/source-files.ts';
 import { clip, didYouMean, listed } from '../../core/text.ts';
+import type { Package } from '../../project/package.ts';
 import { autoloadFolders, classFile } from '../../project/php/composer-packages.ts';
 import { answerOf, runScript } from '../../project/php/php.ts';
 import { shortName } from '../../source/syntax/php-source.ts';
-import type { Package } from '../../project/package.ts';
 import { autoloadCode } from './boot.ts';
 
 export interface ModelNames {

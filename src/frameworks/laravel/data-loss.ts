@@ -2,11 +2,11 @@ import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { strings, type JsonObject } from '../../core/json.ts';
 import { counted, listed } from '../../core/text.ts';
+import type { Package } from '../../project/package.ts';
+import { runScript } from '../../project/php/php.ts';
 import { listCommands } from '../php/command-list.ts';
 import { abbreviates, erasingConsequence, isAllowed, optionValues, type Invocation } from '../php/command-policy.ts';
 import { erasedBy, phpFilesIn, seederFiles } from '../php/erasures.ts';
-import { runScript } from '../../project/php/php.ts';
-import type { Package } from '../../project/package.ts';
 import { artisanPolicy } from './artisan.ts';
 import { bootCode } from './boot.ts';
 

@@ -1,13 +1,14 @@
+import type { Framework } from '../../project/framework.ts';
 import { composerVersion, inVendor } from '../../project/php/composer-packages.ts';
 import { phpCommand } from '../../project/php/php.ts';
-import type { Stack } from '../../project/framework.ts';
 import { builtInServer, dailyLogs, PHP_ANNOUNCEMENT } from '../php/built-in-server.ts';
 
 const USUAL_PORT = 8000;
 const ROUTER = 'laravel/framework/src/Illuminate/Foundation/resources/server.php';
 
-export const laravel: Stack = {
+export const laravel: Framework = {
   name: 'laravel',
+  versions: '>=10 <14',
   target: 'backend',
   fileKinds: { template: ['.blade.php'] },
   dataFolders: { beside: 'artisan', paths: ['storage', 'bootstrap/cache'] },
@@ -17,6 +18,7 @@ export const laravel: Stack = {
   },
   aliases: { '@/*': ['resources/js/*'] },
   dev: {
+    isPhp: true,
     startedBy: /\bartisan +serve\b/,
     portArgs: (port) => [`--port=${port}`],
     announcement: PHP_ANNOUNCEMENT,
@@ -34,4 +36,11 @@ export const laravel: Stack = {
     logFiles: (pkg) =>
       dailyLogs(pkg, 'storage/logs/laravel').concat(pkg.workspace.find('storage/logs/laravel.log', pkg.dir) ?? []),
   },
+  routes: () => import('./routes.ts'),
+  generators: { apiRoute: () => import('./api-route.ts') },
+  templates: {
+    laravel: async () => (await import('./template.ts')).laravelTemplate,
+    'laravel-react': async () => (await import('./template.ts')).laravelReact,
+  },
+  image: () => import('./image.ts'),
 };

@@ -1,8 +1,8 @@
-import { installNodePackages } from '../../workflows/generate/scaffold/node-packages.ts';
-import { createLaravel, installLaravel } from '../codeigniter/template.ts';
-import { addLaravelGreeting } from '../php/with-react.ts';
-import type { Files, Site } from '../../project/site.ts';
 import type { Template } from '../../project/abilities/template.ts';
+import type { Files, Site } from '../../project/site.ts';
+import { installNodePackages } from '../../workflows/generate/scaffold/node-packages.ts';
+import { viteConfig } from '../vite/template.ts';
+import { createLaravel, addLaravelGreeting, installLaravel } from './template.ts';
 
 const FILES: Files = {
   'resources/views/app.blade.php': `<!DOCTYPE html>
@@ -98,7 +98,7 @@ function wireVite(site: Site): void {
     'react-dom': '^19.0.0',
   });
   site.declare('package.json', 'devDependencies', { '@vitejs/plugin-react': '^5.0.0' });
-  const config = site.viteConfig;
+  const config = viteConfig(site);
   site.replace(config, /resources\/js\/app\.[jt]s\b/, () => 'resources/js/app.jsx');
   site.replace(config, /^import /m, (first) => `import react from '@vitejs/plugin-react';\n${first}`);
   site.replace(config, /\bplugins\s*:[^[]*\[(\s*)/, (opening, margin) => `${opening}react(),${margin || ' '}`);

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
-import { answerOf, runScript } from '../../project/php/php.ts';
 import type { Package } from '../../project/package.ts';
+import { answerOf, runScript } from '../../project/php/php.ts';
 import { workersOf } from './artisan.ts';
 import { bootCode } from './boot.ts';
 

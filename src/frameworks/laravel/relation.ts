@@ -1,9 +1,9 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
+import { shortName } from '../../source/syntax/php-source.ts';
 import { camelCase, pascalCase } from '../../workflows/generate/casing.ts';
 import type { Generation } from '../php/generation.ts';
-import { shortName } from '../../source/syntax/php-source.ts';
 import { findModel, namesOf, type Model, type ModelNames } from './conventions.ts';
 
 export const RELATIONS = [

@@ -1,6 +1,6 @@
+import type { Package } from '../../project/package.ts';
 import type { Field, FieldType } from '../../workflows/generate/fields.ts';
 import { perField, phpFile, type Use } from '../php/generation.ts';
-import type { Package } from '../../project/package.ts';
 import { appNamespace } from './conventions.ts';
 import type { LaravelResource } from './resource.ts';
 

@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
-import type { Generation } from '../php/generation.ts';
 import { nameOf, type PhpSource } from '../../source/syntax/php-source.ts';
+import type { Generation } from '../php/generation.ts';
 
 export const ROUTE_FACADE = String.raw`Illuminate\Support\Facades\Route`;
 

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { literalPattern, positionAt } from '../../core/text.ts';
-import { bootCode, UNCACHED } from './boot.ts';
-import { assertInstalled } from '../php/framework-app.ts';
+import type { FoundRoute, RouteReader } from '../../project/abilities/routes.ts';
+import type { Package } from '../../project/package.ts';
 import { answerOf, assertPhp, runScript } from '../../project/php/php.ts';
 import { shortName } from '../../source/syntax/php-source.ts';
-import type { Package } from '../../project/package.ts';
 import { joinPath } from '../../workflows/routes/route-path.ts';
-import type { FoundRoute, RouteReader } from '../../project/abilities/routes.ts';
+import { assertInstalled } from '../php/framework-app.ts';
+import { bootCode, UNCACHED } from './boot.ts';
 
 // Asks the router itself. route:list knows no lines or constraints, and gives up when one controller is missing.
 const LIST = String.raw`
@@ -85,9 +85,8 @@ function routeOf(pkg: Package, route: Listed): FoundRoute {
   };
 }
 
-export const laravelRoutes: RouteReader = {
+const laravelRoutes: RouteReader = {
   name: 'laravel',
-  applies: (pkg) => pkg.uses('laravel'),
   async read(pkg, { app, call }) {
     assertPhp(app, pkg);
     assertInstalled(pkg);
@@ -96,3 +95,5 @@ export const laravelRoutes: RouteReader = {
     return { routes: routes.map((route) => routeOf(pkg, route)) };
   },
 };
+
+export default [laravelRoutes];

@@ -5,11 +5,11 @@ import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { entriesOf, statOf } from '../../core/files.ts';
 import { didYouMean, lines, listed } from '../../core/text.ts';
-import type { ChangeSet } from '../../source/edits/change-set.ts';
-import { artisanCommand } from './artisan.ts';
-import { inVendor, isInstalled } from '../../project/php/composer-packages.ts';
 import type { Package } from '../../project/package.ts';
+import { inVendor, isInstalled } from '../../project/php/composer-packages.ts';
+import type { ChangeSet } from '../../source/edits/change-set.ts';
 import { assertNoComposeFile } from '../../workflows/docker/generate/compose-file.ts';
+import { artisanCommand } from './artisan.ts';
 
 /** The kinds of file that the installer writes, under whatever names this release of it uses. */
 const TOUCHED = [/compose.*\.ya?ml$/, /^\.env/, /^phpunit/];

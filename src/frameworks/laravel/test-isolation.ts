@@ -1,8 +1,13 @@
 import { ToolError } from '../../core/errors.ts';
 import { strings, type JsonObject } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
-import { objects } from '../../workflows/checks/reading/report-json.ts';
+import type { Package } from '../../project/package.ts';
 import { inVendor } from '../../project/php/composer-packages.ts';
+import { optionValues, type ProgramCall } from '../../servers/script-calls.ts';
+import { objects } from '../../workflows/checks/reading/report-json.ts';
+import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
+import type { Context, Shared, TestDatabases, Variables } from '../../workflows/test-databases/framework.ts';
+import { envFileVariables, movedVariables, standInText } from '../../workflows/test-databases/variables.ts';
 import { envValue } from '../php/framework-app.ts';
 import {
   APPLY_PHPUNIT_SETTINGS,
@@ -11,11 +16,6 @@ import {
   PHP_TEST_RUNNER,
   phpunitConfig,
 } from '../php/test-environment.ts';
-import type { Package } from '../../project/package.ts';
-import { optionValues, type ProgramCall } from '../../workflows/test-databases/calls.ts';
-import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
-import type { Context, Shared, TestDatabases, Variables } from '../../workflows/test-databases/framework.ts';
-import { envFileVariables, movedVariables, standInText } from '../../workflows/test-databases/variables.ts';
 import { autoloadCode, UNCACHED } from './boot.ts';
 
 const PREPARES = /^artisan (?:\S+ )*?(?:migrate(?!:status)|db:(?:seed|wipe)|config:cache|optimize(?!:))/;

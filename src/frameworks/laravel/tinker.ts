@@ -5,12 +5,12 @@ import type { Diagnostic } from '../../core/diagnostic.ts';
 import { ToolError } from '../../core/errors.ts';
 import { isObject, stringEntries, strings } from '../../core/json.ts';
 import { clip, lines } from '../../core/text.ts';
-import { compactOutput } from '../php/console-run.ts';
 import { appFrames } from '../../errors/php/frames.ts';
+import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
+import type { Package } from '../../project/package.ts';
 import { runScript } from '../../project/php/php.ts';
 import { PhpSource } from '../../source/syntax/php-source.ts';
-import type { Package } from '../../project/package.ts';
-import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
+import { compactOutput } from '../php/console-run.ts';
 import { bootCode } from './boot.ts';
 import { readOnlyGuard } from './read-only.ts';
 

@@ -1,15 +1,11 @@
 import { TEST_FILE } from '../../core/file-kinds.ts';
 import { indent, lines } from '../../core/text.ts';
-import { next } from './routes.ts';
 import type { Draft } from '../../workflows/generate/code/draft.ts';
+import { draftedApiRoute } from '../../workflows/generate/code/drafted.ts';
 import { paragraphs } from '../../workflows/generate/code/style.ts';
-import { awaitsParams, nextRouter, pagesFile, paramsParameter, routedEnding, routeFolder } from './folders.ts';
 import { answerOf, takesBody, type Endpoint } from '../../workflows/generate/endpoint.ts';
-
-/** The types that came with older versions lack `Response.json`. */
-function responseClass(draft: Draft): string {
-  return draft.major('next') < 14 ? 'NextResponse' : 'Response';
-}
+import { awaitsParams, nextRouter, pagesFile, paramsParameter, routedEnding, routeFolder } from './folders.ts';
+import { nextRoutes } from './routes.ts';
 
 function routeHandler(draft: Draft, { path }: Endpoint, method: string, isTyped: boolean): string {
   const hasParams = path.parameters.length > 0;
@@ -24,9 +20,9 @@ function routeHandler(draft: Draft, { path }: Endpoint, method: string, isTyped:
     hasBody &&
       `const received${isTyped ? ': unknown' : ''} = await request.json().catch(() => undefined);
 if (received === undefined) {
-  return ${responseClass(draft)}.json({ error: 'The body must be JSON' }, { status: 400 });
+  return Response.json({ error: 'The body must be JSON' }, { status: 400 });
 }`,
-    `return ${responseClass(draft)}.json(${answer}${method === 'POST' ? ', { status: 201 }' : ''});`,
+    `return Response.json(${answer}${method === 'POST' ? ', { status: 201 }' : ''});`,
   );
   return `export ${body.includes('await ') ? 'async ' : ''}function ${method}(${parameters.join(', ')}) {\n${indent(body)}\n}`;
 }
@@ -48,28 +44,22 @@ function pagesHandler({ path, methods }: Endpoint, isTyped: boolean): string {
 }
 
 /** A route handler, or more methods for one that exists; under the Pages Router, an API route. */
-export async function planNextApiRoute(draft: Draft, endpoint: Endpoint): Promise<string> {
+async function planNextApiRoute(draft: Draft, endpoint: Endpoint): Promise<string> {
   const router = nextRouter(draft, endpoint.path);
   const path = router.kind === 'pages' ? endpoint.path.under('/api') : endpoint.path;
   const route = path.under(router.basePath);
   const folder = routeFolder(router, path);
   const existing = draft.neighbours.files.find((file) => file.startsWith(`${folder}/route.`) && !TEST_FILE.test(file));
   const source = router.kind === 'app' && existing ? draft.neighbours.read(existing) : undefined;
-  route.assertFree((await draft.routes(next)).routes, source && endpoint.methods);
+  route.assertFree((await draft.routes(nextRoutes)).routes, source && endpoint.methods);
 
   const isTyped = existing ? /\.tsx?$/.test(existing) : draft.isTyped(folder);
   const ending = routedEnding(draft, isTyped ? 'ts' : 'js');
   const handlers = paragraphs(...endpoint.methods.map((method) => routeHandler(draft, endpoint, method, isTyped)));
-  const needsImport = responseClass(draft) !== 'Response';
   if (router.kind === 'pages') draft.add(pagesFile(draft, folder, ending), pagesHandler(endpoint, isTyped));
-  else if (source) {
-    if (needsImport) draft.edit(source).importName('NextResponse', 'next/server');
-    draft.edit(source).append(handlers);
-  } else {
-    draft.add(
-      `${folder}/route.${ending}`,
-      paragraphs(needsImport && "import { NextResponse } from 'next/server';", handlers),
-    );
-  }
+  else if (source) draft.edit(source).append(handlers);
+  else draft.add(`${folder}/route.${ending}`, handlers);
   return route.text;
 }
+
+export default draftedApiRoute(planNextApiRoute);

@@ -2,13 +2,13 @@ import path from 'node:path';
 import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { askServer } from '../../core/local-http.ts';
-import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
-import type { BuildCheck, BuildState } from '../../project/abilities/build-check.ts';
 import { distinctCauses } from '../../errors/timeline/causes.ts';
+import type { BuildCheck, BuildState } from '../../project/abilities/build-check.ts';
+import type { LiveServer } from '../../project/abilities/dev-server.ts';
 import type { LoggedError } from '../../project/abilities/log-format.ts';
+import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
 import { isOfDeletedFile } from './log.ts';
 import { errorsOfLoadedRoutes, errorsOfWholeApp } from './reports.ts';
-import type { LiveServer } from '../../project/framework.ts';
 
 const COMPILE_TIMEOUT_MS = 60_000;
 const ROUTES_COMPILED = 3;

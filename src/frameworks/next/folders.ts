@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { ToolError } from '../../core/errors.ts';
-import { isGroup } from '../../workflows/routes/route-path.ts';
 import { itemsOf } from '../../source/syntax/evaluation/values.ts';
 import type { Draft } from '../../workflows/generate/code/draft.ts';
-import { inBrackets, type UrlPath } from '../../workflows/generate/code/url-path.ts';
 import { withinSection } from '../../workflows/generate/code/sections.ts';
+import { inBrackets, type UrlPath } from '../../workflows/generate/code/url-path.ts';
+import { isGroup } from '../../workflows/routes/route-path.ts';
 
 const { posix } = path;
 

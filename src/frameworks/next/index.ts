@@ -1,7 +1,7 @@
+import type { Framework } from '../../project/framework.ts';
 import type { Package } from '../../project/package.ts';
 import { readLock } from '../../servers/lock-file.ts';
 import { NextBuildCheck } from './build-check.ts';
-import type { Stack } from '../../project/framework.ts';
 
 const OWN_LOG = '.next/dev/logs/next-development.log';
 
@@ -9,8 +9,9 @@ function routersOf(pkg: Package): string[] {
   return ['app', 'pages'].filter((router) => pkg.first(router, `src/${router}`));
 }
 
-export const next: Stack = {
+export const next: Framework = {
   name: 'next',
+  versions: '>=14 <17',
   target: 'frontend',
   buildFolders: ['.next'],
   detect(pkg) {
@@ -19,6 +20,8 @@ export const next: Stack = {
     const routers = routersOf(pkg);
     return { version, details: { router: routers.join('+') || 'none', rsc: routers.includes('app') } };
   },
+  supersedes: ['vite', 'express', 'fastify', 'react-router', 'tanstack-router'],
+  sourceFolder: (pkg) => (pkg.first('app', 'pages') ? '.' : (pkg.first('src') ?? '.')),
   dev: {
     startedBy: /(?<![\w/.:-])next(?: +dev\b| +-| *$| *["'&])/m,
     portArgs: (port) => ['--port', String(port)],
@@ -31,4 +34,9 @@ export const next: Stack = {
     logFiles: (pkg, attached) => (attached ? [pkg.workspace.find(OWN_LOG, pkg.dir) ?? []].flat() : []),
     buildCheck: (server, app) => new NextBuildCheck(server, app),
   },
+  routes: () => import('./routes.ts'),
+  checkers: () => import('./checkers.ts'),
+  generators: { apiRoute: () => import('./api-route.ts'), page: () => import('./page.ts') },
+  templates: { next: async () => (await import('./template.ts')).nextTemplate },
+  image: () => import('./image.ts'),
 };

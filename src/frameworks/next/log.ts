@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Diagnostic } from '../../core/diagnostic.ts';
+import type { Frame } from '../../core/frame.ts';
 import { stringEntries, tryParseJson } from '../../core/json.ts';
-import type { Frame } from '../../errors/frames/frame.ts';
 import { parseStack } from '../../errors/frames/javascript.ts';
 import { isLibrary } from '../../errors/source-maps/source-paths.ts';
 import { skipWhile, type LogFormat, type LoggedError } from '../../project/abilities/log-format.ts';

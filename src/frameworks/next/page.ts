@@ -1,13 +1,14 @@
 import { ToolError } from '../../core/errors.ts';
 import { lines } from '../../core/text.ts';
-import { next } from './routes.ts';
 import { exportsOf } from '../../source/syntax/module-shape.ts';
 import { pascalCase } from '../../workflows/generate/casing.ts';
 import type { Draft } from '../../workflows/generate/code/draft.ts';
+import { draftedPage, type PageRequest } from '../../workflows/generate/code/drafted.ts';
 import { paragraphs } from '../../workflows/generate/code/style.ts';
 import type { Segment } from '../../workflows/generate/code/url-path.ts';
 import { exportedFunction, jsxExtension, type FunctionParts } from '../../workflows/generate/components/conventions.ts';
 import { returning } from '../react/markup.ts';
+import { destructuring, viewOf, type Parameters } from '../react/view.ts';
 import {
   awaitsParams,
   nextRouter,
@@ -17,7 +18,7 @@ import {
   routedEnding,
   routeFolder,
 } from './folders.ts';
-import { destructuring, viewOf, type PageRequest, type Parameters } from '../react/view.ts';
+import { nextRoutes } from './routes.ts';
 
 const USE_CLIENT = "'use client';";
 
@@ -64,11 +65,11 @@ function addLoading(draft: Draft, folder: string, ending: string): void {
   draft.add(`${folder}/loading.${ending}`, defaultExport(draft, folder, { name: 'Loading', signature: '()', body }));
 }
 
-export async function planNextPage(draft: Draft, request: PageRequest): Promise<string> {
+async function planNextPage(draft: Draft, request: PageRequest): Promise<string> {
   const { path, clientComponent } = request;
   const router = nextRouter(draft, path, request.router);
   const route = path.under(router.basePath);
-  route.assertFree((await draft.routes(next)).routes);
+  route.assertFree((await draft.routes(nextRoutes)).routes);
   const folder = routeFolder(router, path);
   const extension = jsxExtension(draft, folder);
   const ending = routedEnding(draft, extension);
@@ -100,7 +101,7 @@ export async function planNextPage(draft: Draft, request: PageRequest): Promise<
   return route.text;
 }
 
-export function planNextLayout(draft: Draft, { path, clientComponent }: PageRequest): string {
+function planNextLayout(draft: Draft, { path, clientComponent }: PageRequest): string {
   if (!draft.pkg.first('app', 'src/app')) {
     throw new ToolError(
       'The Pages Router has no layout files. Make a component with generate_react_component, with a children prop, and wrap the pages in it, or all of them in pages/_app.',
@@ -129,3 +130,6 @@ export function planNextLayout(draft: Draft, { path, clientComponent }: PageRequ
   );
   return path.under(router.basePath).text;
 }
+
+export const nextLayout = draftedPage(planNextLayout);
+export default draftedPage(planNextPage);

@@ -1,8 +1,8 @@
 import path from 'node:path';
+import type { RouteReader } from '../../project/abilities/routes.ts';
 import { itemsOf } from '../../source/syntax/evaluation/values.ts';
 import { findAll, keyOf, nameOf, stringOf } from '../../source/syntax/walk.ts';
 import { fromBrackets, isGroup, joinPath } from '../../workflows/routes/route-path.ts';
-import type { RouteReader } from '../../project/abilities/routes.ts';
 import { HTTP_METHODS, Survey } from '../../workflows/routes/survey.ts';
 
 const DEFAULT_EXTENSIONS = ['tsx', 'ts', 'jsx', 'js'];
@@ -114,9 +114,8 @@ function readPagesRouter(survey: Survey, base: string, files: RouterFile[]): voi
   }
 }
 
-export const next: RouteReader = {
+export const nextRoutes: RouteReader = {
   name: 'next',
-  applies: (pkg) => pkg.uses('next'),
   read: (pkg) =>
     Survey.of(pkg, (survey) => {
       const base = survey.text(survey.setting('next', 'basePath'), 'basePath') ?? '';
@@ -128,3 +127,5 @@ export const next: RouteReader = {
       readPagesRouter(survey, base, routerFiles(survey, 'pages', extensions));
     }),
 };
+
+export default [nextRoutes];

@@ -6,8 +6,9 @@ import { paragraphs } from '../../workflows/generate/code/style.ts';
 import type { UrlPath } from '../../workflows/generate/code/url-path.ts';
 import { importLine } from '../../workflows/generate/components/conventions.ts';
 import { takesBody, type Endpoint } from '../../workflows/generate/endpoint.ts';
-import type { NodeFramework } from './dialect.ts';
+import type { ServerDialect } from './dialect.ts';
 import { fileLike, moduleStyle, resourceName, resourcePrefix } from './router-file.ts';
+import { ServerRouter } from './server-router.ts';
 import { anchorAround, anchorAt, firstAnchor, hostsFor, type Host } from './server-tree.ts';
 
 const { posix } = path;
@@ -16,14 +17,14 @@ const { posix } = path;
 class Wiring {
   constructor(
     private readonly draft: Draft,
-    private readonly framework: NodeFramework,
+    private readonly dialect: ServerDialect,
     private readonly endpoint: Endpoint,
   ) {}
 
   handlers(receiver: string, route: UrlPath): string {
-    const { framework, draft, endpoint } = this;
-    const [written, hasParams] = [framework.pathOf(route, draft), route.parameters.length > 0];
-    return paragraphs(...endpoint.methods.map((method) => framework.handler(receiver, method, written, hasParams)));
+    const { dialect, draft, endpoint } = this;
+    const [written, hasParams] = [dialect.pathOf(route, draft), route.parameters.length > 0];
+    return paragraphs(...endpoint.methods.map((method) => dialect.handler(receiver, method, written, hasParams)));
   }
 
   /** `hosts` are the routers that could take it, the nearest first. */
@@ -51,7 +52,7 @@ class Wiring {
 
   /** A router in a file of its own, mounted after the last that has one. */
   private mounted({ router, rest }: Host, prefix: string[]): boolean {
-    const { draft, framework } = this;
+    const { draft, dialect } = this;
     const siblings = router.mounts.flatMap((mount) => {
       const [anchor, example] = [anchorAt(mount.site) ?? anchorAround(router, mount.site), mount.router.endpoints[0]];
       return anchor && example && example.site.source !== anchor.source ? { ...mount, anchor, example } : [];
@@ -62,11 +63,11 @@ class Wiring {
     const resource = resourceName(prefix);
     const file = fileLike(example.site.source.path.relative, resource);
     const edit = draft.edit(anchor.source);
-    const style = moduleStyle(example.site.source, edit.freeName(camelCase(resource) + framework.suffix));
+    const style = moduleStyle(example.site.source, edit.freeName(camelCase(resource) + dialect.suffix));
     const mountPath = siblings.every((other) => other.prefix === '') ? '' : `/${prefix.join('/')}`;
     draft.add(
       file,
-      framework.module((receiver) => this.handlers(receiver, rest.after(mountPath) ?? rest), style),
+      dialect.module((receiver) => this.handlers(receiver, rest.after(mountPath) ?? rest), style),
     );
 
     const { name, isDefault } = style;
@@ -79,21 +80,21 @@ class Wiring {
     edit.place(
       'after',
       anchor.statement,
-      (anchor.isAwaited ? 'await ' : '') + framework.mount(anchor.receiver, mountPath, name),
+      (anchor.isAwaited ? 'await ' : '') + dialect.mount(anchor.receiver, mountPath, name),
     );
     return true;
   }
 
   /** A plugin in the folder that `@fastify/autoload` takes routes from. */
   private autoloaded({ router, rest }: Host): boolean {
-    const { draft, framework } = this;
+    const { draft, dialect } = this;
     const loader = router.autoloaded.find(({ folder }) => /routes?|api|controllers/i.test(posix.basename(folder)));
     const route = loader && rest.after(loader.prefix);
     const root = loader && draft.pkg.workspace.find(loader.folder, draft.pkg.dir)?.relative;
     const prefix = route ? resourcePrefix(route) : [];
     if (!loader || !route || !root || prefix.length === 0) return false;
     const folder = loader.namesPrefixes ? posix.join(root, ...prefix) : `${root}/${prefix.join('-')}`;
-    const name = camelCase(resourceName(prefix)) + framework.suffix;
+    const name = camelCase(resourceName(prefix)) + dialect.suffix;
     const own = loader.namesPrefixes ? (route.after(prefix.join('/')) ?? route) : route;
     // Of a folder with an index, no other file is loaded.
     const stems = draft.neighbours.files.filter((file) => posix.dirname(file) === folder).map(stemOf);
@@ -103,26 +104,29 @@ class Wiring {
     const file = `${folder}/${stem}${posix.extname(loader.site.source.path.relative)}`;
     draft.add(
       file,
-      framework.module((receiver) => this.handlers(receiver, own), style),
+      dialect.module((receiver) => this.handlers(receiver, own), style),
     );
     return true;
   }
 }
 
-export async function planNodeApiRoute(framework: NodeFramework, draft: Draft, endpoint: Endpoint): Promise<string> {
+export async function planNodeApiRoute(dialect: ServerDialect, draft: Draft, endpoint: Endpoint): Promise<string> {
   const { path: route, methods } = endpoint;
-  const { routes, servers = [] } = await draft.routes(framework.reader);
+  const { routes, servers = [] } = await draft.routes(dialect.reader);
   route.assertFree(routes, methods);
-  const wiring = new Wiring(draft, framework, endpoint);
-  if (!wiring.add(hostsFor(servers, route))) {
-    const problem = `No statement was found that registers routes on the ${framework.reader.name} server.`;
+  const wiring = new Wiring(draft, dialect, endpoint);
+  if (
+    !wiring.add(
+      hostsFor(
+        servers.filter((server) => server instanceof ServerRouter),
+        route,
+      ),
+    )
+  ) {
+    const problem = `No statement was found that registers routes on the ${dialect.reader.name} server.`;
     throw draft.notUnderstood(problem, wiring.handlers('app', route));
   }
-  const needsParser = framework.reader.name === 'express' && methods.some(takesBody);
-  if (needsParser && draft.neighbours.mentioning(/\b(?:use\(\s*|express\.|bodyParser\.)json\(/).length === 0) {
-    draft.notes.push(
-      'No JSON body parser was found, so req.body is undefined. Add app.use(express.json()) before the routes.',
-    );
-  }
+  const note = methods.some(takesBody) && dialect.bodyNote?.(draft);
+  if (note) draft.notes.push(note);
   return route.text;
 }

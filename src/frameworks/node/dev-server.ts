@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { stringEntries } from '../../core/json.ts';
 import { findOnPath, projectBinFolders } from '../../core/runner/programs.ts';
+import type { DevServerFacts } from '../../project/abilities/dev-server.ts';
 import type { Package } from '../../project/package.ts';
-import { byDependency, type DevServerFacts, type Stack } from '../../project/framework.ts';
 
 const ENTRY_NAMES = ['server', 'api', 'app', 'index', 'main'];
 const ENTRY_FOLDERS = ['', 'server/', 'api/', 'backend/', 'src/', 'src/server/', 'server/src/'];
@@ -17,7 +17,8 @@ function entryFile(pkg: Package): string | undefined {
   return candidates.find((file) => /\.listen\(/.test(pkg.text(file) ?? ''));
 }
 
-const dev: DevServerFacts = {
+export const nodeServer: DevServerFacts = {
+  needsRestart: true,
   // Node or one of its runners on a file, unless that is plainly a one-off from a folder of scripts.
   startedBy:
     /(?<![\w/.:-])(?:nodemon\b|fastify start\b|(?:node|node-dev|tsx|ts-node|ts-node-dev|tsnd|vite-node|bun(?! +(?:run|x)\b))(?: +(?:watch|-\S+))* +(?!(?:\.\/)?(?:scripts?|tools|node_modules)\/|watch\b)[\w.])/,
@@ -38,7 +39,3 @@ const dev: DevServerFacts = {
     };
   },
 };
-
-export const express: Stack = { name: 'express', target: 'backend', detect: byDependency('express'), dev };
-
-export const fastify: Stack = { name: 'fastify', target: 'backend', detect: byDependency('fastify'), dev };

@@ -1,11 +1,11 @@
 import type { Node } from 'oxc-parser';
-import { joinPath } from '../../workflows/routes/route-path.ts';
-import type { ServerRouter } from './server-router.ts';
 import type { Site } from '../../source/syntax/evaluation/values.ts';
 import type { SourceFile } from '../../source/syntax/source-file.ts';
 import { ancestorsOf, isFunction, keyOf, nameOf } from '../../source/syntax/walk.ts';
 import type { Side } from '../../workflows/generate/code/source-edit.ts';
 import type { UrlPath } from '../../workflows/generate/code/url-path.ts';
+import { joinPath } from '../../workflows/routes/route-path.ts';
+import type { ServerRouter } from './server-router.ts';
 
 /** A statement beside which one can be added that calls the same app or router. */
 export interface Anchor {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { sourceFiles } from '../../core/source-files.ts';
 import type { Package } from '../../project/package.ts';
-import { optionValues, type ProgramCall } from '../../workflows/test-databases/calls.ts';
+import { optionValues, type ProgramCall } from '../../servers/script-calls.ts';
 import { isSameDatabase, type Database } from '../../workflows/test-databases/database.ts';
 import type { TestDatabases, Variables } from '../../workflows/test-databases/framework.ts';
 import { BROWSER_TESTS, isTestScript } from '../../workflows/test-databases/suites.ts';

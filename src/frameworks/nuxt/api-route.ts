@@ -1,11 +1,12 @@
 import path from 'node:path';
 import { ToolError } from '../../core/errors.ts';
 import { indent } from '../../core/text.ts';
-import { nuxt } from './routes.ts';
 import type { Draft } from '../../workflows/generate/code/draft.ts';
+import { draftedApiRoute } from '../../workflows/generate/code/drafted.ts';
 import { paragraphs } from '../../workflows/generate/code/style.ts';
 import { inBrackets } from '../../workflows/generate/code/url-path.ts';
 import { answerOf, takesBody, type Endpoint } from '../../workflows/generate/endpoint.ts';
+import { nuxtRoutes } from './routes.ts';
 
 function eventHandler(method: string, hasParams: boolean): string {
   const hasBody = takesBody(method);
@@ -18,7 +19,7 @@ function eventHandler(method: string, hasParams: boolean): string {
 }
 
 /** One file a method, under `server/api` or, for another path, `server/routes`. */
-export async function planNuxtApiRoute(draft: Draft, { path: wanted, methods }: Endpoint): Promise<string> {
+async function planNuxtApiRoute(draft: Draft, { path: wanted, methods }: Endpoint): Promise<string> {
   if (wanted.parameters.some(({ kind, optional }) => kind === 'parameter' && optional)) {
     throw new ToolError("Nuxt's server has no optional parameter. Add both routes.");
   }
@@ -26,7 +27,7 @@ export async function planNuxtApiRoute(draft: Draft, { path: wanted, methods }: 
   const setting = (...keys: string[]): string | undefined =>
     survey.text(survey.setting('nuxt', ...keys), keys.join('.'));
   const route = wanted.under(setting('app', 'baseURL') ?? '');
-  route.assertFree((await draft.routes(nuxt)).routes, methods);
+  route.assertFree((await draft.routes(nuxtRoutes)).routes, methods);
 
   const inSource = `${setting('srcDir') ?? '.'}/server`;
   const server =
@@ -41,3 +42,5 @@ export async function planNuxtApiRoute(draft: Draft, { path: wanted, methods }: 
   }
   return route.text;
 }
+
+export default draftedApiRoute(planNuxtApiRoute);

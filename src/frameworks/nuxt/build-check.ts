@@ -6,12 +6,12 @@ import { statOf } from '../../core/files.ts';
 import { stringEntries, tryParseJson } from '../../core/json.ts';
 import { askServer } from '../../core/local-http.ts';
 import { clip } from '../../core/text.ts';
-import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
 import { viteFilePath } from '../../errors/source-maps/source-paths.ts';
 import type { BuildCheck, BuildState } from '../../project/abilities/build-check.ts';
+import type { LiveServer } from '../../project/abilities/dev-server.ts';
+import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
 import { viteBuildError } from '../vite/log.ts';
 import { reportsSince, type NuxtReport } from './reports.ts';
-import type { LiveServer } from '../../project/framework.ts';
 
 const CLIENT_MODULE =
   /^(?:(?:app|src|shared|pages|components|layouts|composables|middleware|plugins|utils|stores|assets)\/|(?:app|error)\.vue$)/;

@@ -1,13 +1,16 @@
+import { byDependency, type Framework } from '../../project/framework.ts';
 import { readLock } from '../../servers/lock-file.ts';
 import { NuxtBuildCheck } from './build-check.ts';
-import { byDependency, type Stack } from '../../project/framework.ts';
 
-export const nuxt: Stack = {
+export const nuxt: Framework = {
   name: 'nuxt',
+  versions: '>=3 <5',
   target: 'frontend',
   buildFolders: ['.nuxt', '.output'],
   detect: byDependency('nuxt'),
   aliases: { '~~/*': ['*'] },
+  supersedes: ['vite', 'express', 'fastify'],
+  sourceFolder: (pkg) => pkg.first('app', 'src') ?? '.',
   dev: {
     startedBy: /\bnux[ti] +dev\b/,
     portArgs: (port) => ['--port', String(port)],
@@ -19,4 +22,9 @@ export const nuxt: Stack = {
     isStarting: ({ status, headers }) => status === 503 && headers['cache-control'] === 'no-store',
     buildCheck: (server, app) => new NuxtBuildCheck(server, app),
   },
+  routes: () => import('./routes.ts'),
+  checkers: () => import('./checkers.ts'),
+  generators: { apiRoute: () => import('./api-route.ts') },
+  templates: { nuxt: async () => (await import('./template.ts')).nuxtTemplate },
+  image: () => import('./image.ts'),
 };

@@ -1,6 +1,6 @@
+import type { Frame } from '../../core/frame.ts';
 import { isObject, stringEntries, tryParseJson, type JsonObject } from '../../core/json.ts';
 import { askServer } from '../../core/local-http.ts';
-import type { Frame } from '../../errors/frames/frame.ts';
 import { sourceName } from '../../errors/frames/javascript.ts';
 import type { LoggedError } from '../../project/abilities/log-format.ts';
 import { viteBuildError } from '../vite/log.ts';

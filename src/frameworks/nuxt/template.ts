@@ -1,38 +1,10 @@
-import { installNodePackages, npx } from '../../workflows/generate/scaffold/node-packages.ts';
-import type { Files, Site } from '../../project/site.ts';
 import type { Template } from '../../project/abilities/template.ts';
+import type { Files, Site } from '../../project/site.ts';
+import { installNodePackages, npx } from '../../workflows/generate/scaffold/node-packages.ts';
 
 const NUXT_DOWNLOAD_MS = 120_000;
 /** The newest Nuxt, which the official starter asks for, runs on no older Node. */
 const NODE_FOR_NEWEST_NUXT = 22;
-
-export function createVite(site: Site, template: string): Promise<void> {
-  const args = [site.name, '--template', template, '--no-interactive', '--no-immediate'];
-  return site.generate(npx('create-vite@9', args), 'package.json');
-}
-
-export function vite(template: string): Template {
-  return {
-    origin: `create-vite (${template})`,
-    async build(site) {
-      await createVite(site, template);
-      await installNodePackages(site, 'vite');
-    },
-  };
-}
-
-export const next: Template = {
-  origin: 'create-next-app (App Router, TypeScript, Tailwind, ESLint)',
-  async build(site) {
-    // The full starter loads its fonts from Google, and so does not build offline.
-    const choices = '--ts --app --tailwind --eslint --empty --no-src-dir --use-npm --disable-git --skip-install --yes';
-    await site.generate(npx('create-next-app@16', [site.name, ...choices.split(' ')]), 'package.json');
-    await installNodePackages(site, 'next');
-    // The layout uses types that Next generates.
-    const program = site.work.install && site.work.app.runner.which('next', site.dir);
-    if (program) await site.run({ program, args: ['typegen'] });
-  },
-};
 
 /** For a range, npm takes the newest version that the running Node can run. */
 function nuxtStarter(name: string): Files {
@@ -74,7 +46,7 @@ async function createNuxt(site: Site): Promise<boolean> {
   return site.tryGenerator(command, 'package.json', instead, { timeoutMs: NUXT_DOWNLOAD_MS });
 }
 
-export const nuxt: Template = {
+export const nuxtTemplate: Template = {
   origin: "Nuxt's minimal starter",
   async build(site) {
     if (!(await createNuxt(site))) site.write(nuxtStarter(site.name));

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Command } from '../../core/runner/command.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
-import { phpCommand } from '../../project/php/php.ts';
 import type { Package } from '../../project/package.ts';
+import { phpCommand } from '../../project/php/php.ts';
 
 const DAY_MS = 86_400_000;
 

@@ -5,8 +5,8 @@ import { ToolError } from '../../core/errors.ts';
 import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.ts';
 import { clip, lines } from '../../core/text.ts';
 import type { Package } from '../../project/package.ts';
-import { compactOutput } from './console-run.ts';
 import { phpCommand } from '../../project/php/php.ts';
+import { compactOutput } from './console-run.ts';
 
 export const CONSOLES = ['artisan', 'spark'] as const;
 

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { ToolError } from '../../core/errors.ts';
 import { entriesOf } from '../../core/files.ts';
+import type { Package } from '../../project/package.ts';
 import type { ChangeSet } from '../../source/edits/change-set.ts';
+import { importOrder, PhpSource, shortName } from '../../source/syntax/php-source.ts';
 import { className } from '../../workflows/generate/casing.ts';
 import { checkedFields, type Field } from '../../workflows/generate/fields.ts';
-import type { Package } from '../../project/package.ts';
-import { importOrder, PhpSource, shortName } from '../../source/syntax/php-source.ts';
 
 const RESERVED = new Set(
   `abstract and array as bool break callable case catch class clone const continue declare default die do echo else elseif

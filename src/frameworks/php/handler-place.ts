@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { positionAt } from '../../core/text.ts';
-import { classFile } from '../../project/php/composer-packages.ts';
 import type { Package } from '../../project/package.ts';
+import { classFile } from '../../project/php/composer-packages.ts';
 
 export interface HandlerPlace {
   /** Relative to the workspace. */

@@ -1,9 +1,10 @@
 import { stringEntries } from '../../core/json.ts';
+import type { Lines, Recipe } from '../../project/abilities/image.ts';
 import type { Package } from '../../project/package.ts';
+import { aptInstall, run } from '../../workflows/docker/generate/instructions.ts';
 import { NodeInstall } from '../../workflows/docker/generate/node-install.ts';
-import { aptInstall, run, type Lines, type Recipe } from '../../workflows/docker/generate/instructions.ts';
 
-const PORT = 8080;
+export const APACHE_PORT = 8080;
 const USUAL_MINOR = 4;
 /** Extensions that the official image can build, with the Debian package that each needs. */
 const EXTENSIONS: Record<string, string> = {
@@ -22,46 +23,13 @@ const EXTENSIONS: Record<string, string> = {
   zip: 'libzip-dev',
 };
 
-interface Framework {
+/** What one PHP framework's image has of its own. */
+interface PhpImage extends Pick<Recipe, 'stack' | 'notes' | 'service'> {
   env: string;
   extensions: string[];
   ignore: string[];
-  note: string;
-}
-
-const FRAMEWORKS = {
-  laravel: {
-    env: 'APP_ENV=production LOG_CHANNEL=stderr',
-    extensions: ['bcmath', 'intl', 'pcntl', 'pdo_mysql', 'pdo_pgsql'],
-    ignore: [
-      'bootstrap/cache/*.php',
-      'public/hot',
-      'public/storage',
-      'storage/app/*/*',
-      'storage/framework/*/*',
-      'storage/logs/*',
-    ],
-    note: 'It needs APP_KEY in its environment, and then php artisan migrate --force.',
-  },
-  codeigniter: {
-    env: 'CI_ENVIRONMENT=production',
-    extensions: ['intl', 'mysqli', 'pgsql'],
-    ignore: ['writable/*/*'],
-    note: 'It needs app_baseURL in its environment.',
-  },
-  symfony: {
-    env: 'APP_ENV=prod',
-    extensions: ['intl', 'pdo_mysql', 'pdo_pgsql'],
-    // Symfony does not start without its committed defaults. Secrets belong in .env.local, which stays out.
-    ignore: ['var', 'config/secrets/*/*.decrypt.private.php', '!.env', '!.env.prod'],
-    note: "It needs APP_SECRET in its environment. Symfony's .env is copied into the image, so keep secrets in .env.local.",
-  },
-} satisfies Record<string, Framework>;
-
-export function phpFramework(pkg: Package): keyof typeof FRAMEWORKS | undefined {
-  if (pkg.uses('laravel')) return 'laravel';
-  if (pkg.uses('codeigniter')) return 'codeigniter';
-  return pkg.has('bin/console') && pkg.has('config/bundles.php') ? 'symfony' : undefined;
+  /** Run once its packages are installed. */
+  steps?: Lines;
 }
 
 function phpVersion(pkg: Package): string {
@@ -72,14 +40,14 @@ function phpVersion(pkg: Package): string {
   return `8.${Math.max(USUAL_MINOR, Number(named?.[2] ?? 0))}`;
 }
 
-function baseStage(pkg: Package, { env, extensions: usual }: Framework): Lines {
+function baseStage(pkg: Package, { env, extensions: usual }: PhpImage): Lines {
   const manifests = `${pkg.text('composer.json')}${pkg.text('composer.lock')?.replace(/"(?:suggest|require-dev)": \{[^}]*\}/g, '')}`;
   const extensions = Object.keys(EXTENSIONS).filter(
     (name) => usual.includes(name) || manifests.includes(`"ext-${name}"`),
   );
   const libraries = new Set(extensions.flatMap((name) => EXTENSIONS[name] || []));
   const site = [
-    `<VirtualHost *:${PORT}>`,
+    `<VirtualHost *:${APACHE_PORT}>`,
     'DocumentRoot /var/www/html/public',
     '<Directory /var/www/html/public>',
     'AllowOverride All',
@@ -93,7 +61,7 @@ function baseStage(pkg: Package, { env, extensions: usual }: Framework): Lines {
     run(
       'cp "$PHP_INI_DIR/php.ini-production" "$PHP_INI_DIR/php.ini"',
       'a2enmod rewrite',
-      `echo 'Listen ${PORT}' >/etc/apache2/ports.conf`,
+      `echo 'Listen ${APACHE_PORT}' >/etc/apache2/ports.conf`,
       `printf '%s\\n' \\\n${site.map((line) => `    '${line}' \\\n`).join('')}    >/etc/apache2/sites-available/000-default.conf`,
     ),
     `ENV ${env}`,
@@ -111,8 +79,8 @@ function assetSteps(install: NodeInstall): Lines {
   ];
 }
 
-export function phpRecipe(pkg: Package, stack: keyof typeof FRAMEWORKS): Recipe {
-  const framework: Framework = FRAMEWORKS[stack];
+export function phpRecipe(pkg: Package, framework: PhpImage): Recipe {
+  const { stack, notes, service, steps = [] } = framework;
   const hasAssets = pkg.scripts().some(({ name, ecosystem }) => name === 'build' && ecosystem === 'npm');
   const assets = hasAssets ? new NodeInstall(pkg) : undefined;
   const hasLocalPackages = /"type" *: *"path"/.test(pkg.text('composer.json') ?? '');
@@ -124,22 +92,21 @@ export function phpRecipe(pkg: Package, stack: keyof typeof FRAMEWORKS): Recipe 
     'RUN composer install --no-dev --no-scripts --no-autoloader --no-interaction --no-progress',
     !hasLocalPackages && 'COPY . .',
     'RUN composer dump-autoload --no-dev --optimize',
-    stack === 'symfony' &&
-      pkg.has('importmap.php') &&
-      run('php bin/console importmap:install', 'php bin/console asset-map:compile'),
+    ...steps,
     ...(assets ? assetSteps(assets) : []),
   ];
   const final = [
     'FROM base',
     'COPY --from=build --chown=www-data:www-data /var/www/html .',
     'USER www-data',
-    `EXPOSE ${PORT}`,
+    `EXPOSE ${APACHE_PORT}`,
   ];
   return {
     stack,
-    port: PORT,
+    port: APACHE_PORT,
     stages: [baseStage(pkg, framework), build, final],
     ignore: ['vendor', 'auth.json', ...(assets?.ignore ?? []), ...framework.ignore],
-    notes: [framework.note],
+    notes,
+    service,
   };
 }

@@ -4,12 +4,12 @@ import type { JsonObject } from '../../core/json.ts';
 import { unescaped } from '../../core/markup.ts';
 import { sourceFiles } from '../../core/source-files.ts';
 import { literalPattern } from '../../core/text.ts';
-import { object, objects, text } from '../../workflows/checks/reading/report-json.ts';
-import { parseXml } from '../../workflows/checks/reading/junit.ts';
 import type { Package } from '../../project/package.ts';
-import { optionValues, type ProgramCall } from '../../workflows/test-databases/calls.ts';
-import type { Context, Variables } from '../../workflows/test-databases/framework.ts';
 import { answerOf, runScript } from '../../project/php/php.ts';
+import { optionValues, type ProgramCall } from '../../servers/script-calls.ts';
+import { parseXml } from '../../workflows/checks/reading/junit.ts';
+import { object, objects, text } from '../../workflows/checks/reading/report-json.ts';
+import type { Context, Variables } from '../../workflows/test-databases/framework.ts';
 
 // What the PHP frameworks share in finding out which database their tests would use.
 

@@ -1,11 +1,6 @@
-import { ChangeSet } from '../../source/edits/change-set.ts';
-import { apiRouteFile } from '../laravel/route-files.ts';
-import { Generation } from './generation.ts';
-import { createVite } from '../nuxt/template.ts';
-import { NPM_INSTALL } from '../../workflows/generate/scaffold/node-packages.ts';
-import { createCodeIgniter, createLaravel, installLaravel } from '../codeigniter/template.ts';
 import type { Site } from '../../project/site.ts';
-import type { Template } from '../../project/abilities/template.ts';
+import { NPM_INSTALL } from '../../workflows/generate/scaffold/node-packages.ts';
+import { createVite, viteConfig } from '../vite/template.ts';
 
 const APP = `import { useEffect, useState } from 'react'
 
@@ -65,13 +60,13 @@ process.on('exit', () => php.kill())
 `;
 
 /** Adds `frontend/` beside `backend/`, and one script that starts both. `usualPort` is the framework's own server's. */
-async function addReact(site: Site, usualPort: number): Promise<void> {
+export async function addReact(site: Site, usualPort: number): Promise<void> {
   const frontend = site.part('frontend');
   await createVite(frontend, 'react-ts');
   frontend.remove('src/App.css', 'src/assets');
   frontend.write({ 'src/App.tsx': APP });
   const proxy = `server: {\n    proxy: { '/api': process.env.API_URL ?? 'http://localhost:${usualPort}' },\n  },\n  `;
-  frontend.replace(frontend.viteConfig, /\bplugins\s*:/, (plugins) => proxy + plugins);
+  frontend.replace(viteConfig(frontend), /\bplugins\s*:/, (plugins) => proxy + plugins);
   site.write({
     'package.json': {
       name: site.name,
@@ -85,56 +80,3 @@ async function addReact(site: Site, usualPort: number): Promise<void> {
   site.work.notes.push('frontend/src/App.tsx fetches /api/hello from backend/. The dev script starts both.');
   if (site.work.install) await site.run(NPM_INSTALL);
 }
-
-/** Registers routes/api.php, and adds `GET /api/hello` to it. */
-export async function addLaravelGreeting(site: Site): Promise<void> {
-  const changes = new ChangeSet(site.work.app);
-  const generation = new Generation(changes, site.pkg);
-  const { file } = await apiRouteFile(generation);
-  await generation.edit(file, (source) =>
-    source.addStatement("Route::get('/hello', fn () => ['message' => 'Hello from Laravel']);", () => false),
-  );
-  await changes.apply({ label: 'scaffold_project', backup: false });
-}
-
-export const laravelReact: Template = {
-  origin: 'laravel/laravel and create-vite',
-  async build(site) {
-    const backend = site.part('backend');
-    await createLaravel(backend);
-    backend.remove('package.json', backend.viteConfig, 'resources/js', 'resources/css');
-    await addLaravelGreeting(backend);
-    await installLaravel(backend);
-    await addReact(site, 8000);
-  },
-};
-
-const HELLO_CONTROLLER = String.raw`<?php
-
-namespace App\Controllers\Api;
-
-use App\Controllers\BaseController;
-use CodeIgniter\HTTP\ResponseInterface;
-
-class Hello extends BaseController
-{
-    public function index(): ResponseInterface
-    {
-        return $this->response->setJSON(['message' => 'Hello from CodeIgniter']);
-    }
-}
-`;
-
-export const codeigniterReact: Template = {
-  origin: "CodeIgniter's app starter and create-vite",
-  async build(site) {
-    const backend = site.part('backend');
-    await createCodeIgniter(backend);
-    const routes = 'app/Config/Routes.php';
-    backend.write({
-      'app/Controllers/Api/Hello.php': HELLO_CONTROLLER,
-      [routes]: `${backend.text(routes).trimEnd()}\n$routes->get('api/hello', 'Api\\Hello::index');\n`,
-    });
-    await addReact(site, 8080);
-  },
-};

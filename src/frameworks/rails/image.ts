@@ -1,11 +1,12 @@
+import type { Recipe } from '../../project/abilities/image.ts';
 import type { Package } from '../../project/package.ts';
+import { aptInstall, execForm, run, databaseUrl } from '../../workflows/docker/generate/instructions.ts';
 import { NodeInstall } from '../../workflows/docker/generate/node-install.ts';
-import { aptInstall, execForm, run, type Recipe } from '../../workflows/docker/generate/instructions.ts';
 
 const PORT = 3000;
 const USUAL_RUBY = '3.4';
 
-export function railsRecipe(pkg: Package): Recipe {
+export default function railsRecipe(pkg: Package): Recipe {
   const gemfile = pkg.text('Gemfile') ?? '';
   const pinned = /\d\.\d+(?:\.\d+)?/.exec(pkg.text('.ruby-version') ?? /^ruby .*/m.exec(gemfile)?.[0] ?? '')?.[0];
   const hasAssets = /\b(?:propshaft|sprockets|sass-rails|webpacker|shakapacker|vite_rails)\b/.test(gemfile);
@@ -48,5 +49,6 @@ export function railsRecipe(pkg: Package): Recipe {
     stages: [base, build, final],
     ignore: ['.bundle', 'vendor/bundle', 'log/*', 'tmp/*', 'storage/*', 'public/assets', ...(node?.ignore ?? [])],
     notes: ['It needs RAILS_MASTER_KEY or SECRET_KEY_BASE in its environment, and then bin/rails db:prepare.'],
+    service: { database: (login) => databaseUrl(login, 'mysql2') },
   };
 }

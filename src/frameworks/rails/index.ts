@@ -1,11 +1,12 @@
 import { listenersOfTree } from '../../core/runner/sockets.ts';
 import { gemVersion, rubyCommand } from '../../project/ecosystems/bundler.ts';
-import type { Stack } from '../../project/framework.ts';
+import type { Framework } from '../../project/framework.ts';
 
 const USUAL_PORT = 3000;
 
-export const rails: Stack = {
+export const rails: Framework = {
   name: 'rails',
+  versions: '>=6.1 <9',
   target: 'backend',
   dataFolders: { beside: 'config/application.rb', paths: ['log', 'storage', 'public/assets', 'app/assets/builds'] },
   detect(pkg) {
@@ -34,4 +35,7 @@ export const rails: Stack = {
     servesPages: (pkg) => !/^\s*config\.api_only *= *true/m.test(pkg.text('config/application.rb') ?? ''),
     logFiles: (pkg) => [pkg.workspace.find('log/development.log', pkg.dir) ?? []].flat(),
   },
+  routes: () => import('./routes.ts'),
+  checkers: () => import('./tests.ts'),
+  image: () => import('./image.ts'),
 };

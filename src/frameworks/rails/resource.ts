@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { ToolError } from '../../core/errors.ts';
 import { entriesOf } from '../../core/files.ts';
+import type { GeneratorContext } from '../../project/abilities/generators.ts';
 import { probe } from '../../servers/booted-app.ts';
-import { assertNoneReserved, type ResourceContext, type ResourceGenerator } from '../../workflows/generate/resource.ts';
 import { snakeCase } from '../../workflows/generate/casing.ts';
+import { assertNoneReserved, type ResourceGenerator } from '../../workflows/generate/resource.ts';
 import { Generation, migrationTime } from '../php/generation.ts';
 import { controllerCode, migrationCode, modelCode, railsNames } from './resource-code.ts';
 
@@ -11,7 +12,7 @@ const ROUTES = 'config/routes.rb';
 const DRAW = /^[\w:.]+\.routes\.draw do[ \t]*(?:#[^\r\n]*)?(\r?\n)/m;
 
 /** The one that creates this table, if there is one. Else a new one, after all the others. */
-function migrationFile({ pkg }: ResourceContext, table: string): string {
+function migrationFile({ pkg }: GeneratorContext, table: string): string {
   const names = entriesOf(path.join(pkg.dir.absolute, 'db/migrate')).map(({ name }) => name);
   const ending = `_create_${table}.rb`;
   const latest = Math.max(0, ...names.map((name) => Number.parseInt(name, 10) || 0));
@@ -20,7 +21,7 @@ function migrationFile({ pkg }: ResourceContext, table: string): string {
 }
 
 /** Puts the route first, ahead of any catch-all. False where it is not to be, or cannot be, put in. */
-function wire({ changes }: ResourceContext, file: string, route: string, isWanted: boolean): boolean {
+function wire({ changes }: GeneratorContext, file: string, route: string, isWanted: boolean): boolean {
   const text = changes.exists(file) ? changes.text(file) : '';
   if (text.split(/\r?\n/).some((line) => line.trim() === route)) return true;
   if (!isWanted || !DRAW.test(text)) return false;
@@ -31,7 +32,7 @@ function wire({ changes }: ResourceContext, file: string, route: string, isWante
   return true;
 }
 
-export const railsResource: ResourceGenerator = async ({ name, wireRoutes, ...request }, context) => {
+const railsResource: ResourceGenerator = async ({ name, wireRoutes, ...request }, context) => {
   const { app, pkg, call, changes } = context;
   // A column's name becomes a method's, which cannot begin with a capital.
   const fields = request.fields.map((field) => ({ ...field, name: field.name.replace(/^[A-Z].*/, snakeCase) }));
@@ -54,3 +55,5 @@ export const railsResource: ResourceGenerator = async ({ name, wireRoutes, ...re
     migrate: 'bin/rails db:migrate',
   };
 };
+
+export default railsResource;

@@ -1,5 +1,5 @@
-import { object } from '../../workflows/checks/reading/report-json.ts';
 import { probe } from '../../servers/booted-app.ts';
+import { object } from '../../workflows/checks/reading/report-json.ts';
 import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
 import type { Context, Shared, TestDatabases, Variables } from '../../workflows/test-databases/framework.ts';
 import { envFileVariables, movedVariables, standInText } from '../../workflows/test-databases/variables.ts';

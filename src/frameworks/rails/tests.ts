@@ -1,8 +1,8 @@
 import { sourceFiles } from '../../core/source-files.ts';
+import type { CheckContext, Checker, Finding, Findings, Outcome } from '../../project/abilities/checker.ts';
 import { bundleCommand, rubyCommand } from '../../project/ecosystems/bundler.ts';
 import type { Package } from '../../project/package.ts';
-import { readErrors } from '../../errors/logs/index.ts';
-import type { CheckContext, Checker, Finding, Findings, Outcome } from '../../project/abilities/checker.ts';
+import { rubyCrash } from '../../workflows/checks/checkers/languages/ruby-crash.ts';
 import { testFinding } from '../../workflows/checks/reading/test-failure.ts';
 
 const TEST_FILE = /(?:_test|(?:^|\/)test_(?!helper)\w+)\.rb$/;
@@ -28,13 +28,6 @@ function failureOf(block: string): Finding[] {
   return [testFinding({ test, file, line: Number(line) || undefined, message, expected, actual })];
 }
 
-/** What ended Ruby before any test ran. */
-export function rubyCrash(output: string): Finding[] {
-  return readErrors(output.split('\n'))
-    .slice(0, 1)
-    .map(({ message, frames }) => ({ message, frames }));
-}
-
 export function readMinitest({ output }: Pick<Outcome, 'output'>): Findings {
   const [, runs, failures = 0, errors = 0, skipped = 0] = (TOTALS.exec(output) ?? []).map(Number);
   if (runs === undefined) return { findings: rubyCrash(output) };
@@ -50,7 +43,7 @@ function chosenFiles({ pkg, files }: CheckContext): string[] {
   return areTests ? testFiles(pkg).filter(isChosen) : [];
 }
 
-export const minitest: Checker = {
+const minitest: Checker = {
   name: 'minitest',
   kind: 'test',
   ecosystem: 'bundler',
@@ -76,3 +69,5 @@ export const minitest: Checker = {
     return { commands: [command], label: pkg.uses('rails') ? 'rails test' : 'minitest', read: readMinitest };
   },
 };
+
+export default [minitest];

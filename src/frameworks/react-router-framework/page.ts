@@ -1,15 +1,16 @@
 import path from 'node:path';
-import { reactRouterFramework } from './routes.ts';
 import { nameOf, stringOf } from '../../source/syntax/walk.ts';
 import { kebabCase } from '../../workflows/generate/casing.ts';
 import type { Draft } from '../../workflows/generate/code/draft.ts';
+import { draftedPage, type PageRequest } from '../../workflows/generate/code/drafted.ts';
+import { unnested } from '../../workflows/generate/code/flat-name.ts';
 import { paragraphs } from '../../workflows/generate/code/style.ts';
 import type { Segment, UrlPath } from '../../workflows/generate/code/url-path.ts';
 import { exportedFunction, jsxExtension } from '../../workflows/generate/components/conventions.ts';
-import { unnested } from '../../workflows/generate/code/flat-name.ts';
 import { routerParameters, routerPath } from '../react-router/page.ts';
 import { belowBase, placeAmong } from '../react-router/siblings.ts';
-import { viewOf, type PageRequest } from '../react/view.ts';
+import { viewOf } from '../react/view.ts';
+import { frameworkRoutes } from './routes.ts';
 
 const { posix } = path;
 const HELPERS = '@react-router/dev/routes';
@@ -37,8 +38,8 @@ function addFlatRoute(draft: Draft, folder: string, route: UrlPath, request: Pag
 }
 
 /** React Router's framework mode, and Remix: an entry in routes.ts, or a file by the flat convention. */
-export async function planFrameworkRoute(draft: Draft, request: PageRequest): Promise<string> {
-  const { routes, declarations = [] } = await draft.routes(reactRouterFramework);
+async function planFrameworkRoute(draft: Draft, request: PageRequest): Promise<string> {
+  const { routes, declarations = [] } = await draft.routes(frameworkRoutes);
   const route = belowBase(request.path, declarations);
   route.assertFree(routes);
   const { survey } = draft;
@@ -80,3 +81,5 @@ export async function planFrameworkRoute(draft: Draft, request: PageRequest): Pr
   if (layout) draft.notes.push(`It is shown inside ${layout}.`);
   return route.text;
 }
+
+export default draftedPage(planFrameworkRoute);

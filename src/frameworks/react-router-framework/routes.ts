@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { RouteReader } from '../../project/abilities/routes.ts';
 import type { Library } from '../../source/syntax/evaluation/evaluator.ts';
 import {
   field,
@@ -11,7 +12,6 @@ import {
 } from '../../source/syntax/evaluation/values.ts';
 import { expandedExports } from '../../source/syntax/module-shape.ts';
 import { joinPath } from '../../workflows/routes/route-path.ts';
-import type { RouteReader } from '../../project/abilities/routes.ts';
 import { Survey } from '../../workflows/routes/survey.ts';
 
 const ROUTE_MODULE = /^(?:([^/]+)\/(?:route|index)|([^/]+))\.(?:[jt]sx?|mdx?)$/;
@@ -125,9 +125,8 @@ function readEntries(survey: Survey, entries: Value, appFolder: string, parent: 
   return answersParent;
 }
 
-export const reactRouterFramework: RouteReader = {
+export const frameworkRoutes: RouteReader = {
   name: 'react-router',
-  applies: (pkg) => ['@react-router/dev', '@remix-run/dev'].some((name) => pkg.npmDependency(name)),
   read: (pkg) =>
     Survey.of(pkg, (survey) => {
       const appFolder = survey.text(survey.setting('react-router', 'appDirectory'), 'appDirectory') ?? 'app';
@@ -144,3 +143,5 @@ export const reactRouterFramework: RouteReader = {
       readEntries(survey, entries, appFolder, base);
     }),
 };
+
+export default [frameworkRoutes];

@@ -1,20 +1,14 @@
 import type { Node } from 'oxc-parser';
-import { reactRouter } from './routes.ts';
 import type { Declaration } from '../../project/abilities/routes.ts';
 import { importsOf } from '../../source/syntax/module-shape.ts';
 import { findAll, keyOf, nameOf, stringOf } from '../../source/syntax/walk.ts';
 import { className } from '../../workflows/generate/casing.ts';
 import type { Draft } from '../../workflows/generate/code/draft.ts';
+import { draftedPage, type PageRequest } from '../../workflows/generate/code/drafted.ts';
 import type { UrlPath } from '../../workflows/generate/code/url-path.ts';
+import { elementOf, importComponent, pageComponent, type Component, type Parameters } from '../react/view.ts';
+import { libraryRoutes } from './routes.ts';
 import { belowBase, placeAmong, type Place } from './siblings.ts';
-import {
-  elementOf,
-  importComponent,
-  pageComponent,
-  type Component,
-  type PageRequest,
-  type Parameters,
-} from '../react/view.ts';
 
 /** React Router's catch-all has no name. */
 export function routerPath(path: UrlPath): string {
@@ -72,8 +66,8 @@ function isVersion5(draft: Draft): boolean {
 }
 
 /** React Router as a library: a `<Route>` element or a route object. */
-export async function planReactRouterRoute(draft: Draft, request: PageRequest): Promise<string> {
-  const { routes, declarations = [] } = await draft.routes(reactRouter);
+async function planReactRouterRoute(draft: Draft, request: PageRequest): Promise<string> {
+  const { routes, declarations = [] } = await draft.routes(libraryRoutes);
   const path = belowBase(request.path, declarations);
   path.assertFree(routes);
   const place = placeAmong(declarations, path);
@@ -105,3 +99,5 @@ export async function planReactRouterRoute(draft: Draft, request: PageRequest): 
   if (place.layout) draft.notes.push(`It is shown inside ${place.layout}.`);
   return path.text;
 }
+
+export default draftedPage(planReactRouterRoute);

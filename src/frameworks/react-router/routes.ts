@@ -1,3 +1,4 @@
+import type { RouteReader } from '../../project/abilities/routes.ts';
 import {
   Closure,
   Element,
@@ -13,8 +14,8 @@ import {
 import { findAll, nameOf } from '../../source/syntax/walk.ts';
 import { componentFile, handlerOf, innermostComponent } from '../../workflows/routes/components.ts';
 import { joinPath } from '../../workflows/routes/route-path.ts';
-import type { RouteReader } from '../../project/abilities/routes.ts';
 import { locationOf, siteOfKey, Survey } from '../../workflows/routes/survey.ts';
+import { basePath } from '../vite/base-path.ts';
 
 const LIBRARY = /^react-router(?:-dom)?$/;
 const COMPONENT_KEYS = ['element', 'Component', 'component', 'lazy', 'render'];
@@ -132,7 +133,7 @@ class Tables {
 
 function findTables(survey: Survey): { tables: Table[]; base: string } {
   const baseOf = (router: string, options: Value): string =>
-    (router.includes('Hash') ? '/#' : '') + (survey.baseText(field(options, 'basename')) ?? '');
+    (router.includes('Hash') ? '/#' : '') + (basePath(survey, field(options, 'basename')) ?? '');
   const tables = survey
     .callsTo(LIBRARY, /^(?:create(?:Browser|Hash|Memory)Router|useRoutes)$/)
     .map(({ site, name, args }): Table => ({
@@ -155,10 +156,8 @@ function findTables(survey: Survey): { tables: Table[]; base: string } {
   return { tables, base };
 }
 
-/** React Router as a library. Its framework mode has a reader of its own. */
-export const reactRouter: RouteReader = {
+export const libraryRoutes: RouteReader = {
   name: 'react-router',
-  applies: (pkg) => ['react-router', 'react-router-dom'].some((name) => pkg.npmDependency(name)),
   read: (pkg) =>
     Survey.of(pkg, (survey) => {
       survey.library = (origin, [elements]) =>
@@ -167,3 +166,5 @@ export const reactRouter: RouteReader = {
       new Tables(survey, tables).read(base);
     }),
 };
+
+export default [libraryRoutes];

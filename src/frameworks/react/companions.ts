@@ -6,9 +6,10 @@ import { inWords } from '../../workflows/generate/casing.ts';
 import type { Draft } from '../../workflows/generate/code/draft.ts';
 import { homeOf, ownsFolder, stemOf } from '../../workflows/generate/code/neighbours.ts';
 import { paragraphs } from '../../workflows/generate/code/style.ts';
-import { importLine, reactImport } from '../../workflows/generate/components/conventions.ts';
+import { importLine } from '../../workflows/generate/components/conventions.ts';
 import type { Prop } from '../../workflows/generate/components/props.ts';
 import { attributesOf, requiredSamples } from '../../workflows/generate/components/samples.ts';
+import { reactImport } from './imports.ts';
 
 const { posix } = path;
 const TESTING_LIBRARY = '@testing-library/react';

@@ -1,11 +1,12 @@
 import { ToolError } from '../../core/errors.ts';
 import { lines, listed } from '../../core/text.ts';
+import type { ComponentRequest, PlannedComponent } from '../../project/abilities/generators.ts';
 import { importsOf } from '../../source/syntax/module-shape.ts';
 import { findAll, nameOf, walk } from '../../source/syntax/walk.ts';
 import { className } from '../../workflows/generate/casing.ts';
 import type { Draft } from '../../workflows/generate/code/draft.ts';
+import { drafted } from '../../workflows/generate/code/drafted.ts';
 import { paragraphs } from '../../workflows/generate/code/style.ts';
-import { addComponentTest, addStory, hasCompanions } from './companions.ts';
 import {
   COMPONENT_NAME,
   exportedFunction,
@@ -13,35 +14,14 @@ import {
   habitsAt,
   isDefaultExport,
   jsxExtension,
-  reactImport,
   usualFor,
 } from '../../workflows/generate/components/conventions.ts';
-import { componentMarkup, returning } from './markup.ts';
 import { addToBarrels, assertNoNamesake, folderFor } from '../../workflows/generate/components/placement.ts';
-import {
-  checkedProps,
-  propMembers,
-  typeImports,
-  type Prop,
-  type PropRequest,
-} from '../../workflows/generate/components/props.ts';
+import { checkedProps, propMembers, type Prop } from '../../workflows/generate/components/props.ts';
+import { addComponentTest, addStory, hasCompanions } from './companions.ts';
+import { reactImport, reactTypeImports } from './imports.ts';
+import { componentMarkup, returning } from './markup.ts';
 import { planStyling } from './styling.ts';
-
-export interface ComponentRequest {
-  name: string;
-  directory?: string;
-  props?: PropRequest[];
-  /** Left out, these two follow the neighbours. */
-  test?: boolean;
-  story?: boolean;
-  clientComponent?: boolean;
-}
-
-export interface PlannedComponent {
-  name: string;
-  file: string;
-  isDefault?: boolean;
-}
 
 const PROP_TYPES = { text: 'node', node: 'node', flag: 'bool', callback: 'func', data: 'any' };
 
@@ -81,13 +61,13 @@ function usualAnnotation(draft: Draft, folder: string): string | undefined {
   return annotation || undefined;
 }
 
-/** Under the App Router, a component that attaches a handler has to be a client's. */
+/** Among server components, one that attaches a handler has to be a client's. */
 function needsClient(draft: Draft, used: Prop[], isStyled: boolean): boolean {
-  const hasAppRouter = draft.pkg.uses('next') && draft.pkg.first('app', 'src/app') !== undefined;
-  return hasAppRouter && (isStyled || used.some(({ kind }) => kind === 'callback'));
+  const hasServerComponents = draft.pkg.stacks.some(({ details }) => details?.rsc);
+  return hasServerComponents && (isStyled || used.some(({ kind }) => kind === 'callback'));
 }
 
-export function planReactComponent(draft: Draft, request: ComponentRequest): PlannedComponent {
+function planReactComponent(draft: Draft, request: ComponentRequest): PlannedComponent {
   const name = className(request.name);
   if (name === 'React' || name === 'JSON') throw new ToolError(`${name} would hide a global. Choose another name.`);
   const props = checkedProps(draft, request.props);
@@ -125,7 +105,7 @@ export function planReactComponent(draft: Draft, request: ComponentRequest): Pla
     reactImport(draft, folder),
     hasPropTypes && "import PropTypes from 'prop-types';",
     styling.libraryImport,
-    isTyped && typeImports(draft, props, file, annotation === 'FC' ? ['FC'] : []),
+    isTyped && reactTypeImports(draft, props, file, annotation === 'FC' ? ['FC'] : []),
     styling.fileImport,
   );
   const isClient = request.clientComponent ?? needsClient(draft, used, styling.declaration !== undefined);
@@ -140,3 +120,5 @@ export function planReactComponent(draft: Draft, request: ComponentRequest): Pla
   if (request.story ?? hasCompanions(draft, folder, 'story')) addStory(draft, component);
   return { name, file, isDefault: component.isDefault };
 }
+
+export default drafted(planReactComponent);

@@ -1,8 +1,9 @@
 import { ToolError } from '../../core/errors.ts';
+import type { ComponentRequest, PlannedComponent } from '../../project/abilities/generators.ts';
 import { className } from '../../workflows/generate/casing.ts';
 import type { Draft } from '../../workflows/generate/code/draft.ts';
+import { drafted } from '../../workflows/generate/code/drafted.ts';
 import { paragraphs } from '../../workflows/generate/code/style.ts';
-import { addHookTest, hasCompanions } from './companions.ts';
 import {
   exportedFunction,
   fileStem,
@@ -11,7 +12,7 @@ import {
   isDefaultExport,
 } from '../../workflows/generate/components/conventions.ts';
 import { addToBarrels, assertNoNamesake, folderFor } from '../../workflows/generate/components/placement.ts';
-import type { ComponentRequest, PlannedComponent } from './component.ts';
+import { addHookTest, hasCompanions } from './companions.ts';
 
 const BODY = `const [value, setValue] = useState(initialValue);
 const reset = useCallback(() => setValue(initialValue), [initialValue]);
@@ -25,10 +26,7 @@ function hookName(given: string): string {
   throw new ToolError(`${name} is React's own. Choose another name, such as useCart.`);
 }
 
-export function planReactHook(
-  draft: Draft,
-  request: Pick<ComponentRequest, 'name' | 'directory' | 'test'>,
-): PlannedComponent {
+function planReactHook(draft: Draft, request: Pick<ComponentRequest, 'name' | 'directory' | 'test'>): PlannedComponent {
   const name = hookName(request.name);
   const folder = folderFor(draft, ['hooks', 'Hooks'], request.directory);
   const habits = habitsAt(draft, folder, HOOK_NAME);
@@ -44,3 +42,5 @@ export function planReactHook(
   if (request.test ?? hasCompanions(draft, folder, 'test')) addHookTest(draft, planned);
   return planned;
 }
+
+export default drafted(planReactHook);

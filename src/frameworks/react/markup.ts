@@ -1,33 +1,11 @@
 import { indent, lines } from '../../core/text.ts';
 import { inWords, kebabCase } from '../../workflows/generate/casing.ts';
 import type { Draft } from '../../workflows/generate/code/draft.ts';
+import { callOf, buttonLabel } from '../../workflows/generate/components/callbacks.ts';
 import type { Prop } from '../../workflows/generate/components/props.ts';
-import { sampleOf } from '../../workflows/generate/components/samples.ts';
 import type { Styling } from './styling.ts';
 
 // A first body that uses every prop, so that it passes the rules against unused variables and shows something.
-
-/** `onSelect` gives `Select`. */
-export function buttonLabel({ name }: Prop): string {
-  return inWords(name.replace(/^on(?=[A-Z])/, ''));
-}
-
-/** A call of a callback prop, with another prop or a sample for each argument. Undefined where one cannot be had. */
-export function callOf(draft: Draft, prop: Prop, props: Prop[]): string | undefined {
-  if (prop.node.type !== 'TSFunctionType') return undefined;
-  const offset = prop.node.start;
-  const args = prop.node.params
-    .filter((param) => param.type !== 'RestElement' && !('optional' in param && param.optional))
-    .map((param) => {
-      const type = 'typeAnnotation' in param ? param.typeAnnotation?.typeAnnotation : undefined;
-      if (!type || param.type !== 'Identifier') return undefined;
-      const written = prop.type.slice(type.start - offset, type.end - offset);
-      const fitting = props.filter((other) => other.type === written && !other.optional);
-      const own = fitting.find(({ name, kind }) => name === param.name || kind === 'data');
-      return own?.name ?? sampleOf(draft, type, param.name);
-    });
-  return args.includes(undefined) ? undefined : `${prop.name}${prop.optional ? '?.' : ''}(${args.join(', ')})`;
-}
 
 function handlerOf(draft: Draft, prop: Prop, props: Prop[]): string | undefined {
   const takesClick =

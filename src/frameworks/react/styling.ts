@@ -5,12 +5,10 @@ import type { Draft } from '../../workflows/generate/code/draft.ts';
 import { ownsFolder } from '../../workflows/generate/code/neighbours.ts';
 import { respaced } from '../../workflows/generate/code/style.ts';
 import { COMPONENT_NAME, usualFor } from '../../workflows/generate/components/conventions.ts';
+import { TAILWIND_CLASSES, DECLARATIONS } from '../../workflows/generate/components/first-style.ts';
 
 const STYLED_LIBRARIES = ['styled-components', '@emotion/styled'];
 const STYLESHEET = /(?:\.module)?\.(?:s?css|less)$/;
-
-export const TAILWIND_CLASSES = 'flex flex-col gap-2';
-export const DECLARATIONS = '  display: flex;\n  flex-direction: column;\n  gap: 0.5rem;';
 
 /** How a component's root element gets its style. */
 export interface Styling {

@@ -5,6 +5,7 @@ import { exportsOf, importsOf } from '../../source/syntax/module-shape.ts';
 import type { SourceFile } from '../../source/syntax/source-file.ts';
 import { inWords, className, pascalCase } from '../../workflows/generate/casing.ts';
 import type { Draft } from '../../workflows/generate/code/draft.ts';
+import type { PageRequest } from '../../workflows/generate/code/drafted.ts';
 import { commonest, homeOf, stemOf } from '../../workflows/generate/code/neighbours.ts';
 import { paragraphs } from '../../workflows/generate/code/style.ts';
 import type { Segment, UrlPath } from '../../workflows/generate/code/url-path.ts';
@@ -16,19 +17,11 @@ import {
   importLine,
   isDefaultExport,
   jsxExtension,
-  reactImport,
 } from '../../workflows/generate/components/conventions.ts';
-import { returning } from './markup.ts';
 import { addToBarrels, assertNoNamesake, folderFor } from '../../workflows/generate/components/placement.ts';
 import { attributesOf, demandedProps, requiredSamples } from '../../workflows/generate/components/samples.ts';
-
-export interface PageRequest {
-  path: UrlPath;
-  /** The name or file of a component to show. One that does not exist is made. */
-  component?: string;
-  clientComponent?: boolean;
-  router?: 'app' | 'pages';
-}
+import { reactImport } from './imports.ts';
+import { returning } from './markup.ts';
 
 export interface Component {
   name: string;

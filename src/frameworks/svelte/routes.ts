@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { grouped } from '../../core/grouped.ts';
-import { exportsOf } from '../../source/syntax/module-shape.ts';
+import type { RouteReader } from '../../project/abilities/routes.ts';
 import { field } from '../../source/syntax/evaluation/values.ts';
+import { exportsOf } from '../../source/syntax/module-shape.ts';
 import { findAll, nameOf } from '../../source/syntax/walk.ts';
 import { fromBrackets, isGroup, joinPath } from '../../workflows/routes/route-path.ts';
-import type { RouteReader } from '../../project/abilities/routes.ts';
 import { Survey } from '../../workflows/routes/survey.ts';
 
 /** A setting under `kit` in svelte.config, or given to the Vite plugin. */
@@ -24,7 +24,7 @@ function segmentOf(folder: string): string {
   return isGroup(folder) ? '' : fromBrackets(unescaped).replace(/\*\w+$/, '$&?');
 }
 
-export const svelteKit: RouteReader = {
+const svelteKit: RouteReader = {
   name: 'sveltekit',
   applies: (pkg) => pkg.npmDependency('@sveltejs/kit') !== undefined,
   read: (pkg) =>
@@ -53,3 +53,5 @@ export const svelteKit: RouteReader = {
       }
     }),
 };
+
+export default [svelteKit];

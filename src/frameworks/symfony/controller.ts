@@ -1,7 +1,7 @@
+import { shortName } from '../../source/syntax/php-source.ts';
 import { kebabCase, plural, snakeCase } from '../../workflows/generate/casing.ts';
 import type { Field, FieldType } from '../../workflows/generate/fields.ts';
 import { phpFile } from '../php/generation.ts';
-import { shortName } from '../../source/syntax/php-source.ts';
 import { setterOf, type Classes } from './entity.ts';
 
 interface Rule {

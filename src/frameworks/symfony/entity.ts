@@ -1,7 +1,7 @@
+import { shortName } from '../../source/syntax/php-source.ts';
 import { camelCase, pascalCase, plural, snakeCase } from '../../workflows/generate/casing.ts';
 import type { Field, FieldType } from '../../workflows/generate/fields.ts';
 import { phpFile, type Use } from '../php/generation.ts';
-import { shortName } from '../../source/syntax/php-source.ts';
 
 /** The classes of one resource, by their full names. */
 export interface Classes {

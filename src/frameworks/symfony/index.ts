@@ -1,9 +1,9 @@
 import { distFile } from '../../core/dist.ts';
 import { isObject } from '../../core/json.ts';
-import { composerVersion } from '../../project/php/composer-packages.ts';
+import type { Framework } from '../../project/framework.ts';
 import type { Package } from '../../project/package.ts';
+import { composerVersion } from '../../project/php/composer-packages.ts';
 import { builtInServer, PHP_ANNOUNCEMENT } from '../php/built-in-server.ts';
-import type { Stack } from '../../project/framework.ts';
 
 const USUAL_PORT = 8000;
 
@@ -12,8 +12,9 @@ function hasOwnRuntime(pkg: Package): boolean {
   return 'APP_RUNTIME' in process.env || (isObject(extra) && isObject(extra.runtime) && 'class' in extra.runtime);
 }
 
-export const symfony: Stack = {
+export const symfony: Framework = {
   name: 'symfony',
+  versions: '>=6.4 <9',
   target: 'backend',
   dataFolders: { beside: 'config/bundles.php', paths: ['var'] },
   detect(pkg) {
@@ -22,6 +23,7 @@ export const symfony: Stack = {
     return version ? { version } : undefined;
   },
   dev: {
+    isPhp: true,
     announcement: PHP_ANNOUNCEMENT,
     plan: (pkg) => ({
       name: 'symfony',
@@ -35,4 +37,6 @@ export const symfony: Stack = {
     }),
     servesPages: (pkg) => pkg.dir.relative === '.' || pkg.has('templates'),
   },
+  routes: () => import('./routes.ts'),
+  image: () => import('./image.ts'),
 };

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { ToolError } from '../../core/errors.ts';
 import { entriesOf } from '../../core/files.ts';
-import type { ResourceGenerator } from '../../workflows/generate/resource.ts';
+import type { Package } from '../../project/package.ts';
+import { autoloadFolders, composerVersion } from '../../project/php/composer-packages.ts';
 import { camelCase, snakeCase } from '../../workflows/generate/casing.ts';
 import { checkedFields } from '../../workflows/generate/fields.ts';
-import { autoloadFolders, composerVersion } from '../../project/php/composer-packages.ts';
+import type { ResourceGenerator } from '../../workflows/generate/resource.ts';
 import { Generation, phpClassName } from '../php/generation.ts';
-import type { Package } from '../../project/package.ts';
 import { controllerFile, pathOf } from './controller.ts';
 import { entityFile, repositoryFile } from './entity.ts';
 
@@ -19,7 +19,7 @@ function loadsControllers(pkg: Package): boolean {
   return files.some((file) => IMPORTS_CONTROLLERS.test(pkg.text(file) ?? ''));
 }
 
-export const symfonyResource: ResourceGenerator = ({ fields, wireRoutes, ...request }, { pkg, changes }) => {
+const symfonyResource: ResourceGenerator = ({ fields, wireRoutes, ...request }, { pkg, changes }) => {
   const name = phpClassName(request.name);
   // `unit_price` and `unitPrice` would be one property.
   checkedFields(fields.map((field) => ({ ...field, name: camelCase(field.name) })));
@@ -55,3 +55,5 @@ export const symfonyResource: ResourceGenerator = ({ fields, wireRoutes, ...requ
       : 'php bin/console doctrine:schema:update --force',
   });
 };
+
+export default symfonyResource;

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { jsonIn, object, text } from '../../workflows/checks/reading/report-json.ts';
-import { bootedOutput } from '../../servers/booted-app.ts';
-import { assertInstalled } from '../php/framework-app.ts';
-import { phpCommand } from '../../project/php/php.ts';
-import { shortName } from '../../source/syntax/php-source.ts';
-import type { Package } from '../../project/package.ts';
 import type { FoundRoute, RouteReader } from '../../project/abilities/routes.ts';
+import type { Package } from '../../project/package.ts';
+import { phpCommand } from '../../project/php/php.ts';
+import { bootedOutput } from '../../servers/booted-app.ts';
+import { shortName } from '../../source/syntax/php-source.ts';
+import { jsonIn, object, text } from '../../workflows/checks/reading/report-json.ts';
+import { assertInstalled } from '../php/framework-app.ts';
 import { handlerPlace, type HandlerPlace } from '../php/handler-place.ts';
 
 const listedRoute = z.object({
@@ -49,9 +49,8 @@ function routeOf(pkg: Package, name: string, route: z.infer<typeof listedRoute>)
   };
 }
 
-export const symfonyRoutes: RouteReader = {
+const symfonyRoutes: RouteReader = {
   name: 'symfony',
-  applies: (pkg) => pkg.uses('symfony'),
   async read(pkg, { app, call }) {
     assertInstalled(pkg);
     const command = phpCommand(pkg, ['bin/console', 'debug:router', '--format=json', '--no-interaction']);
@@ -61,3 +60,5 @@ export const symfonyRoutes: RouteReader = {
     return { routes: routes.filter(({ path, file }) => file !== undefined || !path.startsWith('/_')) };
   },
 };
+
+export default [symfonyRoutes];

@@ -1,11 +1,11 @@
 import type { JsonObject } from '../../core/json.ts';
 import { inVendor, isInstalled } from '../../project/php/composer-packages.ts';
 import { phpString } from '../../project/php/php.ts';
-import { APPLY_PHPUNIT_SETTINGS, askPhp, PHP_TEST_RUNNER, phpunitConfig } from '../php/test-environment.ts';
-import { optionValues } from '../../workflows/test-databases/calls.ts';
+import { optionValues } from '../../servers/script-calls.ts';
 import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
 import type { Context, TestDatabases, Variables } from '../../workflows/test-databases/framework.ts';
 import { envFileVariables, movedVariables, standInText } from '../../workflows/test-databases/variables.ts';
+import { APPLY_PHPUNIT_SETTINGS, askPhp, PHP_TEST_RUNNER, phpunitConfig } from '../php/test-environment.ts';
 
 const PREPARES = /^console (?:\S+ )*?(?:d(?:octrine)?:(?:[df]\w*:|m\w*:[me]|s\w*:[cdu])|(?:hautelook|foundry):)/;
 const ENV_FILES = ['.env', '.env.local', '.env.test', '.env.test.local'];

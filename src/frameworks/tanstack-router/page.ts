@@ -1,18 +1,19 @@
 import path from 'node:path';
 import { ToolError } from '../../core/errors.ts';
 import { lines } from '../../core/text.ts';
-import { routesFolder, tanStack } from './routes.ts';
-import { isGroup } from '../../workflows/routes/route-path.ts';
 import type { FoundRoute } from '../../project/abilities/routes.ts';
 import { ancestorsOf, findAll, keyOf, nameOf } from '../../source/syntax/walk.ts';
 import { camelCase } from '../../workflows/generate/casing.ts';
 import type { Draft } from '../../workflows/generate/code/draft.ts';
+import { draftedPage, type PageRequest } from '../../workflows/generate/code/drafted.ts';
+import { unnested } from '../../workflows/generate/code/flat-name.ts';
+import { withinSection } from '../../workflows/generate/code/sections.ts';
 import { paragraphs } from '../../workflows/generate/code/style.ts';
 import type { Segment, UrlPath } from '../../workflows/generate/code/url-path.ts';
 import { exportedFunction, jsxExtension } from '../../workflows/generate/components/conventions.ts';
-import { unnested } from '../../workflows/generate/code/flat-name.ts';
-import { withinSection } from '../../workflows/generate/code/sections.ts';
-import { importComponent, pageComponent, viewOf, type PageRequest } from '../react/view.ts';
+import { isGroup } from '../../workflows/routes/route-path.ts';
+import { importComponent, pageComponent, viewOf } from '../react/view.ts';
+import { routesFolder, tanStackRoutes } from './routes.ts';
 
 const { posix } = path;
 const LIBRARY = '@tanstack/react-router';
@@ -130,8 +131,8 @@ function addCodeRoute(draft: Draft, request: PageRequest, routes: FoundRoute[]):
 }
 
 /** TanStack Router, with routes in files or in code. */
-export async function planTanStackRoute(draft: Draft, request: PageRequest): Promise<string> {
-  const { routes, layouts = [] } = await draft.routes(tanStack);
+async function planTanStackRoute(draft: Draft, request: PageRequest): Promise<string> {
+  const { routes, layouts = [] } = await draft.routes(tanStackRoutes);
   const [base = '/'] = layouts.map((layout) => layout.path).toSorted((a, b) => a.length - b.length);
   const route = request.path.under(base);
   route.assertFree(routes);
@@ -145,3 +146,5 @@ export async function planTanStackRoute(draft: Draft, request: PageRequest): Pro
   else addCodeRoute(draft, request, routes);
   return route.text;
 }
+
+export default draftedPage(planTanStackRoute);

@@ -1,8 +1,9 @@
+import type { RouteReader } from '../../project/abilities/routes.ts';
 import { field, Native, Struct, Unknown, type Site, type Value } from '../../source/syntax/evaluation/values.ts';
 import { handlerOf } from '../../workflows/routes/components.ts';
 import { isGroup, joinPath } from '../../workflows/routes/route-path.ts';
-import type { RouteReader } from '../../project/abilities/routes.ts';
 import { locationOf, siteOfKey, Survey, type Location } from '../../workflows/routes/survey.ts';
+import { basePath } from '../vite/base-path.ts';
 
 const LIBRARY = /^@tanstack\/(?:react|solid|vue)-router$/;
 const MAX_DEPTH = 30;
@@ -88,14 +89,13 @@ function standIn(origin: string, [options]: Value[], site: Site): Value {
   return route;
 }
 
-export const tanStack: RouteReader = {
+export const tanStackRoutes: RouteReader = {
   name: 'tanstack',
-  applies: (pkg) => ['react', 'solid', 'vue'].some((view) => pkg.npmDependency(`@tanstack/${view}-router`)),
   read: (pkg) =>
     Survey.of(pkg, (survey) => {
       survey.library = standIn;
       const [router] = survey.callsTo(LIBRARY, /^createRouter$/);
-      const base = survey.baseText(field(router?.args[0], 'basepath')) ?? '';
+      const base = basePath(survey, field(router?.args[0], 'basepath')) ?? '';
       for (const { site } of survey.callsTo(LIBRARY, /^createRootRoute(?:WithContext)?$/)) {
         survey.addLayout({ path: joinPath(base), ...locationOf(site) });
       }
@@ -122,3 +122,5 @@ export const tanStack: RouteReader = {
       }
     }),
 };
+
+export default [tanStackRoutes];

@@ -7,12 +7,12 @@ import { statOf, textOf } from '../../core/files.ts';
 import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.ts';
 import { askServer, type HttpReply } from '../../core/local-http.ts';
 import { withoutBom } from '../../core/text.ts';
-import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
 import { decodeDataUrl, mapUrlIn } from '../../errors/source-maps/scripts.ts';
 import { isLibrary, pathIn, viteFilePath } from '../../errors/source-maps/source-paths.ts';
 import type { BuildCheck, BuildState } from '../../project/abilities/build-check.ts';
+import type { LiveServer } from '../../project/abilities/dev-server.ts';
+import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
 import { viteBuildError } from './log.ts';
-import type { LiveServer } from '../../project/framework.ts';
 
 interface Module {
   file: string;

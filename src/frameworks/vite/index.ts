@@ -2,9 +2,9 @@ import path from 'node:path';
 import { entriesOf } from '../../core/files.ts';
 import { isObject, strings } from '../../core/json.ts';
 import { isInside } from '../../core/workspace.ts';
+import type { Framework } from '../../project/framework.ts';
 import type { Package } from '../../project/package.ts';
 import { readLock } from '../../servers/lock-file.ts';
-import type { Stack } from '../../project/framework.ts';
 import { ViteBuildCheck } from './build-check.ts';
 
 const LOCKS = 'node_modules/.vite/lock';
@@ -18,8 +18,9 @@ function running(pkg: Package): { pid: number; url: string } | undefined {
   return lock && url ? { pid: lock.pid, url } : undefined;
 }
 
-export const vite: Stack = {
+export const vite: Framework = {
   name: 'vite',
+  versions: '>=5 <9',
   target: 'frontend',
   detect(pkg) {
     const declared = pkg.npmDependency('vite');
@@ -33,4 +34,11 @@ export const vite: Stack = {
     running,
     buildCheck: (server, app) => new ViteBuildCheck(server, app),
   },
+  routes: () => import('./routes.ts'),
+  checkers: () => import('./checkers.ts'),
+  templates: {
+    'vite-react': async () => (await import('./template.ts')).viteTemplate('react-ts'),
+    'vite-vue': async () => (await import('./template.ts')).viteTemplate('vue-ts'),
+  },
+  image: () => import('./image.ts'),
 };

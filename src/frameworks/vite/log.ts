@@ -1,4 +1,4 @@
-import { frameAt, type Frame } from '../../errors/frames/frame.ts';
+import { frameAt, type Frame } from '../../core/frame.ts';
 import { skipWhile, type LogFormat, type LoggedError } from '../../project/abilities/log-format.ts';
 
 /** How each of Vite's compilers writes the place into its message. */

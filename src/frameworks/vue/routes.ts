@@ -1,19 +1,11 @@
+import type { RouteReader } from '../../project/abilities/routes.ts';
 import { field, itemsOf, originOf, Struct, Unknown, type Value } from '../../source/syntax/evaluation/values.ts';
 import { handlerOf } from '../../workflows/routes/components.ts';
 import { joinPath } from '../../workflows/routes/route-path.ts';
-import type { RouteReader } from '../../project/abilities/routes.ts';
 import { locationOf, siteOfKey, Survey } from '../../workflows/routes/survey.ts';
-
-/** `:id(\d+)` becomes `:id`, and a parameter that repeats or matches anything becomes a catch-all. */
-export function fromVuePath(path: string): string {
-  return path.replace(
-    /:(\w+)(\((?:\\.|[^)])*\))?([*+?])?/g,
-    (_whole, name: string, pattern?: string, modifier = '') => {
-      const isRest = pattern === '(.*)' || modifier === '*' || modifier === '+';
-      return `${isRest ? '*' : ':'}${name}${modifier === '*' || modifier === '?' ? '?' : ''}`;
-    },
-  );
-}
+import { basePath } from '../vite/base-path.ts';
+import { readPageFolder } from './page-folder.ts';
+import { fromVuePath } from './route-path.ts';
 
 function readRecords(survey: Survey, records: Value, base: string, parent: string): void {
   for (const record of itemsOf(records)) {
@@ -43,7 +35,7 @@ function readRecords(survey: Survey, records: Value, base: string, parent: strin
   }
 }
 
-export const vueRouter: RouteReader = {
+const vueRouter: RouteReader = {
   name: 'vue-router',
   applies: (pkg) => pkg.npmDependency('vue-router') !== undefined && !pkg.uses('nuxt'),
   read: (pkg) =>
@@ -54,7 +46,7 @@ export const vueRouter: RouteReader = {
         const history = field(options, 'history');
         const base = history instanceof Unknown ? history.clues.args?.[0] : field(options, 'base');
         const isHash = originOf(history)?.includes('Hash') ?? false;
-        const root = isHash ? '/#' : (survey.baseText(base) ?? '');
+        const root = isHash ? '/#' : (basePath(survey, base) ?? '');
         const routes = field(options, 'routes');
         if (!originOf(routes)?.includes('auto-routes')) readRecords(survey, routes, root, root);
       }
@@ -63,3 +55,11 @@ export const vueRouter: RouteReader = {
       }
     }),
 };
+
+const vueFileRoutes: RouteReader = {
+  name: 'vue-router',
+  applies: (pkg) => !pkg.uses('nuxt') && /vue-router\/vite/.test(pkg.textMatching(/^vite\.config\./)),
+  read: (pkg) => Survey.of(pkg, (survey) => readPageFolder(survey, 'src/pages', '')),
+};
+
+export default [vueRouter, vueFileRoutes];

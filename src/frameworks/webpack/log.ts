@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { frameAt, type Frame } from '../../errors/frames/frame.ts';
+import { frameAt, type Frame } from '../../core/frame.ts';
 import { skipWhile, type LogFormat, type LoggedError } from '../../project/abilities/log-format.ts';
 
 /** The browser's console repeats it under the dev server's name. A position here may be one in compiled code. */

@@ -1,10 +1,10 @@
 import type { ConsoleLevel } from '../../protocol/events.ts';
 import { epochTime, microtask } from '../natives.ts';
 import { isError } from '../serialize.ts';
+import { framesOf } from '../stack.ts';
 import { formatArguments, gistOf } from './format.ts';
 import type { Outbox } from './outbox.ts';
 import { currentOwners } from './owners.ts';
-import { framesOf } from '../stack.ts';
 
 const LEVELS = {
   debug: 'debug',

@@ -2,10 +2,10 @@ import type { ExceptionEvent } from '../../protocol/events.ts';
 import { isCompiling } from '../inline-script.ts';
 import { epochTime } from '../natives.ts';
 import { isError } from '../serialize.ts';
+import { deepenStacks, framesOf } from '../stack.ts';
 import { formatValue } from './format.ts';
 import type { Outbox } from './outbox.ts';
 import { currentOwners } from './owners.ts';
-import { deepenStacks, framesOf } from '../stack.ts';
 
 export function captureExceptions(outbox: Outbox): void {
   deepenStacks();

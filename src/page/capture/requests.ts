@@ -1,10 +1,10 @@
-import { BODY_LIMIT, URL_LIMIT } from '../../protocol/runtime.ts';
 import { isTextual } from '../../protocol/content-type.ts';
+import { BODY_LIMIT, URL_LIMIT } from '../../protocol/runtime.ts';
 import { startTimer, stopTimer } from '../natives.ts';
 import { cut } from '../serialize.ts';
 import type { Activity, Task } from '../settle/activity.ts';
-import type { Outbox } from './outbox.ts';
 import { framesOf } from '../stack.ts';
+import type { Outbox } from './outbox.ts';
 
 /** A body that is still arriving this long after its headers is taken for an open stream. */
 const STREAM_GRACE_MS = 300;

@@ -1,6 +1,6 @@
-import { PageChanges, type StateChange } from './page-changes.ts';
 import { labelOf } from './names.ts';
 import { outline } from './outline.ts';
+import { PageChanges, type StateChange } from './page-changes.ts';
 import { linesOf, Printer, type Line } from './print.ts';
 import { mention } from './refs.ts';
 import { ariaRole, LIVE_REGIONS, NAMED_BY_CONTENT } from './roles.ts';

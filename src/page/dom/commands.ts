@@ -1,8 +1,8 @@
 import type { DomCommands, Target } from '../../protocol/dom.ts';
 import { aim, assertEnabled, hiddenError } from './aim.ts';
 import { takeChanges, watchChanges } from './changes.ts';
-import { fill } from './fill.ts';
 import { concealField, describeField, planFill } from './fill-plan.ts';
+import { fill } from './fill.ts';
 import { findElement } from './find.ts';
 import { giveFocus } from './input-events.ts';
 import { PageError } from './page-error.ts';

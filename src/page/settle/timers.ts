@@ -1,5 +1,5 @@
-import { calledByTooling } from '../stack.ts';
 import { startTimer, stopTimer } from '../natives.ts';
+import { calledByTooling } from '../stack.ts';
 import type { Activity, Task } from './activity.ts';
 
 type Callback = (...args: unknown[]) => unknown;

@@ -4,9 +4,9 @@ import { isTextual } from '../../protocol/content-type.ts';
 import type { RequestEvent } from '../../protocol/events.ts';
 import { BODY_LIMIT } from '../../protocol/runtime.ts';
 import { absolute, readCopy } from '../capture/requests.ts';
-import { framesOf } from '../stack.ts';
 import { epochTime } from '../natives.ts';
 import { cut } from '../serialize.ts';
+import { framesOf } from '../stack.ts';
 import { randomId, whenAtRest, type TabHost } from './host.ts';
 
 type Outcome = Partial<RequestEvent>;

@@ -1,11 +1,10 @@
 import type { App } from '../../core/app.ts';
 import type { Place } from '../../core/diagnostic.ts';
 import type { FileKind } from '../../core/file-kinds.ts';
+import type { Frame } from '../../core/frame.ts';
 import type { Command } from '../../core/runner/command.ts';
 import type { NodePackageManager } from '../package-manager.ts';
-import type { Frame } from '../../errors/frames/frame.ts';
-import type { Package } from '../package.ts';
-import type { Invocation } from '../../workflows/checks/planning/script-text.ts';
+import type { Package, Script } from '../package.ts';
 
 export const CHECK_KINDS = ['test', 'lint', 'typecheck', 'build', 'format'] as const;
 export type CheckKind = (typeof CHECK_KINDS)[number];
@@ -62,6 +61,22 @@ export interface CheckOptions {
   packageManager?: NodePackageManager;
 }
 
+/** One simple command of a script. */
+export interface ScriptCall {
+  program: string;
+  args: string[];
+  env: Record<string, string>;
+  /** The arguments that a shell would expand. */
+  globs: string[];
+}
+
+/** How a script calls a checker. */
+export interface Invocation extends ScriptCall {
+  script: Script;
+  /** `alone`: it is the whole script. `last`: it ends one that prepares for it. `part`: it runs without the script. */
+  position: 'alone' | 'last' | 'part';
+}
+
 export interface CheckContext extends CheckOptions {
   app: App;
   pkg: Package;
@@ -101,6 +116,8 @@ export interface Checker {
   invokedBy?: RegExp;
   /** Whether the package is set up for it. */
   applies(pkg: Package): boolean;
+  /** Those that it stands in for where it applies, as a framework's wrapper does for the tool inside. */
+  replaces?: Checker[];
   /** Whether a test file is its alone, by that file's text. Such a checker yields to any other that applies. */
   claims?(source: string): boolean;
   /** May throw a ToolError, which fails this check and no other. */

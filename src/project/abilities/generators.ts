@@ -1,7 +1,24 @@
-import type { App } from '../../core/app.ts';
+import { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
-import type { ChangeSet } from '../../source/edits/change-set.ts';
-import type { Package } from '../package.ts';
+import { ChangeSet } from '../../source/edits/change-set.ts';
+import type { Lazy } from '../framework.ts';
+import { Package } from '../package.ts';
+
+export interface GeneratorContext {
+  app: App;
+  call: Call;
+  pkg: Package;
+  changes: ChangeSet;
+}
+
+export interface Staged {
+  notes: string[];
+  /** Runs the framework's own generator once the files are written, and gives the files that it changed. */
+  afterWriting?: () => Promise<string[]>;
+}
+
+/** Stages new code and wires it in. Its caller writes all of that, or none. */
+export type CodeGenerator<Request, Result> = (request: Request, context: GeneratorContext) => Promise<Result & Staged>;
 
 export interface ApiRouteRequest {
   /** Parameters may be written `:id`, `{id}` or `[id]`. */
@@ -10,17 +27,44 @@ export interface ApiRouteRequest {
   methods?: string[];
 }
 
-export interface PlannedApiRoute {
-  /** Where it answers, written `/api/users/:id`. */
+export interface NewPageRequest {
   path: string;
-  notes: string[];
+  /** The name or file of a component to show. One that does not exist is made. */
+  component?: string;
+  clientComponent?: boolean;
+  router?: 'app' | 'pages';
 }
 
-/** Stages one framework's handler for an API route, and wires it in. */
-export type ApiRouteGenerator = (
-  changes: ChangeSet,
-  pkg: Package,
-  request: ApiRouteRequest,
-  app: App,
-  call: Call,
-) => PlannedApiRoute | Promise<PlannedApiRoute>;
+export interface Routed {
+  /** Where it answers, written `/api/users/:id`. */
+  path: string;
+}
+
+export interface PropRequest {
+  name: string;
+  /** A TypeScript type. */
+  type: string;
+  optional?: boolean;
+}
+
+export interface ComponentRequest {
+  name: string;
+  directory?: string;
+  props?: PropRequest[];
+  /** Left out, these two follow the neighbours. */
+  test?: boolean;
+  story?: boolean;
+  clientComponent?: boolean;
+}
+
+export interface PlannedComponent {
+  name: string;
+  file: string;
+  isDefault?: boolean;
+}
+
+export interface Generators {
+  apiRoute?: Lazy<CodeGenerator<ApiRouteRequest, Routed>>;
+  page?: Lazy<CodeGenerator<NewPageRequest, Routed>>;
+  component?: Lazy<CodeGenerator<ComponentRequest, PlannedComponent>>;
+}

@@ -1,4 +1,4 @@
-import type { Frame } from '../../errors/frames/frame.ts';
+import type { Frame } from '../../core/frame.ts';
 
 export interface LoggedError {
   /** `browser` for an error in a page that the dev server only passed on. */

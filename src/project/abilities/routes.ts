@@ -1,8 +1,7 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
+import { Struct, type Site } from '../../source/syntax/evaluation/values.ts';
 import type { Package } from '../package.ts';
-import type { Site } from '../../source/syntax/evaluation/values.ts';
-import type { ServerRouter } from '../../frameworks/node/server-router.ts';
 
 /** A route as a reader finds it. */
 export interface FoundRoute {
@@ -56,8 +55,8 @@ export interface Reading {
   /** What could not be read, or was assumed: one sentence each, beginning with its `file:line` if it has one. */
   unread?: string[];
   declarations?: Declaration[];
-  /** The Express or Fastify servers, with all that is mounted on them. */
-  servers?: ServerRouter[];
+  /** The server objects that the code makes, for a generator that adds to one. */
+  servers?: Struct[];
 }
 
 export interface ReadContext {
@@ -70,6 +69,7 @@ export interface RouteReader {
   name: string;
   /** Runs only where the readers before it found no page. */
   isFallback?: boolean;
-  applies(pkg: Package): boolean;
+  /** For one that not every package of its framework needs. */
+  applies?(pkg: Package): boolean;
   read(pkg: Package, context: ReadContext): Reading | Promise<Reading>;
 }

@@ -6,9 +6,9 @@ import type { Command } from '../../core/runner/command.ts';
 import { programNotFound, searchPath } from '../../core/runner/programs.ts';
 import type { Finished } from '../../core/runner/runner.ts';
 import { clip, lines } from '../../core/text.ts';
+import { compactOutput } from '../../frameworks/php/console-run.ts';
 import { phpComposeFiles } from '../../servers/containers/php/place.ts';
 import type { Package } from '../package.ts';
-import { compactOutput } from '../../frameworks/php/console-run.ts';
 
 const MAX_SCRIPT_OUTPUT = 4 * 1024 * 1024;
 const RESULT_MARK = '@@web-dev-mcp-result@@';

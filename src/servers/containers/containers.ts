@@ -8,8 +8,8 @@ import { clip, counted, listed } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import { containersLabelled, isUp, PROJECT_LABEL, stateText, type Container } from './container.ts';
 import { Engine } from './engine.ts';
-import { ContainerLogs } from './logs.ts';
 import { commandIn } from './exec.ts';
+import { ContainerLogs } from './logs.ts';
 
 export const OWNER_LABEL = 'web-dev-mcp.owner';
 /** On the containers of a Sail stack, which counts as one: Sail's usual services alone would pass the limit. */

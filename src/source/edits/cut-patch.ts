@@ -1,8 +1,8 @@
 import { ToolError } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
 import { decoded } from '../files/byte-text.ts';
-import { blobHash } from './git-names.ts';
 import type { FilePatch, Hunk } from './file-patch.ts';
+import { blobHash } from './git-names.ts';
 
 // Wrong counts are forgiven, so half a diff would pass for a whole one. Only its end can tell them apart.
 

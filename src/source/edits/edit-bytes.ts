@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { ToolError } from '../../core/errors.ts';
-import { isBinary } from '../files/content.ts';
 import { bytesOf, toByteText } from '../files/byte-text.ts';
+import { isBinary } from '../files/content.ts';
 import type { ChangeSet } from './change-set.ts';
 import type { Target } from './nearest-lines.ts';
 

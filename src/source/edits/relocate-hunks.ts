@@ -1,7 +1,7 @@
 import { ToolError } from '../../core/errors.ts';
 import { splitLines } from '../files/byte-text.ts';
-import { LineIndex } from './line-index.ts';
 import type { Hunk } from './file-patch.ts';
+import { LineIndex } from './line-index.ts';
 
 const MOST_PLACES = 50;
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { ToolError } from '../../core/errors.ts';
 import { statOf } from '../../core/files.ts';
+import { toByteText } from '../files/byte-text.ts';
 import { repositoryRootOf } from '../repository-root.ts';
 import { applyHunks } from './apply-hunks.ts';
-import { toByteText } from '../files/byte-text.ts';
 import type { ChangeSet } from './change-set.ts';
 import { assertWholeResult } from './cut-patch.ts';
 import { editBytes } from './edit-bytes.ts';

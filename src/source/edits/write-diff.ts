@@ -1,6 +1,6 @@
 import type { WorkspacePath } from '../../core/workspace.ts';
-import { isBinary, type FileState } from '../files/content.ts';
 import { splitLines, toByteText } from '../files/byte-text.ts';
+import { isBinary, type FileState } from '../files/content.ts';
 import { isExecutable, type FileChange } from './change.ts';
 import { blobHash, quoteName } from './git-names.ts';
 

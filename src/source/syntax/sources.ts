@@ -2,7 +2,6 @@ import type { parseSync } from 'oxc-parser';
 import { textOf } from '../../core/files.ts';
 import type { Workspace, WorkspacePath } from '../../core/workspace.ts';
 import { ImportResolver } from './import-resolver.ts';
-import type { Alias } from './path-alias.ts';
 import { SourceFile } from './source-file.ts';
 import { childrenOf, walk } from './walk.ts';
 
@@ -33,14 +32,13 @@ export class Sources {
   private constructor(
     readonly workspace: Workspace,
     private readonly parser: typeof parseSync,
-    aliases?: Alias[],
   ) {
-    this.resolver = new ImportResolver(workspace, { aliases });
+    this.resolver = new ImportResolver(workspace);
   }
 
   /** Loads the parser, which is too large to load at start-up. */
-  static async open(workspace: Workspace, aliases?: Alias[]): Promise<Sources> {
-    return new Sources(workspace, (await import('oxc-parser')).parseSync, aliases);
+  static async open(workspace: Workspace): Promise<Sources> {
+    return new Sources(workspace, (await import('oxc-parser')).parseSync);
   }
 
   /** Undefined if the file is missing, too large, or holds no JavaScript or TypeScript. */

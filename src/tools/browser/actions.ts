@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import type { ActionResult } from '../../browser/action.ts';
+import { STEP_ACTIONS, type Step } from '../../browser/steps.ts';
+import { Tabs } from '../../browser/tabs.ts';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { lines } from '../../core/text.ts';
-import type { ActionResult } from '../../browser/action.ts';
-import { STEP_ACTIONS, type Step } from '../../browser/steps.ts';
-import { Tabs } from '../../browser/tabs.ts';
 import { flag, milliseconds, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { actionText, lateText, outcomeText } from './effects-text.ts';

@@ -1,8 +1,8 @@
-import { diagnosticText } from '../../core/diagnostic.ts';
-import { counted, indent, lines, times } from '../../core/text.ts';
 import type { ActionResult } from '../../browser/action.ts';
 import { hasEffects, type Effects, type SeenError } from '../../browser/effects.ts';
 import type { FailedRequest } from '../../browser/failed-requests.ts';
+import { diagnosticText } from '../../core/diagnostic.ts';
+import { counted, indent, lines, times } from '../../core/text.ts';
 import { buildErrorText, problemText } from '../diagnose/problem-text.ts';
 
 const SHOWN = { errors: 5, requests: 4, notices: 5, buildErrors: 3 };

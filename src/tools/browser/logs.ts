@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { after, currentCursor } from '../../core/cursor.ts';
-import { diagnosticText, placeText } from '../../core/diagnostic.ts';
-import { ToolError } from '../../core/errors.ts';
-import { clip, counted, duration, indent, lines, times } from '../../core/text.ts';
 import { readConsole, type ConsoleLine } from '../../browser/console.ts';
 import { hasFailed, type LoggedRequest } from '../../browser/page-log.ts';
 import { Tabs } from '../../browser/tabs.ts';
 import { shortUrl } from '../../browser/urls.ts';
+import { after, currentCursor } from '../../core/cursor.ts';
+import { diagnosticText, placeText } from '../../core/diagnostic.ts';
+import { ToolError } from '../../core/errors.ts';
+import { clip, counted, duration, indent, lines, times } from '../../core/text.ts';
 import { since, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { lateText } from './effects-text.ts';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { App } from '../../core/app.ts';
-import { storedName } from '../../core/store.ts';
-import { counted, lines } from '../../core/text.ts';
 import { sizeOfPng } from '../../browser/png.ts';
 import type { Looked } from '../../browser/tab.ts';
 import { Tabs } from '../../browser/tabs.ts';
+import type { App } from '../../core/app.ts';
+import { storedName } from '../../core/store.ts';
+import { counted, lines } from '../../core/text.ts';
 import { flag, word } from '../../toolkit/arguments.ts';
 import { defineTool, type Alias, type ToolCall } from '../../toolkit/tool.ts';
 import { lateText } from './effects-text.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { Tabs } from '../../browser/tabs.ts';
 import { ToolError } from '../../core/errors.ts';
 import { lines } from '../../core/text.ts';
-import { Tabs } from '../../browser/tabs.ts';
 import { word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { navigate } from './actions.ts';

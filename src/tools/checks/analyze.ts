@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { counted, indent, lines } from '../../core/text.ts';
+import { word } from '../../toolkit/arguments.ts';
+import { defineTool } from '../../toolkit/tool.ts';
 import { issuesOf, type Issue } from '../../workflows/checks/analysis/issues.ts';
 import { runFromResults } from '../../workflows/checks/analysis/pasted.ts';
 import { Checks } from '../../workflows/checks/checks.ts';
-import { word } from '../../toolkit/arguments.ts';
-import { defineTool } from '../../toolkit/tool.ts';
 import { evidenceText, placeOf, problemText } from './run-text.ts';
 
 const ISSUES_SHOWN = 15;

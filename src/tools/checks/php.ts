@@ -1,6 +1,6 @@
-import { Checks } from '../../workflows/checks/checks.ts';
 import { frameworkApp } from '../../frameworks/php/framework-app.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
+import { Checks } from '../../workflows/checks/checks.ts';
 import { runText } from './run-text.ts';
 import { testInput } from './run.ts';
 

@@ -1,7 +1,7 @@
 import { lines } from '../../core/text.ts';
+import { defineTool } from '../../toolkit/tool.ts';
 import { failedQuery } from '../../workflows/checks/analysis/testing-library.ts';
 import { Checks } from '../../workflows/checks/checks.ts';
-import { defineTool } from '../../toolkit/tool.ts';
 import { runText } from './run-text.ts';
 import { testInput } from './run.ts';
 

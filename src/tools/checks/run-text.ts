@@ -1,13 +1,13 @@
 import { excerptText, placeText } from '../../core/diagnostic.ts';
 import { grouped } from '../../core/grouped.ts';
 import { clip, counted, indent, lines, listed, oneLine } from '../../core/text.ts';
+import type { CheckKind, TestCounts } from '../../project/abilities/checker.ts';
 import {
   problemCount,
   type CheckDiagnostic,
   type CheckResult,
   type CheckRun,
 } from '../../workflows/checks/check-run.ts';
-import type { CheckKind, TestCounts } from '../../project/abilities/checker.ts';
 
 const KIND_NAMES: Record<CheckKind, string> = {
   typecheck: 'types',

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { CHECK_KINDS } from '../../project/abilities/checker.ts';
-import { Checks } from '../../workflows/checks/checks.ts';
 import { NODE_PACKAGE_MANAGERS } from '../../project/package-manager.ts';
 import { flag, projectScope, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
+import { Checks } from '../../workflows/checks/checks.ts';
 import { runText } from './run-text.ts';
 
 const files = z.array(word).max(1000).optional();

@@ -1,8 +1,8 @@
 import { indent, lines } from '../../core/text.ts';
-import { Deploys, type Deployment } from '../../workflows/deploy/deploy.ts';
-import { leftOutText } from '../../workflows/deploy/private-files.ts';
+import { leftOutText } from '../../source/outgoing/private-files.ts';
 import { flag } from '../../toolkit/arguments.ts';
 import { defineTool, type Toolset } from '../../toolkit/tool.ts';
+import { Deploys, type Deployment } from '../../workflows/deploy/deploy.ts';
 import { runText } from '../checks/run-text.ts';
 import { buildText, pushText } from '../docker/images.ts';
 

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { excerptText, placeText } from '../../core/diagnostic.ts';
 import { grouped } from '../../core/grouped.ts';
 import { clip, counted, indent, lines, listed } from '../../core/text.ts';
-import type { SweepResult } from '../../workflows/route-check/sweep.ts';
-import type { RouteError, VisitedRoute } from '../../workflows/route-check/visit.ts';
 import { word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
+import type { SweepResult } from '../../workflows/route-check/sweep.ts';
+import type { RouteError, VisitedRoute } from '../../workflows/route-check/visit.ts';
 
 const SHOWN = { causes: 12, errors: 2, paths: 8, unread: 2 };
 

@@ -1,7 +1,7 @@
 import { placeText } from '../../core/diagnostic.ts';
 import { clip, counted, duration, lines, listed } from '../../core/text.ts';
-import { DevServers } from '../../servers/dev-servers.ts';
 import { CurrentErrors, isCurrent, type CurrentError, type ErrorSurvey } from '../../errors/timeline/current-errors.ts';
+import { DevServers } from '../../servers/dev-servers.ts';
 import { since } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { problemText } from './problem-text.ts';

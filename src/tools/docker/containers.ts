@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { counted, lines } from '../../core/text.ts';
 import { grep } from '../../core/grep.ts';
+import { counted, lines } from '../../core/text.ts';
 import { Containers } from '../../servers/containers/containers.ts';
 import { Images } from '../../servers/containers/images.ts';
 import { ContainerLogs } from '../../servers/containers/logs.ts';
-import { checkedOptions, runContainer } from '../../workflows/docker/run.ts';
 import { commandLoss } from '../../servers/erasing-commands.ts';
 import { count, flag, milliseconds, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
+import { checkedOptions, runContainer } from '../../workflows/docker/run.ts';
 import { HEADER_ROOM, lastLines } from '../processes/job-text.ts';
 import { containerFacts, containerLine } from './container-text.ts';
 

@@ -1,13 +1,15 @@
 import { z } from 'zod';
+import { ToolError } from '../../core/errors.ts';
 import { listed } from '../../core/text.ts';
-import { PRESET_NAMES, stageComposeFile } from '../../workflows/docker/generate/compose-file.ts';
-import { stageDockerfile } from '../../workflows/docker/generate/dockerfile.ts';
 import { stageSail } from '../../frameworks/laravel/sail.ts';
-import { ChangeSet } from '../../source/edits/change-set.ts';
 import { frameworkApp } from '../../frameworks/php/framework-app.ts';
+import { Frameworks } from '../../project/framework.ts';
 import { Project } from '../../project/project.ts';
+import { ChangeSet } from '../../source/edits/change-set.ts';
 import { flag, packageName, projectScope, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
+import { PRESET_NAMES, stageComposeFile } from '../../workflows/docker/generate/compose-file.ts';
+import { stageDockerfile, recipeFor } from '../../workflows/docker/generate/dockerfile.ts';
 import { applyGenerated, generatedText } from '../generate/generated.ts';
 
 const presets = z.array(z.enum(PRESET_NAMES)).max(10).optional();
@@ -20,7 +22,14 @@ export const generateDockerfile = defineTool({
   input: { services: presets.describe('Also write a compose file with these'), dryRun: flag, ...projectScope },
   async run({ services = [], dryRun, ...scope }, app) {
     const [pkg, changes] = [await app.use(Project).select(scope), new ChangeSet(app)];
-    const image = stageDockerfile(changes, pkg);
+    const recipe = await recipeFor(pkg);
+    if (!recipe) {
+      const known = app.use(Frameworks).all.flatMap(({ name, image, unlisted }) => (image && !unlisted ? name : []));
+      throw new ToolError(
+        `No Dockerfile can be made for ${pkg.name}: only for ${known.join(', ')} and Node servers. Write one with write_file.`,
+      );
+    }
+    const image = stageDockerfile(changes, pkg, recipe);
     const compose = services.length > 0 ? await stageComposeFile(changes, pkg, services, image) : undefined;
     const generated = await applyGenerated(changes, { label: 'generate_dockerfile', dryRun });
     return { ...image, notes: (compose ?? image).notes, ...generated };

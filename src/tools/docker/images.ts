@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { diagnosticText } from '../../core/diagnostic.ts';
 import { isObject } from '../../core/json.ts';
 import { duration, indent, lines } from '../../core/text.ts';
-import { buildImage, type Build } from '../../workflows/docker/build.ts';
-import { pushImage, pushTarget, type Pushed } from '../../workflows/docker/push.ts';
 import { flag, word, words, workspacePath } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
+import { buildImage, type Build } from '../../workflows/docker/build.ts';
+import { pushImage, pushTarget, type Pushed } from '../../workflows/docker/push.ts';
 
 export function buildText({
   ok,

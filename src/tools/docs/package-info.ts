@@ -1,5 +1,7 @@
 import { grouped } from '../../core/grouped.ts';
 import { lines, listed, oneLine } from '../../core/text.ts';
+import { packageName, word } from '../../toolkit/arguments.ts';
+import { defineTool } from '../../toolkit/tool.ts';
 import type { ConsoleCommands } from '../../workflows/docs/packages/console-commands.ts';
 import {
   packageInfo,
@@ -7,8 +9,6 @@ import {
   type DependencyInfo,
   type ProjectInfo,
 } from '../../workflows/docs/packages/package-info.ts';
-import { packageName, word } from '../../toolkit/arguments.ts';
-import { defineTool } from '../../toolkit/tool.ts';
 
 const MOST = 60;
 

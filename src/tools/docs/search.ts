@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import type { App } from '../../core/app.ts';
 import { indent, lines } from '../../core/text.ts';
-import type { Question } from '../../workflows/docs/answer.ts';
 import { codeigniterGuide } from '../../frameworks/codeigniter/guide.ts';
+import { laravelGuide } from '../../frameworks/laravel/guide.ts';
+import { count, packageName, word } from '../../toolkit/arguments.ts';
+import { defineTool, type Tool } from '../../toolkit/tool.ts';
+import type { Question } from '../../workflows/docs/answer.ts';
 import type { Guide } from '../../workflows/docs/guides/guide.ts';
 import { Guides } from '../../workflows/docs/guides/guides.ts';
-import { laravelGuide } from '../../frameworks/laravel/guide.ts';
 import { REGISTRIES } from '../../workflows/docs/packages/dependencies.ts';
 import { PackageDocs } from '../../workflows/docs/packages/package-docs.ts';
 import { searchMdn } from '../../workflows/docs/web/mdn.ts';
-import { count, packageName, word } from '../../toolkit/arguments.ts';
-import { defineTool, type Tool } from '../../toolkit/tool.ts';
 import { answerText, supportText } from './answer-text.ts';
 
 const words = z.string().trim().max(300).describe('A few words, or the name of an API');

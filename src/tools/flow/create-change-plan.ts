@@ -1,9 +1,9 @@
 import { excerptText, placeText } from '../../core/diagnostic.ts';
 import { roleOf } from '../../core/file-roles.ts';
 import { indent, lines, listed } from '../../core/text.ts';
-import { planChange, type ChangePlan, type PlannedFile } from '../../workflows/fix-loop/change-plan.ts';
 import { packageName } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
+import { planChange, type ChangePlan, type PlannedFile } from '../../workflows/fix-loop/change-plan.ts';
 import { taskDescription } from './read-relevant-files.ts';
 import { noMatchText, unreadText } from './relevant-text.ts';
 

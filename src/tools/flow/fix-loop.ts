@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { counted, lines, listed, oneLine } from '../../core/text.ts';
 import { CHECK_KINDS } from '../../project/abilities/checker.ts';
 import { changeLines } from '../../source/edits/change-text.ts';
+import { count, flag, projectScope } from '../../toolkit/arguments.ts';
+import { defineTool } from '../../toolkit/tool.ts';
 import { viewText } from '../../workflows/fix-loop/file-views.ts';
 import { FixLoop, needsInstall, type FixResult, type Round } from '../../workflows/fix-loop/fix-loop.ts';
 import { USUAL_CHECKS } from '../../workflows/fix-loop/planned-checks.ts';
-import { count, flag, projectScope } from '../../toolkit/arguments.ts';
-import { defineTool } from '../../toolkit/tool.ts';
 import { runText } from '../checks/run-text.ts';
 
 const EDIT_CALLS = 'generate_patch {edits: [{path, oldText, newText}]}, apply_patch {patchId, dryRun: false}';

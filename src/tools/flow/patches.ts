@@ -4,9 +4,9 @@ import { counted, duration, lines, listed } from '../../core/text.ts';
 import { Backups, type BackupSummary } from '../../source/edits/backups.ts';
 import { Patches, type Generated } from '../../source/edits/patches.ts';
 import { EDIT_FORMS } from '../../source/edits/stage-edits.ts';
-import { relevantFiles, type RelevantFiles } from '../../workflows/fix-loop/relevant-files.ts';
 import { flag, word, workspacePath } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
+import { relevantFiles, type RelevantFiles } from '../../workflows/fix-loop/relevant-files.ts';
 import { allowSensitive, appliedText, fileText } from '../files/writing.ts';
 import { relevantFilesText } from './relevant-text.ts';
 

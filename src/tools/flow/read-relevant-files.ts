@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { relevantFiles } from '../../workflows/fix-loop/relevant-files.ts';
 import { flag, packageName, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
+import { relevantFiles } from '../../workflows/fix-loop/relevant-files.ts';
 import { relevantFilesText } from './relevant-text.ts';
 
 export const taskDescription = z

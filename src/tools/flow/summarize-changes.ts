@@ -1,9 +1,9 @@
 import { counted, firstLines, indent, lines, listed } from '../../core/text.ts';
+import { word } from '../../toolkit/arguments.ts';
+import { defineTool } from '../../toolkit/tool.ts';
 import { runFromResults } from '../../workflows/checks/analysis/pasted.ts';
 import { Checks } from '../../workflows/checks/checks.ts';
 import { summarize, type ReportedRun, type SummarizedFile, type Summary } from '../../workflows/fix-loop/summary.ts';
-import { word } from '../../toolkit/arguments.ts';
-import { defineTool } from '../../toolkit/tool.ts';
 import { checkResults } from '../checks/analyze.ts';
 import { placeOf, problemText, runText } from '../checks/run-text.ts';
 import { taskDescription } from './read-relevant-files.ts';

@@ -1,8 +1,7 @@
-import { ChangeSet } from '../../source/edits/change-set.ts';
-import { apiHost } from '../../workflows/generate/api-route-generators.ts';
 import { flag, projectScope, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
-import { applyGenerated, generatedText } from './generated.ts';
+import { generatorFor } from '../../workflows/generate/host.ts';
+import { generate, generatedText } from './generated.ts';
 
 export const generateApiRoute = defineTool({
   name: 'generate_api_route',
@@ -15,11 +14,7 @@ export const generateApiRoute = defineTool({
     dryRun: flag,
     ...projectScope,
   },
-  async run({ path, methods, dryRun, ...scope }, app, call) {
-    const { pkg, plan } = await apiHost(app, scope);
-    const changes = new ChangeSet(app);
-    const planned = await plan(changes, pkg, { path, methods }, app, call);
-    return { ...planned, ...(await applyGenerated(changes, { label: 'generate_api_route', dryRun })) };
-  },
+  run: async (args, app, call) =>
+    generate(await generatorFor(app, 'apiRoute', args), args, { app, call, label: 'generate_api_route' }),
   text: (data) => generatedText(data, `the route ${data.path}`),
 });

@@ -1,36 +1,19 @@
 import { z } from 'zod';
 import type { App } from '../../core/app.ts';
-import type { Call } from '../../core/call.ts';
-import { ChangeSet } from '../../source/edits/change-set.ts';
-import type { HostRequest } from '../../workflows/generate/code/host.ts';
-import type * as Generators from '../../workflows/generate/index.ts';
+import type { Lazy } from '../../project/framework.ts';
 import { flag, packageName, word, workspacePath } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
-import { applyGenerated, generatedText, type Generated } from './generated.ts';
+import { hostFor, generatorFor, type CodeHost, type HostRequest } from '../../workflows/generate/host.ts';
+import { generate, generatedText, type Generated } from './generated.ts';
 
-interface Job extends HostRequest {
-  label: string;
-  /** The package must use one of these. */
-  stacks: string[];
-  dryRun?: boolean;
-}
-
-/** Plans in the package that fits, and writes all or nothing. */
-async function generate<Plan extends object>(
+/** For a tool that belongs to one framework. */
+async function inFramework<Ability>(
   app: App,
-  call: Call,
-  job: Job,
-  plan: (generators: typeof Generators, draft: Generators.Draft) => Plan | Promise<Plan>,
-): Promise<Plan & Generated & { notes: string[] }> {
-  const generators = await import('../../workflows/generate/index.ts');
-  const draft = await generators.Draft.open(await generators.hostFor(app, job, job.stacks), { app, call });
-  const planned = await plan(generators, draft);
-  const changes = new ChangeSet(app);
-  await draft.stage(changes);
-  const generated = await applyGenerated(changes, job);
-  const regenerated = (generated.applied && (await draft.afterWriting?.())) || [];
-  const notes = [...regenerated.map((file) => `regenerated ${file}`), ...draft.notes];
-  return { ...planned, ...generated, files: [...generated.files, ...regenerated], notes };
+  name: string,
+  request: HostRequest,
+  load: Lazy<Ability>,
+): Promise<CodeHost & { load: Lazy<Ability> }> {
+  return { ...(await hostFor(app, request, (framework) => framework.name === name)), load };
 }
 
 function exportText(data: Generated & { name: string; isDefault?: boolean }): string {
@@ -63,12 +46,10 @@ const generateComponent = defineTool({
   description: "A Vue, Svelte or React component in the project's own style.",
   keywords: 'create new single-file sfc nuxt',
   input: component,
-  run: (args, app, call) =>
-    generate(app, call, { ...args, label: 'generate_component', stacks: ['vue', 'svelte', 'react'] }, (plans, draft) =>
-      plans.builtWith(draft.pkg, 'vue', 'svelte')
-        ? plans.planSingleFileComponent(draft, args)
-        : plans.planReactComponent(draft, args),
-    ),
+  async run(args, app, call) {
+    const host = await generatorFor(app, 'component', args);
+    return generate(host, args, { app, call, label: 'generate_component' });
+  },
   text: exportText,
 });
 
@@ -79,10 +60,10 @@ const generateReactComponent = defineTool({
     'A React component with typed props, styled, exported and filed as its neighbours are; optionally a test and a story.',
   keywords: 'create new tsx jsx css modules tailwind styled-components storybook',
   input: component,
-  run: (args, app, call) =>
-    generate(app, call, { ...args, label: 'generate_react_component', stacks: ['react'] }, (plans, draft) =>
-      plans.planReactComponent(draft, args),
-    ),
+  async run(args, app, call) {
+    const host = await inFramework(app, 'react', args, () => import('../../frameworks/react/component.ts'));
+    return generate(host, args, { app, call, label: 'generate_react_component' });
+  },
   text: exportText,
 });
 
@@ -92,10 +73,10 @@ const generateReactHook = defineTool({
   description: "A custom React hook beside the project's others, optionally with a test.",
   keywords: 'create new use state',
   input: { name: word.describe('useCart'), directory, test, ...common },
-  run: (args, app, call) =>
-    generate(app, call, { ...args, label: 'generate_react_hook', stacks: ['react'] }, (plans, draft) =>
-      plans.planReactHook(draft, args),
-    ),
+  async run(args, app, call) {
+    const host = await inFramework(app, 'react', args, () => import('../../frameworks/react/hook.ts'));
+    return generate(host, args, { app, call, label: 'generate_react_hook' });
+  },
   text: exportText,
 });
 
@@ -105,10 +86,10 @@ const addReactRoute = defineTool({
   description: 'Add a page and wire its route in: React Router, TanStack Router, Next App or Pages.',
   keywords: 'create new generate url screen view remix',
   input: { path: route, component: word.optional().describe('A name or a file; made if there is none'), ...common },
-  run: (args, app, call) =>
-    generate(app, call, { ...args, label: 'add_react_route', stacks: ['react'] }, async (plans, draft) => ({
-      path: await plans.planReactRoute(draft, { ...args, path: plans.UrlPath.parse(args.path) }),
-    })),
+  async run(args, app, call) {
+    const host = await generatorFor(app, 'page', args);
+    return generate(host, args, { app, call, label: 'add_react_route' });
+  },
   text: (data) => generatedText(data, `the page ${data.path}`),
 });
 
@@ -123,10 +104,10 @@ const generateNextPage = defineTool({
     router: z.enum(['app', 'pages']).optional().describe('Where there are both'),
     ...common,
   },
-  run: (args, app, call) =>
-    generate(app, call, { ...args, label: 'generate_next_page', stacks: ['next'] }, async (plans, draft) => ({
-      path: await plans.planNextPage(draft, { ...args, path: plans.UrlPath.parse(args.route) }),
-    })),
+  async run(args, app, call) {
+    const host = await inFramework(app, 'next', args, () => import('../../frameworks/next/page.ts'));
+    return generate(host, { ...args, path: args.route }, { app, call, label: 'generate_next_page' });
+  },
   text: (data) => generatedText(data, `the page ${data.path}`),
 });
 
@@ -136,10 +117,12 @@ const generateNextLayout = defineTool({
   description: 'A Next.js App Router layout for a route or a (group).',
   keywords: 'create new nested wrapper',
   input: { route, clientComponent, ...common },
-  run: (args, app, call) =>
-    generate(app, call, { ...args, label: 'generate_next_layout', stacks: ['next'] }, (plans, draft) => ({
-      path: plans.planNextLayout(draft, { ...args, path: plans.UrlPath.parse(args.route) }),
-    })),
+  async run(args, app, call) {
+    const host = await inFramework(app, 'next', args, async () => ({
+      default: (await import('../../frameworks/next/page.ts')).nextLayout,
+    }));
+    return generate(host, { ...args, path: args.route }, { app, call, label: 'generate_next_layout' });
+  },
   text: (data) => generatedText(data, `the layout of ${data.path}`),
 });
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { FIELD_TYPES } from '../../workflows/generate/fields.ts';
 import { flag, word } from '../../toolkit/arguments.ts';
+import { FIELD_TYPES } from '../../workflows/generate/fields.ts';
 
 /** The columns of a generated resource. */
 export const fields = z

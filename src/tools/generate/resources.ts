@@ -1,14 +1,15 @@
 import { z } from 'zod';
-import { ChangeSet } from '../../source/edits/change-set.ts';
-import { frameworkPackage, type ResourceGenerator } from '../../workflows/generate/resource.ts';
-import { className } from '../../workflows/generate/casing.ts';
 import { resourceFields } from '../../frameworks/php/generation.ts';
+import type { Lazy } from '../../project/framework.ts';
 import { flag, packageName, word } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
+import { className } from '../../workflows/generate/casing.ts';
+import { hostFor } from '../../workflows/generate/host.ts';
+import type { ResourceGenerator } from '../../workflows/generate/resource.ts';
 import { fields } from './fields.ts';
-import { applyGenerated, generatedText } from './generated.ts';
+import { generate, generatedText } from './generated.ts';
 
-function resourceTool(title: string, parts: string, load: () => Promise<ResourceGenerator>): Tool {
+function resourceTool(title: string, parts: string, load: Lazy<ResourceGenerator>): Tool {
   const label = `generate_${title.toLowerCase()}_resource`;
   // Only a Django project has apps inside it.
   const hasApps = title === 'Django';
@@ -25,13 +26,11 @@ function resourceTool(title: string, parts: string, load: () => Promise<Resource
       dryRun: flag,
       package: packageName,
     },
-    async run({ dryRun, ...args }, app, call) {
+    async run(args, app, call) {
       const request = { ...args, name: className(args.name), fields: resourceFields(args.fields) };
-      const pkg = await frameworkPackage(app, title, args.package ?? (hasApps ? undefined : args.app));
-      const changes = new ChangeSet(app);
-      const generator = await load();
-      const staged = await generator(request, { app, call, pkg, changes });
-      return { ...staged, ...(await applyGenerated(changes, { label, dryRun })) };
+      const scope = { package: args.package ?? (hasApps ? undefined : args.app) };
+      const host = await hostFor(app, scope, ({ name }) => name === title.toLowerCase());
+      return generate({ ...host, load }, request, { app, call, label });
     },
     text: (data, { name }) =>
       generatedText(
@@ -43,19 +42,7 @@ function resourceTool(title: string, parts: string, load: () => Promise<Resource
 }
 
 export const resourceTools: Tool[] = [
-  resourceTool(
-    'Django',
-    'model, views, urls and admin',
-    async () => (await import('../../frameworks/django/resource.ts')).djangoResource,
-  ),
-  resourceTool(
-    'Rails',
-    'model, migration, controller and route',
-    async () => (await import('../../frameworks/rails/resource.ts')).railsResource,
-  ),
-  resourceTool(
-    'Symfony',
-    'entity, repository and controller',
-    async () => (await import('../../frameworks/symfony/resource.ts')).symfonyResource,
-  ),
+  resourceTool('Django', 'model, views, urls and admin', () => import('../../frameworks/django/resource.ts')),
+  resourceTool('Rails', 'model, migration, controller and route', () => import('../../frameworks/rails/resource.ts')),
+  resourceTool('Symfony', 'entity, repository and controller', () => import('../../frameworks/symfony/resource.ts')),
 ];

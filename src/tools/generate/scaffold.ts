@@ -1,12 +1,15 @@
 import path from 'node:path';
 import { z } from 'zod';
+import { ToolError } from '../../core/errors.ts';
 import { counted, lines, listed } from '../../core/text.ts';
-import type { Scaffolded } from '../../workflows/generate/scaffold/scaffold.ts';
-import { TEMPLATE_NAMES } from '../../project/abilities/template.ts';
+import { FRAMEWORKS } from '../../frameworks/index.ts';
+import type { Template } from '../../project/abilities/template.ts';
 import { flag, word } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
+import type { Scaffolded } from '../../workflows/generate/scaffold/scaffold.ts';
 
 const MOST_NAMED = 20;
+const TEMPLATES = Object.fromEntries(FRAMEWORKS.flatMap(({ templates }) => Object.entries(templates ?? {})));
 
 /** The files, or where there are many, the entries at the top. */
 function contents({ directory, files }: Scaffolded): string {
@@ -31,13 +34,20 @@ function scaffoldText(data: Scaffolded): string {
   return lines(`Made ${subject}${installed ? '' : ', not installed'}`, contents(data), notes, nextSteps(data));
 }
 
+async function templateOf({ template, inertia }: { template: string; inertia?: boolean }): Promise<Template> {
+  const load = TEMPLATES[template];
+  if (load && !inertia) return load();
+  if (!template.startsWith('laravel')) throw new ToolError('inertia goes with the template laravel-react only.');
+  return (await import('../../frameworks/laravel/inertia-template.ts')).laravelInertia;
+}
+
 const scaffoldProject = defineTool({
   name: 'scaffold_project',
   effect: 'execute',
   description: 'Make a new project from its official generator, installed and ready to start.',
   keywords: 'create new app starter boilerplate init bootstrap vite react vue next nuxt express laravel codeigniter',
   input: {
-    template: z.enum(TEMPLATE_NAMES),
+    template: z.enum(Object.keys(TEMPLATES)),
     name: word.describe('A new or empty folder; . for the workspace itself'),
     install: flag.describe('Default true'),
     inertia: flag.describe('For laravel-react: Inertia pages in place of a separate front end'),
@@ -45,7 +55,7 @@ const scaffoldProject = defineTool({
   },
   async run(request, app, call) {
     const { scaffold } = await import('../../workflows/generate/scaffold/scaffold.ts');
-    return scaffold(app, request, call);
+    return scaffold(app, await templateOf(request), request, call);
   },
   text: scaffoldText,
 });

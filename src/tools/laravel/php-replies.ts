@@ -1,9 +1,9 @@
 import type { App } from '../../core/app.ts';
 import { lines, listed } from '../../core/text.ts';
-import { ChangeSet } from '../../source/edits/change-set.ts';
 import type { ConsoleResult } from '../../frameworks/php/console-run.ts';
 import { Generation } from '../../frameworks/php/generation.ts';
 import type { Package } from '../../project/package.ts';
+import { ChangeSet } from '../../source/edits/change-set.ts';
 import { applyGenerated, type Generated } from '../generate/generated.ts';
 
 // What the Laravel and CodeIgniter tools have in common.

@@ -1,11 +1,11 @@
 import type { App } from '../../core/app.ts';
 import { statOf } from '../../core/files.ts';
-import { withPhpPlace } from '../../workflows/describe/php-place.ts';
-import { describePackages, type PackageFacts } from '../../workflows/describe/packages.ts';
 import { Project } from '../../project/project.ts';
 import { packageName, workspacePath } from '../../toolkit/arguments.ts';
 import type { Resource } from '../../toolkit/resource.ts';
 import { defineTool } from '../../toolkit/tool.ts';
+import { describePackages, type PackageFacts } from '../../workflows/describe/packages.ts';
+import { withPhpPlace } from '../../workflows/describe/php-place.ts';
 import { packagesText } from './package-text.ts';
 
 async function detect(app: App, path?: string): Promise<{ packages: PackageFacts[] }> {
@@ -15,7 +15,7 @@ async function detect(app: App, path?: string): Promise<{ packages: PackageFacts
     path === undefined || place?.relative === '.'
       ? await project.packages()
       : [place && statOf(place.absolute) ? project.owning(path) : await project.named(path)];
-  return { packages: await Promise.all(describePackages(packages).map((facts) => withPhpPlace(app, facts))) };
+  return { packages: await Promise.all((await describePackages(packages)).map((facts) => withPhpPlace(app, facts))) };
 }
 
 export const detectFramework = defineTool({

@@ -1,8 +1,8 @@
 import { counted, lines, listed } from '../../core/text.ts';
 import { CHECK_KINDS } from '../../project/abilities/checker.ts';
-import { inspectProject, type Inspection } from '../../workflows/fix-loop/inspection.ts';
 import { count, packageName } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
+import { inspectProject, type Inspection } from '../../workflows/fix-loop/inspection.ts';
 import { packagesText } from './package-text.ts';
 
 function checksText({ checks }: Inspection): string {

@@ -13,7 +13,8 @@ function stacksText({ stacks, versions, details }: PackageFacts): string {
 }
 
 function headline(facts: PackageFacts): string {
-  return `${facts.name} (${facts.path}): ${facts.problem ?? stacksText(facts)}`;
+  const unsupported = indent(lines(facts.unsupported));
+  return lines(`${facts.name} (${facts.path}): ${facts.problem ?? stacksText(facts)}`, unsupported);
 }
 
 function managerLines({ managers }: PackageFacts): string[] {

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { placeText } from '../../core/diagnostic.ts';
 import { counted, firstLines, indent, lines } from '../../core/text.ts';
-import { paramsOf } from '../../workflows/routes/route-path.ts';
 import type { Layout, Route } from '../../project/abilities/routes.ts';
-import type { RouteMap } from '../../workflows/routes/routes.ts';
 import { flag, projectScope, word } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
+import { paramsOf } from '../../workflows/routes/route-path.ts';
+import type { RouteMap } from '../../workflows/routes/routes.ts';
 
 const MOST_LINES = 120;
 const MOST_LAYOUTS = 20;

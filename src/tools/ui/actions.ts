@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import type { ActionResult } from '../../browser/action.ts';
+import { Recordings } from '../../browser/recording/recordings.ts';
+import type { Step } from '../../browser/steps.ts';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { lines } from '../../core/text.ts';
-import type { ActionResult } from '../../browser/action.ts';
-import type { Step } from '../../browser/steps.ts';
-import { Recordings } from '../../browser/recording/recordings.ts';
 import { flag, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { act, failed, navigate } from '../browser/actions.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { lines } from '../../core/text.ts';
-import type { Looked } from '../../browser/tab.ts';
 import type { Verdict } from '../../browser/recording/conditions.ts';
 import { Recordings } from '../../browser/recording/recordings.ts';
+import type { Looked } from '../../browser/tab.ts';
+import { lines } from '../../core/text.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { lateText } from '../browser/effects-text.ts';
 import { sessionId } from './session.ts';

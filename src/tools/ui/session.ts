@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { counted, indent, lines, listed } from '../../core/text.ts';
 import { Recordings } from '../../browser/recording/recordings.ts';
 import { entriesOf, errorText, failureText, otherFailures, summaryOf } from '../../browser/recording/run.ts';
+import { counted, indent, lines, listed } from '../../core/text.ts';
 import { flag, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 

@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../../core/diagnostic.ts';
-import type { Scope } from '../../project/project.ts';
 import type { CheckKind, CheckOptions, TestCounts, TestFacts } from '../../project/abilities/checker.ts';
+import type { Scope } from '../../project/project.ts';
 
 export interface CheckRequest extends Scope, CheckOptions {
   kinds: readonly CheckKind[];

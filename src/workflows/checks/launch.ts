@@ -2,9 +2,9 @@ import { resolveCommand } from 'package-manager-detector/commands';
 import { ToolError } from '../../core/errors.ts';
 import { commandText, type Command } from '../../core/runner/command.ts';
 import { clip } from '../../core/text.ts';
-import { scriptCommand } from '../../servers/scripts.ts';
-import type { Script } from '../../project/package.ts';
 import type { CheckContext, Plan } from '../../project/abilities/checker.ts';
+import type { Script } from '../../project/package.ts';
+import { scriptCommand } from '../../servers/scripts.ts';
 
 /** How to call a tool so that it gives a machine-readable report, whatever flags the project's script has. */
 export interface Launch {

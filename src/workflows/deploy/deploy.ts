@@ -3,19 +3,19 @@ import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import type { DeploySetting } from '../../core/settings/docker.ts';
 import { Queue } from '../../core/waiting.ts';
+import type { Package } from '../../project/package.ts';
+import { Project } from '../../project/project.ts';
 import type { CheckRequest, CheckRun } from '../checks/check-run.ts';
 import { Checks } from '../checks/checks.ts';
 import { NothingToCheck, planChecks } from '../checks/planning/plan.ts';
 import { buildImage, type Build } from '../docker/build.ts';
 import { pushImage, type Pushed } from '../docker/push.ts';
-import type { Package } from '../../project/package.ts';
-import { Project } from '../../project/project.ts';
+import type { Delivered, Delivery } from './delivery.ts';
 import { hookDelivery } from './hook.ts';
 import { netlifyDelivery } from './netlify.ts';
 import { scriptDelivery } from './programs.ts';
 import { rsyncDelivery } from './rsync.ts';
 import { vercelDelivery } from './vercel.ts';
-import type { Delivered, Delivery } from './delivery.ts';
 
 export interface Deployment extends Partial<Delivered> {
   ok: boolean;

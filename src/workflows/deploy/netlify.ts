@@ -4,11 +4,11 @@ import { messageOf, ToolError } from '../../core/errors.ts';
 import { stringEntries, isObject } from '../../core/json.ts';
 import { listed } from '../../core/text.ts';
 import type { Package } from '../../project/package.ts';
+import { cleanCopy } from '../../source/outgoing/clean-copy.ts';
+import { privateFiles } from '../../source/outgoing/private-files.ts';
 import { builtSite } from './built-site.ts';
-import { cleanCopy } from './clean-copy.ts';
 import { deliveredBy, type Delivery, type SettingOf } from './delivery.ts';
 import { linkedFolder, linkIn } from './links.ts';
-import { privateFiles } from './private-files.ts';
 import { hostingCli } from './programs.ts';
 
 const LINK = '.netlify/state.json';

@@ -1,8 +1,8 @@
 import type { App } from '../../core/app.ts';
-import type { Command } from '../../core/runner/command.ts';
 import { ToolError } from '../../core/errors.ts';
-import { findScript, scriptCommand } from '../../servers/scripts.ts';
+import type { Command } from '../../core/runner/command.ts';
 import type { Package } from '../../project/package.ts';
+import { findScript, scriptCommand } from '../../servers/scripts.ts';
 import { deliveredBy, type Delivery, type SettingOf } from './delivery.ts';
 
 /** A hosting service's own CLI, which takes its token from the environment or from its own login. */

@@ -6,9 +6,9 @@ import { CONFIG_FILE } from '../../core/settings/definitions.ts';
 import { counted } from '../../core/text.ts';
 import { destinationOf, isInside, type WorkspacePath } from '../../core/workspace.ts';
 import type { Package } from '../../project/package.ts';
+import { privateFiles } from '../../source/outgoing/private-files.ts';
 import { builtSite } from './built-site.ts';
 import { deliveredBy, type Delivery, type SettingOf } from './delivery.ts';
-import { privateFiles } from './private-files.ts';
 
 /** Neither sent nor, at the destination, deleted. */
 const PRIVATE = [

@@ -9,12 +9,12 @@ import { isObject } from '../../core/json.ts';
 import type { Command } from '../../core/runner/command.ts';
 import { lines } from '../../core/text.ts';
 import { isInside } from '../../core/workspace.ts';
-import { Repository } from '../../source/git/repository.ts';
 import type { Package } from '../../project/package.ts';
-import { cleanCopy } from './clean-copy.ts';
+import { Repository } from '../../source/git/repository.ts';
+import { cleanCopy } from '../../source/outgoing/clean-copy.ts';
+import { privateFiles, type Outgoing } from '../../source/outgoing/private-files.ts';
 import { deliveredBy, type Delivery, type SettingOf } from './delivery.ts';
 import { linkedFolder, linkIn } from './links.ts';
-import { privateFiles, type Outgoing } from './private-files.ts';
 import { hostingCli } from './programs.ts';
 
 interface Link {

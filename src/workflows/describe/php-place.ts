@@ -1,7 +1,7 @@
 import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
-import type { PackageFacts } from './packages.ts';
 import { phpComposeFiles, phpPlace } from '../../servers/containers/php/place.ts';
+import type { PackageFacts } from './packages.ts';
 
 /** Adds where a PHP package's PHP runs, and the command that starts it there. */
 export async function withPhpPlace(app: App, facts: PackageFacts): Promise<PackageFacts> {

@@ -4,12 +4,12 @@ import type { Diagnostic } from '../../core/diagnostic.ts';
 import { ToolError } from '../../core/errors.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { clip } from '../../core/text.ts';
-import { outputExtract } from '../checks/reading/plain-output.ts';
-import { cleanContext } from './build-context.ts';
-import { readBuildFailure } from './build-failure.ts';
+import { cleanContext } from '../../servers/containers/build-context.ts';
 import { Engine } from '../../servers/containers/engine.ts';
 import { checkedVariables } from '../../servers/containers/guards.ts';
 import { Images, parseImage } from '../../servers/containers/images.ts';
+import { outputExtract } from '../checks/reading/plain-output.ts';
+import { readBuildFailure } from './build-failure.ts';
 
 export interface BuildRequest {
   tag: string;

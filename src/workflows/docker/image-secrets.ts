@@ -14,8 +14,8 @@ import { secretsInFile } from '../../core/secrets/env-secrets.ts';
 import { isSensitiveFile } from '../../core/secrets/sensitive-files.ts';
 import { isToolConfig } from '../../core/secrets/tool-config.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
-import { Repository } from '../../source/git/repository.ts';
 import { Engine } from '../../servers/containers/engine.ts';
+import { Repository } from '../../source/git/repository.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;
 

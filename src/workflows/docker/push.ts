@@ -6,8 +6,8 @@ import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { lines, listed } from '../../core/text.ts';
 import { complaintOf, Engine } from '../../servers/containers/engine.ts';
-import { secretsInImage } from './image-secrets.ts';
 import { DOCKER_HUB, Images, parseImage } from '../../servers/containers/images.ts';
+import { secretsInImage } from './image-secrets.ts';
 
 export interface Pushed {
   image: string;

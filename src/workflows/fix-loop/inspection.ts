@@ -4,8 +4,8 @@ import { isTestSuite, isWorthReading, roleOf } from '../../core/file-roles.ts';
 import { sourceFiles } from '../../core/source-files.ts';
 import { counted, listed } from '../../core/text.ts';
 import { CHECK_KINDS } from '../../project/abilities/checker.ts';
-import { describePackages, type PackageFacts } from '../describe/packages.ts';
 import { Project } from '../../project/project.ts';
+import { describePackages, type PackageFacts } from '../describe/packages.ts';
 import { plannedChecks, type PlannedCheck } from './planned-checks.ts';
 
 export interface Inspection {
@@ -90,7 +90,7 @@ function treeLines(top: TreeFolder, depth: number, told: Set<string>): string[] 
 export async function inspectProject(app: App, name: string | undefined, depth: number): Promise<Inspection> {
   const project = app.use(Project);
   const named = name === undefined ? undefined : await project.named(name);
-  const packages = describePackages(named ? [named] : await project.packages());
+  const packages = await describePackages(named ? [named] : await project.packages());
   const dir = named?.dir ?? app.workspace.root;
   const inside = [...sourceFiles(app.workspace, dir)];
   const files = inside.map((file) => path.posix.join(dir.relative, file));

@@ -1,7 +1,7 @@
 import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
-import type { CheckRequest } from '../checks/check-run.ts';
 import type { CheckKind } from '../../project/abilities/checker.ts';
+import type { CheckRequest } from '../checks/check-run.ts';
 import { NothingToCheck, planChecks } from '../checks/planning/plan.ts';
 
 export const USUAL_CHECKS: readonly CheckKind[] = ['test', 'lint', 'typecheck'];

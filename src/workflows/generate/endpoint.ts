@@ -1,8 +1,8 @@
 import { ToolError } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
+import type { ApiRouteRequest } from '../../project/abilities/generators.ts';
 import { HTTP_METHODS } from '../routes/survey.ts';
 import { UrlPath } from './code/url-path.ts';
-import type { ApiRouteRequest } from '../../project/abilities/generators.ts';
 
 export interface Endpoint {
   path: UrlPath;

@@ -2,7 +2,6 @@ import { basename, dirname, join, relative } from 'node:path/posix';
 import { BUNDLED } from '../../core/file-kinds.ts';
 import { titleOf } from '../../core/file-roles.ts';
 import type { Workspace } from '../../core/workspace.ts';
-import { FRAMEWORK_ALIASES } from '../../frameworks/index.ts';
 import { ImportResolver } from '../../source/syntax/import-resolver.ts';
 import { definedNames, indexOfName } from './symbols.ts';
 
@@ -31,7 +30,7 @@ export class ImportGraph {
     private readonly texts: Map<string, string>,
   ) {
     const extensions = ['.json', '.scss', '.css'];
-    this.resolver = new ImportResolver(workspace, { aliases: FRAMEWORK_ALIASES, among: texts.keys(), extensions });
+    this.resolver = new ImportResolver(workspace, { among: texts.keys(), extensions });
     for (const file of texts.keys()) {
       append(this.byName, basename(file), file);
       const namespace = file.endsWith('.php') && /\bnamespace ([\w\\]+);/.exec(texts.get(file) ?? '')?.[1];

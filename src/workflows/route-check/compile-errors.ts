@@ -2,9 +2,9 @@ import { isBuiltin } from 'node:module';
 import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import type { Package } from '../../project/package.ts';
-import { RouteSources } from '../routes/route-sources.ts';
 import { importsOf } from '../../source/syntax/module-shape.ts';
 import { Sources } from '../../source/syntax/sources.ts';
+import { RouteSources } from '../routes/route-sources.ts';
 
 /**
  * Once Next has tried to compile one broken route, it fails every page with that route's error. So a route that is

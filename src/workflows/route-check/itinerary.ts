@@ -1,5 +1,5 @@
-import { decodedPath, routeFinder } from '../routes/route-pattern.ts';
 import type { Route } from '../../project/abilities/routes.ts';
+import { decodedPath, routeFinder } from '../routes/route-pattern.ts';
 import { DOUBTS, type Judge } from './evidence/judge.ts';
 import type { PageLink } from './evidence/link.ts';
 

@@ -1,7 +1,7 @@
-import type { Call } from '../../core/call.ts';
-import { within } from '../../core/waiting.ts';
 import { PlaywrightDriver } from '../../browser/playwright/playwright-driver.ts';
 import type { Tab } from '../../browser/tab.ts';
+import type { Call } from '../../core/call.ts';
+import { within } from '../../core/waiting.ts';
 
 const READ_STORAGE = 'JSON.stringify([Object.entries(localStorage), Object.entries(sessionStorage)])';
 const READ_MS = 3000;

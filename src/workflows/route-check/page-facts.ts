@@ -1,5 +1,5 @@
-import { isObject, stringEntries, tryParseJson } from '../../core/json.ts';
 import type { PageDriver } from '../../browser/driver.ts';
+import { isObject, stringEntries, tryParseJson } from '../../core/json.ts';
 import { pageLink, READ_LINKS, type PageLink } from './evidence/link.ts';
 
 export interface PageFacts {

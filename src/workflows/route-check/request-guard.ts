@@ -1,7 +1,7 @@
+import { FORCE, forceOf, wordsOf } from '../../browser/addresses/words.ts';
 import type { PageDriver } from '../../browser/driver.ts';
 import { PlaywrightDriver } from '../../browser/playwright/playwright-driver.ts';
 import { ignore } from '../../browser/playwright/session.ts';
-import { FORCE, forceOf, wordsOf } from './evidence/words.ts';
 
 export interface HeldRequest {
   method: string;

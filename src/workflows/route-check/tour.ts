@@ -1,7 +1,7 @@
-import type { Call } from '../../core/call.ts';
-import { ToolError } from '../../core/errors.ts';
 import type { Tab } from '../../browser/tab.ts';
 import { resolveUrl, shortUrl } from '../../browser/urls.ts';
+import type { Call } from '../../core/call.ts';
+import { ToolError } from '../../core/errors.ts';
 import { standingBuildErrors } from '../../errors/timeline/current-errors.ts';
 import { Timeline } from '../../errors/timeline/timeline.ts';
 import type { CompileErrors } from './compile-errors.ts';

@@ -1,9 +1,9 @@
-import type { Diagnostic } from '../../core/diagnostic.ts';
 import type { ActionResult } from '../../browser/action.ts';
 import type { Effects } from '../../browser/effects.ts';
 import type { FailedRequest } from '../../browser/failed-requests.ts';
 import { hasFailed } from '../../browser/page-log.ts';
 import type { Tab } from '../../browser/tab.ts';
+import type { Diagnostic } from '../../core/diagnostic.ts';
 import type { Stop } from './itinerary.ts';
 
 export interface RouteError extends Diagnostic {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { probe } from '../../servers/booted-app.ts';
 import type { RouteReader } from '../../project/abilities/routes.ts';
+import { probe } from '../../servers/booted-app.ts';
 
 const text = z.string().nullish();
 const listedRoutes = z.array(
@@ -17,11 +17,10 @@ const listedRoutes = z.array(
   }),
 );
 
-/** A framework whose router is asked by a script of src/probes. */
+/** A framework whose router is asked by one of its scripts, inside the booted app. */
 export function probedRoutes(name: string, script: string): RouteReader {
   return {
     name,
-    applies: (pkg) => pkg.uses(name),
     async read(pkg, { app, call }) {
       const routes = listedRoutes.parse(await probe(app, pkg, script, {}, call)).map((route) => ({
         ...route,

@@ -1,10 +1,10 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
+import type { Route } from '../../project/abilities/routes.ts';
 import type { Package } from '../../project/package.ts';
 import { readCorpus } from '../relevance/corpus.ts';
 import { ImportGraph } from '../relevance/import-graph.ts';
 import { routeFinder } from './route-pattern.ts';
-import type { Route } from '../../project/abilities/routes.ts';
 import { Routes, type RouteMap } from './routes.ts';
 
 const READ_MS = 20_000;

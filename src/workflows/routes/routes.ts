@@ -1,11 +1,12 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { messageOf } from '../../core/errors.ts';
+import type { Layout, Reading, Route, RouteReader } from '../../project/abilities/routes.ts';
+import { loadAll } from '../../project/framework.ts';
 import type { Package } from '../../project/package.ts';
 import { Project, type Scope } from '../../project/project.ts';
-import { ROUTE_READERS } from './readers/index.ts';
+import { versionNotes } from '../../project/version-range.ts';
 import { paramsOf } from './route-path.ts';
-import type { Layout, Reading, Route, RouteReader } from '../../project/abilities/routes.ts';
 
 export interface RouteMap {
   /** By package, then by path. */
@@ -41,7 +42,7 @@ export class Routes {
     const map: RouteMap = { routes: [], layouts: [], unread: [], frameworks: [] };
     for (const pkg of packages) {
       const routes: Route[] = [];
-      for (const reader of ROUTE_READERS) {
+      for (const reader of await this.readersOf(pkg, map)) {
         if (reader.isFallback && routes.some(({ kind }) => kind === 'page')) continue;
         const reading = await this.read(reader, pkg, call);
         if (!reading) continue;
@@ -62,9 +63,22 @@ export class Routes {
     };
   }
 
+  /** A package whose manifest is malformed has none, and the map says why. */
+  private async readersOf(pkg: Package, { unread }: RouteMap): Promise<RouteReader[]> {
+    try {
+      const routed = pkg.frameworks.filter(({ routes }) => routes);
+      unread.push(...(await versionNotes(pkg, routed)));
+      const readers = await loadAll(routed.map(({ routes }) => routes));
+      return readers.toSorted((a, b) => Number(a.isFallback ?? false) - Number(b.isFallback ?? false));
+    } catch (error) {
+      unread.push(`${pkg.dir.relative}: ${messageOf(error)}`);
+      return [];
+    }
+  }
+
   private async read(reader: RouteReader, pkg: Package, call: Call): Promise<Reading | undefined> {
     try {
-      return reader.applies(pkg) ? await reader.read(pkg, { app: this.app, call }) : undefined;
+      return reader.applies?.(pkg) === false ? undefined : await reader.read(pkg, { app: this.app, call });
     } catch (error) {
       call.signal.throwIfAborted();
       return { routes: [], unread: [`${pkg.dir.relative}: ${messageOf(error)}`] };

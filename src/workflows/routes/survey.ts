@@ -3,8 +3,9 @@ import type { Node } from 'oxc-parser';
 import { SCRIPT_FILE } from '../../core/file-kinds.ts';
 import { entriesOf, statOf } from '../../core/files.ts';
 import { oneLine } from '../../core/text.ts';
+import type { Declaration, FoundRoute, Layout, Reading } from '../../project/abilities/routes.ts';
+import { appScripts, type Script } from '../../project/app-scripts.ts';
 import type { Package } from '../../project/package.ts';
-import { FRAMEWORK_ALIASES } from '../../frameworks/index.ts';
 import { Evaluator, type Library } from '../../source/syntax/evaluation/evaluator.ts';
 import {
   Closure,
@@ -12,6 +13,7 @@ import {
   originOf,
   Unknown,
   unwrap,
+  Struct,
   type Site,
   type Value,
 } from '../../source/syntax/evaluation/values.ts';
@@ -19,9 +21,6 @@ import { expandedExports } from '../../source/syntax/module-shape.ts';
 import type { SourceFile } from '../../source/syntax/source-file.ts';
 import { Sources } from '../../source/syntax/sources.ts';
 import { findAll, keyOf, nameOf } from '../../source/syntax/walk.ts';
-import { appScripts, type Script } from '../../project/app-scripts.ts';
-import type { Declaration, FoundRoute, Layout, Reading } from '../../project/abilities/routes.ts';
-import type { ServerRouter } from '../../frameworks/node/server-router.ts';
 
 export const HTTP_METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
 
@@ -54,7 +53,7 @@ export class Survey {
   readonly evaluator: Evaluator;
   library?: Library;
   readonly declarations: Declaration[] = [];
-  readonly servers: ServerRouter[] = [];
+  readonly servers: Struct[] = [];
   private scripts?: Script[];
   private readonly routes: FoundRoute[] = [];
   private readonly layouts: Layout[] = [];
@@ -68,7 +67,7 @@ export class Survey {
   }
 
   static async open(pkg: Package): Promise<Survey> {
-    return new Survey(pkg, await Sources.open(pkg.workspace, FRAMEWORK_ALIASES));
+    return new Survey(pkg, await Sources.open(pkg.workspace));
   }
 
   static async of(pkg: Package, find: (survey: Survey) => void): Promise<Reading> {
@@ -117,12 +116,6 @@ export class Survey {
       fallback === undefined ? 'is known only at run time' : `is taken at its default, ${fallback || '/'}`;
     this.cannotRead(site ?? value.site, `${what} ${problem}`);
     return fallback;
-  }
-
-  /** A router's base path, which is often Vite's. */
-  baseText(value: Value): string | undefined {
-    const base = originOf(value) === 'import.meta.env.BASE_URL' ? this.setting('vite', 'base') : value;
-    return this.text(base, 'the base path')?.replace(/^\..*/, '');
   }
 
   /** From the workspace, for a path from the package. */

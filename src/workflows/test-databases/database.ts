@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { statOf } from '../../core/files.ts';
 import { destinationOf } from '../../core/workspace.ts';
-import { objects } from '../checks/reading/report-json.ts';
 import type { Package } from '../../project/package.ts';
+import { objects } from '../checks/reading/report-json.ts';
 
 /** Where one connection of an app leads. */
 export interface Database {

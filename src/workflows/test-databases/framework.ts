@@ -2,7 +2,7 @@ import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import type { Command } from '../../core/runner/command.ts';
 import type { Package } from '../../project/package.ts';
-import type { ProgramCall } from './calls.ts';
+import type { ProgramCall } from '../../servers/script-calls.ts';
 import type { Database } from './database.ts';
 
 export type Variables = NonNullable<Command['env']>;

@@ -8,7 +8,7 @@ import { symfonyDatabases } from '../../frameworks/symfony/test-databases.ts';
 import type { TestDatabases } from './framework.ts';
 
 /** A knexfile is read last, with the variables that `nodeDatabases` may have changed. */
-export const FRAMEWORKS: TestDatabases[] = [
+export const TEST_DATABASES: TestDatabases[] = [
   laravelDatabases,
   codeigniterDatabases,
   symfonyDatabases,

@@ -1,8 +1,8 @@
 import { ToolError } from '../../core/errors.ts';
 import { clip } from '../../core/text.ts';
-import { CHECKERS } from '../checks/checkers/index.ts';
+import type { Checker } from '../../project/abilities/checker.ts';
 import type { Package, Script } from '../../project/package.ts';
-import type { ProgramCall } from './calls.ts';
+import type { ProgramCall } from '../../servers/script-calls.ts';
 import type { TestDatabases } from './framework.ts';
 
 /** The calls of one command that test one app, or prepare its database for that. */
@@ -66,10 +66,10 @@ function suiteOf(
   return [{ pkg, framework, runs: [...preparations, ...tests], otherWork: other && `\`${clip(textOf(other), 60)}\`` }];
 }
 
-export function suitesAmong(calls: ProgramCall[], frameworks: TestDatabases[]): Suite[] {
+export function suitesAmong(calls: ProgramCall[], frameworks: TestDatabases[], checkers: Checker[]): Suite[] {
   const patterns = [
     ...frameworks.flatMap((one) => [one.testedBy, one.preparedBy ?? []].flat()),
-    ...CHECKERS.flatMap((one) => one.invokedBy ?? []),
+    ...checkers.flatMap((one) => one.invokedBy ?? []),
   ];
   const isUnknown = (call: ProgramCall): boolean =>
     !BYSTANDER.test(call.words[0] ?? '') && !patterns.some((pattern) => pattern.test(textOf(call)));

@@ -1,8 +1,8 @@
 import { isLocalUrl } from '../../../core/local-hosts.ts';
 import { askServer } from '../../../core/local-http.ts';
+import { isAsset } from '../../../errors/source-maps/loaded-texts.ts';
 import type { SheetMethods } from '../../../protocol/inspection.ts';
 import type { PageDriver } from '../../driver.ts';
-import { isAsset } from '../../../errors/source-maps/loaded-texts.ts';
 import type { PageModule } from '../page-module.ts';
 
 const MAX_SHEETS = 20;

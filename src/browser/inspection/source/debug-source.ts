@@ -4,9 +4,9 @@ import { isLocalUrl } from '../../../core/local-hosts.ts';
 import { askServer } from '../../../core/local-http.ts';
 import { clip, positionAt } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
-import type { PageAddress, RenderStep } from '../../../protocol/inspection.ts';
 import { SourceLocator } from '../../../errors/source-maps/source-locator.ts';
 import { viteFilePath } from '../../../errors/source-maps/source-paths.ts';
+import type { PageAddress, RenderStep } from '../../../protocol/inspection.ts';
 import type { ProjectTexts } from './project-texts.ts';
 
 /** Places that a compiler wrote into the code: React 18's `_debugSource`, and Svelte's. */

@@ -1,9 +1,9 @@
 import type { App } from '../../../core/app.ts';
 import type { Place } from '../../../core/diagnostic.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
-import type { Markup, PageAddress, Provenance, RenderStep } from '../../../protocol/inspection.ts';
 import { parseStack } from '../../../errors/frames/javascript.ts';
 import { SourceLocator } from '../../../errors/source-maps/source-locator.ts';
+import type { Markup, PageAddress, Provenance, RenderStep } from '../../../protocol/inspection.ts';
 import { DebugSources } from './debug-source.ts';
 import { bestOf, candidatesIn } from './markup.ts';
 import { blank, type ProjectTexts } from './project-texts.ts';

@@ -6,11 +6,11 @@ import { isLocalHost } from '../../../core/local-hosts.ts';
 import { isListening, portOf } from '../../../core/local-http.ts';
 import { storedName } from '../../../core/store.ts';
 import { listed } from '../../../core/text.ts';
+import { DevServers } from '../../../servers/dev-servers.ts';
 import type { ActionResult } from '../../action.ts';
+import { Address } from '../../addresses/address.ts';
 import type { PageDriver } from '../../driver.ts';
 import type { Tab } from '../../tab.ts';
-import { DevServers } from '../../../servers/dev-servers.ts';
-import { Address } from '../../../workflows/route-check/evidence/address.ts';
 import { isOwnBrowser } from '../own-browser.ts';
 import { storageModule } from './storage.ts';
 

@@ -1,7 +1,15 @@
 import { Markup, markup } from '../../../core/markup.ts';
 import { counted, listed, times } from '../../../core/text.ts';
-import { entriesOf, hasFailed, otherFailures, summaryOf } from '../run.ts';
-import type { Entry, Run, RunError, RunStep } from '../run.ts';
+import {
+  entriesOf,
+  hasFailed,
+  otherFailures,
+  summaryOf,
+  type Entry,
+  type Run,
+  type RunError,
+  type RunStep,
+} from '../run.ts';
 import { STYLE } from './style.ts';
 
 type Pictures = Map<string, Buffer>;

@@ -1,6 +1,6 @@
+import { dumpedError } from '../../../frameworks/symfony/log.ts';
 import type { LogFormat } from '../../../project/abilities/log-format.ts';
 import { pythonTraceback } from '../python.ts';
 import { railsException, rubyUncaught } from '../ruby.ts';
-import { dumpedError } from '../../../frameworks/symfony/log.ts';
 
 export const frameworkLogFormats: LogFormat[] = [pythonTraceback, railsException, rubyUncaught, dumpedError];

@@ -1,6 +1,6 @@
-import { phpErrorAt } from '../../php/fatal-errors.ts';
-import { serverError, type LogFormat } from '../../../project/abilities/log-format.ts';
 import { codeigniterEntry } from '../../../frameworks/codeigniter/log.ts';
+import { serverError, type LogFormat } from '../../../project/abilities/log-format.ts';
+import { phpErrorAt } from '../../php/fatal-errors.ts';
 import { monologEntry } from './monolog.ts';
 
 const ownError: LogFormat = (lines, index) => {

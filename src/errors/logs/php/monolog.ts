@@ -1,7 +1,7 @@
-import type { Frame } from '../../frames/frame.ts';
-import { appFrames } from '../../php/frames.ts';
-import { shortName } from '../../../source/syntax/php-source.ts';
+import type { Frame } from '../../../core/frame.ts';
 import { serverError, skipWhile, type LogFormat } from '../../../project/abilities/log-format.ts';
+import { shortName } from '../../../source/syntax/php-source.ts';
+import { appFrames } from '../../php/frames.ts';
 import { endOfTrace } from './end-of-trace.ts';
 
 // The log of Laravel and Symfony: `[time] channel.ERROR: message {"exception":"[object] (Class(code: 0): … at file:1)`

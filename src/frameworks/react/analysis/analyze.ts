@@ -8,10 +8,9 @@ import { SCRIPT_FILE } from '../../../core/file-kinds.ts';
 import { statOf } from '../../../core/files.ts';
 import { clip } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
+import { appScripts } from '../../../project/app-scripts.ts';
 import { Folder } from '../../../project/folder.ts';
 import { Project } from '../../../project/project.ts';
-import { FRAMEWORK_ALIASES } from '../../index.ts';
-import { appScripts } from '../../../project/app-scripts.ts';
 import type { SourceFile } from '../../../source/syntax/source-file.ts';
 import { Sources } from '../../../source/syntax/sources.ts';
 import { boundaryFindings } from './boundary.ts';
@@ -95,7 +94,7 @@ function diagnosticsOf(source: SourceFile, sides: Sides | undefined, sources: So
 /** Checks a React file, or all the source in a folder. */
 export async function analyzeReact(app: App, input: string, call: Call): Promise<Analysis> {
   const files = filesAt(app, input);
-  const sources = await Sources.open(app.workspace, FRAMEWORK_ALIASES);
+  const sources = await Sources.open(app.workspace);
   const sidesByPackage = new Map<string, Sides | undefined>();
   const sidesOf = (file: WorkspacePath): Sides | undefined => {
     const pkg = app.use(Project).owning(path.dirname(file.absolute));

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Package } from '../../../project/package.ts';
 import { appScripts, type Script } from '../../../project/app-scripts.ts';
+import type { Package } from '../../../project/package.ts';
 import { exportsOf, importsOf } from '../../../source/syntax/module-shape.ts';
 import type { SourceFile } from '../../../source/syntax/source-file.ts';
 import type { Sources } from '../../../source/syntax/sources.ts';

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { App } from '../../../core/app.ts';
 import type { Call } from '../../../core/call.ts';
 import { statOf } from '../../../core/files.ts';
-import { cleanContext, type BuildContext } from '../../../workflows/docker/build-context.ts';
+import { cleanContext, type BuildContext } from '../build-context.ts';
 import { Images } from '../images.ts';
 import type { ComposeModel } from './model.ts';
 

@@ -5,7 +5,7 @@ import { ToolError } from '../../../core/errors.ts';
 import { askServer } from '../../../core/local-http.ts';
 import type { Job } from '../../../core/runner/job.ts';
 import { duration } from '../../../core/text.ts';
-import type { Launched, ServicePlan } from '../../../project/framework.ts';
+import type { Launched, ServicePlan } from '../../../project/abilities/dev-server.ts';
 import { Compose } from '../compose/compose.ts';
 import { serviceReport } from '../compose/failure.ts';
 import type { Container } from '../container.ts';
@@ -92,7 +92,7 @@ async function launch(app: App, place: PhpPlace, request: Request, call: Call): 
 /** Turns the plan of a PHP server into one that starts the project's containers, if that is where its PHP runs. */
 export async function withPhpContainer(app: App, plan: ServicePlan, call: Call): Promise<ServicePlan> {
   const { pkg, script, stacks } = plan;
-  const isPhp = script === undefined && stacks.some(({ name }) => /^(?:laravel|codeigniter|symfony)$/.test(name));
+  const isPhp = script === undefined && stacks.some(({ dev }) => dev?.isPhp);
   const files = isPhp && phpComposeFiles(app, pkg.dir);
   if (!files) return plan;
   const found = await locate(app, pkg.dir, call).catch((error: unknown) => {

@@ -1,8 +1,4 @@
 import { z } from 'zod';
-import { placeText } from '../../../core/diagnostic.ts';
-import { grouped } from '../../../core/grouped.ts';
-import { counted, indent, lines, times } from '../../../core/text.ts';
-import { Tabs } from '../../../browser/tabs.ts';
 import {
   audit,
   AUDIT_KINDS,
@@ -10,6 +6,10 @@ import {
   type AuditKind,
   type AuditResult,
 } from '../../../browser/inspection/audit.ts';
+import { Tabs } from '../../../browser/tabs.ts';
+import { placeText } from '../../../core/diagnostic.ts';
+import { grouped } from '../../../core/grouped.ts';
+import { counted, indent, lines, times } from '../../../core/text.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 import { lateText } from '../effects-text.ts';
 import { TAB_SCOPE, tabScope } from '../shared.ts';

@@ -1,7 +1,7 @@
+import { componentTree, type Component } from '../../../browser/inspection/component-tree.ts';
+import { Tabs } from '../../../browser/tabs.ts';
 import { placeText } from '../../../core/diagnostic.ts';
 import { indent, lines } from '../../../core/text.ts';
-import { Tabs } from '../../../browser/tabs.ts';
-import { componentTree, type Component } from '../../../browser/inspection/component-tree.ts';
 import { count } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 import { lateText } from '../effects-text.ts';

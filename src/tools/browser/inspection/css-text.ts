@@ -1,7 +1,7 @@
-import { placeText } from '../../../core/diagnostic.ts';
-import { clip, counted, indent, lines } from '../../../core/text.ts';
 import type { CssRule } from '../../../browser/inspection/css/rule-source.ts';
 import type { Finding } from '../../../browser/inspection/tracer.ts';
+import { placeText } from '../../../core/diagnostic.ts';
+import { clip, counted, indent, lines } from '../../../core/text.ts';
 
 const DECLARATIONS_SHOWN = 12;
 

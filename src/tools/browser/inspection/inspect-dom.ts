@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { excerptText, placeText } from '../../../core/diagnostic.ts';
-import { counted, indent, lines } from '../../../core/text.ts';
-import { Tabs } from '../../../browser/tabs.ts';
 import type { CssRule } from '../../../browser/inspection/css/rule-source.ts';
 import { inspectElement, type Inspection } from '../../../browser/inspection/inspect-element.ts';
+import { Tabs } from '../../../browser/tabs.ts';
+import { excerptText, placeText } from '../../../core/diagnostic.ts';
+import { counted, indent, lines } from '../../../core/text.ts';
 import { word } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 import { lateText } from '../effects-text.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { TabMocks } from '../../../browser/inspection/mocks.ts';
+import { Tabs } from '../../../browser/tabs.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { counted, lines, oneLine } from '../../../core/text.ts';
-import { Tabs } from '../../../browser/tabs.ts';
-import { TabMocks } from '../../../browser/inspection/mocks.ts';
 import { replyOf, type Mock } from '../../../protocol/mocks.ts';
 import { flag, word } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';

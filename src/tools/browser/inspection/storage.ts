@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { ToolError } from '../../../core/errors.ts';
-import { counted, lines } from '../../../core/text.ts';
 import type { ActionResult } from '../../../browser/action.ts';
 import type { PageDriver } from '../../../browser/driver.ts';
 import type { Effects } from '../../../browser/effects.ts';
-import { Tabs } from '../../../browser/tabs.ts';
 import { isOwnBrowser } from '../../../browser/inspection/own-browser.ts';
 import { loadLogin, saveLogin, type LoginSummary } from '../../../browser/inspection/storage/logins.ts';
 import { readStorage, removeStorage, writeStorage } from '../../../browser/inspection/storage/storage.ts';
+import { Tabs } from '../../../browser/tabs.ts';
+import { ToolError } from '../../../core/errors.ts';
+import { counted, lines } from '../../../core/text.ts';
 import type { StorageArea, StorageEntry } from '../../../protocol/storage.ts';
 import { word } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { counted, indent, lines } from '../../../core/text.ts';
 import type { Size } from '../../../browser/png.ts';
 import { Tabs } from '../../../browser/tabs.ts';
 import { baselineName, readBaseline } from '../../../browser/visual/baselines.ts';
 import { compare, takeBaseline, type ChangedArea, type Comparison } from '../../../browser/visual/comparison.ts';
+import { counted, indent, lines } from '../../../core/text.ts';
 import { flag, word } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 import { lateText } from '../effects-text.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { duration, indent, lines } from '../../../core/text.ts';
-import { Tabs } from '../../../browser/tabs.ts';
 import type { FailingAudit } from '../../../browser/lighthouse/findings.ts';
 import { CATEGORIES, Lighthouse, type Audit } from '../../../browser/lighthouse/lighthouse.ts';
+import { Tabs } from '../../../browser/tabs.ts';
+import { duration, indent, lines } from '../../../core/text.ts';
 import { word } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 import { tabScope } from '../shared.ts';

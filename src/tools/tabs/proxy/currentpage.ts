@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { ToolError } from '../../../core/errors.ts';
-import { clip, counted, duration, indent, lines } from '../../../core/text.ts';
 import type { PageSession } from '../../../browser/proxy/page-sessions.ts';
 import { Proxies } from '../../../browser/proxy/proxies.ts';
 import { digestOf, shownRequest } from '../../../browser/proxy/queries.ts';
 import { isFailure } from '../../../browser/proxy/traffic-log.ts';
+import { ToolError } from '../../../core/errors.ts';
+import { clip, counted, duration, indent, lines } from '../../../core/text.ts';
 import { count, word } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 import { findingsText, requestText, timingsText } from './entry-text.ts';

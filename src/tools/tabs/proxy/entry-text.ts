@@ -1,7 +1,7 @@
-import { diagnosticText } from '../../../core/diagnostic.ts';
-import { clip, counted, lines, times } from '../../../core/text.ts';
 import type { Digest, ShownEntry, ShownRequest } from '../../../browser/proxy/queries.ts';
 import type { ErrorEntry } from '../../../browser/proxy/traffic-log.ts';
+import { diagnosticText } from '../../../core/diagnostic.ts';
+import { clip, counted, lines, times } from '../../../core/text.ts';
 import type { Timings } from '../../../protocol/reports.ts';
 
 const KINDS_SHOWN = 8;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { ToolError } from '../../../core/errors.ts';
-import { clip, counted, duration, lines } from '../../../core/text.ts';
 import { Proxies } from '../../../browser/proxy/proxies.ts';
 import type { ReverseProxy } from '../../../browser/proxy/proxy.ts';
+import { ToolError } from '../../../core/errors.ts';
+import { clip, counted, duration, lines } from '../../../core/text.ts';
 import { word } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 

@@ -1,7 +1,4 @@
 import { z } from 'zod';
-import { currentCursor } from '../../../core/cursor.ts';
-import { ToolError } from '../../../core/errors.ts';
-import { counted, lines } from '../../../core/text.ts';
 import { Proxies } from '../../../browser/proxy/proxies.ts';
 import {
   digestOf,
@@ -13,6 +10,9 @@ import {
   type ShownMessage,
 } from '../../../browser/proxy/queries.ts';
 import { LOG_CAPACITY, type Entry } from '../../../browser/proxy/traffic-log.ts';
+import { currentCursor } from '../../../core/cursor.ts';
+import { ToolError } from '../../../core/errors.ts';
+import { counted, lines } from '../../../core/text.ts';
 import { count, since, word } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 import { messageText } from '../../browser/logs.ts';

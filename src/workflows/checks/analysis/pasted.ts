@@ -1,8 +1,8 @@
 import type { App } from '../../../core/app.ts';
 import { placeText } from '../../../core/diagnostic.ts';
 import { isObject, tryParseJson, type JsonObject } from '../../../core/json.ts';
-import { Project } from '../../../project/project.ts';
 import { CHECK_KINDS, type CheckKind, type Finding } from '../../../project/abilities/checker.ts';
+import { Project } from '../../../project/project.ts';
 import type { CheckDiagnostic, CheckResult, CheckRun } from '../check-run.ts';
 import { readTestTotals } from '../checkers/script.ts';
 import { diagnoser, type Diagnose } from '../reading/diagnostics.ts';

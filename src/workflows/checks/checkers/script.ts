@@ -1,6 +1,6 @@
 import { commandText } from '../../../core/runner/command.ts';
-import type { Package, Script } from '../../../project/package.ts';
 import type { Checker, CheckKind, Findings, Outcome, TestCounts } from '../../../project/abilities/checker.ts';
+import type { Package, Script } from '../../../project/package.ts';
 import { runScript } from '../launch.ts';
 
 const WRITING_FLAG = /\s(?:--(?:fix|write|apply)(?![\w-]*dry-run)|-w\b)/;

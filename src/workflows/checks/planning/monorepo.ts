@@ -1,7 +1,7 @@
 import { stringEntries } from '../../../core/json.ts';
 import { isInside, type WorkspacePath } from '../../../core/workspace.ts';
-import type { Package } from '../../../project/package.ts';
 import type { CheckKind } from '../../../project/abilities/checker.ts';
+import type { Package } from '../../../project/package.ts';
 import { assignFiles, type Assignment } from './selection.ts';
 import { delegates, tasksFor, type Task, type TaskOptions } from './tasks.ts';
 
@@ -91,11 +91,18 @@ export function dividePackage(
   kind: CheckKind,
   options: TaskOptions,
 ): Share[] {
-  const own = assignFiles(pkg, kind, tasksFor(pkg, kind, options), files).map((task) => ({ ...task, pkg }));
+  const own = assignFiles(pkg, kind, tasksFor(pkg, kind, options), files, options.known).map((task) => ({
+    ...task,
+    pkg,
+  }));
   if (own.length > 0 || pkg.dir.relative === '.' || kind === 'build') return own;
   const isUsable = ({ checker, isScript }: Task): boolean =>
     !isScript && pkg.ecosystems.some(({ name }) => name === checker.ecosystem);
   const borrowed = tasksFor(root, kind, { ...options, skipsDelegation: true }).filter(isUsable);
   const inside = files.map((file) => (isInside(file.absolute, pkg.dir.absolute) ? pkg.dir : file));
-  return assignFiles(root, kind, borrowed, inside).map((task) => ({ ...task, pkg: root, within: pkg.dir.relative }));
+  return assignFiles(root, kind, borrowed, inside, options.known).map((task) => ({
+    ...task,
+    pkg: root,
+    within: pkg.dir.relative,
+  }));
 }

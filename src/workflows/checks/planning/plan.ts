@@ -3,16 +3,16 @@ import type { App } from '../../../core/app.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { listed } from '../../../core/text.ts';
 import { isInside, type WorkspacePath } from '../../../core/workspace.ts';
+import type { CheckKind, Plan, Checker } from '../../../project/abilities/checker.ts';
+import type { Target } from '../../../project/framework.ts';
 import type { Package } from '../../../project/package.ts';
 import { folderList, Project } from '../../../project/project.ts';
-import type { Target } from '../../../project/framework.ts';
 import type { CheckRequest } from '../check-run.ts';
-import type { CheckKind, Plan } from '../../../project/abilities/checker.ts';
-import { CHECKERS } from '../checkers/index.ts';
+import { allCheckers } from '../checkers/index.ts';
 import { dividePackage, divideWorkspace, type Division, type Share } from './monorepo.ts';
 import { callText } from './script-text.ts';
 import { resolveFiles } from './selection.ts';
-import { writingScript } from './tasks.ts';
+import { writingScript, applyingTo, type TaskOptions } from './tasks.ts';
 
 export const REPORTS_FOLDER = 'checks';
 
@@ -80,12 +80,11 @@ async function stepOf(app: App, share: Share, request: CheckRequest, packages: P
 }
 
 /** A preset runs its checkers wherever they apply, whatever the scripts say. */
-function presetShares(shares: Share[], packages: Package[], names: string[], kind: CheckKind): Share[] {
-  const planned = shares.filter(({ checker }) => names.includes(checker.name));
+function presetShares(shares: Share[], packages: Package[], checkers: Checker[]): Share[] {
+  const planned = shares.filter(({ checker }) => checkers.some(({ name }) => name === checker.name));
   if (planned.length > 0) return planned;
-  const checkers = CHECKERS.filter((checker) => checker.kind === kind && names.includes(checker.name));
   return packages.flatMap((pkg) => {
-    const checker = checkers.find((one) => one.applies(pkg));
+    const checker = applyingTo(pkg, checkers)[0];
     const files = shares.find((share) => share.pkg === pkg)?.files ?? [];
     return checker ? [{ pkg, checker, files }] : [];
   });
@@ -98,7 +97,7 @@ interface Reach {
   divide(kind: CheckKind): Division;
 }
 
-async function reachOf(app: App, request: CheckRequest): Promise<Reach> {
+async function reachOf(app: App, request: CheckRequest & TaskOptions): Promise<Reach> {
   const project = app.use(Project);
   const named = request.package === undefined ? undefined : await project.named(request.package);
   const files = await resolveFiles(app, request.files ?? [], named);
@@ -127,10 +126,10 @@ async function reachOf(app: App, request: CheckRequest): Promise<Reach> {
 }
 
 /** Test runners that are set up but that the `test` script does not call, such as Playwright. */
-function idleRunnerNotes(shares: Share[], packages: Package[]): string[] {
+function idleRunnerNotes(shares: Share[], packages: Package[], known: Checker[]): string[] {
   const tests = shares.filter(({ checker }) => checker.kind === 'test');
   if (tests.length === 0 || tests.some(({ isScript }) => isScript)) return [];
-  const idle = CHECKERS.filter((checker) => checker.claims && !tests.some((share) => share.checker === checker));
+  const idle = known.filter((checker) => checker.claims && !tests.some((share) => share.checker === checker));
   return idle
     .filter((checker) => packages.some((pkg) => checker.applies(pkg)))
     .map(({ name }) => `not run: the ${name} tests (name their files to run them)`);
@@ -141,12 +140,14 @@ export async function planChecks(
   app: App,
   request: CheckRequest,
 ): Promise<{ steps: Step[]; notes: string[]; folders: WorkspacePath[] }> {
-  const reach = await reachOf(app, request);
+  const known = await allCheckers(app);
+  const reach = await reachOf(app, { ...request, known });
   const { packages, folders } = reach;
   const kinds = ORDER.filter((kind) => request.kinds.includes(kind));
   const divisions = kinds.map((kind) => {
     const { shares, unchecked } = reach.divide(kind);
-    const chosen = request.checkers ? presetShares(shares, packages, request.checkers, kind) : shares;
+    const preset = known.filter((checker) => checker.kind === kind && request.checkers?.includes(checker.name));
+    const chosen = request.checkers ? presetShares(shares, packages, preset) : shares;
     return { kind, unchecked, shares: chosen.filter((share) => isForTarget(share, request.target)) };
   });
   const shares = withoutRepeats(divisions.flatMap((division) => division.shares)).toSorted(
@@ -154,7 +155,7 @@ export async function planChecks(
   );
   const forFiles = request.files?.length ? ' for these files' : '';
   const heldBack = (request.fix ? [] : kinds)
-    .flatMap((kind) => packages.flatMap((pkg) => writingScript(pkg, kind) ?? []))
+    .flatMap((kind) => packages.flatMap((pkg) => writingScript(pkg, kind, known) ?? []))
     .map(
       ({ name }) => `not run: the script "${name}" would rewrite files. Call run_lint or run_format with fix: true.`,
     );
@@ -171,7 +172,7 @@ export async function planChecks(
     if (!shares.some(({ checker }) => checker.kind === kind)) return [`${verdict}: no ${tool} is set up${forFiles}`];
     return unchecked.length > 0 && !request.checkers ? [`${verdict}: ${folderList(unchecked)}`] : [];
   });
-  const idle = forFiles || request.checkers ? [] : idleRunnerNotes(shares, packages);
+  const idle = forFiles || request.checkers ? [] : idleRunnerNotes(shares, packages, known);
   const steps = await Promise.all(shares.map((share) => stepOf(app, share, request, packages)));
   return { steps, notes: [...notes, ...heldBack, ...idle], folders };
 }

@@ -1,20 +1,5 @@
+import type { ScriptCall } from '../../../project/abilities/checker.ts';
 import type { Script } from '../../../project/package.ts';
-
-/** One simple command of a script. */
-export interface ScriptCall {
-  program: string;
-  args: string[];
-  env: Record<string, string>;
-  /** The arguments that a shell would expand. */
-  globs: string[];
-}
-
-/** How a script calls a checker. */
-export interface Invocation extends ScriptCall {
-  script: Script;
-  /** `alone`: it is the whole script. `last`: it ends one that prepares for it. `part`: it runs without the script. */
-  position: 'alone' | 'last' | 'part';
-}
 
 const TOKEN = /(&&|;|\n)|[ \t]+|((?:[^\s"'\\;&|<>()`$]|"[^"\\`$]*"|'[^']*')+)|([^])/g;
 const WRAPPER =

@@ -4,9 +4,8 @@ import { ToolError } from '../../../core/errors.ts';
 import { statOf, textOf } from '../../../core/files.ts';
 import { clip } from '../../../core/text.ts';
 import { isInside, type WorkspacePath } from '../../../core/workspace.ts';
-import type { Package } from '../../../project/package.ts';
 import type { Checker, CheckKind } from '../../../project/abilities/checker.ts';
-import { CHECKERS } from '../checkers/index.ts';
+import type { Package } from '../../../project/package.ts';
 import { inferredTask, type Task } from './tasks.ts';
 
 // The caller's `files`: which they are, and which checker gets which.
@@ -50,19 +49,24 @@ export async function resolveFiles(app: App, given: string[], named: Package | u
 }
 
 /** Gives each task the files it can read. A test file that another runner claims (Playwright's) goes to that one. */
-export function assignFiles(pkg: Package, kind: CheckKind, tasks: Task[], files: WorkspacePath[]): Assignment[] {
+export function assignFiles(
+  pkg: Package,
+  kind: CheckKind,
+  tasks: Task[],
+  files: WorkspacePath[],
+  known: Checker[],
+): Assignment[] {
   if (files.some(({ absolute }) => isInside(absolute, pkg.dir.absolute)))
     return tasks.map((task) => ({ ...task, files: [] }));
   const assigned = new Map<Task, string[]>(tasks.map((task) => [task, []]));
   for (const { absolute } of files) {
     const isFolder = statOf(absolute)?.isDirectory() === true;
     const source = kind === 'test' ? (textOf(absolute) ?? '') : '';
-    const claimant = CHECKERS.find((checker) => checker.kind === kind && checker.claims?.(source));
+    const claimant = known.find((checker) => checker.kind === kind && checker.claims?.(source));
     const takes = (wanted: Checker['extensions']): boolean =>
       Array.isArray(wanted) ? pkg.workspace.kinds.is(absolute, ...wanted) : (wanted?.test(absolute) ?? true);
-    const known = [...assigned.keys()];
     const takers = claimant
-      ? [known.find(({ checker }) => checker === claimant) ?? inferredTask(pkg, claimant)]
+      ? [[...assigned.keys()].find(({ checker }) => checker === claimant) ?? inferredTask(pkg, claimant)]
       : tasks.filter(({ checker }) => isFolder || takes(checker.extensions));
     // A name that begins with a dash would be read as an option.
     const relative = path

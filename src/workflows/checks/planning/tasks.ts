@@ -1,8 +1,7 @@
+import type { Checker, CheckKind, Invocation, ScriptCall } from '../../../project/abilities/checker.ts';
 import type { Package, Script } from '../../../project/package.ts';
-import type { Checker, CheckKind } from '../../../project/abilities/checker.ts';
-import { CHECKERS } from '../checkers/index.ts';
 import { scriptChecker, writesFiles } from '../checkers/script.ts';
-import { callText, parseScript, scriptsCalledBy, type Invocation, type ScriptCall } from './script-text.ts';
+import { callText, parseScript, scriptsCalledBy } from './script-text.ts';
 
 /** A checker that a package calls for. */
 export interface Task {
@@ -15,6 +14,8 @@ export interface Task {
 }
 
 export interface TaskOptions {
+  /** Every checker that there is. */
+  known: Checker[];
   fix?: boolean;
   production?: boolean;
   /** The members of this monorepo are checked one by one, so what only passes the work on to them is left out. */
@@ -60,15 +61,15 @@ function mainScripts(pkg: Package, kind: CheckKind, { production }: TaskOptions)
 }
 
 /** A script that is not run without `fix`, because it writes and cannot be told not to. */
-export function writingScript(pkg: Package, kind: CheckKind): Script | undefined {
-  return mainScripts(pkg, kind, {})
-    .flatMap((script) => tasksOfScript(pkg, script, kind, {}))
+export function writingScript(pkg: Package, kind: CheckKind, known: Checker[]): Script | undefined {
+  return mainScripts(pkg, kind, { known })
+    .flatMap((script) => tasksOfScript(pkg, script, kind, { known }))
     .find(({ script, isScript }) => isScript && script && writesFiles(pkg, script, kind))?.script;
 }
 
-function checkerCalledBy(call: ScriptCall, kind: CheckKind): Checker | undefined {
+function checkerCalledBy(call: ScriptCall, kind: CheckKind, known: Checker[]): Checker | undefined {
   const text = callText(call).replace(/^(?:pnpm|yarn) /, '');
-  const matching = CHECKERS.filter((checker) => checker.kind !== 'build' && checker.invokedBy?.test(text));
+  const matching = known.filter((checker) => checker.kind !== 'build' && checker.invokedBy?.test(text));
   const checker = matching.find((one) => one.kind === kind) ?? matching[0];
   // In a test script, a compiler that emits is preparing for the tests.
   const isPreparation = checker?.kind === 'typecheck' && kind === 'test' && !call.args.includes('--noEmit');
@@ -92,7 +93,7 @@ function tasksOfScript(pkg: Package, script: Script, kind: CheckKind, options: T
     if (called?.every(({ name }) => CHECK_SCRIPT.test(name))) {
       return called.flatMap((next) => tasksOfScript(pkg, next, kind, options, depth + 1));
     }
-    const checker = checkerCalledBy(call, kind);
+    const checker = checkerCalledBy(call, kind, options.known);
     return (
       checker && [{ checker, script, invocation: invocationOf(call, script, calls.length > 1 ? 'part' : 'alone') }]
     );
@@ -121,6 +122,12 @@ export function inferredTask(pkg: Package, checker: Checker): Task {
   return { checker };
 }
 
+/** Those that the package is set up for, without any that another of them stands in for. */
+export function applyingTo(pkg: Package, checkers: Checker[]): Checker[] {
+  const applying = checkers.filter((checker) => checker.applies(pkg));
+  return applying.filter((checker) => !applying.some(({ replaces }) => replaces?.includes(checker)));
+}
+
 /**
  * What checks a package for one kind. An npm script decides for its half of the package. Elsewhere the configured
  * tools run, and a Composer script or Make target is the fallback.
@@ -132,9 +139,10 @@ export function tasksFor(pkg: Package, kind: CheckKind, options: TaskOptions): T
   const npmScript = scripts.find(({ ecosystem }) => ecosystem === 'npm');
   const scripted = npmScript ? tasksOfScript(pkg, npmScript, kind, options) : [];
   const isDecided = npmScript !== undefined && scripted.every(isAllowed);
-  const configured = CHECKERS.filter(
-    (checker) => checker.kind === kind && !(isDecided && checker.ecosystem === 'npm') && checker.applies(pkg),
+  const candidates = options.known.filter(
+    (checker) => checker.kind === kind && !(isDecided && checker.ecosystem === 'npm'),
   );
+  const configured = applyingTo(pkg, candidates);
   const hasRival = (checker: Checker): boolean =>
     configured.some((one) => one.ecosystem === checker.ecosystem && !one.claims);
   const inferred = configured.filter((checker) => !checker.claims || !hasRival(checker));

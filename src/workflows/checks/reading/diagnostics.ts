@@ -5,8 +5,8 @@ import { textOf } from '../../../core/files.ts';
 import { clip } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
 import { SourceLocator } from '../../../errors/source-maps/source-locator.ts';
-import type { CheckDiagnostic } from '../check-run.ts';
 import type { Finding } from '../../../project/abilities/checker.ts';
+import type { CheckDiagnostic } from '../check-run.ts';
 
 export type Diagnose = (finding: Finding, origin: Pick<CheckDiagnostic, 'source' | 'kind'>) => CheckDiagnostic;
 

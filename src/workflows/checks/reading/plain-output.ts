@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../../../core/text.ts';
-import type { Finding } from '../../../project/abilities/checker.ts';
 import { frameIn } from '../../../errors/frames/any-language.ts';
+import type { Finding } from '../../../project/abilities/checker.ts';
 import { testFinding } from './test-failure.ts';
 
 // For tools that have no machine format: builds, unknown scripts, a runner that crashed, output that was pasted.

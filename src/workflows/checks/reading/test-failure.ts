@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { clip, oneLine } from '../../../core/text.ts';
-import type { Finding } from '../../../project/abilities/checker.ts';
 import { frameIn, framesIn } from '../../../errors/frames/any-language.ts';
+import type { Finding } from '../../../project/abilities/checker.ts';
 
 export interface TestFailure extends Pick<Finding, 'test' | 'file' | 'line' | 'expected' | 'actual'> {
   message: string;

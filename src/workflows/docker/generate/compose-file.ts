@@ -1,11 +1,12 @@
 import path from 'node:path';
 import { ToolError } from '../../../core/errors.ts';
-import type { ChangeSet } from '../../../source/edits/change-set.ts';
+import type { Recipe, ServiceFacts } from '../../../project/abilities/image.ts';
 import type { Package } from '../../../project/package.ts';
 import { COMPOSE_NAMES } from '../../../servers/containers/compose/files.ts';
 import { LOOPBACK } from '../../../servers/containers/guards.ts';
+import type { ChangeSet } from '../../../source/edits/change-set.ts';
 import { recipeFor, stageDockerfile, type ImagePlan } from './dockerfile.ts';
-import type { Recipe } from './instructions.ts';
+import { databaseUrl } from './instructions.ts';
 
 export const PRESET_NAMES = ['postgres', 'mysql', 'redis'] as const;
 export type PresetName = (typeof PRESET_NAMES)[number];
@@ -55,51 +56,17 @@ function presetService(name: PresetName): object {
   };
 }
 
-/** The variables by which each framework finds its database. */
-function databaseVariables(stack: string, host: 'postgres' | 'mysql'): Record<string, string> {
-  const [port, isPostgres] = [String(PRESETS[host].port), host === 'postgres'];
-  if (stack === 'laravel') {
-    const DB_CONNECTION = isPostgres ? 'pgsql' : 'mysql';
-    return {
-      DB_CONNECTION,
-      DB_HOST: host,
-      DB_PORT: port,
-      DB_DATABASE: 'app',
-      DB_USERNAME: 'app',
-      DB_PASSWORD: PASSWORD,
-    };
-  }
-  if (stack === 'codeigniter') {
-    const DBDriver = isPostgres ? 'Postgre' : 'MySQLi';
-    const settings = {
-      DBDriver,
-      hostname: host,
-      port,
-      database: 'app',
-      username: 'app',
-      password: PASSWORD,
-      ...(isPostgres && { charset: 'utf8' }),
-    };
-    return Object.fromEntries(Object.entries(settings).map(([name, value]) => [`database_default_${name}`, value]));
-  }
-  const scheme = isPostgres ? 'postgresql' : stack === 'rails' ? 'mysql2' : 'mysql';
-  return { DATABASE_URL: `${scheme}://app:${PASSWORD}@${host}:${port}/app` };
-}
-
-function appService(pkg: Package, image: Omit<ImagePlan, 'notes'>, presets: PresetName[]): object {
-  const { stack, port } = image;
-  const database = presets.find((name) => name !== 'redis');
+function appService(pkg: Package, image: ImagePlan, facts: ServiceFacts, presets: PresetName[]): object {
+  const { port } = image;
+  const engine = presets.find((name) => name !== 'redis');
+  const login = engine && { engine, port: String(PRESETS[engine].port), name: 'app', password: PASSWORD };
   const environment = {
-    ...(/^(?:node|next|nuxt)$/.test(stack) && { PORT: String(port), HOST: '0.0.0.0' }),
-    ...(stack === 'laravel' && { LOG_CHANNEL: 'stderr' }),
-    ...(stack === 'codeigniter' && { app_baseURL: `http://localhost:${port}/` }),
-    ...(database && databaseVariables(stack, database)),
-    ...(presets.includes('redis') &&
-      (stack === 'laravel' ? { REDIS_HOST: 'redis' } : { REDIS_URL: 'redis://redis:6379' })),
+    ...facts.environment?.(port),
+    ...(login && (facts.database ?? databaseUrl)(login)),
+    ...(presets.includes('redis') && (facts.redis ?? { REDIS_URL: 'redis://redis:6379' })),
   };
   const context = path.posix.relative(pkg.dir.relative, image.context) || '.';
-  // These two would switch to development, whose packages the image lacks; a built site reads no variables.
-  const readsEnv = pkg.has('.env') && !/^(?:symfony|codeigniter|vite|cra|static)$/.test(stack);
+  const readsEnv = pkg.has('.env') && !facts.ignoresEnvFile;
   return {
     build: context === '.' ? context : { context, dockerfile: path.posix.relative(image.context, image.dockerfile) },
     init: true,
@@ -113,20 +80,19 @@ function appService(pkg: Package, image: Omit<ImagePlan, 'notes'>, presets: Pres
 }
 
 /** Beside the user's own Dockerfile, it is no error that we could not have written one. */
-function recipeIfKnown(pkg: Package): Recipe | undefined {
+async function recipeIfKnown(pkg: Package): Promise<Recipe | undefined> {
   try {
-    return recipeFor(pkg);
+    return await recipeFor(pkg);
   } catch (error) {
-    if (error instanceof ToolError) return undefined;
+    if (error instanceof ToolError && pkg.has('Dockerfile')) return undefined;
     throw error;
   }
 }
 
 /** The package's own Dockerfile, else a new one, else nothing for a stack that has no recipe. */
-function imageOf(changes: ChangeSet, pkg: Package): ImagePlan | undefined {
+function imageOf(changes: ChangeSet, pkg: Package, recipe: Recipe | undefined): ImagePlan | undefined {
   const own = pkg.text('Dockerfile');
   const exposed = Number([...(own ?? '').matchAll(/^\s*EXPOSE\s+(\d+)/gim)].at(-1)?.[1]);
-  const recipe = own === undefined ? recipeFor(pkg) : recipeIfKnown(pkg);
   if (own === undefined) return recipe && stageDockerfile(changes, pkg, recipe);
   return {
     stack: recipe?.stack ?? 'generic',
@@ -151,12 +117,13 @@ export async function stageComposeFile(
 ): Promise<{ file: string; services: string[]; notes: string[] }> {
   assertNoComposeFile(pkg);
   const presets = [...new Set(wanted)];
-  const image = staged ?? imageOf(changes, pkg);
+  const recipe = await recipeIfKnown(pkg);
+  const image = staged ?? imageOf(changes, pkg, recipe);
   if (!image && presets.length === 0) {
     throw new ToolError(`${pkg.name} has no Dockerfile and no known stack. Write a Dockerfile, or name services.`);
   }
   const services = {
-    ...(image && { app: appService(pkg, image, presets) }),
+    ...(image && { app: appService(pkg, image, recipe?.service ?? {}, presets) }),
     ...Object.fromEntries(presets.map((name) => [name, presetService(name)])),
   };
   const volumes = presets.length > 0 ? Object.fromEntries(presets.map((name) => [`${name}-data`, {}])) : undefined;

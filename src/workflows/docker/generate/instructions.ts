@@ -1,20 +1,4 @@
-import type { WorkspacePath } from '../../../core/workspace.ts';
-
-/** How one package becomes an image. */
-export interface Recipe {
-  /** The stack it was made for. */
-  stack: string;
-  /** The Dockerfile's stages, a line an instruction. False and undefined stand for a line that is not needed. */
-  stages: Lines[];
-  port: number;
-  /** The build context, where that is not the package: a monorepo's member is built from the root. */
-  context?: WorkspacePath;
-  /** For .dockerignore, besides what every project leaves out. */
-  ignore?: string[];
-  notes?: string[];
-}
-
-export type Lines = (string | false | undefined | string[])[];
+import type { Lines, DatabaseLogin } from '../../../project/abilities/image.ts';
 
 /** The exec form, in which no shell reads the words. */
 export function execForm(...words: string[]): string {
@@ -32,4 +16,13 @@ export function aptInstall(...packages: string[]): string[] {
     `apt-get install -y --no-install-recommends ${packages.join(' ')}`,
     'rm -rf /var/lib/apt/lists/*',
   ];
+}
+
+export function databaseUrl(
+  { engine, port, name, password }: DatabaseLogin,
+  mysqlScheme = 'mysql',
+): Record<string, string> {
+  return {
+    DATABASE_URL: `${engine === 'postgres' ? 'postgresql' : mysqlScheme}://${name}:${password}@${engine}:${port}/${name}`,
+  };
 }

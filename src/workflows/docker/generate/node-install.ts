@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { ToolError } from '../../../core/errors.ts';
 import { stringEntries } from '../../../core/json.ts';
+import type { Lines } from '../../../project/abilities/image.ts';
 import type { Folder } from '../../../project/folder.ts';
 import type { Package } from '../../../project/package.ts';
-import type { Lines } from './instructions.ts';
 
 const LTS = 24;
 const LOCKFILES = {

@@ -7,9 +7,9 @@ import { counted, listed } from '../../../core/text.ts';
 import { Queue } from '../../../core/waiting.ts';
 import { answer, assertSearchable, type Answer, type Question } from '../answer.ts';
 import { DownloadError, urlUnder } from '../download.ts';
+import { chooseEdition, type Edition, type EditionScope } from './edition.ts';
 import { GuideCopy } from './guide-copy.ts';
 import type { Guide } from './guide.ts';
-import { chooseEdition, type Edition, type EditionScope } from './edition.ts';
 
 export interface GuideAnswer extends Answer, Edition {
   framework: string;

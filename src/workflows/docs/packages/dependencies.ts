@@ -4,8 +4,8 @@ import { textOf } from '../../../core/files.ts';
 import { isObject, stringEntries, tryParseJson, type JsonObject } from '../../../core/json.ts';
 import { clip } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
-import { inVendor } from '../../../project/php/composer-packages.ts';
 import type { Package } from '../../../project/package.ts';
+import { inVendor } from '../../../project/php/composer-packages.ts';
 
 export const REGISTRIES = ['npm', 'composer'] as const;
 export type Registry = (typeof REGISTRIES)[number];

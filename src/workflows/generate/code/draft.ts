@@ -3,12 +3,12 @@ import { ToolError } from '../../../core/errors.ts';
 import { SCRIPT_FILE } from '../../../core/file-kinds.ts';
 import { statOf } from '../../../core/files.ts';
 import { indent, lines, withoutBom } from '../../../core/text.ts';
-import type { ChangeSet } from '../../../source/edits/change-set.ts';
+import type { ReadContext, Reading, RouteReader } from '../../../project/abilities/routes.ts';
 import { Folder } from '../../../project/folder.ts';
 import type { Package } from '../../../project/package.ts';
-import type { ReadContext, Reading, RouteReader } from '../../../project/abilities/routes.ts';
-import { Survey } from '../../routes/survey.ts';
+import type { ChangeSet } from '../../../source/edits/change-set.ts';
 import type { SourceFile } from '../../../source/syntax/source-file.ts';
+import { Survey } from '../../routes/survey.ts';
 import { formatterOf } from './formatter.ts';
 import { Neighbours } from './neighbours.ts';
 import { SourceEdit } from './source-edit.ts';
@@ -45,10 +45,8 @@ export class Draft {
   /** Where the package keeps its source. */
   get sourceFolder(): string {
     const { pkg } = this;
-    const hasAppFolder = pkg.has('app') && (pkg.uses('nuxt') || pkg.npmDependency('@react-router/dev'));
-    const hasRootRouter = pkg.uses('next') && pkg.first('app', 'pages');
-    const own = hasAppFolder ? 'app' : hasRootRouter ? '.' : pkg.first(...SOURCE_FOLDERS);
-    return this.inPackage(own ?? (pkg.uses('next', 'nuxt') || pkg.has('components') ? '.' : 'src'));
+    const decided = pkg.leaders.map((framework) => framework.sourceFolder?.(pkg)).find(Boolean);
+    return this.inPackage(decided ?? pkg.first(...SOURCE_FOLDERS) ?? (pkg.has('components') ? '.' : 'src'));
   }
 
   inPackage(name: string): string {

@@ -1,7 +1,7 @@
 import { ToolError } from '../../../core/errors.ts';
 import { clip } from '../../../core/text.ts';
-import { fromBrackets, isGroup, joinPath } from '../../routes/route-path.ts';
 import type { FoundRoute } from '../../../project/abilities/routes.ts';
+import { fromBrackets, isGroup, joinPath } from '../../routes/route-path.ts';
 import { pascalCase } from '../casing.ts';
 import { isVariableName } from './names.ts';
 

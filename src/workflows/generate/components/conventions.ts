@@ -2,10 +2,9 @@ import path from 'node:path';
 import type { Node } from 'oxc-parser';
 import { SCRIPT_FILE, STORY_FILE, TEST_FILE } from '../../../core/file-kinds.ts';
 import { indent } from '../../../core/text.ts';
-import { exportsOf, importsOf } from '../../../source/syntax/module-shape.ts';
+import { exportsOf } from '../../../source/syntax/module-shape.ts';
 import type { SourceFile } from '../../../source/syntax/source-file.ts';
 import { findAll, nameOf } from '../../../source/syntax/walk.ts';
-import { tsconfigsIn } from '../../../source/syntax/tsconfig.ts';
 import { kebabCase, pascalCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
 import { ownsFolder, stemOf } from '../code/neighbours.ts';
@@ -111,19 +110,6 @@ export function jsxExtension(draft: Draft, folder: string): string {
   const opinion = ({ path: file, program }: SourceFile): string | undefined =>
     findAll(program, 'JSXElement').length > 0 ? posix.extname(file.relative).slice(1) : undefined;
   return draft.neighbours.usual(folder, SCRIPT_FILE, opinion) ?? (draft.isTyped(folder) ? 'tsx' : 'jsx');
-}
-
-/** The line that JSX needs under the classic runtime, where the neighbours have it. */
-export function reactImport(draft: Draft, folder: string): string | undefined {
-  const imported = usualFor(draft, folder, COMPONENT_NAME, ({ source }) => {
-    const binding = importsOf(source).find(({ local, specifier }) => local === 'React' && specifier === 'react');
-    // One that is there for `React.useState` would be unused in our file.
-    return binding && /\bReact\./.test(source.text) ? undefined : (binding?.imported ?? '');
-  });
-  const isClassic =
-    tsconfigsIn(draft.pkg.dir.absolute).find(({ jsx }) => jsx)?.jsx === 'react' || draft.major('react') < 17;
-  if (!imported && !isClassic) return undefined;
-  return `import ${imported === '*' ? '* as ' : ''}React from 'react';`;
 }
 
 export interface FunctionParts {

@@ -1,17 +1,11 @@
 import type { Node } from 'oxc-parser';
 import { ToolError } from '../../../core/errors.ts';
 import { clip, listed } from '../../../core/text.ts';
+import type { PropRequest } from '../../../project/abilities/generators.ts';
 import { exportsOf } from '../../../source/syntax/module-shape.ts';
 import { findAll, nameOf } from '../../../source/syntax/walk.ts';
 import type { Draft } from '../code/draft.ts';
 import { isVariableName } from '../code/names.ts';
-
-export interface PropRequest {
-  name: string;
-  /** A TypeScript type. */
-  type: string;
-  optional?: boolean;
-}
 
 /** What can be done with a value of the type. */
 export type PropKind = 'text' | 'node' | 'flag' | 'callback' | 'data';
@@ -21,8 +15,6 @@ export interface Prop extends PropRequest {
   kind: PropKind;
 }
 
-const REACT_TYPE =
-  /^(?:React(?:Node|Element|Portal)|CSSProperties|(?:Component|Element)Type|Component(?:Props\w*|Ref)|FC|Ref(?:Object|Callback)?|Dispatch|SetStateAction|Key|JSX|\w+EventHandler|(?:Synthetic|Change|Form|Mouse|Keyboard|Focus)Event|\w*HTMLAttributes)$/;
 const GLOBAL_TYPE =
   /^(?:React|Array|Readonly\w*|Record|Partial|Required|Pick|Omit|Exclude|Extract|NonNullable|ReturnType|Parameters|Awaited|Promise|Map|Set|Date|Error|RegExp|Function|Iterable|File|FileList|Blob|FormData|URL\w*|Intl|Node|\w*Element|\w*Event)$/;
 
@@ -89,16 +81,20 @@ export function exportedType(draft: Draft, name: string): { file: string; node: 
   return undefined;
 }
 
-/** The imports that the props' types need, from the framework and from the project. `also` names more of React's. */
-export function typeImports(draft: Draft, props: Prop[], file: string, also: string[] = []): string[] {
+/** The imports that the props' types need, from the framework and from the project. `libraryOf` gives the module of a framework's own type. */
+export function typeImports(
+  draft: Draft,
+  props: Prop[],
+  file: string,
+  libraryOf?: (name: string) => string | undefined,
+  also: string[] = [],
+): string[] {
   const references = props.flatMap(({ node }) => findAll(node, 'TSTypeReference'));
   const names = new Set([...also, ...references.flatMap(({ typeName }) => nameOf(typeName)?.split('.')[0] ?? [])]);
-  const isReact = /\.[jt]sx?$/.test(file);
   const byModule = new Map<string, string[]>();
   const missing: string[] = [];
   for (const name of [...names].toSorted()) {
-    const isSnippet = name === 'Snippet' && file.endsWith('.svelte');
-    const library = isReact && REACT_TYPE.test(name) ? 'react' : isSnippet ? 'svelte' : undefined;
+    const library = libraryOf?.(name);
     const own = library ? undefined : exportedType(draft, name);
     const module = library ?? (own && draft.specifiers.of(own.file, file));
     if (module) byModule.set(module, [...(byModule.get(module) ?? []), name]);

@@ -1,23 +1,21 @@
 import { indent, lines } from '../../../core/text.ts';
+import type { ComponentRequest, PlannedComponent } from '../../../project/abilities/generators.ts';
 import type { SourceFile } from '../../../source/syntax/source-file.ts';
 import { inWords, className, kebabCase } from '../casing.ts';
 import type { Draft } from '../code/draft.ts';
-import { builtWith } from '../code/host.ts';
 import { stemOf } from '../code/neighbours.ts';
 import { paragraphs, respaced, restyled } from '../code/style.ts';
-import { buttonLabel, callOf } from '../../../frameworks/react/markup.ts';
+import { buttonLabel, callOf } from './callbacks.ts';
+import { DECLARATIONS, TAILWIND_CLASSES } from './first-style.ts';
 import { addToBarrels, assertNoNamesake, folderFor } from './placement.ts';
-import { checkedProps, propMembers, typeImports, type Prop } from './props.ts';
-import type { ComponentRequest, PlannedComponent } from '../../../frameworks/react/component.ts';
-import { DECLARATIONS, TAILWIND_CLASSES } from '../../../frameworks/react/styling.ts';
+import { checkedProps, typeImports, type Prop } from './props.ts';
 
 /** Pages, layouts and the app's root are named by the framework. */
 const DICTATED = /(?:^|\/)(?:pages|layouts|routes)\/|(?:^|\/)(?:app|error)\.\w+$/i;
-const CONSTRUCTORS: Record<string, string> = { string: 'String', number: 'Number', boolean: 'Boolean' };
 
 type Usual = <Value>(opinion: (source: SourceFile) => Value | undefined) => Value | undefined;
 
-interface Context {
+export interface SingleFileContext {
   draft: Draft;
   name: string;
   file: string;
@@ -26,66 +24,26 @@ interface Context {
   usual: Usual;
 }
 
-/** What Vue and Svelte spell differently. */
-interface Dialect {
-  script(context: Context): { attributes: string; code: string };
+/** What the frameworks of single-file components spell differently. */
+export interface SingleFileDialect {
+  extension: string;
+  /** Where components go when the caller names no folder. `usual` is the project's own, which may not exist. */
+  folder?(draft: Draft, usual: string): string;
+  libraryOf?: (type: string) => string | undefined;
+  script(context: SingleFileContext): { attributes: string; code: string };
   show(expression: string): string;
-  click(call: string, context: Context): string;
+  click(call: string, context: SingleFileContext): string;
   wrap(markup: string): string;
   styleTag: string;
+  /** The code inside a script or style block. */
+  inBlock(code: string): string;
+  /** For a prop that is markup to be rendered. */
+  slot?(prop: Prop): string | undefined;
 }
 
-function runtimeProps(props: Prop[]): string {
-  const entries = props.map(({ name, type, kind, optional }) => {
-    const other = kind === 'callback' ? 'Function' : type.endsWith('[]') ? 'Array' : 'null';
-    return `  ${name}: { type: ${CONSTRUCTORS[type] ?? other}, ${optional ? 'default: undefined' : 'required: true'} },`;
-  });
-  return `{\n${entries.join('\n')}\n}`;
-}
-
-const vue: Dialect = {
-  script({ name, props, isTyped, usual }) {
-    const isSetup = usual(({ text }) => (text.includes('<script') ? /<script[^>]* setup/.test(text) : undefined));
-    if (isSetup === false && !isTyped) {
-      const options = lines(`name: '${name}',`, props.length > 0 && `props: ${runtimeProps(props)},`);
-      return { attributes: '', code: `export default {\n${indent(options)}\n};` };
-    }
-    const code = isTyped ? `defineProps<{\n${propMembers(props)}\n}>();` : `defineProps(${runtimeProps(props)});`;
-    return { attributes: ' setup', code: props.length > 0 ? code : '' };
-  },
-  show: (expression) => `{{ ${expression} }}`,
-  click: (call) => `@click="${call.replaceAll('"', '&quot;')}"`,
-  wrap: (markup) => `<template>\n${indent(markup)}\n</template>`,
-  styleTag: '<style scoped>',
-};
-
-function usesRunes({ draft, usual }: Context): boolean {
-  const opinion = ({ text }: SourceFile): boolean | undefined =>
-    text.includes('$props(') || (/\bexport let /.test(text) ? false : undefined);
-  return usual(opinion) ?? draft.major('svelte') >= 5;
-}
-
-const svelte: Dialect = {
-  script(context) {
-    const { props, isTyped } = context;
-    if (props.length === 0) return { attributes: '', code: '' };
-    if (!usesRunes(context)) {
-      const declare = ({ name, type, optional }: Prop): string =>
-        `export let ${name}${isTyped ? `: ${optional ? `(${type}) | undefined` : type}` : ''}${optional ? ' = undefined' : ''};`;
-      return { attributes: '', code: lines(props.map(declare)).replace(/: \((\w+)\) \|/g, ': $1 |') };
-    }
-    const names = props.map(({ name, optional }) => (optional && !isTyped ? `${name} = undefined` : name)).join(', ');
-    const type = isTyped && `interface Props {\n${propMembers(props)}\n}`;
-    return { attributes: '', code: paragraphs(type, `let { ${names} }${type ? ': Props' : ''} = $props();`) };
-  },
-  show: (expression) => `{${expression}}`,
-  click: (call, context) => `${usesRunes(context) ? 'onclick' : 'on:click'}={() => ${call}}`,
-  wrap: (markup) => markup,
-  styleTag: '<style>',
-};
-
-function childOf(prop: Prop, dialect: Dialect, context: Context): string | undefined {
-  if (prop.type === 'Snippet') return `{@render ${prop.name}${prop.optional ? '?.' : ''}()}`;
+function childOf(prop: Prop, dialect: SingleFileDialect, context: SingleFileContext): string | undefined {
+  const slot = dialect.slot?.(prop);
+  if (slot) return slot;
   if (prop.kind === 'data') return `<pre>${dialect.show(`JSON.stringify(${prop.name})`)}</pre>`;
   if (prop.kind !== 'callback') return `<p>${dialect.show(prop.name)}</p>`;
   const call = callOf(context.draft, prop, context.props);
@@ -93,7 +51,10 @@ function childOf(prop: Prop, dialect: Dialect, context: Context): string | undef
 }
 
 /** The root element's class, and the style block if the neighbours have one. */
-function stylingOf({ draft, name, usual }: Context, dialect: Dialect): { attribute: string; block?: string } {
+function stylingOf(
+  { draft, name, usual }: SingleFileContext,
+  dialect: SingleFileDialect,
+): { attribute: string; block?: string } {
   const hasTailwind = draft.dependency('tailwindcss', '@nuxtjs/tailwindcss') !== undefined;
   const usualTag = usual(
     ({ text }) => /^<style\b(?![^>]*\bsrc=)[^>]*>/m.exec(text)?.[0] ?? (hasTailwind ? '' : undefined),
@@ -106,23 +67,19 @@ function stylingOf({ draft, name, usual }: Context, dialect: Dialect): { attribu
   const rule = `.${selector} {\n${DECLARATIONS}\n}`;
   return {
     attribute: isModule ? ':class="$style.root"' : `class="${selector}"`,
-    block: `${tag}\n${dialect === svelte ? indent(rule) : rule}\n</style>`,
+    block: `${tag}\n${dialect.inBlock(rule)}\n</style>`,
   };
 }
 
-function defaultFolder(draft: Draft, extension: string): string {
-  const folder = folderFor(draft, ['components', 'Components']);
-  if (extension === 'vue' || draft.exists(folder)) return folder;
-  const library = `${draft.sourceFolder}/lib`;
-  const isFlat = draft.neighbours.files.some((file) => file === `${library}/${stemOf(file)}.svelte`);
-  return isFlat ? library : `${library}/components`;
-}
-
-/** A Vue or Svelte component. */
-export function planSingleFileComponent(draft: Draft, request: ComponentRequest): PlannedComponent {
+export function planSingleFileComponent(
+  dialect: SingleFileDialect,
+  draft: Draft,
+  request: ComponentRequest,
+): PlannedComponent {
   const name = className(request.name);
-  const [extension, dialect] = builtWith(draft.pkg, 'svelte') ? ['svelte', svelte] : ['vue', vue];
-  const folder = request.directory ? folderFor(draft, [], request.directory) : defaultFolder(draft, extension);
+  const { extension } = dialect;
+  const found = folderFor(draft, ['components', 'Components'], request.directory || undefined);
+  const folder = (!request.directory && dialect.folder?.(draft, found)) || found;
   const usual: Usual = (opinion) => draft.neighbours.usual(folder, new RegExp(`\\.${extension}$`), opinion);
   const isKebab = usual(({ path }) =>
     DICTATED.test(path.relative) ? undefined : /^[a-z]/.test(stemOf(path.relative)),
@@ -137,9 +94,9 @@ export function planSingleFileComponent(draft: Draft, request: ComponentRequest)
   const style = draft.style(file);
 
   const { attributes, code } = dialect.script(context);
-  const body = paragraphs(isTyped && lines(typeImports(draft, props, file)), code);
+  const body = paragraphs(isTyped && lines(typeImports(draft, props, file, dialect.libraryOf)), code);
   const tag = `<script${attributes}${isTyped ? ' lang="ts"' : ''}>`;
-  const script = code && `${tag}${restyled(`\n${dialect === svelte ? indent(body) : body}\n`, style)}</script>`;
+  const script = code && `${tag}${restyled(`\n${dialect.inBlock(body)}\n`, style)}</script>`;
   const { attribute, block } = stylingOf(context, dialect);
   const children = lines(`<h2>${inWords(name)}</h2>`, ...props.map((prop) => childOf(prop, dialect, context)));
   const markup = respaced(dialect.wrap(`<div ${attribute}>\n${indent(children)}\n</div>`), style);
@@ -148,9 +105,6 @@ export function planSingleFileComponent(draft: Draft, request: ComponentRequest)
   draft.addText(file, blocks.filter(Boolean).join(style.lineEnding.repeat(2)) + style.lineEnding);
 
   addToBarrels(draft, file, name, { exportStyle: 'default', layout: 'file' });
-  if (dialect === vue && !kebabCase(name).includes('-') && draft.dependency('eslint-plugin-vue', '@nuxt/eslint')) {
-    draft.notes.push(`The rule vue/multi-word-component-names asks for a name of two words, such as App${name}.`);
-  }
   if (request.test || request.story)
     draft.notes.push('No test or story was written: those are generated for React only.');
   return { name, file };

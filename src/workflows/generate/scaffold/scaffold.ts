@@ -7,27 +7,19 @@ import { entriesOf, statOf } from '../../../core/files.ts';
 import { sourceFiles } from '../../../core/source-files.ts';
 import { clip, listed } from '../../../core/text.ts';
 import { isInside, type WorkspacePath } from '../../../core/workspace.ts';
-import { next, nuxt, vite } from '../../../frameworks/nuxt/template.ts';
-import { laravelInertia } from '../../../frameworks/laravel/inertia-template.ts';
-import { codeigniter, laravel } from '../../../frameworks/codeigniter/template.ts';
-import { codeigniterReact, laravelReact } from '../../../frameworks/php/with-react.ts';
-import { expressApi, staticHtml } from '../../../frameworks/express/template.ts';
+import type { Template } from '../../../project/abilities/template.ts';
 import { Site } from '../../../project/site.ts';
-import type { Template, TEMPLATE_NAMES } from '../../../project/abilities/template.ts';
-
-type TemplateName = (typeof TEMPLATE_NAMES)[number];
 
 export interface ScaffoldRequest {
-  template: TemplateName;
+  template: string;
   /** The new folder, whose last part names the package. `.` is the workspace itself. */
   name: string;
   install?: boolean;
-  inertia?: boolean;
   dryRun?: boolean;
 }
 
 export interface Scaffolded {
-  template: TemplateName;
+  template: string;
   /** Relative to the workspace. */
   directory: string;
   origin: string;
@@ -38,19 +30,6 @@ export interface Scaffolded {
   files: string[];
   notes: string[];
 }
-
-const TEMPLATES: Record<TemplateName, Template> = {
-  'vite-react': vite('react-ts'),
-  'vite-vue': vite('vue-ts'),
-  next,
-  nuxt,
-  'express-api': expressApi,
-  'static-html': staticHtml,
-  laravel,
-  codeigniter,
-  'laravel-react': laravelReact,
-  'codeigniter-react': codeigniterReact,
-};
 
 /** What a folder may hold and still count as empty. No template writes these. */
 const INCIDENTAL = ['.git', '.web-dev-mcp', '.DS_Store', '.idea', '.mcp.json', '.claude', '.cursor'];
@@ -96,11 +75,13 @@ function claim(dir: WorkspacePath): () => void {
 }
 
 /** Makes a whole project, or nothing. */
-export async function scaffold(app: App, request: ScaffoldRequest, call: Call): Promise<Scaffolded> {
-  const { template: templateName, install = true, inertia, dryRun } = request;
-  if (inertia && !templateName.startsWith('laravel'))
-    throw new ToolError('inertia goes with the template laravel-react only.');
-  const template = inertia ? laravelInertia : TEMPLATES[templateName];
+export async function scaffold(
+  app: App,
+  template: Template,
+  request: ScaffoldRequest,
+  call: Call,
+): Promise<Scaffolded> {
+  const { template: templateName, install = true, dryRun } = request;
   const dir = app.workspace.writable(request.name);
   const name = packageNameOf(request.name, dir);
   assertEmpty(dir);
@@ -111,7 +92,7 @@ export async function scaffold(app: App, request: ScaffoldRequest, call: Call): 
     directory: dir.relative,
     origin: template.origin,
     applied: !dryRun,
-    installed: install || template === staticHtml,
+    installed: install || template.hasNoDependencies === true,
     files: files.map((file) => path.posix.join(dir.relative, file)),
     notes,
   });

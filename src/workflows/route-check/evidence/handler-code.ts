@@ -1,5 +1,5 @@
 // Reads a server's handler as text. One reader serves PHP, Python, Ruby and JavaScript, whose calls look alike.
-import { FORCE, forceOf, wordsOf } from './words.ts';
+import { FORCE, forceOf, wordsOf } from '../../../browser/addresses/words.ts';
 
 /** `unclear` leaves the decision to the names. */
 export type Conduct = 'shows' | 'changes' | 'unclear';

@@ -1,10 +1,10 @@
+import { Address } from '../../../browser/addresses/address.ts';
+import { FORCE, strongestOf, wordsOf } from '../../../browser/addresses/words.ts';
 import type { Route } from '../../../project/abilities/routes.ts';
 import type { Sources } from '../../../source/syntax/sources.ts';
-import { Address } from './address.ts';
 import type { Conduct } from './handler-code.ts';
 import { forceOfLink, isButtonLike, isGuarded, type PageLink } from './link.ts';
 import { conductOf } from './route-conduct.ts';
-import { FORCE, strongestOf, wordsOf } from './words.ts';
 
 export const DOUBTS = {
   name: 'named like an action',

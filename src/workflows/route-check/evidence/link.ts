@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FORCE, forceOf, strongestOf, wordsOf } from './words.ts';
+import { FORCE, forceOf, strongestOf, wordsOf } from '../../../browser/addresses/words.ts';
 
 export const pageLink = z.object({
   url: z.string(),

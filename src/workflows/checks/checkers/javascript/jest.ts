@@ -41,7 +41,7 @@ export function readJest({ report }: Pick<Outcome, 'report'>): Findings {
   };
 }
 
-async function plan(context: CheckContext, program: string, usual: string[]): Promise<Plan> {
+export async function planJest(context: CheckContext, program: string, usual: string[]): Promise<Plan> {
   const { files, filter, reportFile } = context;
   const isRelated = hasSourceFile(context.pkg, files);
   const launched = await launch(context, {
@@ -64,16 +64,16 @@ async function plan(context: CheckContext, program: string, usual: string[]): Pr
   return { ...launched, read: readJest };
 }
 
-const usesReactScripts: Checker['applies'] = (pkg) => pkg.npmDependency('react-scripts') !== undefined;
-const common = { name: 'jest', kind: 'test', ecosystem: 'npm', extensions: SCRIPT_FILES } as const;
-
 export const jest: Checker = {
-  ...common,
+  name: 'jest',
+  kind: 'test',
+  ecosystem: 'npm',
+  extensions: SCRIPT_FILES,
   invokedBy: /^(?:jest|node (?:-\S+ )*\S*jest(?:\.js)?)(?: |$)/,
-  applies: (pkg) => isSetUp(pkg, 'jest', /^jest\.config\./) && !usesReactScripts(pkg),
+  applies: (pkg) => isSetUp(pkg, 'jest', /^jest\.config\./),
   plan(context) {
     const { invocation } = context;
-    if (invocation?.program !== 'node') return plan(context, 'jest', []);
+    if (invocation?.program !== 'node') return planJest(context, 'jest', []);
     // `node --experimental-vm-modules node_modules/jest/bin/jest.js`, as Jest's guide to ES modules has it.
     const start = invocation.args.findIndex((arg) => !arg.startsWith('-'));
     const NODE_OPTIONS = [invocation.env.NODE_OPTIONS ?? [], invocation.args.slice(0, start)].flat().join(' ');
@@ -82,14 +82,6 @@ export const jest: Checker = {
       args: invocation.args.slice(start + 1),
       env: { ...invocation.env, NODE_OPTIONS },
     };
-    return plan({ ...context, invocation: { ...invocation, ...asJest } }, 'jest', []);
+    return planJest({ ...context, invocation: { ...invocation, ...asJest } }, 'jest', []);
   },
-};
-
-/** Create React App's wrapper around Jest. */
-export const reactScriptsTest: Checker = {
-  ...common,
-  invokedBy: /^react-scripts test(?: |$)/,
-  applies: usesReactScripts,
-  plan: (context) => plan(context, 'react-scripts', ['test']),
 };

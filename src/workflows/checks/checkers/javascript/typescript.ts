@@ -1,6 +1,5 @@
-import type { Package } from '../../../../project/package.ts';
-import { readTsconfig, tsconfigAt } from '../../../../source/syntax/tsconfig.ts';
 import type { CheckContext, Checker, Finding, Findings, Outcome, Plan } from '../../../../project/abilities/checker.ts';
+import { readTsconfig, tsconfigAt } from '../../../../source/syntax/tsconfig.ts';
 import { launch } from '../../launch.ts';
 
 const PROBLEM = /^(?:(.{1,500}?)\((\d+),(\d+)\): )?(error|warning) (TS\d+): (.*)/;
@@ -31,7 +30,7 @@ export function readTsc({ stdout }: Pick<Outcome, 'stdout'>): Findings {
   return { findings };
 }
 
-async function plan(program: string, context: CheckContext): Promise<Plan> {
+export async function planTsc(program: string, context: CheckContext): Promise<Plan> {
   const { pkg, invocation } = context;
   const own = invocation?.args ?? [];
   const isBuild = own.some((arg) => BUILD_FLAG.test(arg));
@@ -57,24 +56,12 @@ async function plan(program: string, context: CheckContext): Promise<Plan> {
   return { ...launched, readsStdout: true, read: readTsc, tsconfig: { file, references: isBuild || needsBuild } };
 }
 
-const usesVueTsc = (pkg: Package): boolean => pkg.npmDependency('vue-tsc') !== undefined;
-
 export const tsc: Checker = {
   name: 'tsc',
   kind: 'typecheck',
   ecosystem: 'npm',
   extensions: /\.(?:[cm]?[jt]sx?|json)$/,
   invokedBy: /^tsc(?: |$)/,
-  applies: (pkg) => pkg.has('tsconfig.json') && !usesVueTsc(pkg),
-  plan: (context) => plan('tsc', context),
-};
-
-export const vueTsc: Checker = {
-  name: 'vue-tsc',
-  kind: 'typecheck',
-  ecosystem: 'npm',
-  extensions: /\.(?:[cm]?[jt]sx?|json|vue)$/,
-  invokedBy: /^vue-tsc(?: |$)/,
-  applies: (pkg) => pkg.has('tsconfig.json') && usesVueTsc(pkg),
-  plan: (context) => plan('vue-tsc', context),
+  applies: (pkg) => pkg.has('tsconfig.json'),
+  plan: (context) => planTsc('tsc', context),
 };

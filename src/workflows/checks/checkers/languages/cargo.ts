@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { textOf } from '../../../../core/files.ts';
 import { findOnPath, searchPath } from '../../../../core/runner/programs.ts';
-import type { Package } from '../../../../project/package.ts';
 import type { CheckContext, Checker, CheckKind, Plan } from '../../../../project/abilities/checker.ts';
+import type { Package } from '../../../../project/package.ts';
 import { launch } from '../../launch.ts';
 import { formatFindings } from '../lint-results.ts';
 import { readCargo } from './cargo-report.ts';

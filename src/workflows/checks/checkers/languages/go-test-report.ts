@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Finding, Findings } from '../../../../project/abilities/checker.ts';
 import { framesIn } from '../../../../errors/frames/any-language.ts';
+import type { Finding, Findings } from '../../../../project/abilities/checker.ts';
 import { findingsInText } from '../../reading/plain-output.ts';
 import { jsonLines, text } from '../../reading/report-json.ts';
 import { testFinding } from '../../reading/test-failure.ts';

@@ -1,8 +1,8 @@
 import { devNull } from 'node:os';
 import path from 'node:path';
 import { entriesOf } from '../../../../core/files.ts';
-import { goModule } from '../../../../project/ecosystems/go.ts';
 import type { CheckContext, Checker, Plan } from '../../../../project/abilities/checker.ts';
+import { goModule } from '../../../../project/ecosystems/go.ts';
 import { launch } from '../../launch.ts';
 import { findingsInText } from '../../reading/plain-output.ts';
 import { formatFindings } from '../lint-results.ts';

@@ -1,5 +1,5 @@
-import { mentionsPython, pythonTool } from '../../../../project/ecosystems/python.ts';
 import type { Checker, Finding, Findings, Outcome } from '../../../../project/abilities/checker.ts';
+import { mentionsPython, pythonTool } from '../../../../project/ecosystems/python.ts';
 import { launch } from '../../launch.ts';
 
 const PROBLEM = /^(.{1,500}?\.pyi?):(?:(\d+):)?(?:(\d+):)?(?:\d+:\d+:)? error: (.{1,2000}?)(?: {2}\[([\w-]+)\])?$/;

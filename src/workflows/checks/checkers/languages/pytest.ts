@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { entriesOf } from '../../../../core/files.ts';
+import { frameIn } from '../../../../errors/frames/any-language.ts';
+import type { Checker, Finding } from '../../../../project/abilities/checker.ts';
 import { mentionsPython, pythonTool } from '../../../../project/ecosystems/python.ts';
 import type { Package } from '../../../../project/package.ts';
-import type { Checker, Finding } from '../../../../project/abilities/checker.ts';
 import { launch } from '../../launch.ts';
-import { frameIn } from '../../../../errors/frames/any-language.ts';
 import { readJUnit, type FailedCase } from '../../reading/junit.ts';
 import { testFinding } from '../../reading/test-failure.ts';
 

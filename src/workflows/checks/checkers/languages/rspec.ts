@@ -1,10 +1,10 @@
 import { strings, tryParseJson, type JsonObject } from '../../../../core/json.ts';
-import { bundleCommand, gemVersion } from '../../../../project/ecosystems/bundler.ts';
-import type { Checker, Finding, Findings, Outcome } from '../../../../project/abilities/checker.ts';
 import { framesIn } from '../../../../errors/frames/any-language.ts';
+import type { Checker, Finding, Findings, Outcome } from '../../../../project/abilities/checker.ts';
+import { bundleCommand, gemVersion } from '../../../../project/ecosystems/bundler.ts';
 import { number, object, objects, text } from '../../reading/report-json.ts';
 import { testFinding } from '../../reading/test-failure.ts';
-import { rubyCrash } from '../../../../frameworks/rails/tests.ts';
+import { rubyCrash } from './ruby-crash.ts';
 
 function failureOf(example: JsonObject): Finding {
   const { class: kind, message: said, backtrace } = object(example.exception);

@@ -1,5 +1,5 @@
-import { mentionsPython, pythonTool } from '../../../../project/ecosystems/python.ts';
 import type { CheckContext, Checker, Findings, Outcome, Plan } from '../../../../project/abilities/checker.ts';
+import { mentionsPython, pythonTool } from '../../../../project/ecosystems/python.ts';
 import { launch, type Launch } from '../../launch.ts';
 import { jsonIn, number, object, objects, text } from '../../reading/report-json.ts';
 import { formatFindings } from '../lint-results.ts';

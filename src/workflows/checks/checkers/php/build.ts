@@ -2,9 +2,9 @@ import type { Command } from '../../../../core/runner/command.ts';
 import { artisanCommand } from '../../../../frameworks/laravel/artisan.ts';
 import { bootCode, UNCACHED } from '../../../../frameworks/laravel/boot.ts';
 import { assertInstalled } from '../../../../frameworks/php/framework-app.ts';
+import type { Checker } from '../../../../project/abilities/checker.ts';
 import { composerCommand } from '../../../../project/ecosystems/composer.ts';
 import type { Package } from '../../../../project/package.ts';
-import type { Checker } from '../../../../project/abilities/checker.ts';
 import { readSyntax, syntaxCommand } from './syntax.ts';
 
 const CACHES = ['config', 'route', 'view'];

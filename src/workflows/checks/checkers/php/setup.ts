@@ -1,11 +1,11 @@
 import { ToolError } from '../../../../core/errors.ts';
 import { stringEntries } from '../../../../core/json.ts';
 import type { Command } from '../../../../core/runner/command.ts';
-import { composerVersion, inVendor } from '../../../../project/php/composer-packages.ts';
 import { phpErrorAt } from '../../../../errors/php/fatal-errors.ts';
-import { assertPhp, phpCommand } from '../../../../project/php/php.ts';
-import type { Package } from '../../../../project/package.ts';
 import type { CheckContext, Finding } from '../../../../project/abilities/checker.ts';
+import type { Package } from '../../../../project/package.ts';
+import { composerVersion, inVendor } from '../../../../project/php/composer-packages.ts';
+import { assertPhp, phpCommand } from '../../../../project/php/php.ts';
 
 export const PHP_FILES = /\.php$/;
 

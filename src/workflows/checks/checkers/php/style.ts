@@ -1,9 +1,9 @@
 import { strings } from '../../../../core/json.ts';
 import { clip, listed } from '../../../../core/text.ts';
+import type { Checker, Finding, Findings } from '../../../../project/abilities/checker.ts';
+import type { Package } from '../../../../project/package.ts';
 import { composerVersion } from '../../../../project/php/composer-packages.ts';
 import { inlineCommand, phpString } from '../../../../project/php/php.ts';
-import type { Package } from '../../../../project/package.ts';
-import type { Checker, Finding, Findings } from '../../../../project/abilities/checker.ts';
 import { launch } from '../../launch.ts';
 import { jsonIn, number, object, objects, text } from '../../reading/report-json.ts';
 import { declares, PHP_FILES, sourceFolders, tool, toolFile } from './setup.ts';

@@ -1,10 +1,10 @@
 import type { Command } from '../../../../core/runner/command.ts';
-import { bladeLine } from '../../../../frameworks/laravel/blade-lines.ts';
-import { inVendor } from '../../../../project/php/composer-packages.ts';
 import { appFrames } from '../../../../errors/php/frames.ts';
-import { assertPhp, inlineCommand, phpString } from '../../../../project/php/php.ts';
-import type { Package } from '../../../../project/package.ts';
+import { bladeLine } from '../../../../frameworks/laravel/blade-lines.ts';
 import type { CheckContext, Checker, Findings, Outcome } from '../../../../project/abilities/checker.ts';
+import type { Package } from '../../../../project/package.ts';
+import { inVendor } from '../../../../project/php/composer-packages.ts';
+import { assertPhp, inlineCommand, phpString } from '../../../../project/php/php.ts';
 import { jsonLines, number, text } from '../../reading/report-json.ts';
 import { fatalFindings, PHP_FILES } from './setup.ts';
 

@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { textOf } from '../../../../core/files.ts';
 import { PHPUNIT_CONFIGS } from '../../../../frameworks/php/test-environment.ts';
-import type { Package } from '../../../../project/package.ts';
 import type { CheckContext, Checker, Findings, Outcome, Plan } from '../../../../project/abilities/checker.ts';
+import type { Package } from '../../../../project/package.ts';
 import { launch } from '../../launch.ts';
 import { readJUnit } from '../../reading/junit.ts';
 import { declares, fatalFindings, PHP_FILES, tool } from './setup.ts';

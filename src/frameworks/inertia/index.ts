@@ -1,0 +1,10 @@
+import { byDependency, type Framework } from '../../project/framework.ts';
+
+export const inertia: Framework = {
+  name: 'inertia',
+  versions: '>=1 <4',
+  target: 'frontend',
+  detect: byDependency('@inertiajs/react', '@inertiajs/vue3', '@inertiajs/svelte', '@inertiajs/inertia'),
+  servedByBackend: true,
+  generators: { page: () => import('./page.ts') },
+};

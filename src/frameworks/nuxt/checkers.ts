@@ -1,0 +1,4 @@
+import { frameworkBuild } from '../../workflows/checks/checkers/javascript/builds.ts';
+import { viteBuild } from '../vite/checkers.ts';
+
+export default [{ ...frameworkBuild('nuxt'), replaces: [viteBuild] }];

@@ -1,0 +1,7 @@
+import type { Recipe } from '../../project/abilities/image.ts';
+import { Package } from '../../project/package.ts';
+import { nodeServerRecipe } from '../../workflows/docker/generate/node.ts';
+
+export default function servedRecipe(pkg: Package): Recipe | undefined {
+  return pkg.npmDependency('@react-router/serve') ? nodeServerRecipe(pkg) : undefined;
+}

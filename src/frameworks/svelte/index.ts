@@ -1,0 +1,19 @@
+import { byDependency, type Framework } from '../../project/framework.ts';
+
+export const svelte: Framework = {
+  name: 'svelte',
+  versions: '>=4 <6',
+  target: 'frontend',
+  fileKinds: { component: ['.svelte'] },
+  buildFolders: ['.svelte-kit'],
+  aliases: { $lib: ['src/lib'], '$lib/*': ['src/lib/*'] },
+  detect(pkg) {
+    const detection = byDependency('svelte')(pkg);
+    const kit = pkg.npmDependency('@sveltejs/kit');
+    return kit ? { ...detection, details: { kit } } : detection;
+  },
+  supersedes: ['vite'],
+  routes: () => import('./routes.ts'),
+  generators: { component: () => import('./component.ts') },
+  image: () => import('./image.ts'),
+};

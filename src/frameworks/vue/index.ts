@@ -1,0 +1,13 @@
+import { byDependency, type Framework } from '../../project/framework.ts';
+
+export const vue: Framework = {
+  name: 'vue',
+  versions: '>=3 <4',
+  target: 'frontend',
+  fileKinds: { component: ['.vue'] },
+  detect: (pkg) =>
+    byDependency('vue')(pkg) ?? (pkg.npmDependency('nuxt') ? { version: pkg.installedVersion('vue') } : undefined),
+  routes: () => import('./routes.ts'),
+  checkers: () => import('./checkers.ts'),
+  generators: { component: () => import('./component.ts') },
+};
