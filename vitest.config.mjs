@@ -1,12 +1,14 @@
 import { defineConfig } from 'vitest/config';
 
 const MINUTE = 60_000;
+/** These need more than Node, git and a browser. */
+const STACK_TESTS = 'test/**/*.stack.test.ts';
 
 // The deadlines only catch hangs; speed is the benchmark's business.
-const project = (name, deadline) => ({
+const project = (name, deadline, files) => ({
   test: {
     name,
-    include: [`test/${name}/**/*.test.ts`],
+    ...files,
     testTimeout: deadline,
     hookTimeout: 3 * deadline,
     expect: { poll: { timeout: MINUTE / 2 } },
@@ -17,6 +19,9 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     globalSetup: 'test/support/state-home.ts',
-    projects: [project('unit', MINUTE), project('e2e', 2 * MINUTE), project('stacks', 5 * MINUTE)],
+    projects: [
+      project('main', 2 * MINUTE, { include: ['test/**/*.test.ts'], exclude: [STACK_TESTS] }),
+      project('stacks', 5 * MINUTE, { include: [STACK_TESTS] }),
+    ],
   },
 });

@@ -102,5 +102,5 @@ function schemaSnapshot(catalog: Catalog): string {
 /** The files that `npm run reference` writes, by their path in the repository. */
 export function generatedFiles(): Record<string, string> {
   const catalog = new Catalog(toolsets);
-  return { 'docs/tools.md': referencePage(catalog), 'test/unit/schemas.json': schemaSnapshot(catalog) };
+  return { 'docs/tools.md': referencePage(catalog), 'test/cli/schemas.json': schemaSnapshot(catalog) };
 }

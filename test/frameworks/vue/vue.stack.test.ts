@@ -1,0 +1,96 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { connect, type Server } from '../../support/client.ts';
+import { node24Environment, nuxtApp } from '../../support/frameworks.ts';
+import { edit, freePort, placeOf, serveProject } from '../../support/projects.ts';
+import { copyOf, viteApp } from '../../support/real-apps.ts';
+import { expectBuildErrors, expectBugTold, type Bug } from '../../support/replies.ts';
+import { NUXT_BUGS, SVELTE_BUGS, VUE_BUGS } from '../../support/vue-bugs.ts';
+
+const componentBugs = (folder: string) =>
+  [
+    ['a handler', 'handler', 'Go', "reading 'length'", 'items.length'],
+    ['an inline handler', 'inline', 'Go', "reading 'pop'", 'lines.pop'],
+    ['an async handler, 300 ms on', 'async', 'Go', 'no stock left', 'throw new'],
+    ['a watcher', 'watcher', 'Go', 'is not a function', 'toUpperCase'],
+    ['a template', 'template', '', "reading 'nickname'", 'profile.nickname'],
+    ['setup', 'setup', '', "reading 'theme'", 'look.theme'],
+    ['onMounted', 'mounted', '', "reading 'focus'", '#absent'],
+    ['an unknown component', 'unknown', '', 'Failed to resolve component: PriceTag', '<PriceTag'],
+    ['a mistyped name', 'typo', '', 'Property "nmae"', 'nmae'],
+  ].map(([name, page, button, message, code]): Bug => [
+    name,
+    `/${page}`,
+    button,
+    message,
+    `${folder}/${page}.vue`,
+    code,
+  ]);
+
+describe('Vue with Vite', () => {
+  let root: string, server: Server;
+  beforeAll(async () => {
+    root = copyOf(await viteApp('vue-ts'), VUE_BUGS);
+    server = await connect({ root });
+    await server.call('start_dev_server', { port: await freePort() });
+  });
+  afterAll(() => server?.close());
+
+  test.each(componentBugs('src/pages'))('%s is told once, at its line', (...bug) => expectBugTold(server, root, bug));
+
+  test('a template that does not compile is found', async () => {
+    edit(root, 'src/pages/unknown.vue', '{{ size }}', '{{ size + }}');
+    await expectBuildErrors(server).toMatchObject([{ file: 'src/pages/unknown.vue', line: 6 }]);
+  });
+});
+
+describe('Nuxt', () => {
+  let root: string, server: Server, started;
+  beforeAll(async () => {
+    root = copyOf(await nuxtApp(), NUXT_BUGS);
+    server = await connect({ root, env: await node24Environment() });
+    started = await server.call('start_dev_server', { port: await freePort() });
+  });
+  afterAll(() => server?.close());
+
+  test('is ready only once its loading page has gone', () => {
+    expect(started.data.services).toMatchObject([{ status: 200 }]);
+  });
+
+  test.each([
+    ['a script', 'app/pages/unknown.vue', 'size = 1', 'size = = 1', 2],
+    ['an import', 'app/pages/mounted.vue', "from 'vue'", "from '~/absent'", 2],
+    ['a server route', 'server/api/stock.ts', 'throw new', 'throw throw new', 2],
+  ])('with no browser open, %s that does not compile is found', async (_name, file, from, to, line) => {
+    const repair = edit(root, file, from, to);
+    await expectBuildErrors(server).toMatchObject([{ file, line }]);
+    repair();
+    await expectBuildErrors(server).toEqual([]);
+  });
+
+  test.each<Bug>([
+    ...componentBugs('app/pages'),
+    ['a mismatch', '/clock', '', '"made on the server", client "made in the browser"', 'app/pages/clock.vue', '<p>'],
+    ['window on the server', '/window', '', "reading 'innerWidth'", 'app/pages/window.vue', 'innerWidth'],
+    ['a server route', '/order', 'Go', 'sent from app/pages/order.vue:3', 'server/api/orders.post.ts', 'shipping.city'],
+    ['a route behind useFetch', '/stock', '', 'stock service is down', 'server/api/stock.ts', 'throw new'],
+    ['middleware', '/admin', '', "reading 'isAdmin'", 'app/middleware/auth.ts', 'isAdmin'],
+  ])('%s is told once, at its line', (...bug) => expectBugTold(server, root, bug));
+
+  test('a Nuxt that someone else runs is attached to, and its replies give the lines', async () => {
+    const other = await serveProject({}, { root });
+    expect((await other.call('start_dev_server')).data.services).toMatchObject([{ origin: 'attached' }]);
+    await other.call('browser_navigate', { url: '/order' });
+    const clicked = await other.call('browser_click', { selector: 'button "Go"' });
+    expect(clicked.text).toContain(`${placeOf(root, 'server/api/orders.post.ts', 'shipping.city')}:`);
+    const opened = await other.call('browser_navigate', { url: '/setup' });
+    expect(opened.text).toContain(`${placeOf(root, 'app/pages/setup.vue', 'look.theme')}:`);
+  });
+});
+
+test('Svelte: a handler and a template are told at their lines', async () => {
+  const root = copyOf(await viteApp('svelte-ts'), SVELTE_BUGS);
+  const server = await serveProject({}, { root });
+  await server.call('start_dev_server', { port: await freePort() });
+  await expectBugTold(server, root, ['', '/', 'Total', "reading 'length'", 'src/App.svelte', 'items.length']);
+  await expectBugTold(server, root, ['', '/', 'Open', "reading 'nickname')\n", 'src/App.svelte', 'owner.nickname']);
+});
