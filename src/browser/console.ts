@@ -41,7 +41,7 @@ export async function readConsole(
   const all = [...tab.log.messages(), ...failuresAsMessages(tab)].filter(
     (message) => isInRange(message) && SEVERITY[message.level] >= SEVERITY[filter.level],
   );
-  const masker = tab.app.redactor.masker();
+  const masker = await tab.app.redactor.quickMasker();
   const matching = grep(all, filter.grep, ({ text }) => masker.text(text));
   const kept = matching
     .toSorted((a, b) => SEVERITY[b.level] - SEVERITY[a.level] || b.order - a.order)

@@ -92,7 +92,7 @@ export class Dispatcher {
       if (consequence)
         throw new ToolError(`Refused: this would ${consequence}. To go ahead, repeat with confirm: true.`);
       const data = (await tool.run?.(args, app, call)) as object;
-      const masker = app.redactor.masker(tool.shows);
+      const masker = await app.redactor.quickMasker(tool.shows);
       const text = masker.text(tool.text?.(data, args) ?? '');
       const wantsData = this.host.structured;
       return {
@@ -120,7 +120,7 @@ export class Dispatcher {
       `${call.toolName} is still running after ${duration(Date.now() - call.startedAt)}${doing}, as processId ${processId}.`,
       `For its reply: get_process_logs {processId: "${processId}", wait: true}`,
     );
-    return { text: this.masked(text), data: { processId, status: 'running' } };
+    return { text: await this.masked(text), data: { processId, status: 'running' } };
   }
 
   private asJob(call: RunningCall): string {
@@ -153,14 +153,15 @@ export class Dispatcher {
     };
   }
 
-  private failure(error: unknown): Reply {
-    if (error instanceof ToolError) return { text: this.masked(error.message), isError: true };
-    process.stderr.write(`${this.masked(error instanceof Error ? (error.stack ?? error.message) : String(error))}\n`);
+  private async failure(error: unknown): Promise<Reply> {
+    if (error instanceof ToolError) return { text: await this.masked(error.message), isError: true };
+    const stack = error instanceof Error ? (error.stack ?? error.message) : String(error);
+    process.stderr.write(`${await this.masked(stack)}\n`);
     const text = `Unexpected failure: ${clip(messageOf(error), 1000)}\nThe server's stderr has the stack trace.`;
-    return { text: this.masked(text), isError: true };
+    return { text: await this.masked(text), isError: true };
   }
 
-  private masked(text: string): string {
-    return this.host.appIfOpen()?.redactor.masker().text(text) ?? text;
+  private async masked(text: string): Promise<string> {
+    return (await this.host.appIfOpen()?.redactor.quickMasker())?.text(text) ?? text;
   }
 }

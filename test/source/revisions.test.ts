@@ -1,16 +1,22 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { App } from '../../src/core/app.ts';
 import { withDefaults } from '../../src/core/settings/config.ts';
 import { Revisions } from '../../src/source/revisions/revisions.ts';
-import { STACKS } from '../../src/frameworks/index.ts';
+import { FRAMEWORKS } from '../../src/frameworks/index.ts';
 import { makeProject, writeFiles, type Files } from '../support/projects.ts';
 
 /** The real watcher, with a limit as the system sets one, and a record of the folders that are read. */
-const system = vi.hoisted(() => ({ limit: Infinity, watched: new Map<object, string>(), read: [] as string[] }));
+const system = vi.hoisted(() => ({
+  limit: Infinity,
+  watched: new Map<object, string>(),
+  read: [] as string[],
+  stats: 0,
+}));
 vi.mock('node:fs', async (original) => {
   const real = await original<typeof fs>();
   const watch = (folder, options, listener) => {
@@ -20,12 +26,13 @@ vi.mock('node:fs', async (original) => {
     return watcher.on('close', () => system.watched.delete(watcher));
   };
   const readdirSync = (folder, options) => (system.read.push(folder), real.readdirSync(folder, options));
-  return { ...real, watch, readdirSync };
+  const statSync = (file, options) => (system.stats++, real.statSync(file, options));
+  return { ...real, watch, readdirSync, statSync };
 });
 
 async function watchProject(files: Files) {
   const root = makeProject(files);
-  const app = new App(root, withDefaults({}), STACKS);
+  const app = new App(root, withDefaults({}), FRAMEWORKS);
   onTestFinished(() => app.dispose());
   const revisions = app.use(Revisions);
   await revisions.current();
@@ -40,7 +47,25 @@ async function watchProject(files: Files) {
   return { root, app, revisions, at, changesBy, write: (more: Files) => writeFiles(root, more) };
 }
 
+const MANY_FOLDERS = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`src/part${n}/a.ts`, '1']));
+
+/** Lets the mask see a tree at rest: it remembers no folder that has only just changed. */
+async function restMask(app: App) {
+  await app.use(Revisions).current();
+  await sleep(60);
+  await app.redactor.quickMasker();
+  await app.redactor.quickMasker();
+}
+
 beforeEach(() => void (system.limit = Infinity));
+
+test.runIf(process.platform === 'linux')('the mask looks at no folder in which nothing was heard', async () => {
+  const { app } = await watchProject(MANY_FOLDERS);
+  await restMask(app);
+  system.stats = 0;
+  await app.redactor.quickMasker();
+  expect(system.stats).toBeLessThan(5);
+});
 
 describe.each([
   ['with a watcher', Infinity],
@@ -62,6 +87,27 @@ describe.each([
     expect(await changesBy(() => write({ 'lib/deep/b.ts': '3' }))).toEqual(['lib/deep/b.ts']);
     expect(await changesBy(() => fs.rmSync(at('src/new'), { recursive: true }))).toEqual(['src/new/deep/c.ts']);
     expect(await changesBy(() => {})).toEqual([]);
+  });
+
+  test('among many folders, the mask knows an env file as soon as it is written', async () => {
+    const { app, at, write } = await watchProject({ ...MANY_FOLDERS, '.gitignore': '.env\nlocal/\n', 'local/a/x': '' });
+    const replace = () => (fs.renameSync(at('src'), at('old')), write({ 'src/part1/a.ts': '1' }));
+    const cases: [file: string, before?: () => unknown][] = [
+      ['src/part1/.env'],
+      ['src/part1/.env'],
+      ['src/part2/.env.local'],
+      ['src/new/deep/.env'],
+      ['local/a/.env'],
+      ['src/part1/.env', async () => (replace(), await app.redactor.quickMasker())],
+    ];
+    for (const [n, [file, before]] of cases.entries()) {
+      await restMask(app);
+      await before?.();
+      const secret = `q8Zr${n}mK2vT9xLp4w`;
+      expect(app.redactor.masker().text(secret)).toBe(secret);
+      write({ [file]: `API_SECRET=${secret}` });
+      expect((await app.redactor.quickMasker()).text(secret), file).toBe('[REDACTED]');
+    }
   });
 
   test('a branch switch', async () => {

@@ -8,6 +8,11 @@ import { configSecrets, isToolConfig } from './tool-config.ts';
 
 const MAX_DEPTH = 3;
 const MAX_FOLDERS = 2000;
+/** Fewer are looked at sooner than a watcher answers. */
+const MANY_FOLDERS = 100;
+
+/** For a watched folder, a number that stays the same until something in it may have been made, moved or removed. */
+export type Layout = (folder: string) => number | undefined;
 
 function holdsSettings(file: string): boolean {
   return isEnvFile(path.basename(file)) || isLoginFile(path.basename(file)) || isToolConfig(file);
@@ -21,15 +26,19 @@ export function secretsInFile(file: string, text = textOf(file) ?? ''): Secret[]
 
 /** Remembers what was made from a file or folder until it changes. */
 class ByChange<Value> {
-  private readonly known = new Map<string, { stamp: string; value: Value }>();
+  private readonly known = new Map<string, { stamp: string; value: Value; layout?: number }>();
 
   constructor(private readonly read: (absolute: string) => Value) {}
 
-  get(absolute: string): Value {
+  get(absolute: string, layout?: number): Value {
+    const known = this.known.get(absolute);
+    if (layout !== undefined && known?.layout === layout) return known.value;
     const stats = statOf(absolute);
     const stamp = `${stats?.ctimeMs} ${stats?.size}`;
-    const known = this.known.get(absolute);
-    if (known?.stamp === stamp) return known.value;
+    if (known?.stamp === stamp) {
+      known.layout = layout ?? known.layout;
+      return known.value;
+    }
     if (this.known.size > 2 * MAX_FOLDERS) this.known.clear();
     const value = this.read(absolute);
     // Within one tick of the file system's clock, a second change would leave the same stamp.
@@ -38,8 +47,9 @@ class ByChange<Value> {
   }
 }
 
-/** The secrets in the project's env, login and tool files as they are now. Costs one stat a folder, so every reply can ask. */
+/** The secrets in the project's env, login and tool files as they are now. Costs a stat for each unwatched folder. */
 export class EnvSecrets {
+  hasManyFolders = false;
   private readonly files = new ByChange(secretsInFile);
   private readonly folders = new ByChange((folder) => {
     const entries = entriesOf(folder).filter((entry) => !this.kinds.foreignFolders.has(entry.name));
@@ -54,13 +64,14 @@ export class EnvSecrets {
     private readonly kinds: FileKinds,
   ) {}
 
-  current(): Secret[] {
+  current(layout?: Layout): Secret[] {
     const files: string[] = [];
     let level = [this.root];
     for (let depth = 0, room = MAX_FOLDERS; depth <= MAX_DEPTH && room > 0; depth++) {
-      const listings = level.slice(0, room).map((folder) => this.folders.get(folder));
+      const listings = level.slice(0, room).map((folder) => this.folders.get(folder, layout?.(folder)));
       files.push(...listings.flatMap(({ envFiles }) => envFiles));
       room -= listings.length;
+      this.hasManyFolders = MAX_FOLDERS - room > MANY_FOLDERS;
       level = listings.flatMap(({ children }) => children);
     }
     return files.flatMap((file) => this.files.get(file));

@@ -1,7 +1,7 @@
 import { BoundedMap } from '../bounded-map.ts';
 import { FileKinds } from '../file-kinds.ts';
 import { isObject } from '../json.ts';
-import { EnvSecrets } from './env-secrets.ts';
+import { EnvSecrets, type Layout } from './env-secrets.ts';
 import { asPassword, secretsAmong, type Secret, type Variable } from './known-secrets.ts';
 import { MASK, maskUrlPasswords, OUTPUT_RULES, SECRET_FIELD, TOKEN_RULES, type TextKind } from './patterns.ts';
 import { ValueMask } from './value-mask.ts';
@@ -13,6 +13,8 @@ export interface Masker {
 }
 
 export class Redactor {
+  /** Set by the workspace's watcher, once there is one. What it gives holds for that moment only. */
+  layout?: () => Promise<Layout | undefined>;
   private readonly envFiles: EnvSecrets;
   private readonly inherited: Secret[];
   private readonly learned = new BoundedMap<string, Secret>(1000);
@@ -34,8 +36,8 @@ export class Redactor {
     for (const secret of secretsAmong(variables)) this.learned.set(secret.strength + secret.value, secret);
   }
 
-  private values(kind: TextKind): ValueMask {
-    const secrets = [...this.envFiles.current(), ...this.inherited, ...this.learned.values()];
+  private values(kind: TextKind, layout?: Layout): ValueMask {
+    const secrets = [...this.envFiles.current(layout), ...this.inherited, ...this.learned.values()];
     const last = this.prepared.get(kind);
     if (last?.secrets.length === secrets.length && last.secrets.every((secret, index) => secret === secrets[index]))
       return last.values;
@@ -44,9 +46,14 @@ export class Redactor {
     return values;
   }
 
+  /** The same as `masker`, but in a large workspace it spares the folders in which the watcher heard nothing. */
+  async quickMasker(kind?: TextKind): Promise<Masker> {
+    return this.masker(kind, this.envFiles.hasManyFolders ? await this.layout?.() : undefined);
+  }
+
   /** Reads the env files once, to mask any number of texts. Lines keep their numbers. */
-  masker(kind: TextKind = 'output'): Masker {
-    const values = this.values(kind);
+  masker(kind: TextKind = 'output', layout?: Layout): Masker {
+    const values = this.values(kind, layout);
     const rules = [maskUrlPasswords, ...(kind === 'source' ? [] : OUTPUT_RULES)];
     const apply = (input: string, some: typeof rules): string =>
       some.reduce((masked, rule) => rule(masked, kind), input);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { entriesOf, statOf, textOf } from '../../core/files.ts';
 import { IgnoreRules } from '../../core/ignore-rules.ts';
+import type { Layout } from '../../core/secrets/env-secrets.ts';
 import type { Workspace } from '../../core/workspace.ts';
 import { FolderWatch } from './folder-watch.ts';
 
@@ -41,6 +42,7 @@ export class FileIndex {
   private readonly watch: FolderWatch;
   private size = 0;
   private sliceEnd = 0;
+  private isUpdating = false;
 
   /** `seen` hears of each file that is new to the index, changed or gone, and `touched` that an update is due. */
   constructor(
@@ -57,6 +59,7 @@ export class FileIndex {
 
   /** One at a time. Each of `tops` is held even if it is ignored from above. */
   async update(tops: Iterable<string>): Promise<void> {
+    this.isUpdating = true;
     const touched = this.size < READ_SOONER ? undefined : await this.watch.take();
     for (const [file, isRename] of touched ?? []) {
       const folder = this.folders.get(parentOf(file));
@@ -69,6 +72,15 @@ export class FileIndex {
       const isDue = touched ? known?.identity !== identityOf(statOf(this.absolute(top))) : known?.top === top;
       if (!known || isDue) await this.read(known ?? { prefix: top, top, inherited: new IgnoreRules() });
     }
+    this.isUpdating = false;
+  }
+
+  /** Undefined until an update has ended: a folder may have been replaced by one that is not watched yet. */
+  async layout(): Promise<Layout | undefined> {
+    const moves = await this.watch.settledMoves();
+    const root = this.absolute('/');
+    if (this.isUpdating || this.folders.get('')?.identity !== identityOf(statOf(root))) return undefined;
+    return (folder) => (this.folders.get(`${folder}/`.slice(root.length))?.top === '' ? moves : undefined);
   }
 
   close(): void {

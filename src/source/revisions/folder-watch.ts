@@ -20,17 +20,19 @@ export class FolderWatch {
   /** Whether each was made, moved or removed, as against written. */
   private touched = new Map<string, boolean>();
   private burst = 0;
-  private hasOverflowed = false;
+  private mayHaveMissed = false;
   private missed = 0;
   private isClosed = false;
-  private marker?: { name: string; heard: (value: true) => void };
+  /** Grows whenever something was made, moved or removed, wanted or not, and with each new watch. */
+  private moves = 0;
+  private readonly markers = new Map<string, (heard: true) => void>();
 
   /** `wants` is asked of each touched path. */
   constructor(
     private readonly root: string,
     private readonly wants: (file: string) => boolean,
   ) {
-    this.open(tmpdir(), tmpdir(), false, (name) => name === this.marker?.name && this.marker.heard(true));
+    this.open(tmpdir(), tmpdir(), false, (name) => this.markers.get(name)?.(true));
     if (IS_RECURSIVE)
       this.open('', root, true, (name, isRename) => this.note(name.replaceAll(path.sep, '/'), isRename));
   }
@@ -47,26 +49,20 @@ export class FolderWatch {
     this.watchers.delete(folder);
   }
 
-  /**
-   * All that was touched before now, or undefined if some may have been missed. Events come in order, so once we hear
-   * of a file of our own, none is still on its way.
-   */
+  /** All that was touched before now, or undefined if some may have been missed. */
   async take(): Promise<Map<string, boolean> | undefined> {
-    if (this.isClosed) return undefined;
-    const name = `web-dev-mcp-${randomUUID()}`;
-    const hearing = new Promise<true>((heard) => (this.marker = { name, heard }));
-    try {
-      writeFileSync(path.join(tmpdir(), name), '', { flag: 'wx' });
-      rmSync(path.join(tmpdir(), name));
-      this.missed = (await within(MARKER_DEADLINE_MS, hearing)) ? 0 : this.missed + 1;
-    } catch {
-      this.missed = MARKERS_MISSED;
-    }
-    if (this.missed >= MARKERS_MISSED) this.close();
-    const { touched, hasOverflowed } = this;
+    if (!this.isClosed) await this.catchUp();
+    const { touched, mayHaveMissed } = this;
     this.touched = new Map();
-    this.hasOverflowed = false;
-    return this.isClosed || this.missed > 0 || hasOverflowed ? undefined : touched;
+    this.mayHaveMissed = false;
+    return this.isClosed || mayHaveMissed ? undefined : touched;
+  }
+
+  /** The count of moves up to now, if all were heard and taken. Only Linux tells at once, and in order across watches. */
+  async settledMoves(): Promise<number | undefined> {
+    if (IS_RECURSIVE || this.isClosed) return undefined;
+    await this.catchUp();
+    return this.isClosed || this.mayHaveMissed || this.touched.size > 0 ? undefined : this.moves;
   }
 
   close(): void {
@@ -75,7 +71,24 @@ export class FolderWatch {
     this.watchers.clear();
   }
 
+  /** Events come in order, so once we hear of a file of our own, none is still on its way. */
+  private async catchUp(): Promise<void> {
+    const name = `web-dev-mcp-${randomUUID()}`;
+    const hearing = new Promise<true>((heard) => this.markers.set(name, heard));
+    try {
+      writeFileSync(path.join(tmpdir(), name), '', { flag: 'wx' });
+      rmSync(path.join(tmpdir(), name));
+      this.missed = (await within(MARKER_DEADLINE_MS, hearing)) ? 0 : this.missed + 1;
+    } catch {
+      this.missed = MARKERS_MISSED;
+    }
+    this.markers.delete(name);
+    this.mayHaveMissed ||= this.missed > 0;
+    if (this.missed >= MARKERS_MISSED) this.close();
+  }
+
   private note(file: string, isRename: boolean): void {
+    if (isRename) this.moves++;
     if (this.wants(file)) this.touched.set(file, isRename || this.touched.get(file) === true);
   }
 
@@ -86,9 +99,10 @@ export class FolderWatch {
       const watcher = watch(folder, { recursive, persistent: false }, (type, name) => {
         if (this.burst++ === 0) setImmediate(() => (this.burst = 0));
         // Windows names no file when its buffer has overflowed.
-        this.hasOverflowed ||= name === null || (this.burst > FLOOD && !IS_RECURSIVE);
+        this.mayHaveMissed ||= name === null || (this.burst > FLOOD && !IS_RECURSIVE);
         if (name !== null) hear(name, type === 'rename');
       });
+      this.moves++;
       this.watchers.get(key)?.close();
       this.watchers.set(
         key,

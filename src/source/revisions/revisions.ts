@@ -43,6 +43,7 @@ export class Revisions {
 
   constructor(private readonly app: App) {
     this.index = new FileIndex(app.workspace, this.record.bind(this), () => this.lookSoon());
+    app.redactor.layout = () => this.index.layout();
     this.lookSoon();
   }
 
