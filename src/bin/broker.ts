@@ -1,5 +1,5 @@
 import { tmpdir } from 'node:os';
-import { listenAsBroker } from '../browser/user-tabs/broker/listen.ts';
+import { listenAsBroker } from '../browser/broker/listen.ts';
 
 const [port, tokenFile = '', idleMs] = process.argv.slice(2);
 const exit = (): never => process.exit();

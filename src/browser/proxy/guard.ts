@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { isAllowedOrigin } from '../user-tabs/origins.ts';
+import { isAllowedOrigin } from '../broker/origins.ts';
 
 /** Keeps other sites' pages out: by Origin, and by Host, which gives away a name that was rebound to loopback. */
 export class Guard {

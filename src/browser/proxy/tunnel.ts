@@ -3,7 +3,7 @@ import { connect as connectPlain, isIP, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { connect as connectSecure } from 'node:tls';
 import { localConnection, portOf } from '../../core/local-http.ts';
-import { refuseUpgrade } from '../user-tabs/sockets.ts';
+import { refuseUpgrade } from '../broker/sockets.ts';
 import type { Upstream } from './addresses.ts';
 import { sentHeaders } from './headers.ts';
 import { causeOf } from './outage.ts';

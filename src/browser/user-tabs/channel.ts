@@ -3,9 +3,9 @@ import { ToolError } from '../../core/errors.ts';
 import type { PageEvent, RequestEvent } from '../../protocol/events.ts';
 import type { CommandReply } from '../../protocol/runtime.ts';
 import type { DialogAnswer, TabCommands, TabToAgent } from '../../protocol/user-tab.ts';
+import type { Agent, ClaimListener } from '../broker/agent.ts';
+import { Signal } from '../broker/signal.ts';
 import { ANSWER_MS, DocumentGone, resultOf } from '../retries.ts';
-import type { Agent, ClaimListener } from './agent.ts';
-import { Signal } from './signal.ts';
 
 /** A tab that has been away for this long is not between two documents. */
 const RETURN_MS = 15_000;

@@ -2,10 +2,10 @@
 import { ToolError } from '../../core/errors.ts';
 import type { Settled } from '../../protocol/commands.ts';
 import type { TabCommands } from '../../protocol/user-tab.ts';
+import { isDown } from '../broker/origins.ts';
 import { ANSWER_MS, ifDocumentGone } from '../retries.ts';
 import { shortUrl } from '../urls.ts';
 import type { TabChannel } from './channel.ts';
-import { isDown } from './origins.ts';
 
 type Destination = Parameters<TabCommands['go']>[0];
 

@@ -5,13 +5,13 @@ import { openInBrowser } from '../../core/runner/default-browser.ts';
 import { clip, listed } from '../../core/text.ts';
 import { LONGEST_RETRY_MS, type ListedTab } from '../../protocol/broker.ts';
 import { DevServers } from '../../servers/dev-servers.ts';
-import { claimableUrl, showsApp } from '../proxy/opening.ts';
+import type { Agent } from '../broker/agent.ts';
+import { Agents } from '../broker/agents.ts';
 import type { Tab } from '../tab.ts';
 import { Tabs } from '../tabs.ts';
 import { resolveUrl, shortUrl } from '../urls.ts';
-import type { Agent } from './agent.ts';
-import { Agents } from './agents.ts';
 import { TabChannel } from './channel.ts';
+import { claimableUrl, showsApp } from './opening.ts';
 import { UserTabDriver } from './user-tab-driver.ts';
 
 export interface Wanted {

@@ -2,7 +2,7 @@ import { afterAll, expect } from 'vitest';
 import { App } from '../../../src/core/app.ts';
 import { DEFINITIONS } from '../../../src/core/settings/definitions.ts';
 import { Proxies } from '../../../src/browser/proxy/proxies.ts';
-import { Agents } from '../../../src/browser/user-tabs/agents.ts';
+import { Agents } from '../../../src/browser/broker/agents.ts';
 import { TabChannel } from '../../../src/browser/user-tabs/channel.ts';
 import { UserTabDriver } from '../../../src/browser/user-tabs/user-tab-driver.ts';
 import { describePageDriver } from '../driver/contract.ts';

@@ -85,7 +85,7 @@ export class Agent {
   }
 
   private async join(): Promise<void> {
-    const { dialBroker } = await import('./broker/dial.ts');
+    const { dialBroker } = await import('./dial.ts');
     const socket = await dialBroker(this.settings);
     if (this.isClosed) return socket.close();
     this.socket = socket;

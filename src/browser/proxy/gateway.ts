@@ -12,13 +12,13 @@ import { PING_PATH, TAB_PATH } from '../../protocol/broker.ts';
 import type { Evaluated } from '../../protocol/commands.ts';
 import { REPORTS_PATH, SCRIPT_PATH, type PageReport, type ProxyToPage } from '../../protocol/reports.ts';
 import type { CommandReply } from '../../protocol/runtime.ts';
+import type { Agent } from '../broker/agent.ts';
+import { Agents } from '../broker/agents.ts';
+import { isOwnPage } from '../broker/origins.ts';
+import { pageToProxy } from '../broker/schemas.ts';
+import { Signal } from '../broker/signal.ts';
+import { onJson, refuseUpgrade, sendJson } from '../broker/sockets.ts';
 import { ANSWER_MS, NAVIGATED, NO_RESULT } from '../retries.ts';
-import type { Agent } from './agent.ts';
-import { Agents } from './agents.ts';
-import { isOwnPage } from './origins.ts';
-import { pageToProxy } from './schemas.ts';
-import { Signal } from './signal.ts';
-import { onJson, refuseUpgrade, sendJson } from './sockets.ts';
 
 export interface ConnectedPage {
   pageId: string;

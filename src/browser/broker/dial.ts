@@ -1,13 +1,13 @@
 import { mkdir } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
-import { distFile } from '../../../core/dist.ts';
-import { messageOf, ToolError } from '../../../core/errors.ts';
-import { textOf } from '../../../core/files.ts';
-import { startDetached } from '../../../core/runner/own-programs.ts';
-import type { Settings } from '../../../core/settings/definitions.ts';
-import { within } from '../../../core/waiting.ts';
-import { AGENT_PATH, MAX_MESSAGE_BYTES, retryDelay } from '../../../protocol/broker.ts';
+import { distFile } from '../../core/dist.ts';
+import { messageOf, ToolError } from '../../core/errors.ts';
+import { textOf } from '../../core/files.ts';
+import { startDetached } from '../../core/runner/own-programs.ts';
+import type { Settings } from '../../core/settings/definitions.ts';
+import { within } from '../../core/waiting.ts';
+import { AGENT_PATH, MAX_MESSAGE_BYTES, retryDelay } from '../../protocol/broker.ts';
 import { brokerFiles } from './files.ts';
 
 const HANDSHAKE_MS = 5000;

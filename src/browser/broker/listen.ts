@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { createServer, type IncomingMessage } from 'node:http';
 import { WebSocketServer } from 'ws';
-import { AGENT_PATH, MAX_MESSAGE_BYTES, PING_PATH, TAB_PATH } from '../../../protocol/broker.ts';
-import { isAllowedOrigin } from '../origins.ts';
-import { refuseUpgrade } from '../sockets.ts';
+import { AGENT_PATH, MAX_MESSAGE_BYTES, PING_PATH, TAB_PATH } from '../../protocol/broker.ts';
+import { isAllowedOrigin } from './origins.ts';
+import { refuseUpgrade } from './sockets.ts';
 import { Switchboard } from './switchboard.ts';
 
 export interface BrokerOptions {

@@ -5,9 +5,9 @@ import { isLocalHost } from '../../core/local-hosts.ts';
 import { askServer } from '../../core/local-http.ts';
 import { SCRIPT_PATH } from '../../protocol/reports.ts';
 import { searchCode } from '../../source/files/search.ts';
-import { isDown } from '../user-tabs/origins.ts';
-import { isSameServer } from './addresses.ts';
-import { Proxies } from './proxies.ts';
+import { isDown } from '../broker/origins.ts';
+import { isSameServer } from '../proxy/addresses.ts';
+import { Proxies } from '../proxy/proxies.ts';
 
 const BRIDGE_IMPORT = { query: `from ['"]web-dev-mcp/bridge['"]`, regex: true, glob: '*.{js,jsx,ts,tsx}', limit: 1 };
 

@@ -9,9 +9,9 @@ import {
   type BrokerToTab,
   type Claim,
   type ListedTab,
-} from '../../../protocol/broker.ts';
-import { tabToBroker } from '../schemas.ts';
-import { onJson, sendJson } from '../sockets.ts';
+} from '../../protocol/broker.ts';
+import { tabToBroker } from './schemas.ts';
+import { onJson, sendJson } from './sockets.ts';
 
 interface Agent {
   socket: WebSocket;
