@@ -1,10 +1,12 @@
+import type { App } from '../core/app.ts';
 import type { Frame } from '../core/frame.ts';
 import { isObject, stringEntries, strings, tryParseJson } from '../core/json.ts';
 import { unescaped } from '../core/markup.ts';
 import { oneLine } from '../core/text.ts';
 import { parseStack } from '../errors/frames/javascript.ts';
-import { readErrors } from '../errors/logs/index.ts';
+import { readErrors } from '../errors/logs/read-errors.ts';
 import type { LoggedError } from '../project/abilities/log-format.ts';
+import { Frameworks } from '../project/framework.ts';
 import type { RequestEvent } from '../protocol/events.ts';
 
 const GIST_LENGTH = 240;
@@ -61,9 +63,11 @@ export function gistOf(body: string | undefined): string | undefined {
 }
 
 /** The stack trace in an error reply, as Express and PHP send one in development. */
-export function errorInBody({ responseBody = '' }: RequestEvent): LoggedError | undefined {
+export function errorInBody(app: App, { responseBody = '' }: RequestEvent): LoggedError | undefined {
   const text = isHtml(responseBody) ? textOfHtml(responseBody) : responseBody;
   return (
-    errorInFlight(text) ?? errorInJson(text) ?? readErrors(text.split('\n')).find(({ frames }) => frames.length > 0)
+    errorInFlight(text) ??
+    errorInJson(text) ??
+    readErrors(text.split('\n'), app.use(Frameworks).all).find(({ frames }) => frames.length > 0)
   );
 }

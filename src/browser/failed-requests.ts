@@ -74,7 +74,7 @@ function pairByTime(failures: Failure[], sightings: Sighting[]): Map<Failure, Pr
 }
 
 async function problemInReply(app: App, { event, problem }: Failure): Promise<Problem | undefined> {
-  const error = errorInBody(event);
+  const error = errorInBody(app, event);
   const diagnostic = error && (await diagnosticOf(app, error, app.workspace.root));
   return diagnostic?.file ? app.use(Timeline).report(diagnostic, { owner: problem.owner }) : undefined;
 }

@@ -21,6 +21,7 @@ import { symfony } from './symfony/index.ts';
 import { tanStackRouter } from './tanstack-router/index.ts';
 import { vite } from './vite/index.ts';
 import { vue } from './vue/index.ts';
+import { webpack } from './webpack/index.ts';
 
 /** In the order of detection. `static` and `generic` come last: they depend on what else was found. */
 export const FRAMEWORKS: Framework[] = [
@@ -32,6 +33,7 @@ export const FRAMEWORKS: Framework[] = [
   astro,
   astro,
   vite,
+  webpack,
   cra,
   inertia,
   reactRouter,

@@ -1,6 +1,7 @@
 import type { FileFacts } from '../core/file-kinds.ts';
 import type { Checker } from './abilities/checker.ts';
 import type { DevServerFacts } from './abilities/dev-server.ts';
+import type { ErrorFacts } from './abilities/errors.ts';
 import type { Generators } from './abilities/generators.ts';
 import type { Recipe } from './abilities/image.ts';
 import type { RouteReader } from './abilities/routes.ts';
@@ -36,6 +37,7 @@ export interface Framework extends FileFacts {
   sourceFolder?(pkg: Package): string | undefined;
 
   dev?: DevServerFacts;
+  errors?: ErrorFacts;
   routes?: Lazy<RouteReader[]>;
   checkers?: Lazy<Checker[]>;
   generators?: Generators;
@@ -52,6 +54,10 @@ export interface DetectedStack extends Detection {
 /** The frameworks of this process. The host hands them down, so that nothing below it imports one. */
 export class Frameworks {
   all: readonly Framework[] = [];
+
+  get errors(): ErrorFacts[] {
+    return this.all.flatMap(({ errors }) => errors ?? []);
+  }
 }
 
 /** Detects a framework by the first of these npm packages that is a dependency. */

@@ -6,10 +6,11 @@ import { ToolError } from '../core/errors.ts';
 import { tryParseJson } from '../core/json.ts';
 import type { Command } from '../core/runner/command.ts';
 import { clip, lines } from '../core/text.ts';
-import { readErrors } from '../errors/logs/index.ts';
+import { readErrors } from '../errors/logs/read-errors.ts';
 import { diagnosticOf } from '../errors/timeline/log-observer.ts';
 import { rubyCommand } from '../project/ecosystems/bundler.ts';
 import { pythonCommand } from '../project/ecosystems/python.ts';
+import { Frameworks } from '../project/framework.ts';
 import type { Package } from '../project/package.ts';
 
 const ANSWER = /^@@probe@@(.*)/m;
@@ -21,7 +22,7 @@ export async function bootedOutput(app: App, command: Command, call?: Call): Pro
   const { ok, job, stdout } = await app.runner.run(command, call, OPTIONS);
   if (ok) return stdout.toString();
   const output = job.output.lines();
-  const error = readErrors(output).at(-1);
+  const error = readErrors(output, app.use(Frameworks).all).at(-1);
   const diagnostic = error && (await diagnosticOf(app, error, command.cwd));
   throw new ToolError(
     lines(

@@ -7,10 +7,11 @@ import { statOf } from '../core/files.ts';
 import { Registry } from '../core/registry.ts';
 import type { Job } from '../core/runner/job.ts';
 import { destinationOf, isInside } from '../core/workspace.ts';
-import { readErrors } from '../errors/logs/index.ts';
+import { readErrors } from '../errors/logs/read-errors.ts';
 import { diagnosticOf, LogObserver } from '../errors/timeline/log-observer.ts';
 import type { Problem } from '../errors/timeline/problem.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
+import { Frameworks } from '../project/framework.ts';
 import { Project } from '../project/project.ts';
 
 const POLL_MS = 200;
@@ -113,7 +114,7 @@ export class AttachedLogs {
     job.output.end();
 
     const source = { name: path.basename(file), base: this.app.use(Project).owning(inWorkspace ?? '.').dir };
-    const history = readErrors(job.output.lines()).slice(-HISTORIC_ERRORS);
+    const history = readErrors(job.output.lines(), this.app.use(Frameworks).all).slice(-HISTORIC_ERRORS);
     LogObserver.follow(this.app, job, { ...source, poll: followFiles(job, () => [file], isAllowed) });
     const diagnostics = await Promise.all(history.map((error) => diagnosticOf(this.app, error, source.base)));
     const report = { service: source.name, historic: true };

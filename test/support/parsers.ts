@@ -1,10 +1,11 @@
+import { FRAMEWORKS } from '../../src/frameworks/index.ts';
 import { maskEnvFile } from '../../src/core/secrets/env-file.ts';
 import { OUTPUT_RULES, TOKEN_RULES } from '../../src/core/secrets/patterns.ts';
 import { findingsInText } from '../../src/workflows/checks/reading/plain-output.ts';
 import { markdownSections } from '../../src/workflows/docs/formats/markdown.ts';
 import { parsePatch } from '../../src/source/edits/parse-patch.ts';
 import { parseStack } from '../../src/errors/frames/javascript.ts';
-import { readErrors } from '../../src/errors/logs/index.ts';
+import { readErrors } from '../../src/errors/logs/read-errors.ts';
 
 const STACK = `TypeError: Cannot read properties of undefined (reading 'zip')
     at createOrder (file:///srv/app/(shop)/orders.ts:14:29)
@@ -61,7 +62,7 @@ const SECRETS = `API_KEY="abc\\"def" # old\npostgres://me:pw@db/x\nAuthorization
 export const PARSERS: { name: string; sample: string; parse: (text: string) => unknown }[] = [
   { name: 'patches', sample: PATCH, parse: parsePatch },
   { name: 'stack traces', sample: STACK, parse: parseStack },
-  { name: 'server logs', sample: LOG, parse: (text) => readErrors(text.split('\n')) },
+  { name: 'server logs', sample: LOG, parse: (text) => readErrors(text.split('\n'), FRAMEWORKS) },
   { name: 'check output', sample: CHECK_OUTPUT, parse: findingsInText },
   {
     name: 'text to mask',

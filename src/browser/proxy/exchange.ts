@@ -1,7 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
-import { isAsset } from '../../errors/source-maps/loaded-texts.ts';
 import type { Upstream } from './addresses.ts';
 import { BodyCopy } from './body-copy.ts';
 import { firstOf, isOwnRequest, returnedHeaders, sentHeaders, wantsDocument, type Headers } from './headers.ts';
@@ -44,7 +43,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   ) {
     const { headers, method, url = '' } = request;
     this.hasBody = headers['transfer-encoding'] !== undefined || (headers['content-length'] ?? '0') !== '0';
-    this.mayRetry = !this.hasBody && (method === 'GET' || method === 'HEAD') && isAsset(url);
+    this.mayRetry = !this.hasBody && (method === 'GET' || method === 'HEAD') && proxy.texts.isAsset(url);
     response.on('close', () => this.closed());
   }
 

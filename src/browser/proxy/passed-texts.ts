@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import { decodeText } from '../../core/decode.ts';
-import { isAsset, type Loaded, type TextHolder } from '../../errors/source-maps/loaded-texts.ts';
+import type { Loaded, TextHolder } from '../../errors/source-maps/loaded-texts.ts';
 import { decodeStart } from './encodings.ts';
 import { firstOf, isOwnRequest, wantsDocument, type Headers } from './headers.ts';
 
@@ -18,6 +18,7 @@ export class PassedTexts implements TextHolder {
   constructor(
     private readonly appOrigin: string,
     private readonly isOwnPort: (port: number) => boolean,
+    readonly isAsset: (url: string) => boolean,
   ) {}
 
   /** Gives a function to hand the reply's body to, if that is worth keeping. */
@@ -25,7 +26,7 @@ export class PassedTexts implements TextHolder {
     const { url = '/' } = request;
     const at = Date.now();
     if (isOwnRequest(request)) return undefined;
-    if (isAsset(url)) return void this.assets.set(url, at);
+    if (this.isAsset(url)) return void this.assets.set(url, at);
     if (!wantsDocument(request) && request.headers['sec-fetch-dest'] !== 'script') return undefined;
     const chunks: Buffer[] = [];
     let size = 0;

@@ -3,6 +3,8 @@ import type { Duplex } from 'node:stream';
 import Pool from 'undici/lib/dispatcher/pool.js';
 import type { App } from '../../core/app.ts';
 import { localConnection } from '../../core/local-http.ts';
+import { isAsset } from '../../errors/source-maps/loaded-texts.ts';
+import { Frameworks } from '../../project/framework.ts';
 import { RESERVED_PREFIX } from '../../protocol/reports.ts';
 import { refuseUpgrade } from '../broker/sockets.ts';
 import type { Upstream } from './addresses.ts';
@@ -43,7 +45,11 @@ export class ReverseProxy implements Forwarder {
     private readonly onUse: () => void,
   ) {
     this.guard = new Guard(app.settings.tabOrigins);
-    this.texts = new PassedTexts(upstream.url.origin, (port) => port === this.listener.port);
+    this.texts = new PassedTexts(
+      upstream.url.origin,
+      (port) => port === this.listener.port,
+      (url) => isAsset(url, app.use(Frameworks).all),
+    );
     this.pool = new Pool(upstream.url, {
       connect: localConnection(upstream.url.hostname),
       // The app may stand at a breakpoint, or keep a stream open, for as long as the browser cares to wait.

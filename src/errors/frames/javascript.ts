@@ -1,8 +1,8 @@
 import { frameAt, LONGEST_FRAME, type Frame } from '../../core/frame.ts';
 
 const MAX_FRAMES = 60;
-/** Made up by an engine or a compiler, so not to be found in the source. */
-const GENERATED_NAME = /<anonymous>|<computed>|<unknown>|^eval$|^_sfc_|__TURBOPACK__|^module evaluation$/;
+/** Made up by an engine, so not to be found in the source. */
+const GENERATED_NAME = /<anonymous>|<computed>|<unknown>|^eval$/;
 
 /** A function's name as the source has it, if it does. */
 export function sourceName(printed = ''): string | undefined {

@@ -8,14 +8,14 @@ const ERROR_NAME = /\b(?:[A-Z]\w{0,60})?(?:Error|Exception)(?: \[\w+\])?(?::|$)/
 const LONGEST_MESSAGE = 20;
 
 const isFrameLine = (line: string): boolean => /^\s+at \S/.test(line);
-/** Next prints the code around the first frame below the stack. */
+/** Some servers print the code around the first frame below the stack. */
 const isCodeLine = (line: string): boolean => /^[\s>]+\d* +\|/.test(line);
 
-/** Places that a message names where the stack has only Node's own frames: esbuild's report, a failed import. */
+/** Places that a message names where the stack has only Node's own frames: a compiler's report, a failed import. */
 function framesInMessage(message: string[]): { frames: Frame[]; text?: string } {
-  const esbuild = message.map((line) => /^(.+:\d+):(\d+): ERROR: (.*)$/.exec(line)).find(Boolean);
-  const frame = esbuild && frameAt(`${esbuild[1]}:${Number(esbuild[2]) + 1}`);
-  if (frame) return { frames: [frame], text: esbuild[3] };
+  const compiler = message.map((line) => /^(.+:\d+):(\d+): ERROR: (.*)$/.exec(line)).find(Boolean);
+  const frame = compiler && frameAt(`${compiler[1]}:${Number(compiler[2]) + 1}`);
+  if (frame) return { frames: [frame], text: compiler[3] };
   const importer = / imported from (.+)$/.exec(message[0] ?? '')?.[1];
   return { frames: importer ? [{ location: importer }] : [] };
 }
@@ -74,7 +74,7 @@ const uncaught: LogFormat = (lines, index) => {
   return { ...reading, error: { ...reading.error, frames, source: 'build', fatal: true } };
 };
 
-/** A line from pino (Fastify), winston or bunyan that carries a stack. */
+/** A line from pino, winston or bunyan that carries a stack. */
 const jsonLine: LogFormat = (lines, index) => {
   const line = lines[index] ?? '';
   const entry = line.startsWith('{') && line.includes('"stack"') ? tryParseJson(line) : undefined;

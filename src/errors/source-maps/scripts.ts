@@ -4,13 +4,9 @@ import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { askServer, OWN_USER_AGENT } from '../../core/local-http.ts';
+import type { Script } from '../../project/abilities/errors.ts';
+import { Frameworks } from '../../project/framework.ts';
 import { isAsset, isCompiledOnRequest, LoadedTexts } from './loaded-texts.ts';
-
-/** Code as it ran, with its source map if it has one. */
-export interface Script {
-  text: string;
-  readonly map?: TraceMap;
-}
 
 interface Cached {
   script: Promise<Script | undefined>;
@@ -66,7 +62,9 @@ export class Scripts {
   }
 
   async asLoaded(url: string): Promise<Script | undefined> {
-    const text = isCompiledOnRequest(url) ? undefined : await this.app.use(LoadedTexts).textOf(url);
+    const text = isCompiledOnRequest(url, this.app.use(Frameworks).all)
+      ? undefined
+      : await this.app.use(LoadedTexts).textOf(url);
     if (text === undefined) return this.pinned.get(url) ?? this.fromServer(url);
     const key = `as loaded ${url}`;
     const cached = this.cache.get(key);
@@ -88,7 +86,7 @@ export class Scripts {
 
   /** Undefined for all but assets: no other request is ours to send again. */
   fromServer(url: string): Promise<Script | undefined> {
-    if (!isAsset(url)) return Promise.resolve(undefined);
+    if (!isAsset(url, this.app.use(Frameworks).all)) return Promise.resolve(undefined);
     const cached = this.cache.get(url);
     if (cached && Date.now() - cached.checkedAt < FRESH_MS) return cached.script;
     const entry: Cached = { script: Promise.resolve(undefined), version: cached?.version, checkedAt: Infinity };

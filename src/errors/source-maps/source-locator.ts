@@ -7,12 +7,12 @@ import type { Frame } from '../../core/frame.ts';
 import { isLocalHost } from '../../core/local-hosts.ts';
 import { clip } from '../../core/text.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
-import { hotModuleIn, isTurbopackChunk, lineInChunk } from '../../frameworks/next/turbopack.ts';
+import type { ErrorFacts, Script } from '../../project/abilities/errors.ts';
+import { Frameworks } from '../../project/framework.ts';
 import { Project } from '../../project/project.ts';
 import { maskFileText } from '../../source/files/masking.ts';
-import { evalModuleIn, EvalModules } from './eval-modules.ts';
-import { Scripts, type Script } from './scripts.ts';
-import { isLibrary, isServed, pathIn } from './source-paths.ts';
+import { Scripts } from './scripts.ts';
+import { isLibrary, isServed, pathIn, isEvaluated } from './source-paths.ts';
 
 export type Trace = Partial<Place> & Pick<Diagnostic, 'callers' | 'unmapped'>;
 
@@ -43,11 +43,14 @@ function relocate(line: number, from: string, to: string[], mayBePart: boolean):
 /** Traces stack frames, from the browser, a server or a check, back to lines of the user's original source. */
 export class SourceLocator {
   private readonly scripts: Scripts;
-  private readonly evalModules = new EvalModules();
   private readonly servers = new BoundedMap<string, WorkspacePath | undefined>(100);
 
   constructor(private readonly app: App) {
-    this.scripts = new Scripts(app);
+    this.scripts = app.use(Scripts);
+  }
+
+  private get facts(): ErrorFacts[] {
+    return this.app.use(Frameworks).errors;
   }
 
   /** Scripts are fetched only from this machine and from origins named here. `folder` is the package behind it. */
@@ -58,11 +61,22 @@ export class SourceLocator {
 
   /** A page has just loaded this script. */
   noteLoaded(url: string): void {
-    if (isTurbopackChunk(url) && this.mayFetch(url)) this.scripts.pin(url);
+    if (this.facts.some((facts) => facts.changesInPlace?.(url)) && this.mayFetch(url)) this.scripts.pin(url);
+  }
+
+  /** A stack in the terms of the project's source, without the callers that tell nothing. */
+  inSource(frames: Frame[]): Frame[] {
+    const { facts } = this;
+    const isEntryPoint = ({ location }: Frame): boolean =>
+      !isServed(location) && facts.some(({ entryPoints }) => entryPoints?.test(location));
+    return frames
+      .map((printed) => facts.reduce((frame, each) => each.inSource?.(frame) ?? frame, printed))
+      .filter((frame, index) => index === 0 || !isEntryPoint(frame));
   }
 
   /** The first frame that is the user's, and the next few. `base` is the folder that relative paths start from. */
-  async trace(frames: Frame[], base?: WorkspacePath, callersShown = CALLERS_SHOWN): Promise<Trace> {
+  async trace(stack: Frame[], base?: WorkspacePath, callersShown = CALLERS_SHOWN): Promise<Trace> {
+    const frames = this.inSource(stack);
     const places = new Map<string, Place>();
     for (const frame of frames) {
       const place = await this.locate(frame, base);
@@ -83,21 +97,19 @@ export class SourceLocator {
   /** Undefined for a frame in a library, or one that cannot be traced. */
   async locate(frame: Frame, base?: WorkspacePath): Promise<Place | undefined> {
     if (this.isForeign(frame.location)) return undefined;
-    const { line, column = 1, location } = frame;
+    const { column = 1, location } = frame;
     const onDisk = isServed(location) ? undefined : await this.fileOf(frame, base);
-    const script = onDisk ? await this.scriptBehind(onDisk, location, base) : await this.scriptAt(location);
+    const { script, line } = await this.scriptBehind(frame, onDisk, base);
     if (!script?.map || !line) {
       // Without its map, the line of a compiled module would be a wrong one.
-      if (onDisk) return this.placeIn(onDisk, evalModuleIn(location) ? { location, function: frame.function } : frame);
+      if (onDisk) return this.placeIn(onDisk, isEvaluated(location) ? { location, function: frame.function } : frame);
       // Served without a map: it is the user's file only if that very line is in it.
       const file = script && (await this.fileOf({ ...frame, content: script.text }, base));
       return file && this.placeIn(file, { ...frame, content: script.text }, true);
     }
 
     const { originalPositionFor, sourceContentFor, LEAST_UPPER_BOUND } = await import('@jridgewell/trace-mapping');
-    const hotModule = hotModuleIn(location);
-    const needle = { line: hotModule ? (lineInChunk(script.text, hotModule, line) ?? 0) : line, column: column - 1 };
-    if (!needle.line) return undefined;
+    const needle = { line, column: column - 1 };
     const nearest = originalPositionFor(script.map, needle);
     const found = nearest.source ? nearest : originalPositionFor(script.map, { ...needle, bias: LEAST_UPPER_BOUND });
     // Some of a template's compiled code has no mapping, but its file is plain to see.
@@ -108,7 +120,7 @@ export class SourceLocator {
     const content = sourceContentFor(script.map, found.source) ?? undefined;
     const position = { ...frame, location: found.source, line: found.line, column: found.column + 1, content };
     const file =
-      onDisk && evalModuleIn(location) ? onDisk : await this.fileOf(position, base ?? this.folderServing(location));
+      onDisk && isEvaluated(location) ? onDisk : await this.fileOf(position, base ?? this.folderServing(location));
     return file && this.placeIn(file, position);
   }
 
@@ -140,7 +152,7 @@ export class SourceLocator {
   /** The workspace file that a path, a URL or a bundler's name for a source stands for. */
   async fileOf({ location, content }: Position, base?: WorkspacePath): Promise<WorkspacePath | undefined> {
     const { workspace } = this.app;
-    const name = pathIn(location);
+    const name = pathIn(this.facts.reduce((text, facts) => facts.plainLocation?.(text) ?? text, location));
     if (path.isAbsolute(name)) return this.existing(name)[0];
 
     const inside = isServed(location) ? SERVED_FOLDERS : ['.'];
@@ -159,7 +171,7 @@ export class SourceLocator {
       .packages()
       .catch(() => []);
     const all = [...known, ...packages.map((pkg) => pkg.dir)];
-    // A base path such as /shop/ or /_nuxt/ is no folder, so shorter tails count too, if the content agrees.
+    // A base path such as /shop/ is no folder, so shorter tails count too, if the content agrees.
     const tails = name.split('/').map((_, index, parts) => parts.slice(index).join('/'));
     const sameContent = content === undefined ? undefined : tails.flatMap((tail) => under(all, tail)).find(isTheSame);
     return sameContent ?? likely[0] ?? under(all, name)[0];
@@ -179,18 +191,30 @@ export class SourceLocator {
     return maskFileText(this.app.workspace, file, text).split('\n');
   }
 
-  private scriptBehind(file: WorkspacePath, location: string, base?: WorkspacePath): Promise<Script | undefined> {
-    const name = evalModuleIn(location);
-    if (!name) return this.scripts.fromFile(file.absolute);
-    const packages = [base, ...this.servers.values(), this.app.use(Project).owning(file.relative).dir];
-    const folders = new Set(packages.flatMap((folder) => folder?.absolute ?? []));
-    // Only a server's frames come with the folder that it runs in.
-    return this.evalModules.find(name, [...folders], base ? 'server' : 'browser');
+  /** The script that holds a frame, and its line there. */
+  private async scriptBehind(
+    frame: Frame,
+    file?: WorkspacePath,
+    base?: WorkspacePath,
+  ): Promise<{ script?: Script; line?: number }> {
+    const { location, line } = frame;
+    if (!file && !this.mayFetch(location)) return {};
+    const packages = (): string[] => {
+      const folders = [base, ...this.servers.values(), file && this.app.use(Project).owning(file.relative).dir];
+      return [...new Set(folders.flatMap((folder) => folder?.absolute ?? []))];
+    };
+    for (const facts of this.facts) {
+      // Only a server's frames come with the folder that it runs in.
+      const module = await facts.moduleAt?.(frame, { app: this.app, packages, side: base ? 'server' : 'browser' });
+      if (module) return module;
+    }
+    if (isEvaluated(location)) return {};
+    return { script: await (file ? this.scripts.fromFile(file.absolute) : this.scripts.asLoaded(location)), line };
   }
 
   private placeIn(file: WorkspacePath, position: Position, mustMatch = false): Place | undefined {
     if (!this.isOwn(file) || this.app.workspace.isSensitive(file)) return undefined;
-    const { line, column, content } = position;
+    const { line, column, content, function: name } = position;
     const text = textOf(file.absolute) ?? '';
     const lines = this.shownLines(file, text);
     const now = line && content !== undefined && content !== text ? relocate(line, content, lines, mustMatch) : line;
@@ -201,14 +225,15 @@ export class SourceLocator {
       file: file.relative,
       line: now ?? line,
       column,
-      function: position.function,
+      function: this.facts.some(({ generatedNames }) => generatedNames?.test(name ?? '')) ? undefined : name,
       excerpt: excerptOf(excerpt),
     };
   }
 
   /** By the part of the path below the workspace, which may itself lie in a folder called `vendor`. */
   private isForeign(location: string): boolean {
-    return isLibrary(location.replace(this.app.workspace.root.absolute, ''));
+    const inside = location.replace(this.app.workspace.root.absolute, '');
+    return isLibrary(inside) || this.facts.some(({ libraryUrls }) => libraryUrls?.test(inside));
   }
 
   private folderServing(location: string): WorkspacePath | undefined {
@@ -217,10 +242,7 @@ export class SourceLocator {
 
   /** The script or the document that a page ran from this address. */
   scriptAt(location: string): Promise<Script | undefined> | undefined {
-    if (!this.mayFetch(location)) return undefined;
-    return hotModuleIn(location)
-      ? this.scripts.fromServer(location.replace(/\?.*/s, ''))
-      : this.scripts.asLoaded(location);
+    return this.mayFetch(location) ? this.scripts.asLoaded(location) : undefined;
   }
 
   private mayFetch(location: string): boolean {

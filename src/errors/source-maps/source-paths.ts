@@ -1,5 +1,5 @@
 const LIBRARY =
-  /node_modules[\\/_]|[\\/](?:vendor|site-packages|gems)[\\/]|^(?:vendor|internal)\/|^node:|\/@(?:vite|react-refresh|id)\b|^<|^(?:chrome|moz)-extension:/;
+  /node_modules[\\/_]|[\\/](?:vendor|site-packages|gems)[\\/]|^(?:vendor|internal)\/|^node:|^<|^(?:chrome|moz)-extension:/;
 
 export function isLibrary(location: string): boolean {
   return LIBRARY.test(location);
@@ -7,11 +7,6 @@ export function isLibrary(location: string): boolean {
 
 export function isServed(location: string): boolean {
   return /^https?:\/\//.test(location);
-}
-
-/** Where a Vite server serves any file, below its base. */
-export function viteFilePath(absolute: string): string {
-  return `@fs/${encodeURI(absolute.replaceAll('\\', '/').replace(/^\//, ''))}`;
 }
 
 export function decoded(text: string): string {
@@ -28,18 +23,19 @@ export function decoded(text: string): string {
  */
 export function pathIn(location: string): string {
   const bare = location.replace(/\?.*$/s, '');
-  // React encodes a server frame's URL once more than it was.
-  const fileUrl = /file:\/\/.*/s.exec(bare.startsWith('about:') ? bare.replace(/%25(?=[\dA-F]{2})/g, '%') : bare)?.[0];
+  const fileUrl = /file:\/\/.*/s.exec(bare)?.[0];
   if (fileUrl && URL.canParse(fileUrl) && !new URL(fileUrl).host)
     return decoded(new URL(fileUrl).pathname).replace(/^\/(?=[A-Z]:)/i, '');
-  if (isServed(bare)) {
-    const pathname = decoded(bare.replace(/^https?:\/\/[^/]*|#.*$/g, '')).replace(/\/$|^$/, '/index.html');
-    const onDisk = /\/@fs(?:\/(?=[A-Z]:)|(?=\/))(.*)/.exec(pathname)?.[1];
-    return onDisk ?? pathname.replace(/^\/(?:_nuxt\/)?/, '');
-  }
+  if (isServed(bare))
+    return decoded(bare.replace(/^https?:\/\/[^/]*|#.*$/g, ''))
+      .replace(/\/$|^$/, '/index.html')
+      .slice(1);
   // webpack://app/./src/a.js, webpack-internal:///(rsc)/./app/a.tsx, turbopack:///[project]/app/a.tsx
-  const bundled = /[\w-]+:\/\/[^/]*\/(?:\[project\]\/|\([\w-]+\)\/(?=\.))?(.*)$/s.exec(
-    bare.replace(/^about:\/\/React\/\w+\//, ''),
-  );
+  const bundled = /[\w-]+:\/\/[^/]*\/(?:\[project\]\/|\([\w-]+\)\/(?=\.))?(.*)$/s.exec(bare);
   return bundled ? decoded(bundled[1] ?? '') : bare;
+}
+
+/** Such a module ran in an `eval`, so its lines are not those of the file that it names. */
+export function isEvaluated(location: string): boolean {
+  return location.includes('webpack-internal:///');
 }

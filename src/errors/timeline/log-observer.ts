@@ -7,7 +7,8 @@ import { clip } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import type { LoggedError } from '../../project/abilities/log-format.ts';
-import { readErrors } from '../logs/index.ts';
+import { Frameworks } from '../../project/framework.ts';
+import { readErrors } from '../logs/read-errors.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
 import { essenceOf, isEcho } from './messages.ts';
 import { Timeline, type Observer, type Report } from './timeline.ts';
@@ -102,7 +103,10 @@ export class LogObserver implements Observer {
     this.timer = undefined;
     const found = Object.values(this.bursts).flatMap((burst) => {
       const lines = burst.splice(0);
-      const errors = readErrors(lines.map(({ text }) => text))
+      const errors = readErrors(
+        lines.map(({ text }) => text),
+        this.app.use(Frameworks).all,
+      )
         .filter((error) => this.isNews(error))
         .slice(0, ERRORS_PER_BURST);
       return errors.map((error) => ({ error, time: lines[error.index]?.time }));

@@ -5,6 +5,7 @@ import type { Framework } from '../../project/framework.ts';
 import { composerVersion, inVendor } from '../../project/php/composer-packages.ts';
 import { phpCommand } from '../../project/php/php.ts';
 import { builtInServer, dailyLogs, PHP_ANNOUNCEMENT } from '../php/built-in-server.ts';
+import { codeigniterErrors } from './log.ts';
 
 const USUAL_PORT = 8080;
 const PACKAGES = ['codeigniter4/framework', 'codeigniter4/codeigniter4'];
@@ -44,6 +45,7 @@ export const codeigniter: Framework = {
     servesPages: (pkg) => pkg.dir.relative === '.',
     logFiles: (pkg) => dailyLogs(pkg, 'writable/logs/log'),
   },
+  errors: codeigniterErrors,
   routes: () => import('./routes.ts'),
   generators: { apiRoute: () => import('./api-route.ts') },
   templates: {

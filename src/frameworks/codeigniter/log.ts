@@ -1,5 +1,6 @@
-import { endOfTrace } from '../../errors/logs/php/end-of-trace.ts';
-import { appFrames } from '../../errors/php/frames.ts';
+import { phpFrames } from '../../errors/frames/php.ts';
+import { endOfTrace } from '../../errors/logs/end-of-trace.ts';
+import type { ErrorFacts } from '../../project/abilities/errors.ts';
 import { serverError, skipWhile, type LogFormat } from '../../project/abilities/log-format.ts';
 
 const HEADER = /^([A-Z]+) - \d{4}-\d\d-\d\d [\d:.]+ --> (.*)$/;
@@ -7,8 +8,15 @@ const ERROR_LEVEL = /^(?:ERROR|CRITICAL|ALERT|EMERGENCY)$/;
 const PLACE = /^in (.+) on line (\d+)\.$/;
 const FRAME = /^ *\d+ \S/;
 const MESSAGE_LINES = 50;
+const FOLDERS: Record<string, string> = {
+  APPPATH: 'app/',
+  ROOTPATH: '',
+  FCPATH: 'public/',
+  VENDORPATH: 'vendor/',
+  SYSTEMPATH: 'vendor/codeigniter4/framework/system/',
+};
 
-export const codeigniterEntry: LogFormat = (lines, index) => {
+const entry: LogFormat = (lines, index) => {
   const [, level, first = ''] = HEADER.exec(lines[index] ?? '') ?? [];
   if (!level) return undefined;
   const placeAt = skipWhile(lines, index + 1, (line) => !HEADER.test(line) && !PLACE.test(line), MESSAGE_LINES);
@@ -24,6 +32,15 @@ export const codeigniterEntry: LogFormat = (lines, index) => {
   const message = [first.replace(/^(?:\w+\\)+(?=\w+: )/, ''), ...rest].join(' ');
   return {
     next,
-    error: serverError(message, appFrames(lines.slice(placeAt + 1, next), { location: file, line: Number(line) })),
+    error: serverError(message, phpFrames(lines.slice(placeAt + 1, next), { location: file, line: Number(line) })),
   };
+};
+
+export const codeigniterErrors: ErrorFacts = {
+  logFormats: [entry],
+  entryPoints: /(?:^|[\\/])(?:public[\\/]index\.php|spark)$/,
+  inSource: (frame) => ({
+    ...frame,
+    location: frame.location.replace(/^([A-Z]+PATH)[\\/]/, (whole, folder: string) => FOLDERS[folder] ?? whole),
+  }),
 };

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { App } from '../../core/app.ts';
-import { readErrors } from '../../errors/logs/index.ts';
+import type { App } from '../../core/app.ts';
+import { readErrors } from '../../errors/logs/read-errors.ts';
 import type { BuildCheck, BuildState } from '../../project/abilities/build-check.ts';
 import type { LiveServer } from '../../project/abilities/dev-server.ts';
 import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
+import { webpack } from '../webpack/index.ts';
 
 const SUMMARY = /^webpack (?:[\d.]+ )?compiled /;
 const COMPILE_LIMIT_MS = 25_000;
@@ -25,7 +26,7 @@ export class CraBuildCheck implements BuildCheck {
     const { at: editedAt } = await this.edits();
     const round = await this.finishedRound();
     if (!round) return undefined;
-    const errors = readErrors(round).filter(({ source }) => source === 'build');
+    const errors = readErrors(round, [webpack]).filter(({ source }) => source === 'build');
     return {
       errors: await Promise.all(errors.slice(0, ERRORS_READ).map((error) => this.server.diagnose(error))),
       editedAt,

@@ -1,6 +1,7 @@
 import { distFile } from '../../core/dist.ts';
 import { pythonCommand, pythonVersionOf } from '../../project/ecosystems/python.ts';
 import type { Framework } from '../../project/framework.ts';
+import { djangoTraceback } from './log.ts';
 import { DjangoReload } from './reload.ts';
 
 const USUAL_PORT = 8000;
@@ -27,6 +28,7 @@ export const django: Framework = {
     servesPages: (pkg) => pkg.dir.relative === '.' && !pkg.uses('next', 'nuxt') && !pkg.has('index.html'),
     buildCheck: (server, app) => new DjangoReload(server, app),
   },
+  errors: { logFormats: [djangoTraceback] },
   routes: () => import('./routes.ts'),
   checkers: () => import('./tests.ts'),
   image: () => import('./image.ts'),

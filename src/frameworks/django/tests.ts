@@ -1,11 +1,11 @@
 import { framesIn } from '../../errors/frames/any-language.ts';
-import { pythonTraceback } from '../../errors/logs/python.ts';
 import type { Checker, Finding, Findings, Outcome } from '../../project/abilities/checker.ts';
 import { pythonCommand } from '../../project/ecosystems/python.ts';
 import { PYTHON_TEST_FILE, usesPytest } from '../../workflows/checks/checkers/languages/pytest.ts';
 import { unittestTotals } from '../../workflows/checks/checkers/script.ts';
 import { launch } from '../../workflows/checks/launch.ts';
 import { testFinding } from '../../workflows/checks/reading/test-failure.ts';
+import { djangoTraceback } from './log.ts';
 
 const HEADING = /^(?:FAIL|ERROR): (\S+) \(([\w.]+)\)(.*)/;
 
@@ -31,7 +31,7 @@ export function readDjangoTest({ output }: Pick<Outcome, 'output'>): Findings {
   const tests = unittestTotals(output);
   if (tests) return { findings: output.split(/^={70}\n/m).flatMap(failureOf), tests };
   const rows = output.split('\n');
-  const crash = pythonTraceback(
+  const crash = djangoTraceback(
     rows,
     rows.findIndex((row) => row.startsWith('  File "')),
   )?.error;

@@ -2,6 +2,7 @@ import type { Framework } from '../../project/framework.ts';
 import { composerVersion, inVendor } from '../../project/php/composer-packages.ts';
 import { phpCommand } from '../../project/php/php.ts';
 import { builtInServer, dailyLogs, PHP_ANNOUNCEMENT } from '../php/built-in-server.ts';
+import { laravelErrors } from './errors.ts';
 
 const USUAL_PORT = 8000;
 const ROUTER = 'laravel/framework/src/Illuminate/Foundation/resources/server.php';
@@ -36,6 +37,7 @@ export const laravel: Framework = {
     logFiles: (pkg) =>
       dailyLogs(pkg, 'storage/logs/laravel').concat(pkg.workspace.find('storage/logs/laravel.log', pkg.dir) ?? []),
   },
+  errors: laravelErrors,
   routes: () => import('./routes.ts'),
   generators: { apiRoute: () => import('./api-route.ts') },
   templates: {

@@ -5,7 +5,7 @@ import type { Diagnostic } from '../../core/diagnostic.ts';
 import { ToolError } from '../../core/errors.ts';
 import { isObject, stringEntries, strings } from '../../core/json.ts';
 import { clip, lines } from '../../core/text.ts';
-import { appFrames } from '../../errors/php/frames.ts';
+import { phpFrames } from '../../errors/frames/php.ts';
 import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
 import type { Package } from '../../project/package.ts';
 import { runScript } from '../../project/php/php.ts';
@@ -93,7 +93,7 @@ export async function evaluate(
   if (reason) throw new ToolError(lines(`The code was ended: ${job.state}.`, clip(printed, 1000)));
   if (isObject(answer?.error)) {
     const message = (stringEntries(answer.error).message ?? '').replaceAll(pkg.workspace.root.absolute + path.sep, '');
-    const frames = appFrames(strings(answer.error.trace)).map(({ location: file, line }) => ({ location: file, line }));
+    const frames = phpFrames(strings(answer.error.trace)).map(({ location: file, line }) => ({ location: file, line }));
     const trace = await app.use(SourceLocator).trace(frames, pkg.dir);
     return {
       ...outcome,

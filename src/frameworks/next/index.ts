@@ -2,6 +2,9 @@ import type { Framework } from '../../project/framework.ts';
 import type { Package } from '../../project/package.ts';
 import { readLock } from '../../servers/lock-file.ts';
 import { NextBuildCheck } from './build-check.ts';
+import { evalModuleAt } from './eval-modules.ts';
+import { nextLogFormats } from './log.ts';
+import { isTurbopackChunk, hotModuleAt } from './turbopack.ts';
 
 const OWN_LOG = '.next/dev/logs/next-development.log';
 
@@ -33,6 +36,14 @@ export const next: Framework = {
     // It holds less than the server's own output, so it is of use only when that cannot be seen.
     logFiles: (pkg, attached) => (attached ? [pkg.workspace.find(OWN_LOG, pkg.dir) ?? []].flat() : []),
     buildCheck: (server, app) => new NextBuildCheck(server, app),
+  },
+  errors: {
+    logFormats: nextLogFormats,
+    logTags: ['browser'],
+    generatedNames: /__TURBOPACK__|^module evaluation$/,
+    compiledUrls: /^[^?]*\/_next\/static\//,
+    changesInPlace: isTurbopackChunk,
+    moduleAt: async (frame, search) => (await hotModuleAt(frame, search)) ?? evalModuleAt(frame, search),
   },
   routes: () => import('./routes.ts'),
   checkers: () => import('./checkers.ts'),

@@ -1,5 +1,7 @@
 import { positionAt } from '../../core/text.ts';
-import { decoded, isLibrary } from '../../errors/source-maps/source-paths.ts';
+import { Scripts } from '../../errors/source-maps/scripts.ts';
+import { decoded, isLibrary, isServed } from '../../errors/source-maps/source-paths.ts';
+import type { ErrorFacts } from '../../project/abilities/errors.ts';
 
 // Turbopack serves a chunk under one URL while its content changes. A page goes on running the chunk that it loaded,
 // but for the modules that a hot update has replaced, whose frames name the chunk and then the module.
@@ -9,15 +11,22 @@ export function isTurbopackChunk(url: string): boolean {
 }
 
 /** The module that a frame's location names, if a hot update brought it. */
-export function hotModuleIn(location: string): string | undefined {
+function hotModuleIn(location: string): string | undefined {
   const id = /\/_next\/static\/chunks\/[^?]*\?id=([^?&]*)/.exec(location)?.[1];
   return id && decoded(decoded(id).replaceAll('+', ' '));
 }
 
 /** The line of a chunk that holds this line of one of its modules. */
-export function lineInChunk(chunk: string, module: string, line: number): number | undefined {
+function lineInChunk(chunk: string, module: string, line: number): number | undefined {
   const name = JSON.stringify(module);
   // A module begins a line, or from Next 16.5 goes on where the one before it ends.
   const start = Math.max(chunk.indexOf(`\n${name}`), chunk.indexOf(`,${name},(`));
   return start < 0 ? undefined : positionAt(chunk, start + 1).line + line - 1;
 }
+
+export const hotModuleAt: Required<ErrorFacts>['moduleAt'] = async ({ location, line }, { app }) => {
+  const module = hotModuleIn(location);
+  if (!module || !line || !isServed(location)) return undefined;
+  const script = await app.use(Scripts).fromServer(location.replace(/\?.*/s, ''));
+  return { script, line: script && lineInChunk(script.text, module, line) };
+};

@@ -6,11 +6,11 @@ import { statOf } from '../../core/files.ts';
 import { stringEntries, tryParseJson } from '../../core/json.ts';
 import { askServer } from '../../core/local-http.ts';
 import { clip } from '../../core/text.ts';
-import { viteFilePath } from '../../errors/source-maps/source-paths.ts';
 import type { BuildCheck, BuildState } from '../../project/abilities/build-check.ts';
 import type { LiveServer } from '../../project/abilities/dev-server.ts';
 import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
 import { viteBuildError } from '../vite/log.ts';
+import { viteFilePath } from '../vite/urls.ts';
 import { reportsSince, type NuxtReport } from './reports.ts';
 
 const CLIENT_MODULE =

@@ -1,6 +1,7 @@
 import { byDependency, type Framework } from '../../project/framework.ts';
 import { readLock } from '../../servers/lock-file.ts';
 import { NuxtBuildCheck } from './build-check.ts';
+import { nuxtLogFormats } from './log.ts';
 
 export const nuxt: Framework = {
   name: 'nuxt',
@@ -21,6 +22,12 @@ export const nuxt: Framework = {
     },
     isStarting: ({ status, headers }) => status === 503 && headers['cache-control'] === 'no-store',
     buildCheck: (server, app) => new NuxtBuildCheck(server, app),
+  },
+  errors: {
+    logFormats: nuxtLogFormats,
+    logTags: ['nitro'],
+    compiledUrls: /^[^?]*\/_nuxt\//,
+    plainLocation: (location) => location.replace(/^(https?:\/\/[^/]*)\/_nuxt\//, '$1/'),
   },
   routes: () => import('./routes.ts'),
   checkers: () => import('./checkers.ts'),

@@ -1,6 +1,7 @@
 import { listenersOfTree } from '../../core/runner/sockets.ts';
 import { gemVersion, rubyCommand } from '../../project/ecosystems/bundler.ts';
 import type { Framework } from '../../project/framework.ts';
+import { railsException } from './log.ts';
 
 const USUAL_PORT = 3000;
 
@@ -35,6 +36,7 @@ export const rails: Framework = {
     servesPages: (pkg) => !/^\s*config\.api_only *= *true/m.test(pkg.text('config/application.rb') ?? ''),
     logFiles: (pkg) => [pkg.workspace.find('log/development.log', pkg.dir) ?? []].flat(),
   },
+  errors: { logFormats: [railsException], entryPoints: /(?:^|\/)config\/environment\.rb$/ },
   routes: () => import('./routes.ts'),
   checkers: () => import('./tests.ts'),
   image: () => import('./image.ts'),

@@ -5,5 +5,12 @@ export const react: Framework = {
   versions: '>=16.8 <20',
   target: 'frontend',
   detect: (pkg) => byDependency('react')(pkg) ?? (pkg.npmDependency('next') ? {} : undefined),
+  errors: {
+    // It wraps a server frame's URL, and encodes it once more than it was.
+    plainLocation: (location) =>
+      location.startsWith('about://React/')
+        ? location.replace(/^about:\/\/React\/[^/]+\//, '').replace(/%25(?=[\dA-F]{2})/g, '%')
+        : location,
+  },
   generators: { component: () => import('./component.ts'), page: () => import('./no-router.ts') },
 };

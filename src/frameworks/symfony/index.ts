@@ -4,6 +4,7 @@ import type { Framework } from '../../project/framework.ts';
 import type { Package } from '../../project/package.ts';
 import { composerVersion } from '../../project/php/composer-packages.ts';
 import { builtInServer, PHP_ANNOUNCEMENT } from '../php/built-in-server.ts';
+import { dumpedError, notFound } from './log.ts';
 
 const USUAL_PORT = 8000;
 
@@ -37,6 +38,7 @@ export const symfony: Framework = {
     }),
     servesPages: (pkg) => pkg.dir.relative === '.' || pkg.has('templates'),
   },
+  errors: { logFormats: [notFound, dumpedError], entryPoints: /(?:^|[\\/])(?:public[\\/]index\.php|bin[\\/]console)$/ },
   routes: () => import('./routes.ts'),
   image: () => import('./image.ts'),
 };

@@ -1,3 +1,4 @@
+import { monologRecord } from '../../errors/logs/monolog.ts';
 import { skipWhile, type LogFormat } from '../../project/abilities/log-format.ts';
 
 const HEAD = /^(?:[\w\\]{1,300}\\)?(\w{1,100})\^? \{#\d+$/;
@@ -17,4 +18,10 @@ export const dumpedError: LogFormat = (lines, index) => {
     next,
     error: { source: 'server', message: `${name}: ${message}`, frames: [{ location, line: Number(line) }] },
   };
+};
+
+/** Symfony logs every 404, which the request itself shows. */
+export const notFound: LogFormat = (lines, index) => {
+  const record = monologRecord(lines, index);
+  return record?.chain[0]?.className.endsWith('\\NotFoundHttpException') ? { next: record.next } : undefined;
 };

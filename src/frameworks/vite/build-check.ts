@@ -8,11 +8,12 @@ import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.
 import { askServer, type HttpReply } from '../../core/local-http.ts';
 import { withoutBom } from '../../core/text.ts';
 import { decodeDataUrl, mapUrlIn } from '../../errors/source-maps/scripts.ts';
-import { isLibrary, pathIn, viteFilePath } from '../../errors/source-maps/source-paths.ts';
+import { isLibrary, pathIn } from '../../errors/source-maps/source-paths.ts';
 import type { BuildCheck, BuildState } from '../../project/abilities/build-check.ts';
 import type { LiveServer } from '../../project/abilities/dev-server.ts';
 import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
 import { viteBuildError } from './log.ts';
+import { OWN_MODULES, withoutFilePrefix, viteFilePath } from './urls.ts';
 
 interface Module {
   file: string;
@@ -36,7 +37,10 @@ function importsIn(code: string, url: string, kinds: FileKinds): string[] {
   const urls = [...body.matchAll(IMPORT)].map(([, specifier = '']) => new URL(specifier, url));
   for (const each of urls) each.search = each.search.replace(/(?<=[?&])t=\d+&?/, '').replace(/[?&]$/, '');
   const isOwn = ({ origin, pathname }: URL): boolean =>
-    origin === new URL(url).origin && kinds.is(pathname, ...BUNDLED) && !isLibrary(pathname);
+    origin === new URL(url).origin &&
+    kinds.is(pathname, ...BUNDLED) &&
+    !isLibrary(pathname) &&
+    !OWN_MODULES.test(pathname);
   return urls.filter(isOwn).map(({ href }) => href);
 }
 
@@ -165,7 +169,7 @@ export class ViteBuildCheck implements BuildCheck {
   }
 
   private fileOf(url: string): string {
-    const name = pathIn(url);
+    const name = pathIn(withoutFilePrefix(url));
     return path.resolve(
       this.server.pkg.dir.absolute,
       path.isAbsolute(name) ? name : pathIn(url.replace(this.base, 'http://base/')),

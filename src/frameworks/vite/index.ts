@@ -6,6 +6,8 @@ import type { Framework } from '../../project/framework.ts';
 import type { Package } from '../../project/package.ts';
 import { readLock } from '../../servers/lock-file.ts';
 import { ViteBuildCheck } from './build-check.ts';
+import { viteLogFormats } from './log.ts';
+import { OWN_MODULES, withoutFilePrefix } from './urls.ts';
 
 const LOCKS = 'node_modules/.vite/lock';
 
@@ -33,6 +35,13 @@ export const vite: Framework = {
     announcement: /Local: +(https?:\/\/\S+)/,
     running,
     buildCheck: (server, app) => new ViteBuildCheck(server, app),
+  },
+  errors: {
+    logFormats: viteLogFormats,
+    logTags: ['postcss'],
+    compiledUrls: /^[^?]*\/@(?:fs|id|vite)\/|[?&]html-proxy\b/,
+    libraryUrls: OWN_MODULES,
+    plainLocation: withoutFilePrefix,
   },
   routes: () => import('./routes.ts'),
   checkers: () => import('./checkers.ts'),

@@ -7,6 +7,7 @@ export const vue: Framework = {
   fileKinds: { component: ['.vue'] },
   detect: (pkg) =>
     byDependency('vue')(pkg) ?? (pkg.npmDependency('nuxt') ? { version: pkg.installedVersion('vue') } : undefined),
+  errors: { generatedNames: /^_sfc_/ },
   routes: () => import('./routes.ts'),
   checkers: () => import('./checkers.ts'),
   generators: { component: () => import('./component.ts') },

@@ -7,7 +7,8 @@ import { erasingConsequence } from '../../../src/frameworks/php/command-policy.t
 import { PhpSource } from '../../../src/source/syntax/php-source.ts';
 import { planServices } from '../../../src/servers/service-plans.ts';
 import { Project } from '../../../src/project/project.ts';
-import { readErrors } from '../../../src/errors/logs/index.ts';
+import { readErrors } from '../../../src/errors/logs/read-errors.ts';
+import { FRAMEWORKS } from '../../../src/frameworks/index.ts';
 import { phpCheckTools } from '../../../src/tools/checks/php.ts';
 import { codeigniter } from '../../../src/tools/codeigniter/index.ts';
 import { laravel } from '../../../src/tools/laravel/index.ts';
@@ -106,7 +107,7 @@ test('identical Blade lines are told apart by their order', () => {
 
 describe('logs', () => {
   const read = (log: string) =>
-    readErrors(log.split('\n')).map(({ message, frames }) => [
+    readErrors(log.split('\n'), FRAMEWORKS).map(({ message, frames }) => [
       message,
       ...frames.map(({ location, line }) => `${location}:${line}`),
     ]);

@@ -1,3 +1,4 @@
+import { pathToFileURL } from 'node:url';
 import type { App } from '../../../core/app.ts';
 import type { Place } from '../../../core/diagnostic.ts';
 import { isLocalUrl } from '../../../core/local-hosts.ts';
@@ -5,7 +6,6 @@ import { askServer } from '../../../core/local-http.ts';
 import { clip, positionAt } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
 import { SourceLocator } from '../../../errors/source-maps/source-locator.ts';
-import { viteFilePath } from '../../../errors/source-maps/source-paths.ts';
 import type { PageAddress, RenderStep } from '../../../protocol/inspection.ts';
 import type { ProjectTexts } from './project-texts.ts';
 
@@ -34,7 +34,7 @@ export class DebugSources {
     vite: string,
   ): Promise<Place | undefined> {
     if (!isLocalUrl(vite)) return undefined;
-    const location = new URL(viteFilePath(file.absolute), vite).href;
+    const location = new URL(`@fs${pathToFileURL(file.absolute).pathname}`, vite).href;
     const asked = this.modules.get(location) ?? askServer(location, { timeoutMs: 5000 }).then((reply) => reply?.body);
     this.modules.set(location, asked);
     const text = (await asked) ?? '';

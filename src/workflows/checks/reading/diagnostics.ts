@@ -16,7 +16,8 @@ const UNRESOLVED = /(?:Could not resolve|resolve import) ["']([^"']+)["']/;
 
 /** Turns the findings of a tool that ran in `cwd`, or in one of `others`, into diagnostics in the user's source. */
 export function diagnoser(app: App, cwd: WorkspacePath, others?: WorkspacePath[]): Diagnose {
-  const locate = app.use(SourceLocator).forOutput(cwd, others);
+  const locator = app.use(SourceLocator);
+  const locate = locator.forOutput(cwd, others);
 
   /** A bundler places an import that it cannot resolve in the compiled text, or nowhere in the file. */
   const atImport = (place: Place, message: string): Place | undefined => {
@@ -31,7 +32,7 @@ export function diagnoser(app: App, cwd: WorkspacePath, others?: WorkspacePath[]
 
   return (finding, origin) => {
     const { frames = [], file, line, column, function: _name, severity = 'error', message, ...facts } = finding;
-    const traced = frames.slice(0, MAX_FRAMES).flatMap((frame) => locate(frame) ?? []);
+    const traced = locator.inSource(frames.slice(0, MAX_FRAMES)).flatMap((frame) => locate(frame) ?? []);
     const stated = file === undefined ? undefined : locate({ location: file, line, column });
     const [nearest = stated && atImport(stated, message), ...above] = traced;
     const callers = above

@@ -1,7 +1,7 @@
 import { ToolError } from '../../../../core/errors.ts';
 import { stringEntries } from '../../../../core/json.ts';
 import type { Command } from '../../../../core/runner/command.ts';
-import { phpErrorAt } from '../../../../errors/php/fatal-errors.ts';
+import { phpError } from '../../../../errors/logs/php.ts';
 import type { CheckContext, Finding } from '../../../../project/abilities/checker.ts';
 import type { Package } from '../../../../project/package.ts';
 import { composerVersion, inVendor } from '../../../../project/php/composer-packages.ts';
@@ -37,7 +37,7 @@ export function sourceFolders(pkg: Package): string[] {
 /** The error that ended PHP before the tool could write its report. */
 export function fatalFindings(output: string): Finding[] {
   const lines = output.split('\n');
-  const errors = lines.flatMap((_, index) => phpErrorAt(lines, index) ?? []);
+  const errors = lines.flatMap((_, index) => phpError(lines, index)?.error ?? []);
   const fatal = errors.find(({ message }) => !message.startsWith('Warning: '));
   return fatal ? [{ message: fatal.message, frames: fatal.frames }] : [];
 }

@@ -1,5 +1,5 @@
 import type { Command } from '../../../../core/runner/command.ts';
-import { appFrames } from '../../../../errors/php/frames.ts';
+import { phpFrames } from '../../../../errors/frames/php.ts';
 import { bladeLine } from '../../../../frameworks/laravel/blade-lines.ts';
 import type { CheckContext, Checker, Findings, Outcome } from '../../../../project/abilities/checker.ts';
 import type { Package } from '../../../../project/package.ts';
@@ -54,7 +54,7 @@ export function readSyntax(pkg: Package, { output, stdout }: Outcome): Findings 
     return {
       ...place,
       message: text(problem.message) ?? '',
-      frames: trace ? appFrames(trace.split('\n'), { location: file, line }) : undefined,
+      frames: trace ? phpFrames(trace.split('\n'), { location: file, line }) : undefined,
     };
   });
   return { findings: findings.length > 0 ? findings : fatalFindings(output) };

@@ -1,5 +1,5 @@
 import { clip } from '../../../../core/text.ts';
-import { appFrames } from '../../../../errors/php/frames.ts';
+import { phpFrames } from '../../../../errors/frames/php.ts';
 import type { Finding } from '../../../../project/abilities/checker.ts';
 import type { FailedCase } from '../../reading/junit.ts';
 import { testFinding } from '../../reading/test-failure.ts';
@@ -46,7 +46,7 @@ export function phpTestFinding({ name, className, file, line, body }: FailedCase
     expected: comparison?.expected ?? expected,
     actual: comparison?.actual ?? actual,
   });
-  const frames = appFrames(
+  const frames = phpFrames(
     text
       .replace(/\nCaused by\n.*/s, '')
       .split('\n')
@@ -54,7 +54,7 @@ export function phpTestFinding({ name, className, file, line, body }: FailedCase
   );
   const [, cause, thrownIn = '', thrownAt, trace = ''] = REQUEST_EXCEPTION.exec(text.slice(0, 100_000)) ?? [];
   if (cause === undefined) return { ...finding, frames };
-  const own = appFrames(trace.split('\n'), { location: thrownIn, line: Number(thrownAt) });
+  const own = phpFrames(trace.split('\n'), { location: thrownIn, line: Number(thrownAt) });
   return {
     ...finding,
     message: `${finding.message} ${clip(cause, 300)}`,

@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import { entriesOf, statOf } from '../../core/files.ts';
-import { decodeDataUrl, type Script } from './scripts.ts';
-import { decoded } from './source-paths.ts';
+import { decodeDataUrl } from '../../errors/source-maps/scripts.ts';
+import { decoded } from '../../errors/source-maps/source-paths.ts';
+import type { ModuleSearch, ErrorFacts, Script } from '../../project/abilities/errors.ts';
 
 interface Bundle {
   file: string;
@@ -11,7 +12,7 @@ interface Bundle {
   size: number;
 }
 
-type Side = 'browser' | 'server';
+type Side = ModuleSearch['side'];
 
 const OUTPUT_FOLDERS: Record<Side, string[]> = {
   browser: ['.next/dev/static/chunks', '.next/static/chunks'],
@@ -22,12 +23,6 @@ const MAX_BYTES_SEARCHED = 300 * 1024 * 1024;
 const MODULES_KEPT = 100;
 /** The frames of one reply share one look at the disk. */
 const FRESH_MS = 300;
-
-/** `webpack-internal:///(rsc)/./app/page.tsx`, if that is what a frame's location names. */
-export function evalModuleIn(location: string): string | undefined {
-  const name = /webpack-internal:\/\/\/.*/s.exec(location)?.[0];
-  return name && (location.startsWith('about:') ? decoded(name.replace(/\?\d+$/, '')) : name);
-}
 
 function bundlesIn(folder: string, found: Bundle[]): Bundle[] {
   for (const entry of found.length < MAX_BUNDLES ? entriesOf(folder) : []) {
@@ -54,7 +49,7 @@ function inlineMapOf(name: string, bundle: string): string | undefined {
 }
 
 /** Under webpack, Next wraps each module in an `eval` with its own map. Only the bundles on disk hold those. */
-export class EvalModules {
+class EvalModules {
   private readonly cache = new BoundedMap<string, { script: Promise<Script | undefined>; at: number }>(MODULES_KEPT);
 
   /**
@@ -86,3 +81,11 @@ export class EvalModules {
     return undefined;
   }
 }
+
+/** For a frame such as `webpack-internal:///(rsc)/./app/page.tsx`. */
+export const evalModuleAt: Required<ErrorFacts>['moduleAt'] = async ({ location, line }, search) => {
+  const printed = /webpack-internal:\/\/\/.*/s.exec(location)?.[0];
+  if (!printed) return undefined;
+  const name = location.startsWith('about:') ? decoded(printed.replace(/\?\d+$/, '')) : printed;
+  return { script: await search.app.use(EvalModules).find(name, search.packages(), search.side), line };
+};

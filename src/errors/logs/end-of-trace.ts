@@ -1,4 +1,4 @@
-import { skipWhile } from '../../../project/abilities/log-format.ts';
+import { skipWhile } from '../../project/abilities/log-format.ts';
 
 const TRACE_LINES = 3000;
 

@@ -1,20 +1,13 @@
-import type { Frame } from '../../core/frame.ts';
-import { appFrames } from './frames.ts';
+import { serverError, type LogFormat } from '../../project/abilities/log-format.ts';
+import { phpFrames } from '../frames/php.ts';
 
 const START = /^\s*(?:\[[^\]]{5,40}\] )*(?:PHP )?(Fatal error|Parse error|Warning): +(.*)$/;
 const PLACE = /^(.*) in ((?:[A-Z]:)?[\\/].*?)(?: on line |:)(\d+)$/s;
 const TRACE = /^\s*(?:Stack trace:$|#\d+ |thrown in )/;
 const MESSAGE_LINES = 20;
 
-export interface PhpError {
-  message: string;
-  frames: Frame[];
-  /** The index of the first line after it. */
-  next: number;
-}
-
-/** An error as PHP itself prints it, beginning at `lines[index]`. */
-export function phpErrorAt(lines: readonly string[], index: number): PhpError | undefined {
+/** An error as PHP itself prints it. */
+export const phpError: LogFormat = (lines, index) => {
   const [, level, first = ''] = START.exec(lines[index] ?? '') ?? [];
   if (!level) return undefined;
   const isUncaught = first.startsWith('Uncaught ');
@@ -26,5 +19,5 @@ export function phpErrorAt(lines: readonly string[], index: number): PhpError | 
   while (TRACE.test(lines[next] ?? '')) next++;
   const trace = lines.slice(index + last + 1, next).map((entry) => entry.trim());
   const message = isUncaught ? text.slice('Uncaught '.length) : `${level}: ${text}`;
-  return { message, frames: appFrames(trace, { location: file, line: Number(line) }), next };
-}
+  return { next, error: serverError(message, phpFrames(trace, { location: file, line: Number(line) })) };
+};
