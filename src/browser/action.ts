@@ -51,7 +51,7 @@ export interface ActionWatcher {
   tabClosing?(): Promise<void>;
 }
 
-/** Next compiles a route at its first request, which a click may well be. */
+/** A route may be compiled at its first request, which a click may well be. */
 const SETTLE_MS = { load: 15_000, compiling: 30_000, other: 5000 };
 const CHANGES_BUDGET = 900;
 export const OUTLINE_BUDGET = 1500;
@@ -107,7 +107,10 @@ class Action {
     const outcome = await performStep(step, { app: tab.app, driver, signal: call.signal });
     trigger.key = loads ? loadKey(tab.url) : `${step.action} ${outcome.target?.label ?? step.selector ?? step.value}`;
     this.outcomes.push(outcome);
-    const mayCompile = tab.app.use(DevServers).packageAt(tab.url)?.uses('next');
+    const mayCompile = tab.app
+      .use(DevServers)
+      .packageAt(tab.url)
+      ?.frameworks.some(({ dev }) => dev?.compilesOnRequest);
     ({ pending: this.pending } = await driver.settle(SETTLE_MS[mayCompile ? 'compiling' : loads ? 'load' : 'other']));
     if (this.pending.length === 0) this.repeats.push({ key: trigger.key, startedAt });
     return outcome;
@@ -177,7 +180,7 @@ export async function runAction(
     failure,
     page,
     changes: hasMoved ? [] : (changes ?? []),
-    buildErrors: distinctCauses(buildErrors),
+    buildErrors: distinctCauses(tab.app, buildErrors),
     pending,
     ...effects,
     late,

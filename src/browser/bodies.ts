@@ -1,10 +1,10 @@
-import type { App } from '../core/app.ts';
-import type { Frame } from '../core/frame.ts';
+import { App, type App } from '../core/app.ts';
 import { isObject, stringEntries, strings, tryParseJson } from '../core/json.ts';
 import { unescaped } from '../core/markup.ts';
 import { oneLine } from '../core/text.ts';
 import { parseStack } from '../errors/frames/javascript.ts';
 import { readErrors } from '../errors/logs/read-errors.ts';
+import { Messages } from '../errors/messages.ts';
 import type { LoggedError } from '../project/abilities/log-format.ts';
 import { Frameworks } from '../project/framework.ts';
 import type { RequestEvent } from '../protocol/events.ts';
@@ -21,27 +21,13 @@ function textOfHtml(html: string): string {
   return unescaped(text);
 }
 
-/** `email=a@b.c&plan=pro`, without the fields by which React addresses a Server Action. */
-function fieldsOf(multipart: string): string {
+/** `email=a@b.c&plan=pro`, without the fields that a framework adds for itself. */
+function fieldsOf(messages: Messages, multipart: string): string {
   const parts = multipart.matchAll(
     /; name="(?:_?\d+_)?([^"]*)"(?:; filename="([^"]*)")?[^]*?\r?\n\r?\n([^]*?)(?:\r?\n--|$)/g,
   );
-  const own = [...parts].filter(([, name = '', , value = '']) => !name.startsWith('$ACTION') && !value.includes('"$K'));
+  const own = [...parts].filter(([, name = '', , value = '']) => !messages.match('ownField', `${name}=${value}`));
   return own.map(([, name, filename, value]) => `${name}=${filename ?? value}`).join('&');
-}
-
-/** The error row of a React Server Components stream. Its frames are arrays. */
-function errorInFlight(body: string): LoggedError | undefined {
-  const row = tryParseJson(/^[\da-f]+:E(\{.*)/m.exec(body)?.[1] ?? '');
-  if (!isObject(row) || !Array.isArray(row.stack)) return undefined;
-  const frames = row.stack.flatMap((frame: unknown): Frame[] => {
-    const [name, location, line, column] = Array.isArray(frame) ? (frame as unknown[]) : [];
-    return typeof location === 'string'
-      ? [{ location, line: Number(line), column: Number(column), function: String(name) || undefined }]
-      : [];
-  });
-  const { name = 'Error', message } = stringEntries(row);
-  return { source: 'server', message: `${name}: ${message}`, frames };
 }
 
 /** `{ message, stack }`, as Nitro and many hand-written handlers answer in development. */
@@ -52,11 +38,16 @@ function errorInJson(body: string): LoggedError | undefined {
   return message && frames.length > 0 ? { source: 'server', message, frames } : undefined;
 }
 
+function errorSaid(app: App, body: string): LoggedError | undefined {
+  return app.use(Messages).ask((facts) => facts.errorInBody?.(body)) ?? errorInJson(body);
+}
+
 /** A body in one short line. Of an HTML page, what it says. */
-export function gistOf(body: string | undefined): string | undefined {
+export function gistOf(app: App, body: string | undefined): string | undefined {
   if (!body?.trim()) return undefined;
-  if (/^--\S+\r?\nContent-Disposition/i.test(body)) return oneLine(fieldsOf(body), GIST_LENGTH) || undefined;
-  const said = errorInFlight(body) ?? errorInJson(body);
+  if (/^--\S+\r?\nContent-Disposition/i.test(body))
+    return oneLine(fieldsOf(app.use(Messages), body), GIST_LENGTH) || undefined;
+  const said = errorSaid(app, body);
   if (said) return oneLine(said.message, GIST_LENGTH);
   const text = isHtml(body) ? textOfHtml(body).trim() || (/<title>([^<]*)/i.exec(body)?.[1] ?? '') : body;
   return oneLine(text.replace(/(?:\n|\\n)\s+at .*?(?="|$)/gs, ''), GIST_LENGTH) || undefined;
@@ -66,8 +57,7 @@ export function gistOf(body: string | undefined): string | undefined {
 export function errorInBody(app: App, { responseBody = '' }: RequestEvent): LoggedError | undefined {
   const text = isHtml(responseBody) ? textOfHtml(responseBody) : responseBody;
   return (
-    errorInFlight(text) ??
-    errorInJson(text) ??
+    errorSaid(app, text) ??
     readErrors(text.split('\n'), app.use(Frameworks).all).find(({ frames }) => frames.length > 0)
   );
 }

@@ -6,18 +6,16 @@ import { nextMoment } from '../core/cursor.ts';
 import { placeText, type Diagnostic } from '../core/diagnostic.ts';
 import { clip } from '../core/text.ts';
 import { Queue } from '../core/waiting.ts';
+import { Messages } from '../errors/messages.ts';
 import type { Trace } from '../errors/source-maps/source-locator.ts';
-import { distinctCauses } from '../errors/timeline/causes.ts';
+import { distinctCauses, isOfDeletedFile } from '../errors/timeline/causes.ts';
 import { diagnosticOf } from '../errors/timeline/log-observer.ts';
 import { isBuild, type Problem, type Trigger } from '../errors/timeline/problem.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
-import { isOfDeletedFile, nextBuildError } from '../frameworks/next/log.ts';
-import { webpackBuildError } from '../frameworks/webpack/log.ts';
 import type { ConsoleEvent, ExceptionEvent, NoticeEvent, RequestEvent } from '../protocol/events.ts';
 import { explainFailures, withoutEchoes, type Failure, type FailedRequest } from './failed-requests.ts';
-import { meaningOf, messageOfEvent, traceInPage } from './page-errors.ts';
+import { meaningOf, messageOfEvent, traceInPage, pageError } from './page-errors.ts';
 import { hasFailed } from './page-log.ts';
-import { withTemplateLine } from './template-line.ts';
 import { shortUrl } from './urls.ts';
 
 export interface SeenError extends Diagnostic {
@@ -89,15 +87,14 @@ export class EffectCollector {
   }
 
   addMessage(event: ConsoleEvent | ExceptionEvent): void {
-    const meaning = meaningOf(event);
+    const meaning = meaningOf(this.app, event);
     if (meaning === 'warning') this.warnings += event.count;
     if (typeof meaning !== 'object') return;
     const { triggers } = this;
     this.enqueue(event.count, async () => {
-      if (await this.isCompilersReport(messageOfEvent(event), triggers)) return;
+      if (await this.isCompilersReport(messageOfEvent(this.app, event), triggers)) return;
       const trace = await this.trace(event.stack);
-      const found = { source: 'browser', severity: 'error', message: meaning.error, ...trace } as const;
-      const diagnostic = withTemplateLine(this.app.workspace, found);
+      const diagnostic = pageError(this.app, meaning.error, trace);
       const problem = this.timeline.report(diagnostic, {
         time: event.time,
         count: event.count,
@@ -176,7 +173,7 @@ export class EffectCollector {
     }
     const seen = [...errors].map(([{ diagnostic, service }, count]) => ({ ...diagnostic, service, count }));
     const own = seen.filter(({ message }) => !isBuildBroken || !MODULE_FAILURE.test(message));
-    return { ...withoutEchoes(failedRequests, distinctCauses(own)), notices, warnings, dropped };
+    return { ...withoutEchoes(failedRequests, distinctCauses(this.app, own)), notices, warnings, dropped };
   }
 
   private enqueue(count: number, work: () => Promise<void>): void {
@@ -185,9 +182,9 @@ export class EffectCollector {
     void this.mapping.run(work).finally(() => (this.backlog -= 1));
   }
 
-  /** The clients of Next and webpack log compile errors. They belong to the build, not to this page. */
+  /** Some bundlers' clients log compile errors. They belong to the build, not to this page. */
   private async isCompilersReport(message: string, triggers: Trigger[]): Promise<boolean> {
-    const report = nextBuildError(message) ?? webpackBuildError(message);
+    const report = this.app.use(Messages).ask((facts) => facts.buildError?.(message));
     if (!report) return false;
     const error = await diagnosticOf(this.app, report, this.app.workspace.root);
     if (this.timeline.suspect(error)) this.doubtsBuild = true;
@@ -196,9 +193,9 @@ export class EffectCollector {
   }
 
   /** A module that the dev server could not compile: the build error says it better. */
-  private async isBuildError({ resource, status, url }: RequestEvent): Promise<boolean> {
-    if (status !== (url.includes('/_nuxt/') ? 404 : 500) || (resource !== 'script' && resource !== 'stylesheet'))
-      return false;
+  private async isBuildError(event: RequestEvent): Promise<boolean> {
+    if (event.resource !== 'script' && event.resource !== 'stylesheet') return false;
+    if (event.status !== 500 && !this.app.use(Messages).ask((facts) => facts.isBrokenModule?.(event))) return false;
     await this.timeline.catchUp('log');
     await this.timeline.catchUp('build', true);
     return this.timeline.open().some(isBuild);

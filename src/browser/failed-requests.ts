@@ -1,6 +1,7 @@
 import type { App } from '../core/app.ts';
 import { placeText, type Diagnostic } from '../core/diagnostic.ts';
 import { clip } from '../core/text.ts';
+import { Messages } from '../errors/messages.ts';
 import { isSameCause, withPlaceOf } from '../errors/timeline/causes.ts';
 import { diagnosticOf } from '../errors/timeline/log-observer.ts';
 import type { Problem, Sighting } from '../errors/timeline/problem.ts';
@@ -8,7 +9,6 @@ import { Timeline } from '../errors/timeline/timeline.ts';
 import type { RequestEvent } from '../protocol/events.ts';
 import { DevServers } from '../servers/dev-servers.ts';
 import { errorInBody, gistOf } from './bodies.ts';
-import { withLikelyPlace } from './likely-place.ts';
 
 export interface Failure {
   event: RequestEvent;
@@ -38,8 +38,6 @@ export interface FailedRequest {
 const CLOCK_SLACK_MS = 20;
 const LOG_LAG_MS = 400;
 const OUTPUT_LINES = 3;
-/** Next logs these as errors, and answers the request all the same. */
-const ADVICE_ON_A_ROUTE = /^Error: Route "/;
 
 function endOf({ event, problem }: Failure): number {
   return event.durationMs === undefined ? problem.last.time : event.time + event.durationMs;
@@ -50,7 +48,7 @@ function isDuring(failure: Failure, time: number): boolean {
 }
 
 /** Pairs each failure with one logged error. A server logs as it answers, so the nearest in time go together first. */
-function pairByTime(failures: Failure[], sightings: Sighting[]): Map<Failure, Problem> {
+function pairByTime(app: App, failures: Failure[], sightings: Sighting[]): Map<Failure, Problem> {
   const candidates = failures.flatMap((failure) =>
     sightings
       .filter(({ time }) => isDuring(failure, time))
@@ -58,7 +56,7 @@ function pairByTime(failures: Failure[], sightings: Sighting[]): Map<Failure, Pr
         // A crash explains more than the proxy's complaint about it, and a 5xx needs explaining more than a 4xx.
         const { file, message } = sighting.problem.diagnostic;
         const penalty =
-          (ADVICE_ON_A_ROUTE.test(message) ? 1500 : file ? 0 : 1000) +
+          (app.use(Messages).match('advisory', message) ? 1500 : file ? 0 : 1000) +
           ((failure.event.status ?? 500) >= 500 ? 0 : 2000);
         return { failure, sighting, gap: Math.abs(sighting.time - endOf(failure)) + penalty };
       }),
@@ -93,6 +91,7 @@ function outputDuring(app: App, failure: Failure): FailedRequest['serverOutput']
 /** Gives each failed request the server's side of the story, and counts repeats. */
 export async function explainFailures(app: App, failures: Failure[], sightings: Sighting[]): Promise<FailedRequest[]> {
   const pairs = pairByTime(
+    app,
     failures.filter(({ event }) => event.status !== 404),
     sightings,
   );
@@ -113,7 +112,9 @@ export async function explainFailures(app: App, failures: Failure[], sightings: 
             .find(({ diagnostic }) => diagnostic.source === 'build')
         : undefined;
     problem.explanation = cause ?? brokenBuild;
-    if (cause && !cause.diagnostic.file) cause.diagnostic = await withLikelyPlace(app, cause.diagnostic, event);
+    for (const facts of app.use(Messages).facts)
+      if (cause && !cause.diagnostic.file && facts.placeByRequest)
+        cause.diagnostic = await facts.placeByRequest(app, cause.diagnostic, event);
     if (cause) app.use(Timeline).addTriggers(cause, problem.triggers);
     const { id, method, resource, status, failure: reason } = event;
     byProblem.set(problem, {
@@ -124,8 +125,8 @@ export async function explainFailures(app: App, failures: Failure[], sightings: 
       status,
       failure: reason,
       sentFrom: placeText({ ...problem.diagnostic, column: undefined }) || undefined,
-      requestBody: gistOf(event.requestBody),
-      responseBody: gistOf(event.responseBody),
+      requestBody: gistOf(app, event.requestBody),
+      responseBody: gistOf(app, event.responseBody),
       count: 1,
       serverError: cause && { ...cause.diagnostic, service: cause.service },
       serverOutput: !problem.explanation && (status ?? 0) >= 500 ? outputDuring(app, failure) : undefined,

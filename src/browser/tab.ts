@@ -3,6 +3,7 @@ import type { App } from '../core/app.ts';
 import type { Call, Caller } from '../core/call.ts';
 import { ToolError } from '../core/errors.ts';
 import { Queue } from '../core/waiting.ts';
+import { Messages } from '../errors/messages.ts';
 import { LoadedTexts } from '../errors/source-maps/loaded-texts.ts';
 import { SourceLocator } from '../errors/source-maps/source-locator.ts';
 import { Timeline, type Observer } from '../errors/timeline/timeline.ts';
@@ -26,7 +27,6 @@ export interface TabSource {
 export type Looked<Found> = Found & { tab: string; url: string; late: Effects };
 
 const HOT_UPDATE_WAIT_MS = 1500;
-const HOT_UPDATE_DONE = /^\[(?:vite\] (?:css )?hot updated|Fast Refresh\] done|HMR\] App is up to date)/;
 const SETTLE_MS = 3000;
 
 /** A named page with its history. Work on one tab queues; different tabs run in parallel. */
@@ -215,8 +215,8 @@ export class Tab implements Observer {
     switch (event.type) {
       case 'console':
       case 'exception':
-        if (event.type === 'console' && HOT_UPDATE_DONE.test(event.text)) this.markRefreshed();
-        this.log.addMessage(event, messageOfEvent(event));
+        if (event.type === 'console' && this.app.use(Messages).match('hotUpdate', event.text)) this.markRefreshed();
+        this.log.addMessage(event, messageOfEvent(this.app, event));
         return this.effects.addMessage(event);
       case 'dropped':
         this.log.dropped += event.count;

@@ -4,6 +4,7 @@ import type { DevServerFacts } from './abilities/dev-server.ts';
 import type { ErrorFacts } from './abilities/errors.ts';
 import type { Generators } from './abilities/generators.ts';
 import type { Recipe } from './abilities/image.ts';
+import type { MessageFacts } from './abilities/messages.ts';
 import type { RouteReader } from './abilities/routes.ts';
 import type { Template } from './abilities/template.ts';
 import type { Package } from './package.ts';
@@ -38,6 +39,7 @@ export interface Framework extends FileFacts {
 
   dev?: DevServerFacts;
   errors?: ErrorFacts;
+  messages?: MessageFacts;
   routes?: Lazy<RouteReader[]>;
   checkers?: Lazy<Checker[]>;
   generators?: Generators;

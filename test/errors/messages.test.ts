@@ -1,6 +1,10 @@
 import { expect, test } from 'vitest';
 import { distinctCauses } from '../../src/errors/timeline/causes.ts';
-import { essenceOf } from '../../src/errors/timeline/messages.ts';
+import { Messages } from '../../src/errors/messages.ts';
+import { appAt } from '../support/app.ts';
+import { makeProject } from '../support/projects.ts';
+
+const app = appAt(makeProject());
 
 const error = (source: string, message: string, file?: string, line?: number) =>
   ({ source, severity: 'error', message, file, line }) as const;
@@ -8,7 +12,7 @@ const error = (source: string, message: string, file?: string, line?: number) =>
 test("a fault told by the page and by the server is one, in the server's words", () => {
   const logged = error('server', 'TypeError: x is undefined');
   expect(
-    distinctCauses([error('browser', 'Unhandled rejection: TypeError: x is undefined', 'a.ts', 3), logged]),
+    distinctCauses(app, [error('browser', 'Unhandled rejection: TypeError: x is undefined', 'a.ts', 3), logged]),
   ).toEqual([{ ...logged, file: 'a.ts', line: 3 }]);
 });
 
@@ -19,21 +23,21 @@ test('the same words at two places, and two faults at one place, stay apart', ()
     error('server', 'RangeError: too far', 'b.ts', 3),
     error('build', 'Unexpected token', 'b.ts', 3),
   ];
-  expect(distinctCauses(errors)).toEqual(errors);
+  expect(distinctCauses(app, errors)).toEqual(errors);
 });
 
 test('a vague hydration error goes only when an exact one is there', () => {
   const vague = error('browser', 'Hydration completed but contains mismatches.');
   const exact = error('browser', 'Hydration mismatch in <p>: server rendered "a", client "b"');
-  expect(distinctCauses([vague])).toEqual([vague]);
-  expect(distinctCauses([vague, exact])).toEqual([exact]);
+  expect(distinctCauses(app, [vague])).toEqual([vague]);
+  expect(distinctCauses(app, [vague, exact])).toEqual([exact]);
 });
 
 test("advice is cut from a message, and the app's own words and URLs are not", () => {
-  expect(essenceOf('Error: no width. Learn more: https://example.test/width\n    at f (a.js:1:1)')).toBe(
-    'Error: no width.',
-  );
-  expect(essenceOf('Error: GET https://example.test/a failed\n  after 3 tries')).toBe(
+  expect(
+    app.use(Messages).essenceOf('Error: no width. Learn more: https://example.test/width\n    at f (a.js:1:1)'),
+  ).toBe('Error: no width.');
+  expect(app.use(Messages).essenceOf('Error: GET https://example.test/a failed\n  after 3 tries')).toBe(
     'Error: GET https://example.test/a failed after 3 tries',
   );
 });

@@ -5,8 +5,7 @@ import { LoadedTexts } from '../../errors/source-maps/loaded-texts.ts';
 import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
 import { Timeline, type Observer } from '../../errors/timeline/timeline.ts';
 import type { PageReport } from '../../protocol/reports.ts';
-import { meaningOf, traceInPage } from '../page-errors.ts';
-import { withTemplateLine } from '../template-line.ts';
+import { meaningOf, traceInPage, pageError } from '../page-errors.ts';
 import { FailedRequests } from './failed-requests.ts';
 import type { PageSession } from './page-sessions.ts';
 import type { ReverseProxy } from './proxy.ts';
@@ -83,6 +82,7 @@ export class ProxyObserver implements Observer {
     const { log, sessions, upstream } = this.proxy;
     const { kind, count, driven } = report;
     const meaning = meaningOf(
+      this.app,
       kind === 'console'
         ? { ...report, type: 'console', level: 'error', text: report.message }
         : { ...report, type: 'exception', kind },
@@ -105,12 +105,7 @@ export class ProxyObserver implements Observer {
     void this.mapping.run(async () => {
       const trace = await traceInPage(this.app, stack).catch(() => ({}));
       this.backlog -= 1;
-      const diagnostic = withTemplateLine(this.app.workspace, {
-        source: 'browser',
-        severity: 'error',
-        message,
-        ...trace,
-      });
+      const diagnostic = pageError(this.app, message, trace);
       Object.assign(entry, diagnostic);
       if (!driven) this.app.use(Timeline).report(diagnostic, { time: entry.time, count });
     });

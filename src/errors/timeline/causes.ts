@@ -1,12 +1,10 @@
+import { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
+import { Messages } from '../messages.ts';
+import { isLibrary } from '../source-maps/source-paths.ts';
 
 const CHANNEL_PREFIX = /^(?:(?:Unhandled rejection:|Uncaught|\w*Error(?: \[\w+\])?:) )+/;
 const COMPARED_LENGTH = 150;
-
-/** Follows from a hydration fault that a framework reports more exactly, if it reports one. */
-const VAGUE_MISMATCH =
-  /^(?:Hydration (?:failed|completed but)|Text content does not match|There was an error while hydrating|Warning: An error occurred during hydration)/;
-const EXACT_MISMATCH = /^Hydration mismatch|cause a hydration error|did not match\. Server:|Expected server HTML/;
 
 function gistOf({ message }: Diagnostic): string {
   return message
@@ -31,11 +29,6 @@ export function isSameCause(a: Diagnostic, b: Diagnostic): boolean {
   return isSameFile && a.line === b.line && (one.includes(other) || other.includes(one));
 }
 
-function followsFrom(effect: Diagnostic, cause: Diagnostic): boolean {
-  if (VAGUE_MISMATCH.test(gistOf(effect))) return EXACT_MISMATCH.test(gistOf(cause));
-  return effect.message.includes('server rendered "#comment"') && cause.message.includes('Failed to resolve component');
-}
-
 /** The earlier account, with the later one's place if it has none itself. */
 export function withPlaceOf<Told extends Diagnostic>(told: Told, other: Diagnostic): Told {
   if (!other.file || (told.file && (isPlaced(told) || !isPlaced(other)))) return told;
@@ -44,7 +37,9 @@ export function withPlaceOf<Told extends Diagnostic>(told: Told, other: Diagnost
 }
 
 /** Each fault once. A server's account wins, since it shows on which side the code ran. */
-export function distinctCauses<Told extends Diagnostic>(errors: Told[]): Told[] {
+export function distinctCauses<Told extends Diagnostic>(app: App, errors: Told[]): Told[] {
+  const followsFrom = (effect: Told, cause: Told): boolean =>
+    app.use(Messages).facts.some((facts) => facts.follows?.(gistOf(effect), gistOf(cause)));
   const kept: Told[] = [];
   for (const error of errors) {
     if (errors.some((other) => other !== error && followsFrom(error, other))) continue;
@@ -55,4 +50,9 @@ export function distinctCauses<Told extends Diagnostic>(errors: Told[]): Told[] 
     else kept[index] = withPlaceOf(earlier, error);
   }
   return kept;
+}
+
+/** A bundler may go on telling of a file's error for a while after the file has gone. */
+export function isOfDeletedFile({ file, unmapped }: Diagnostic): boolean {
+  return !file && unmapped !== undefined && !isLibrary(unmapped);
 }

@@ -61,7 +61,7 @@ export class CurrentErrors {
     const sorted = errors.toSorted((a, b) => rank(a) - rank(b));
     const current = sorted.filter(isCurrent);
     const past = sorted.filter((error) => !isCurrent(error) && !current.some((other) => isSameCause(error, other)));
-    const distinct = [...distinctCauses(current), ...distinctCauses(past)];
+    const distinct = [...distinctCauses(this.app, current), ...distinctCauses(this.app, past)];
     return { errors: distinct, observed: timeline.observed(caller), cursor };
   }
 

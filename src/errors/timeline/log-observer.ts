@@ -9,8 +9,8 @@ import type { WorkspacePath } from '../../core/workspace.ts';
 import type { LoggedError } from '../../project/abilities/log-format.ts';
 import { Frameworks } from '../../project/framework.ts';
 import { readErrors } from '../logs/read-errors.ts';
+import { Messages } from '../messages.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
-import { essenceOf, isEcho } from './messages.ts';
 import { Timeline, type Observer, type Report } from './timeline.ts';
 
 export interface LogSource {
@@ -32,7 +32,7 @@ const ERRORS_PER_BURST = 20;
 
 export async function diagnosticOf(app: App, error: LoggedError, base: WorkspacePath): Promise<Diagnostic> {
   const trace = await app.use(SourceLocator).trace(error.frames, base);
-  const message = essenceOf(error.message.replaceAll(`${app.workspace.root.absolute}/`, ''));
+  const message = app.use(Messages).essenceOf(error.message.replaceAll(`${app.workspace.root.absolute}/`, ''));
   return withImportLine(app, { source: error.source, severity: 'error', message, ...trace });
 }
 
@@ -95,7 +95,9 @@ export class LogObserver implements Observer {
 
   /** While a tab is open, a page's errors come from there: sooner, and tied to the action that caused them. */
   private isNews({ source, message }: LoggedError): boolean {
-    return !isEcho(message) && (source !== 'browser' || !this.app.use(Timeline).watchesPages());
+    return (
+      !this.app.use(Messages).match('echo', message) && (source !== 'browser' || !this.app.use(Timeline).watchesPages())
+    );
   }
 
   private flush(): Promise<void> {

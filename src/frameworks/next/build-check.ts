@@ -2,12 +2,11 @@ import path from 'node:path';
 import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { askServer } from '../../core/local-http.ts';
-import { distinctCauses } from '../../errors/timeline/causes.ts';
+import { distinctCauses, isOfDeletedFile } from '../../errors/timeline/causes.ts';
 import type { BuildCheck, BuildState } from '../../project/abilities/build-check.ts';
 import type { LiveServer } from '../../project/abilities/dev-server.ts';
 import type { LoggedError } from '../../project/abilities/log-format.ts';
 import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
-import { isOfDeletedFile } from './log.ts';
 import { errorsOfLoadedRoutes, errorsOfWholeApp } from './reports.ts';
 
 const COMPILE_TIMEOUT_MS = 60_000;
@@ -41,7 +40,10 @@ export class NextBuildCheck implements BuildCheck {
     const logged = await this.ask(thorough, files.length > 0, blamed);
     if (!logged) return undefined;
     const errors = await Promise.all(logged.map((error) => this.server.diagnose(error)));
-    this.errors = distinctCauses(errors.filter((error) => !isOfDeletedFile(error)));
+    this.errors = distinctCauses(
+      this.app,
+      errors.filter((error) => !isOfDeletedFile(error)),
+    );
     return { errors: this.errors, editedAt };
   }
 

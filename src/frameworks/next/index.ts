@@ -3,7 +3,7 @@ import type { Package } from '../../project/package.ts';
 import { readLock } from '../../servers/lock-file.ts';
 import { NextBuildCheck } from './build-check.ts';
 import { evalModuleAt } from './eval-modules.ts';
-import { nextLogFormats } from './log.ts';
+import { nextBuildError, nextLogFormats } from './log.ts';
 import { isTurbopackChunk, hotModuleAt } from './turbopack.ts';
 
 const OWN_LOG = '.next/dev/logs/next-development.log';
@@ -35,6 +35,7 @@ export const next: Framework = {
     },
     // It holds less than the server's own output, so it is of use only when that cannot be seen.
     logFiles: (pkg, attached) => (attached ? [pkg.workspace.find(OWN_LOG, pkg.dir) ?? []].flat() : []),
+    compilesOnRequest: true,
     buildCheck: (server, app) => new NextBuildCheck(server, app),
   },
   errors: {
@@ -50,4 +51,12 @@ export const next: Framework = {
   generators: { apiRoute: () => import('./api-route.ts'), page: () => import('./page.ts') },
   templates: { next: async () => (await import('./template.ts')).nextTemplate },
   image: () => import('./image.ts'),
+  messages: {
+    advice: [/\n\s*Ways to fix this[^]*/],
+    echo: /^Failed to fetch RSC payload for \S+ Falling back to browser navigation|Could not validate `instant` because an error prevented/,
+    advisory: /^Error: Route "/,
+    hotUpdate: /^\[Fast Refresh\] done/,
+    buildError: nextBuildError,
+    placeByRequest: async (...args) => (await import('./likely-place.ts')).withLikelyPlace(...args),
+  },
 };

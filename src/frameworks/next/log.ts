@@ -1,9 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Diagnostic } from '../../core/diagnostic.ts';
 import type { Frame } from '../../core/frame.ts';
 import { stringEntries, tryParseJson } from '../../core/json.ts';
 import { parseStack } from '../../errors/frames/javascript.ts';
-import { isLibrary } from '../../errors/source-maps/source-paths.ts';
 import { skipWhile, type LogFormat, type LoggedError } from '../../project/abilities/log-format.ts';
 
 /** `./app/page.tsx:4:35`, alone on its line but for what a log or a console puts before it. */
@@ -36,11 +34,6 @@ export function nextBuildError(report: string): LoggedError | undefined {
   if (!location || !sentence) return undefined;
   const place = line ? { line: Number(line), column: Number(column) } : drawnPlace(body);
   return { source: 'build', message: compilerSentence(sentence), frames: [{ location, ...place }] };
-}
-
-/** Next goes on telling of a file's error for a while after the file has gone. */
-export function isOfDeletedFile({ file, unmapped }: Diagnostic): boolean {
-  return !file && unmapped !== undefined && !isLibrary(unmapped);
 }
 
 const compileReport: LogFormat = (lines, index) => {

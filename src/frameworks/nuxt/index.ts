@@ -34,4 +34,8 @@ export const nuxt: Framework = {
   generators: { apiRoute: () => import('./api-route.ts') },
   templates: { nuxt: async () => (await import('./template.ts')).nuxtTemplate },
   image: () => import('./image.ts'),
+  messages: {
+    advice: [/\n\s*╰▶ see[^]*/],
+    isBrokenModule: ({ status, url }) => status === 404 && url.includes('/_nuxt/'),
+  },
 };

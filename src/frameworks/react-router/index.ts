@@ -8,4 +8,7 @@ export const reactRouter: Framework = {
   unlisted: true,
   routes: () => import('./routes.ts'),
   generators: { page: () => import('./page.ts') },
+  messages: {
+    graveWarning: /^No routes matched location/,
+  },
 };

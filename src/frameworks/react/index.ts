@@ -1,4 +1,5 @@
 import { byDependency, type Framework } from '../../project/framework.ts';
+import { reactMessages } from './messages.ts';
 
 export const react: Framework = {
   name: 'react',
@@ -13,4 +14,5 @@ export const react: Framework = {
         : location,
   },
   generators: { component: () => import('./component.ts'), page: () => import('./no-router.ts') },
+  messages: reactMessages,
 };

@@ -16,4 +16,9 @@ export const svelte: Framework = {
   routes: () => import('./routes.ts'),
   generators: { component: () => import('./component.ts') },
   image: () => import('./image.ts'),
+  messages: {
+    // The chain of components.
+    advice: [/(?:\n\s*in [\w<>.+[\]-]+)+\s*$/],
+    graveWarning: /^\[svelte\] hydration_/,
+  },
 };

@@ -50,4 +50,8 @@ export const vite: Framework = {
     'vite-vue': async () => (await import('./template.ts')).viteTemplate('vue-ts'),
   },
   image: () => import('./image.ts'),
+  messages: {
+    echo: /^\[(?:vite|hmr)\] (?:Internal Server Error|Failed to reload)/i,
+    hotUpdate: /^\[vite\] (?:css )?hot updated/,
+  },
 };

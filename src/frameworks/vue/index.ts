@@ -1,4 +1,5 @@
 import { byDependency, type Framework } from '../../project/framework.ts';
+import { vueMessages } from './messages.ts';
 
 export const vue: Framework = {
   name: 'vue',
@@ -11,4 +12,5 @@ export const vue: Framework = {
   routes: () => import('./routes.ts'),
   checkers: () => import('./checkers.ts'),
   generators: { component: () => import('./component.ts') },
+  messages: vueMessages,
 };

@@ -1,5 +1,9 @@
 import type { Framework } from '../../project/framework.ts';
-import { webpackLogFormats } from './log.ts';
+import { webpackLogFormats, webpackBuildError } from './log.ts';
 
-/** Only its log is known. */
-export const webpack: Framework = { name: 'webpack', errors: { logFormats: webpackLogFormats } };
+/** Only its reports are known. */
+export const webpack: Framework = {
+  name: 'webpack',
+  errors: { logFormats: webpackLogFormats },
+  messages: { hotUpdate: /^\[HMR\] App is up to date/, buildError: webpackBuildError },
+};

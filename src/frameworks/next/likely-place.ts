@@ -1,8 +1,9 @@
-import type { App } from '../core/app.ts';
-import type { Diagnostic } from '../core/diagnostic.ts';
-import { clip } from '../core/text.ts';
-import type { RequestEvent } from '../protocol/events.ts';
-import { DevServers } from '../servers/dev-servers.ts';
+import type { App } from '../../core/app.ts';
+import type { Diagnostic } from '../../core/diagnostic.ts';
+import { clip } from '../../core/text.ts';
+import type { RequestEvent } from '../../protocol/events.ts';
+import { DevServers } from '../../servers/dev-servers.ts';
+import { RouteSources } from '../../workflows/routes/route-sources.ts';
 
 /** What the line at fault must hold, going by the message. */
 const CLUES: [RegExp, (word: string) => string][] = [
@@ -19,7 +20,6 @@ const CLUES: [RegExp, (word: string) => string][] = [
 export async function withLikelyPlace(app: App, error: Diagnostic, { url, method }: RequestEvent): Promise<Diagnostic> {
   const pkg = app.use(DevServers).packageAt(url);
   if (!pkg?.uses('next')) return error;
-  const { RouteSources } = await import('../workflows/routes/route-sources.ts');
   const sources = await RouteSources.of(app, pkg).catch(() => undefined);
   const route = sources?.routeAt(new URL(url).pathname, method);
   if (!sources || !route?.file) return error;

@@ -1,7 +1,7 @@
-import type { Diagnostic } from '../core/diagnostic.ts';
-import { textOf } from '../core/files.ts';
-import { clip, positionAt } from '../core/text.ts';
-import type { Workspace } from '../core/workspace.ts';
+import { App } from '../../core/app.ts';
+import type { Diagnostic } from '../../core/diagnostic.ts';
+import { textOf } from '../../core/files.ts';
+import { clip, positionAt } from '../../core/text.ts';
 
 const MISMATCH = /^Hydration mismatch in <([\w-]+)>.*, client (?:([\w-]+)=|"(.*?)…?"$)?/;
 const UNRESOLVED = /Failed to resolve (component|directive): ([\w-]+)/;
@@ -28,7 +28,7 @@ function offsetIn(source: string, message: string): number | undefined {
 }
 
 /** Of some faults Vue knows the component and not the line. The template tells the rest. */
-export function withTemplateLine(workspace: Workspace, error: Diagnostic): Diagnostic {
+export function withTemplateLine({ workspace }: App, error: Diagnostic): Diagnostic {
   const file = !error.line && error.file?.endsWith('.vue') ? workspace.find(error.file) : undefined;
   const source = (file && textOf(file.absolute)) ?? '';
   const offset = offsetIn(source, error.message);

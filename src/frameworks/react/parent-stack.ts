@@ -1,8 +1,8 @@
-import type { App } from '../core/app.ts';
-import { textOf } from '../core/files.ts';
-import { clip } from '../core/text.ts';
-import { parseStack } from '../errors/frames/javascript.ts';
-import { SourceLocator, type Trace } from '../errors/source-maps/source-locator.ts';
+import type { App } from '../../core/app.ts';
+import { textOf } from '../../core/files.ts';
+import { clip } from '../../core/text.ts';
+import { parseStack } from '../../errors/frames/javascript.ts';
+import { SourceLocator, type Trace } from '../../errors/source-maps/source-locator.ts';
 
 /** React gives no place for one that reads neither props nor hooks. It may be the user's, so its parent is not blamed. */
 const UNPLACED_COMPONENT = /^\s*at (?!Suspense$)[A-Z]\w*$/;
