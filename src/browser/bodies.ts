@@ -1,4 +1,4 @@
-import { App, type App } from '../core/app.ts';
+import type { App } from '../core/app.ts';
 import { isObject, stringEntries, strings, tryParseJson } from '../core/json.ts';
 import { unescaped } from '../core/markup.ts';
 import { oneLine } from '../core/text.ts';

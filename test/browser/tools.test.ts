@@ -136,7 +136,7 @@ test('a screenshot is scaled to 2,000 px and its original is saved', async () =>
   // Clients drop the image of a reply that has data too.
   expect(data).toBeUndefined();
   expect(PNG.sync.read(images[0]).height).toBe(2000);
-  expect(PNG.sync.read(readFileSync(path.join(root, reply.split(' ')[0]))).height).toBeGreaterThan(5000);
+  expect(PNG.sync.read(readFileSync(path.resolve(root, reply.split(' ')[0]))).height).toBeGreaterThan(5000);
   expect(await server.refusal('browser_screenshot', { name: '../../escape' })).toContain('not usable');
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { FileKinds } from '../../src/core/file-kinds.ts';
-import { STACKS } from '../../src/frameworks/index.ts';
+import { FRAMEWORKS } from '../../src/frameworks/index.ts';
 import { makeProject } from '../support/projects.ts';
 
 test('the base table holds languages, and a framework adds its own files and folders', () => {
@@ -33,6 +33,6 @@ test('a folder holds output only where a build or that framework would write it'
     'apps/web/src/pages/build/Page.vue',
     'site/media/views.py',
   ];
-  const kinds = new FileKinds(STACKS);
+  const kinds = new FileKinds(FRAMEWORKS);
   expect([...output, ...source].filter((file) => kinds.isOutput(root, file))).toEqual(output);
 });

@@ -1,11 +1,11 @@
 import { App } from '../../src/core/app.ts';
-import { applyConfig } from '../../src/core/settings/config.ts';
+import { withDefaults } from '../../src/core/settings/definitions.ts';
 import { FRAMEWORKS } from '../../src/frameworks/index.ts';
 import { Frameworks } from '../../src/project/framework.ts';
 
 /** An App in this process, as the host makes one. */
-export function appAt(root: string) {
-  const app = new App(root, applyConfig({}, undefined).settings, FRAMEWORKS);
+export function appAt(root: string, settings = {}) {
+  const app = new App(root, withDefaults(settings), FRAMEWORKS);
   app.use(Frameworks).all = FRAMEWORKS;
   return app;
 }

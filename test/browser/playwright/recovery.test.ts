@@ -175,7 +175,7 @@ describe('the browser', () => {
           const driver = await new BrowserHost({ headed: false, downloadDir: async () => '' }).openPage();
           const session = await driver.context.browser().newBrowserCDPSession();
           console.log(JSON.stringify((await session.send('SystemInfo.getProcessInfo')).processInfo));`,
-        resolveDir: fileURLToPath(new URL('../../..', source)),
+        resolveDir: fileURLToPath(new URL('../..', source)),
       },
       define: { 'import.meta.url': JSON.stringify(source.href) },
       bundle: true,

@@ -1,6 +1,4 @@
 import { describe, expect, test, vi } from 'vitest';
-import { App } from '../../../src/core/app.ts';
-import { withDefaults } from '../../../src/core/settings/config.ts';
 import { artisanInvocation, artisanPolicy } from '../../../src/frameworks/laravel/artisan.ts';
 import { bladeLine } from '../../../src/frameworks/laravel/blade-lines.ts';
 import { erasingConsequence } from '../../../src/frameworks/php/command-policy.ts';
@@ -13,6 +11,7 @@ import { phpCheckTools } from '../../../src/tools/checks/php.ts';
 import { codeigniter } from '../../../src/tools/codeigniter/index.ts';
 import { laravel } from '../../../src/tools/laravel/index.ts';
 import { makeProject } from '../../support/projects.ts';
+import { appAt } from '../../support/app.ts';
 
 const PROJECT = {
   'api/artisan': '',
@@ -24,7 +23,7 @@ const PROJECT = {
   'web/package.json': { scripts: { dev: 'vite' }, dependencies: { react: '^19', vite: '^7' } },
 };
 
-const appWith = (settings = {}) => new App(makeProject(PROJECT), withDefaults(settings));
+const appWith = (settings = {}) => appAt(makeProject(PROJECT), settings);
 
 test.each([...laravel.tools, ...codeigniter.tools, ...phpCheckTools])(
   'without PHP, $name says what to install',

@@ -7,7 +7,7 @@ import { findHits } from '../../../src/workflows/relevance/hits.ts';
 import { ImportGraph } from '../../../src/workflows/relevance/import-graph.ts';
 import { parseQuery } from '../../../src/workflows/relevance/query.ts';
 import { rankFiles } from '../../../src/workflows/relevance/rank.ts';
-import { STACKS } from '../../../src/frameworks/index.ts';
+import { FRAMEWORKS } from '../../../src/frameworks/index.ts';
 import { makeProject } from '../../support/projects.ts';
 
 describe('words of a task', () => {
@@ -29,7 +29,7 @@ describe('words of a task', () => {
 describe('import graph', () => {
   const graph = (files: Record<string, string>) =>
     new ImportGraph(
-      new Workspace(makeProject(files), undefined, new FileKinds(STACKS)),
+      new Workspace(makeProject(files), undefined, new FileKinds(FRAMEWORKS)),
       new Map(Object.entries(files)),
     );
 
