@@ -10,6 +10,7 @@ import { inertia } from './inertia/index.ts';
 import { languages } from './languages/index.ts';
 import { laravel } from './laravel/index.ts';
 import { next } from './next/index.ts';
+import { node } from './node/index.ts';
 import { nuxt } from './nuxt/index.ts';
 import { rails } from './rails/index.ts';
 import { reactRouterFramework } from './react-router-framework/index.ts';
@@ -31,7 +32,6 @@ export const FRAMEWORKS: Framework[] = [
   nuxt,
   svelte,
   astro,
-  astro,
   vite,
   webpack,
   cra,
@@ -46,6 +46,7 @@ export const FRAMEWORKS: Framework[] = [
   symfony,
   django,
   rails,
+  node,
   ...languages,
   staticSite,
   generic,

@@ -1,5 +1,6 @@
 import type { FileFacts } from '../core/file-kinds.ts';
 import type { Checker } from './abilities/checker.ts';
+import type { CommandFacts } from './abilities/commands.ts';
 import type { DevServerFacts } from './abilities/dev-server.ts';
 import type { ErrorFacts } from './abilities/errors.ts';
 import type { Generators } from './abilities/generators.ts';
@@ -7,6 +8,7 @@ import type { Recipe } from './abilities/image.ts';
 import type { MessageFacts } from './abilities/messages.ts';
 import type { RouteReader } from './abilities/routes.ts';
 import type { Template } from './abilities/template.ts';
+import type { TestDatabases } from './abilities/test-databases.ts';
 import type { Package } from './package.ts';
 
 export type Target = 'frontend' | 'backend';
@@ -23,6 +25,8 @@ export interface Detection {
 /** All that shared code knows of a framework. A package has any number of them, which replies call its stacks. */
 export interface Framework extends FileFacts {
   name: string;
+  /** As a sentence names it, where replies do. */
+  title?: string;
   /** The semver range that its code is written for. A language, or what has no version, declares none. */
   versions?: string;
   target?: Target;
@@ -42,6 +46,8 @@ export interface Framework extends FileFacts {
   messages?: MessageFacts;
   routes?: Lazy<RouteReader[]>;
   checkers?: Lazy<Checker[]>;
+  commands?: CommandFacts;
+  testDatabases?: Lazy<TestDatabases[]>;
   generators?: Generators;
   /** For `scaffold_project`, by name. */
   templates?: Record<string, () => Promise<Template>>;
@@ -59,6 +65,11 @@ export class Frameworks {
 
   get errors(): ErrorFacts[] {
     return this.all.flatMap(({ errors }) => errors ?? []);
+  }
+
+  /** What each of them says on one matter, as one list. */
+  facts<Fact>(of: (framework: Framework) => Fact | Fact[] | undefined): Fact[] {
+    return this.all.flatMap((framework) => of(framework) ?? []);
   }
 }
 

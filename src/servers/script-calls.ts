@@ -3,25 +3,10 @@ import type { App } from '../core/app.ts';
 import { ToolError } from '../core/errors.ts';
 import type { Command } from '../core/runner/command.ts';
 import type { WorkspacePath } from '../core/workspace.ts';
+import type { ProgramCall } from '../project/abilities/commands.ts';
 import type { Package, Script } from '../project/package.ts';
 import { Project } from '../project/project.ts';
 import { expanded, makeVariables, shellCommands } from './shell-words.ts';
-
-/** A program that a command comes down to, through whatever scripts lie between. */
-export interface ProgramCall {
-  /** The program's name and its arguments, without what only launches it: `artisan test`, not `php artisan test`. */
-  words: string[];
-  /** The words that launched it: `dotenv -e .env.test --`. */
-  launchers: string[];
-  dir: WorkspacePath;
-  pkg: Package;
-  /** What the scripts set on the way, which beats the command's own variables. */
-  env: NonNullable<Command['env']>;
-  /** The scripts that lead to it, outermost first. */
-  scripts: Script[];
-  /** It lies behind a program that does not pass our variables on: `docker compose exec`, `turbo`. */
-  isRelayed: boolean;
-}
 
 type Position = Omit<ProgramCall, 'words' | 'pkg'>;
 

@@ -2,9 +2,10 @@ import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { strings, type JsonObject } from '../../core/json.ts';
 import { counted, listed } from '../../core/text.ts';
+import type { ConsoleCall } from '../../project/abilities/commands.ts';
 import type { Package } from '../../project/package.ts';
 import { runScript } from '../../project/php/php.ts';
-import { erasingConsequence, optionValues, type Invocation } from '../php/command-policy.ts';
+import { erasingConsequence, optionValues } from '../php/command-policy.ts';
 import { erasedBy, phpFilesIn, seederFiles } from '../php/erasures.ts';
 import { sparkPolicy } from './spark.ts';
 
@@ -32,7 +33,7 @@ const MIGRATIONS = String.raw`
   ]);`;
 
 /** What data the command would delete, if any. It asks the app, so that the answer holds for its database as it is. */
-export async function sparkLoss(app: App, pkg: Package, given: Invocation, call: Call): Promise<string | undefined> {
+export async function sparkLoss(app: App, pkg: Package, given: ConsoleCall, call: Call): Promise<string | undefined> {
   const { command, args } = given;
   if (args.includes('--help')) return undefined;
   const option = (name: string): string | undefined => optionValues(args, name).at(-1);

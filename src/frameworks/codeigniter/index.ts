@@ -15,8 +15,22 @@ export function systemFile(pkg: Folder, name: string): string | undefined {
   return pkg.first(...PACKAGES.map((framework) => inVendor(pkg, `${framework}/system/${name}`)), `system/${name}`);
 }
 
+/** Spark's banner, and the framework's frames. */
+const NOISE =
+  /^CodeIgniter v[\d.]+ Command Line Tool.*\n|^ *\d+ +(?:SYSTEMPATH\/|ROOTPATH\/spark).*\n.*\n|^ *at SYSTEMPATH\/.*\n/gm;
+/** How spark ends when it asks a question and has no stdin. */
+const UNANSWERED = /\[TypeError\]\nCodeIgniter\\CLI\\InputOutput::input[^]*/;
+
+function tidy(output: string, pkg: Folder): string {
+  return output
+    .replace(UNANSWERED, '(nobody can answer: give it as an argument)')
+    .replace(NOISE, '')
+    .replaceAll('APPPATH/', path.posix.join(pkg.dir.relative, 'app/'));
+}
+
 export const codeigniter: Framework = {
   name: 'codeigniter',
+  title: 'CodeIgniter',
   versions: '>=4.4 <5',
   target: 'backend',
   dataFolders: { beside: 'spark', paths: ['writable'] },
@@ -46,11 +60,13 @@ export const codeigniter: Framework = {
     logFiles: (pkg) => dailyLogs(pkg, 'writable/logs/log'),
   },
   errors: codeigniterErrors,
+  commands: { console: { file: 'spark', load: () => import('./console.ts'), tidy } },
   routes: () => import('./routes.ts'),
   generators: { apiRoute: () => import('./api-route.ts') },
   templates: {
     codeigniter: async () => (await import('./template.ts')).codeigniterTemplate,
     'codeigniter-react': async () => (await import('./template.ts')).codeigniterReact,
   },
+  testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),
 };

@@ -3,10 +3,11 @@ import { ToolError } from '../../core/errors.ts';
 import { clip, lines, positionAt } from '../../core/text.ts';
 import type { FoundRoute, RouteReader } from '../../project/abilities/routes.ts';
 import type { Package } from '../../project/package.ts';
-import { assertPhp, phpCommand } from '../../project/php/php.ts';
+import { compactOutput } from '../../project/php/output.ts';
+import { phpCommand } from '../../project/php/php.ts';
+import { assertPhp } from '../../servers/containers/php/place.ts';
 import { shortName } from '../../source/syntax/php-source.ts';
 import { joinPath } from '../../workflows/routes/route-path.ts';
-import { compactOutput } from '../php/console-run.ts';
 import { assertInstalled } from '../php/framework-app.ts';
 import { handlerPlace } from '../php/handler-place.ts';
 

@@ -1,6 +1,8 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
+import type { ConsoleCall, ListedCommand, AppConsole } from '../../project/abilities/commands.ts';
 import type { Package } from '../../project/package.ts';
 import { phpCommand } from '../../project/php/php.ts';
 import { listCommands } from '../php/command-list.ts';
@@ -11,7 +13,6 @@ import {
   forcedConsequence,
   isAllowed,
   optionValues,
-  type Invocation,
   type Policy,
 } from '../php/command-policy.ts';
 import { runConsole, type ConsoleResult } from '../php/console-run.ts';
@@ -49,7 +50,7 @@ function isInProduction(pkg: Package): boolean {
 }
 
 /** Spark would ask for what is missing, and nobody is there to answer. */
-function assertComplete({ command, args }: Invocation): void {
+function assertComplete({ command, args }: ConsoleCall): void {
   const hasName = args[0] !== undefined && !args[0].startsWith('-');
   const has = (option: string): boolean => optionValues(args, option).length > 0;
   if (hasName || (command === 'make:migration' && has('session')) || (command === 'db:table' && has('show'))) return;
@@ -57,14 +58,14 @@ function assertComplete({ command, args }: Invocation): void {
   if (/^(?:make:|db:seed$)/.test(command)) throw new ToolError(`${command} needs a class name as its first argument.`);
 }
 
-export function sparkInvocation(app: App, pkg: Package, line: string, given: string[] = []): Invocation {
+export function sparkInvocation(app: App, pkg: Package, line: string, given: string[] = []): ConsoleCall {
   const { command, args } = checkedInvocation(sparkPolicy(app), pkg, line, given);
   // Spark silently ignores `--name=value`.
   return { command, args: args.flatMap((arg) => /^(-[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? arg) };
 }
 
 /** What would happen, if an option or the environment needs `confirm`. */
-export function sparkConsequence(pkg: Package, invocation: Invocation): string | undefined {
+export function sparkConsequence(pkg: Package, invocation: ConsoleCall): string | undefined {
   const { command, args } = invocation;
   if (ASKS_IN_PRODUCTION.includes(command) && isInProduction(pkg)) {
     return 'roll back migrations in production (CI_ENVIRONMENT is "production" or unset)';
@@ -72,7 +73,7 @@ export function sparkConsequence(pkg: Package, invocation: Invocation): string |
   return commonConsequence(invocation) ?? (optionValues(args, 'f').length > 0 ? forcedConsequence(command) : undefined);
 }
 
-export function runSpark(app: App, pkg: Package, invocation: Invocation, call: Call): Promise<ConsoleResult> {
+export function runSpark(app: App, pkg: Package, invocation: ConsoleCall, call: Call): Promise<ConsoleResult> {
   assertComplete(invocation);
   const { command: name, args } = invocation;
   // `confirm` has answered the question that spark would ask.
@@ -81,8 +82,17 @@ export function runSpark(app: App, pkg: Package, invocation: Invocation, call: C
   return runConsole(app, pkg, { name, command, failure: FAILURE }, call);
 }
 
+function commandsIn(output: string): ListedCommand[] {
+  const unwrapped = stripVTControlCharacters(output).replace(/\r?\n {5,}/g, ' ');
+  const rows = [...unwrapped.matchAll(/^ {2}([a-z][\w:-]*)(?= |$)(.*)$/gim)];
+  return rows.map(([, name = '', description = '']) => ({ name, description: description.trim() }));
+}
+
+export const listSpark: AppConsole['list'] = (app, pkg, call) =>
+  listCommands(app, pkg, ['spark', 'list'], commandsIn, call);
+
 export async function sparkCommands(app: App, pkg: Package, call: Call): Promise<SparkCommand[]> {
-  const commands = await listCommands(app, pkg, 'spark', call);
+  const commands = await listSpark(app, pkg, call);
   const policy = sparkPolicy(app);
   return commands.map(({ name, description }) => ({
     name,

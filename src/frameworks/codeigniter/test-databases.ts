@@ -1,6 +1,7 @@
-import { optionValues, type ProgramCall } from '../../servers/script-calls.ts';
-import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
-import type { Context, TestDatabases } from '../../workflows/test-databases/framework.ts';
+import type { ProgramCall } from '../../project/abilities/commands.ts';
+import type { Context, Database, TestDatabases } from '../../project/abilities/test-databases.ts';
+import { optionValues } from '../../servers/script-calls.ts';
+import { databasesIn } from '../../workflows/test-databases/database.ts';
 import { envValue } from '../php/framework-app.ts';
 import {
   APPLY_PHPUNIT_SETTINGS,
@@ -69,7 +70,7 @@ async function groupsInUse(context: Context, run?: ProgramCall): Promise<Databas
 }
 
 /** There is no `isolate`: CodeIgniter's .env beats a real variable. */
-export const codeigniterDatabases: TestDatabases = {
+const codeigniterDatabases: TestDatabases = {
   applies: (pkg) => pkg.uses('codeigniter') && systemFile(pkg, BOOTSTRAP) !== undefined,
   testedBy: PHP_TEST_RUNNER,
   preparedBy: PREPARES,
@@ -83,3 +84,5 @@ export const codeigniterDatabases: TestDatabases = {
     return `Code names that group, as in $DBGroup = '${connection}'. Remove that, or add <env name="database.${connection}.database" value="…"/> to the PHPUnit config.`;
   },
 };
+
+export default [codeigniterDatabases];

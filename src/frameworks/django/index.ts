@@ -29,7 +29,9 @@ export const django: Framework = {
     buildCheck: (server, app) => new DjangoReload(server, app),
   },
   errors: { logFormats: [djangoTraceback] },
+  commands: { erasing: [/\b(?:manage\.py|django-admin) +(?:flush|reset_db|migrate +\w+ +zero)\b/] },
   routes: () => import('./routes.ts'),
   checkers: () => import('./tests.ts'),
+  testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),
 };

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { distFile } from '../../core/dist.ts';
 import { sourceFiles } from '../../core/source-files.ts';
+import type { ProgramCall } from '../../project/abilities/commands.ts';
+import type { Context, Database, TestDatabases, Variables } from '../../project/abilities/test-databases.ts';
 import type { Package } from '../../project/package.ts';
 import { probe } from '../../servers/booted-app.ts';
-import { optionValues, type ProgramCall } from '../../servers/script-calls.ts';
+import { optionValues } from '../../servers/script-calls.ts';
 import { object } from '../../workflows/checks/reading/report-json.ts';
-import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
-import type { Context, TestDatabases, Variables } from '../../workflows/test-databases/framework.ts';
+import { databasesIn } from '../../workflows/test-databases/database.ts';
 import { testName } from '../../workflows/test-databases/variables.ts';
 
 const PREPARES = /^(?:manage\.py|django-admin) (?:migrate|flush|loaddata|reset_db)\b/;
@@ -49,7 +50,7 @@ function pytestFacts({ pkg, words, env }: ProgramCall): object {
   };
 }
 
-export const djangoDatabases: TestDatabases = {
+const djangoDatabases: TestDatabases = {
   applies: (pkg) => pkg.uses('django'),
   testedBy: new RegExp(`${PYTEST.source}|^(?:manage\\.py|django-admin|django) test(?: |$)`),
   preparedBy: PREPARES,
@@ -91,3 +92,5 @@ export const djangoDatabases: TestDatabases = {
   advice: () =>
     "Give it no TEST NAME that is the real one, and base tests that query on django.test.TestCase or pytest-django's database.",
 };
+
+export default [djangoDatabases];

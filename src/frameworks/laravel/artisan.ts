@@ -1,17 +1,14 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
+import { tryParseJson, isObject, stringEntries, strings } from '../../core/json.ts';
 import { commandText, type Command } from '../../core/runner/command.ts';
 import type { Job } from '../../core/runner/job.ts';
 import { within } from '../../core/waiting.ts';
+import type { ConsoleCall, ListedCommand, AppConsole } from '../../project/abilities/commands.ts';
 import type { Package } from '../../project/package.ts';
 import { phpCommand } from '../../project/php/php.ts';
-import {
-  checkedInvocation,
-  commonConsequence,
-  forcedConsequence,
-  type Invocation,
-  type Policy,
-} from '../php/command-policy.ts';
+import { listCommands } from '../php/command-list.ts';
+import { checkedInvocation, commonConsequence, forcedConsequence, type Policy } from '../php/command-policy.ts';
 import { consoleResult, runConsole, type ConsoleResult } from '../php/console-run.ts';
 
 // The queue commands are named as well as covered by their group, so that their abbreviations are understood.
@@ -45,19 +42,19 @@ export function artisanPolicy(app: App): Policy {
   };
 }
 
-export function artisanInvocation(app: App, pkg: Package, command: string, args: string[] = []): Invocation {
+export function artisanInvocation(app: App, pkg: Package, command: string, args: string[] = []): ConsoleCall {
   return checkedInvocation(artisanPolicy(app), pkg, command, args);
 }
 
 /** What would happen, if an option needs `confirm`. */
-export function artisanConsequence(invocation: Invocation): string | undefined {
+export function artisanConsequence(invocation: ConsoleCall): string | undefined {
   const { command, args } = invocation;
   // -f is --factory for make:model, and --force for the other generators.
   const isForced = /^make:(?!model$)/.test(command) && args.some((arg) => /^-[a-z]*f/i.test(arg));
   return commonConsequence(invocation) ?? (isForced ? forcedConsequence(command) : undefined);
 }
 
-export function artisanCommand(pkg: Package, { command, args }: Invocation, env?: Command['env']): Command {
+export function artisanCommand(pkg: Package, { command, args }: ConsoleCall, env?: Command['env']): Command {
   // `test` hands its options on to PHPUnit, which does not know this one.
   const quiet = command === 'test' ? [] : ['--no-interaction'];
   // Wide, because artisan cuts its tables to the terminal.
@@ -71,7 +68,7 @@ export function workersOf(app: App, pkg: Package): Job[] {
   return app.runner.jobs().filter(isWorker);
 }
 
-async function startInBackground(app: App, pkg: Package, invocation: Invocation): Promise<ConsoleResult> {
+async function startInBackground(app: App, pkg: Package, invocation: ConsoleCall): Promise<ConsoleResult> {
   const command = artisanCommand(pkg, invocation);
   const twin = app.runner
     .jobs()
@@ -86,7 +83,7 @@ async function startInBackground(app: App, pkg: Package, invocation: Invocation)
   return { ...consoleResult(pkg, invocation.command, job), hint };
 }
 
-export async function runArtisan(app: App, pkg: Package, invocation: Invocation, call: Call): Promise<ConsoleResult> {
+export async function runArtisan(app: App, pkg: Package, invocation: ConsoleCall, call: Call): Promise<ConsoleResult> {
   const { command: name, args } = invocation;
   if (LONG_RUNNING.test(name) && !args.some((arg) => ENDS_BY_ITSELF.includes(arg))) {
     return startInBackground(app, pkg, invocation);
@@ -100,3 +97,20 @@ export async function runArtisan(app: App, pkg: Package, invocation: Invocation,
   if (!/APPLICATION IN PRODUCTION/i.test(result.output)) return result;
   return { ...result, hint: 'The app is in production. If that is meant, add --force and confirm: true.' };
 }
+
+function commandsIn(output: string): ListedCommand[] {
+  // PHP prints its notices before the JSON.
+  const list = tryParseJson(output.slice(output.indexOf('{"'), output.lastIndexOf('}') + 1));
+  const commands = isObject(list) && Array.isArray(list.commands) ? list.commands.filter(isObject) : [];
+  return commands
+    .filter(({ hidden }) => !hidden)
+    .flatMap((command) => {
+      const { name, description = '' } = stringEntries(command);
+      // Its usage is the synopsis, then any examples and aliases.
+      const aliases = strings(command.usage).filter((usage) => !usage.includes(' ') && usage !== name);
+      return name ? [{ name, description, aliases }] : [];
+    });
+}
+
+export const listArtisan: AppConsole['list'] = (app, pkg, call) =>
+  listCommands(app, pkg, ['artisan', 'list', '--format=json'], commandsIn, call);

@@ -2,12 +2,12 @@ import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { strings, type JsonObject } from '../../core/json.ts';
 import { counted, listed } from '../../core/text.ts';
+import type { ConsoleCall } from '../../project/abilities/commands.ts';
 import type { Package } from '../../project/package.ts';
 import { runScript } from '../../project/php/php.ts';
-import { listCommands } from '../php/command-list.ts';
-import { abbreviates, erasingConsequence, isAllowed, optionValues, type Invocation } from '../php/command-policy.ts';
+import { abbreviates, erasingConsequence, isAllowed, optionValues } from '../php/command-policy.ts';
 import { erasedBy, phpFilesIn, seederFiles } from '../php/erasures.ts';
-import { artisanPolicy } from './artisan.ts';
+import { artisanPolicy, listArtisan } from './artisan.ts';
 import { bootCode } from './boot.ts';
 
 /** Chooses migrations as the migrate and migrate:rollback commands do. */
@@ -38,7 +38,7 @@ async function realName(app: App, pkg: Package, given: string, call: Call): Prom
   const known = [...policy.allowed, ...Object.keys(policy.destructive)].map((name) => ({ name, aliases: [] }));
   const isOurs = known.some(({ name }) => name === given) && !app.settings.allowArtisan.includes(given);
   const asksApp = !isOurs && !given.startsWith('make:') && isAllowed(policy, given);
-  const commands = asksApp ? await listCommands(app, pkg, 'artisan', call) : known;
+  const commands = asksApp ? await listArtisan(app, pkg, call) : known;
   const meant = (fits: (name: string) => boolean): string[] =>
     commands.filter(({ name, aliases = [] }) => [name, ...aliases].some(fits)).map(({ name }) => name);
   const [exact] = meant((name) => name === given);
@@ -47,7 +47,7 @@ async function realName(app: App, pkg: Package, given: string, call: Call): Prom
 }
 
 /** What data the command would delete, if any. It asks the app, so that the answer holds for its database as it is. */
-export async function artisanLoss(app: App, pkg: Package, given: Invocation, call: Call): Promise<string | undefined> {
+export async function artisanLoss(app: App, pkg: Package, given: ConsoleCall, call: Call): Promise<string | undefined> {
   const { args } = given;
   if (args.includes('--help') || args.includes('-h')) return undefined;
   const command = await realName(app, pkg, given.command, call);

@@ -9,6 +9,7 @@ const ROUTER = 'laravel/framework/src/Illuminate/Foundation/resources/server.php
 
 export const laravel: Framework = {
   name: 'laravel',
+  title: 'Laravel',
   versions: '>=10 <14',
   target: 'backend',
   fileKinds: { template: ['.blade.php'] },
@@ -38,11 +39,21 @@ export const laravel: Framework = {
       dailyLogs(pkg, 'storage/logs/laravel').concat(pkg.workspace.find('storage/logs/laravel.log', pkg.dir) ?? []),
   },
   errors: laravelErrors,
+  commands: {
+    console: {
+      file: 'artisan',
+      load: () => import('./console.ts'),
+      tidy: (output) => output.replace(/^ *\d+ +artisan:.*\n.*\n/gm, ''),
+    },
+    erasing: [/\bsail\b.* down\b.* (?:-v|--volumes)\b/],
+  },
+  checkers: () => import('./build.ts'),
   routes: () => import('./routes.ts'),
   generators: { apiRoute: () => import('./api-route.ts') },
   templates: {
     laravel: async () => (await import('./template.ts')).laravelTemplate,
     'laravel-react': async () => (await import('./template.ts')).laravelReact,
   },
+  testDatabases: () => import('./test-isolation.ts'),
   image: () => import('./image.ts'),
 };

@@ -1,12 +1,13 @@
 import { ToolError } from '../../core/errors.ts';
 import { strings, type JsonObject } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
+import type { ProgramCall } from '../../project/abilities/commands.ts';
+import type { Context, Database, Shared, TestDatabases, Variables } from '../../project/abilities/test-databases.ts';
 import type { Package } from '../../project/package.ts';
 import { inVendor } from '../../project/php/composer-packages.ts';
-import { optionValues, type ProgramCall } from '../../servers/script-calls.ts';
+import { optionValues } from '../../servers/script-calls.ts';
 import { objects } from '../../workflows/checks/reading/report-json.ts';
-import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
-import type { Context, Shared, TestDatabases, Variables } from '../../workflows/test-databases/framework.ts';
+import { databasesIn } from '../../workflows/test-databases/database.ts';
 import { envFileVariables, movedVariables, standInText } from '../../workflows/test-databases/variables.ts';
 import { envValue } from '../php/framework-app.ts';
 import {
@@ -113,7 +114,7 @@ function variablesFor(pkg: Package, shared: Shared): Variables {
   return movedVariables(pkg, others, shared);
 }
 
-export const laravelDatabases: TestDatabases = {
+const laravelDatabases: TestDatabases = {
   applies: (pkg) => pkg.uses('laravel') && pkg.has(inVendor(pkg, 'autoload.php')),
   testedBy: new RegExp(`${PHP_TEST_RUNNER.source}|^artisan (?:-\\S+ )*(?:test|dusk(?::fails)?)(?: |$)`),
   preparedBy: PREPARES,
@@ -163,3 +164,5 @@ export const laravelDatabases: TestDatabases = {
     return `Set ${variables} in the PHPUnit config; config/database.php must take it from env()${cached}.`;
   },
 };
+
+export default [laravelDatabases];

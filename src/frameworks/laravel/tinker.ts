@@ -8,9 +8,9 @@ import { clip, lines } from '../../core/text.ts';
 import { phpFrames } from '../../errors/frames/php.ts';
 import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
 import type { Package } from '../../project/package.ts';
+import { compactOutput } from '../../project/php/output.ts';
 import { runScript } from '../../project/php/php.ts';
 import { PhpSource } from '../../source/syntax/php-source.ts';
-import { compactOutput } from '../php/console-run.ts';
 import { bootCode } from './boot.ts';
 import { readOnlyGuard } from './read-only.ts';
 

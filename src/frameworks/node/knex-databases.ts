@@ -1,8 +1,8 @@
+import type { Context, Database, TestDatabases, Variables } from '../../project/abilities/test-databases.ts';
 import { jsonLines, text } from '../../workflows/checks/reading/report-json.ts';
-import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
-import type { Context, TestDatabases, Variables } from '../../workflows/test-databases/framework.ts';
+import { databasesIn } from '../../workflows/test-databases/database.ts';
 import { databaseAt } from '../../workflows/test-databases/variables.ts';
-import { NODE_TEST_RUNNER } from './test-databases.ts';
+import { NODE_TEST_RUNNER, nodeDatabases } from './test-databases.ts';
 
 const KNEXFILES = ['knexfile.js', 'knexfile.cjs', 'knexfile.mjs'];
 
@@ -28,10 +28,13 @@ async function databasesOf({ app, pkg, call }: Context, env: Variables): Promise
   });
 }
 
-export const knexDatabases: TestDatabases = {
+const knexDatabases: TestDatabases = {
   applies: (pkg) => pkg.first(...KNEXFILES) !== undefined,
   testedBy: NODE_TEST_RUNNER,
   ofDevelopment: (context) => databasesOf(context, { NODE_ENV: 'development' }),
   ofTests: (context, { env }) => databasesOf(context, { ...env, NODE_ENV: env.NODE_ENV ?? 'test' }),
   advice: () => 'Give the test entry of the knexfile another connection.',
 };
+
+/** A knexfile is read last, with the variables that `nodeDatabases` may have changed. */
+export default [nodeDatabases, knexDatabases];

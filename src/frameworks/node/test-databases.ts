@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { sourceFiles } from '../../core/source-files.ts';
+import type { ProgramCall } from '../../project/abilities/commands.ts';
+import type { Database, TestDatabases, Variables } from '../../project/abilities/test-databases.ts';
 import type { Package } from '../../project/package.ts';
-import { optionValues, type ProgramCall } from '../../servers/script-calls.ts';
-import { isSameDatabase, type Database } from '../../workflows/test-databases/database.ts';
-import type { TestDatabases, Variables } from '../../workflows/test-databases/framework.ts';
-import { BROWSER_TESTS, isTestScript } from '../../workflows/test-databases/suites.ts';
+import { optionValues } from '../../servers/script-calls.ts';
+import { BROWSER_TESTS, isTestScript } from '../../servers/test-suites.ts';
+import { isSameDatabase } from '../../workflows/test-databases/database.ts';
 import { databaseAt, envFileVariables, movedUrl, standInText } from '../../workflows/test-databases/variables.ts';
 
 // A Node app has no one place that names its database. What can be known is the URL that its variables hold.

@@ -1,23 +1,16 @@
 import { ToolError } from '../../core/errors.ts';
-import { assertInertArgs, type Command } from '../../core/runner/command.ts';
+import { assertInertArgs } from '../../core/runner/command.ts';
 import { clip, didYouMean } from '../../core/text.ts';
+import type { ConsoleCall } from '../../project/abilities/commands.ts';
 import type { Package } from '../../project/package.ts';
-import type { ConsoleName } from './command-list.ts';
 
 /** Which commands of a framework's console may run. */
 export interface Policy {
-  console: ConsoleName;
+  console: string;
   /** Names, and groups such as `make:*`. */
   allowed: string[];
   /** Commands that need `confirm`, each with what it would do. */
   destructive: Record<string, string>;
-}
-
-export interface Invocation {
-  command: string;
-  args: string[];
-  /** What a script that calls it sets. */
-  env?: Command['env'];
 }
 
 const HARMLESS_ENVIRONMENT = /^(?:local|dev|development|test|testing)$/;
@@ -65,10 +58,10 @@ function assertStaysInside(pkg: Package, args: string[]): void {
 }
 
 /** Refuses what is not allowed. `line` may hold arguments too, as people type it: `make:model Post -m`. */
-export function checkedInvocation(policy: Policy, pkg: Package, line: string, more: string[]): Invocation {
+export function checkedInvocation(policy: Policy, pkg: Package, line: string, more: string[]): ConsoleCall {
   assertInertArgs([line, ...more]);
   const [given = '', ...inline] = line
-    .replace(/^\s*(?:php +)?(?:artisan|spark) +/, '')
+    .replace(new RegExp(`^\\s*(?:php +)?${policy.console} +`), '')
     .trim()
     .split(/\s+/);
   const invocation = { command: fullName(policy, given), args: [...inline, ...more] };
@@ -93,7 +86,7 @@ export function erasingConsequence({ destructive }: Policy, command: string): st
 }
 
 /** What would happen, if an option that both consoles share needs `confirm`. */
-export function commonConsequence({ command, args }: Invocation): string | undefined {
+export function commonConsequence({ command, args }: ConsoleCall): string | undefined {
   const environment = optionValues(args, 'env').find((name) => !HARMLESS_ENVIRONMENT.test(name));
   if (environment !== undefined) return `run ${command} against the environment "${environment}"`;
   return optionValues(args, 'force').length > 0 ? forcedConsequence(command) : undefined;

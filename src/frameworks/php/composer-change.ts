@@ -7,8 +7,8 @@ import { composer } from '../../project/ecosystems/composer.ts';
 import { Folder } from '../../project/folder.ts';
 import type { Package } from '../../project/package.ts';
 import { composerVersion, isInstalled } from '../../project/php/composer-packages.ts';
-import { assertPhp } from '../../project/php/php.ts';
 import { folderList, Project } from '../../project/project.ts';
+import { assertPhp } from '../../servers/containers/php/place.ts';
 
 export interface ComposerChange {
   packages: { name: string; version?: string }[];

@@ -4,6 +4,7 @@ import type { Call } from '../../core/call.ts';
 import type { Command } from '../../core/runner/command.ts';
 import type { Job } from '../../core/runner/job.ts';
 import type { Package } from '../../project/package.ts';
+import { compactOutput } from '../../project/php/output.ts';
 import { Revisions } from '../../source/revisions/revisions.ts';
 
 export interface ConsoleResult {
@@ -30,30 +31,6 @@ interface ConsoleRun {
 
 /** Also ends a command that asks the same question for ever. */
 const MAX_OUTPUT_BYTES = 8 * 1024 * 1024;
-const NOISE = /^\s*$|^\+[-+]+\+$|^CodeIgniter v[\d.]+ Command Line Tool|^stty: /;
-/** A numbered frame of a library, with the call under it. */
-const LIBRARY_FRAME = /^ *\d+ +(?:\S*vendor\/|SYSTEMPATH\/|ROOTPATH\/spark|artisan:|\[internal).*\n.*\n/gm;
-
-/** The code around a line of a library, and that around the marked line of the app's own. */
-const CODE_FRAME =
-  /^ *at \S*vendor\/.*\n(?:.*▕.*\n)*|^ *\d+▕.*\n|^ *(?:\+\d+ vendor frames|Backtrace:|at SYSTEMPATH\/.*) *\n/gm;
-/** How spark ends when it asks a question and has no stdin. */
-const UNANSWERED = /\[TypeError\]\nCodeIgniter\\CLI\\InputOutput::input[^]*/;
-
-/** Without the dots, rules, padding and library frames that serve a terminal. */
-export function compactOutput(pkg: Package, output: string[]): string {
-  return `${output.filter((line) => !NOISE.test(line)).join('\n')}\n`
-    .replace(UNANSWERED, '(nobody can answer: give it as an argument)')
-    .replace(LIBRARY_FRAME, '')
-    .replace(CODE_FRAME, '')
-    .replaceAll(pkg.workspace.root.absolute + path.sep, '')
-    .replaceAll('APPPATH/', path.posix.join(pkg.dir.relative, 'app/'))
-    .replace(/ \.{3,}(?= |$)/gm, ' ')
-    .replace(/ {2,}\|/g, ' |')
-    .replace(/^ +| +$/gm, '')
-    .replace(/ {3,}/g, '  ')
-    .trim();
-}
 
 export function consoleResult(pkg: Package, command: string, job: Job): ConsoleResult {
   const { id: processId, status, state, ending } = job;

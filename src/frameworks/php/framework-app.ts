@@ -4,8 +4,8 @@ import { envFileValue } from '../../core/secrets/env-file.ts';
 import type { Folder } from '../../project/folder.ts';
 import type { Package } from '../../project/package.ts';
 import { inVendor } from '../../project/php/composer-packages.ts';
-import { assertPhp } from '../../project/php/php.ts';
 import { folderList, Project } from '../../project/project.ts';
+import { assertPhp } from '../../servers/containers/php/place.ts';
 
 const TITLES = { laravel: 'Laravel', codeigniter: 'CodeIgniter' };
 

@@ -4,18 +4,18 @@ import type { JsonObject } from '../../core/json.ts';
 import { unescaped } from '../../core/markup.ts';
 import { sourceFiles } from '../../core/source-files.ts';
 import { literalPattern } from '../../core/text.ts';
+import type { ProgramCall } from '../../project/abilities/commands.ts';
+import type { Context, Variables } from '../../project/abilities/test-databases.ts';
 import type { Package } from '../../project/package.ts';
 import { answerOf, runScript } from '../../project/php/php.ts';
-import { optionValues, type ProgramCall } from '../../servers/script-calls.ts';
+import { optionValues } from '../../servers/script-calls.ts';
+import { PHPUNIT_CONFIGS } from '../../workflows/checks/checkers/php/setup.ts';
 import { parseXml } from '../../workflows/checks/reading/junit.ts';
 import { object, objects, text } from '../../workflows/checks/reading/report-json.ts';
-import type { Context, Variables } from '../../workflows/test-databases/framework.ts';
 
 // What the PHP frameworks share in finding out which database their tests would use.
 
 export const PHP_TEST_RUNNER = /^(?:(?:simple-)?phpunit|pest|paratest|infection)(?: |$)/;
-/** In the order in which PHPUnit looks for them. */
-export const PHPUNIT_CONFIGS = ['phpunit.xml', 'phpunit.dist.xml', 'phpunit.xml.dist'];
 
 export interface PhpunitConfig {
   /** The file's path from the package. */

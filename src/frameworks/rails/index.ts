@@ -37,7 +37,14 @@ export const rails: Framework = {
     logFiles: (pkg) => [pkg.workspace.find('log/development.log', pkg.dir) ?? []].flat(),
   },
   errors: { logFormats: [railsException], entryPoints: /(?:^|\/)config\/environment\.rb$/ },
+  commands: {
+    erasing: [
+      /\b(?:rails|rake)\b.* db:(?:drop|reset|purge|rollback|truncate_all|setup|schema:load|seed:replant|migrate:(?:reset|redo|down))\b/,
+    ],
+    testSetting: /\bRAILS_ENV=test\b/,
+  },
   routes: () => import('./routes.ts'),
   checkers: () => import('./tests.ts'),
+  testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),
 };

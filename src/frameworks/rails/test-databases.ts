@@ -1,7 +1,7 @@
+import type { Context, Database, Shared, TestDatabases, Variables } from '../../project/abilities/test-databases.ts';
 import { probe } from '../../servers/booted-app.ts';
 import { object } from '../../workflows/checks/reading/report-json.ts';
-import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
-import type { Context, Shared, TestDatabases, Variables } from '../../workflows/test-databases/framework.ts';
+import { databasesIn } from '../../workflows/test-databases/database.ts';
 import { envFileVariables, movedVariables, standInText } from '../../workflows/test-databases/variables.ts';
 
 const PREPARES = /^(?:rails|rake) (?:\S+ )*?db:(?!create|version|migrate:status|schema:dump)/;
@@ -11,7 +11,7 @@ async function databasesOf({ app, pkg, call }: Context, env: Variables): Promise
   return databases === undefined ? undefined : databasesIn(pkg, databases);
 }
 
-export const railsDatabases: TestDatabases = {
+const railsDatabases: TestDatabases = {
   applies: (pkg) => pkg.uses('rails'),
   testedBy:
     /^(?:(?:rails|rake) (?:\S+ )*?(?:t|test|spec)(?::\S+)?|rake$|rspec|parallel_(?:rspec|test)|cucumber|\S+_test\.rb)(?: |$)/,
@@ -53,3 +53,5 @@ export const railsDatabases: TestDatabases = {
       ? 'Run that command with RAILS_ENV=test.'
       : 'Name another under test in config/database.yml. A DATABASE_URL beats that file, so give the tests their own url: there.',
 };
+
+export default [railsDatabases];

@@ -39,6 +39,8 @@ export const symfony: Framework = {
     servesPages: (pkg) => pkg.dir.relative === '.' || pkg.has('templates'),
   },
   errors: { logFormats: [notFound, dumpedError], entryPoints: /(?:^|[\\/])(?:public[\\/]index\.php|bin[\\/]console)$/ },
+  commands: { erasing: [/\bconsole +d\w*:(?:[ds]\w*:dr?o?p?|f\w*:l\w*(?!.*--append))(?: |$)/] },
   routes: () => import('./routes.ts'),
+  testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),
 };

@@ -1,9 +1,9 @@
 import type { JsonObject } from '../../core/json.ts';
+import type { Context, Database, TestDatabases, Variables } from '../../project/abilities/test-databases.ts';
 import { inVendor, isInstalled } from '../../project/php/composer-packages.ts';
 import { phpString } from '../../project/php/php.ts';
 import { optionValues } from '../../servers/script-calls.ts';
-import { databasesIn, type Database } from '../../workflows/test-databases/database.ts';
-import type { Context, TestDatabases, Variables } from '../../workflows/test-databases/framework.ts';
+import { databasesIn } from '../../workflows/test-databases/database.ts';
 import { envFileVariables, movedVariables, standInText } from '../../workflows/test-databases/variables.ts';
 import { APPLY_PHPUNIT_SETTINGS, askPhp, PHP_TEST_RUNNER, phpunitConfig } from '../php/test-environment.ts';
 
@@ -51,7 +51,7 @@ async function ask(context: Context, input: JsonObject, env?: Variables): Promis
   return databases === undefined ? undefined : databasesIn(context.pkg, databases);
 }
 
-export const symfonyDatabases: TestDatabases = {
+const symfonyDatabases: TestDatabases = {
   applies: (pkg) => pkg.uses('symfony') && isInstalled(pkg, 'doctrine/doctrine-bundle'),
   testedBy: PHP_TEST_RUNNER,
   preparedBy: PREPARES,
@@ -94,3 +94,5 @@ export const symfonyDatabases: TestDatabases = {
       : 'Set dbname_suffix under when@test in config/packages/doctrine.yaml, and APP_ENV=test in the PHPUnit config.';
   },
 };
+
+export default [symfonyDatabases];

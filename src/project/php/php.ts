@@ -3,12 +3,10 @@ import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { isObject, tryParseJson, type JsonObject } from '../../core/json.ts';
 import type { Command } from '../../core/runner/command.ts';
-import { programNotFound, searchPath } from '../../core/runner/programs.ts';
 import type { Finished } from '../../core/runner/runner.ts';
 import { clip, lines } from '../../core/text.ts';
-import { compactOutput } from '../../frameworks/php/console-run.ts';
-import { phpComposeFiles } from '../../servers/containers/php/place.ts';
 import type { Package } from '../package.ts';
+import { compactOutput } from './output.ts';
 
 const MAX_SCRIPT_OUTPUT = 4 * 1024 * 1024;
 const RESULT_MARK = '@@web-dev-mcp-result@@';
@@ -21,10 +19,6 @@ export function phpCommand(pkg: Package, args: string[], env?: Command['env']): 
 /** Our own PHP as a plain command, for where there is no stdin. The code travels in a variable. */
 export function inlineCommand(pkg: Package, code: string, args: string[], env?: Command['env']): Command {
   return phpCommand(pkg, ['-r', "eval(getenv('PHP_INLINE_CODE'));", '--', ...args], { ...env, PHP_INLINE_CODE: code });
-}
-
-export function assertPhp(app: App, pkg: Package): void {
-  if (!app.runner.which('php') && !phpComposeFiles(app, pkg.dir)) throw programNotFound('php', searchPath());
 }
 
 /** A single-quoted PHP literal, in which any text stays text. */

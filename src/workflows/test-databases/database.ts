@@ -1,26 +1,9 @@
 import path from 'node:path';
 import { statOf } from '../../core/files.ts';
 import { destinationOf } from '../../core/workspace.ts';
+import type { Database } from '../../project/abilities/test-databases.ts';
 import type { Package } from '../../project/package.ts';
 import { objects } from '../checks/reading/report-json.ts';
-
-/** Where one connection of an app leads. */
-export interface Database {
-  /** What the app calls the connection. */
-  connection: string;
-  /** `sqlite`, `mysql`, `postgres`, or the app's own word for another. */
-  kind: string;
-  /** The name on its server, or for SQLite the absolute path. */
-  name: string;
-  host: string;
-  /** Absent for a socket, which may be that of any local server. */
-  port?: string;
-  /** PostgreSQL's, where it is not `public`. */
-  schema?: string;
-  isDefault: boolean;
-  /** The settings that name it, where an app may have several. */
-  source?: string;
-}
 
 const KINDS = { sqlite: /sqlite/i, mysql: /mysql|maria|trilogy/i, postgres: /postg|pgsql/i, mongodb: /mongo/i };
 const USUAL_PORTS: Record<string, string> = { mysql: '3306', postgres: '5432', mongodb: '27017' };

@@ -3,13 +3,13 @@ import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import type { Command, Safeguard } from '../../core/runner/command.ts';
 import { clip } from '../../core/text.ts';
-import { callsOf, type ProgramCall } from '../../servers/script-calls.ts';
+import type { ProgramCall } from '../../project/abilities/commands.ts';
+import type { Context, Database, TestDatabases, Variables } from '../../project/abilities/test-databases.ts';
+import { callsOf } from '../../servers/script-calls.ts';
+import { suitesAmong, type Suite } from '../../servers/test-suites.ts';
 import { allCheckers } from '../checks/checkers/index.ts';
-import { databaseText, isSameDatabase, type Database } from './database.ts';
-import type { Context, TestDatabases, Variables } from './framework.ts';
-import { TEST_DATABASES } from './index.ts';
+import { databaseText, isSameDatabase } from './database.ts';
 import { Scratch } from './scratch.ts';
-import { suitesAmong, type Suite } from './suites.ts';
 
 interface Clash {
   database: Database;
@@ -86,7 +86,7 @@ async function secure(context: Context, suite: Suite, env: Variables, scratch: S
 
 /** The Runner's guard: whatever command runs tests, they get a database of their own or do not start. */
 export async function guardTestDatabases(app: App, command: Command, call?: Call): Promise<Safeguard | undefined> {
-  const suites = suitesAmong(await callsOf(app, command), TEST_DATABASES, await allCheckers(app));
+  const suites = await suitesAmong(app, await callsOf(app, command), await allCheckers(app));
   if (suites.length === 0) return undefined;
   const scratch = new Scratch();
   const env = { ...command.env };

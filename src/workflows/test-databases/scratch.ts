@@ -3,9 +3,8 @@ import { copyFile, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { statOf } from '../../core/files.ts';
+import type { Database, Shared } from '../../project/abilities/test-databases.ts';
 import type { Package } from '../../project/package.ts';
-import type { Database } from './database.ts';
-import type { Shared } from './framework.ts';
 
 /** The SQLite files that stand in for development databases during one run. */
 export class Scratch {

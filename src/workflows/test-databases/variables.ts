@@ -1,8 +1,8 @@
 import { envEntries } from '../../core/secrets/env-file.ts';
+import type { Database, Shared, Variables } from '../../project/abilities/test-databases.ts';
 import type { Package } from '../../project/package.ts';
 import { withVariables } from '../../servers/shell-words.ts';
-import { databasesIn, isSameDatabase, type Database } from './database.ts';
-import type { Shared, Variables } from './framework.ts';
+import { databasesIn, isSameDatabase } from './database.ts';
 
 // Databases that a variable names, by a URL or plainly.
 

@@ -3,10 +3,11 @@ import type { App } from '../../../core/app.ts';
 import type { Call } from '../../../core/call.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { textOf } from '../../../core/files.ts';
-import { findOnPath, foldersOnPath } from '../../../core/runner/programs.ts';
+import { findOnPath, foldersOnPath, programNotFound, searchPath } from '../../../core/runner/programs.ts';
 import { listed } from '../../../core/text.ts';
 import { destinationOf, isInside, type WorkspacePath } from '../../../core/workspace.ts';
 import { Folder } from '../../../project/folder.ts';
+import type { Package } from '../../../project/package.ts';
 import { ComposeFiles } from '../compose/files.ts';
 import type { ComposeModel, ComposeService } from '../compose/model.ts';
 
@@ -82,4 +83,8 @@ export async function phpPlace(app: App, dir: WorkspacePath, call?: Call): Promi
 export function hostMayRun(app: App, program: string): boolean {
   const { phpRuns, phpService } = app.settings;
   return phpRuns === 'auto' && phpService === undefined && app.runner.which(program) !== undefined;
+}
+
+export function assertPhp(app: App, pkg: Package): void {
+  if (!app.runner.which('php') && !phpComposeFiles(app, pkg.dir)) throw programNotFound('php', searchPath());
 }

@@ -5,9 +5,12 @@ import { phpError } from '../../../../errors/logs/php.ts';
 import type { CheckContext, Finding } from '../../../../project/abilities/checker.ts';
 import type { Package } from '../../../../project/package.ts';
 import { composerVersion, inVendor } from '../../../../project/php/composer-packages.ts';
-import { assertPhp, phpCommand } from '../../../../project/php/php.ts';
+import { phpCommand } from '../../../../project/php/php.ts';
+import { assertPhp } from '../../../../servers/containers/php/place.ts';
 
 export const PHP_FILES = /\.php$/;
+/** In the order in which PHPUnit looks for them. */
+export const PHPUNIT_CONFIGS = ['phpunit.xml', 'phpunit.dist.xml', 'phpunit.xml.dist'];
 
 export function declares(pkg: Package, ...names: string[]): boolean {
   return names.some((name) => composerVersion(pkg, name) !== undefined);

@@ -1,19 +1,20 @@
 import type { Command } from '../../../../core/runner/command.ts';
 import { phpFrames } from '../../../../errors/frames/php.ts';
-import { bladeLine } from '../../../../frameworks/laravel/blade-lines.ts';
 import type { CheckContext, Checker, Findings, Outcome } from '../../../../project/abilities/checker.ts';
 import type { Package } from '../../../../project/package.ts';
 import { inVendor } from '../../../../project/php/composer-packages.ts';
-import { assertPhp, inlineCommand, phpString } from '../../../../project/php/php.ts';
+import { inlineCommand, phpString } from '../../../../project/php/php.ts';
+import { assertPhp } from '../../../../servers/containers/php/place.ts';
 import { jsonLines, number, text } from '../../reading/report-json.ts';
 import { fatalFindings, PHP_FILES } from './setup.ts';
 
 /**
- * PHP's own parser over every file in one process, where `php -l` takes one for each. Blade templates are set aside
+ * PHP's own parser over every file in one process, where `php -l` takes one for each. Templates are set aside
  * in `$templates`, and `$check` can parse what they compile to.
  */
 function parsingCode(pkg: Package): string {
   const skipped = [inVendor(pkg, '.'), 'build', ...pkg.stacks.flatMap(({ stack }) => stack.dataFolders?.paths ?? [])];
+  const templates = pkg.workspace.kinds.endings('template').filter((ending) => ending.endsWith('.php'));
   return String.raw`
     [$failed, $templates] = [false, []];
     $report = function (array $problem) use (&$failed) {
@@ -29,7 +30,7 @@ function parsingCode(pkg: Package): string {
     };
     $skipped = [${skipped.map(phpString).join(', ')}];
     $visit = function (string $path) use (&$visit, &$templates, $check, $skipped) {
-      if (substr($path, -10) === '.blade.php') return $templates[] = $path;
+      foreach ([${templates.map(phpString).join(', ')}] as $end) if (substr($path, -strlen($end)) === $end) return $templates[] = $path;
       if (!is_dir($path)) return substr($path, -4) === '.php' ? $check($path, (string) file_get_contents($path)) : null;
       foreach (scandir($path) as $name) {
         $child = $path === '.' ? $name : "$path/$name";
@@ -46,10 +47,14 @@ export function syntaxCommand({ app, pkg, files }: CheckContext, then = '', env?
   return inlineCommand(pkg, `${parsingCode(pkg)} if (!$failed) { ${then} } exit($failed ? 1 : 0);`, files, env);
 }
 
-export function readSyntax(pkg: Package, { output, stdout }: Outcome): Findings {
+/** `templateLine` gives the line of a template for a line of what it compiled to. */
+export function readSyntax(
+  { output, stdout }: Outcome,
+  templateLine?: (file: string, compiled: string, line: number) => number | undefined,
+): Findings {
   const findings = jsonLines(stdout).map((problem) => {
     const [file = '', line = 1, compiled] = [text(problem.file), number(problem.line), text(problem.compiled)];
-    const place = { file, line: compiled ? bladeLine(pkg.text(file) ?? '', compiled, line) : line };
+    const place = { file, line: compiled ? templateLine?.(file, compiled, line) : line };
     const trace = text(problem.trace);
     return {
       ...place,
@@ -70,6 +75,6 @@ export const phpSyntax: Checker = {
     label: 'PHP syntax',
     commands: [syntaxCommand(context)],
     readsStdout: true,
-    read: (outcome) => readSyntax(context.pkg, outcome),
+    read: readSyntax,
   }),
 };

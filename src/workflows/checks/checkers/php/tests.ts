@@ -1,11 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { textOf } from '../../../../core/files.ts';
-import { PHPUNIT_CONFIGS } from '../../../../frameworks/php/test-environment.ts';
 import type { CheckContext, Checker, Findings, Outcome, Plan } from '../../../../project/abilities/checker.ts';
 import type { Package } from '../../../../project/package.ts';
 import { launch } from '../../launch.ts';
 import { readJUnit } from '../../reading/junit.ts';
-import { declares, fatalFindings, PHP_FILES, tool } from './setup.ts';
+import { declares, fatalFindings, PHP_FILES, tool, PHPUNIT_CONFIGS } from './setup.ts';
 import { comparisonsIn, phpTestFinding } from './test-failure.ts';
 
 const MAX_LOG_BYTES = 128 * 1024 * 1024;

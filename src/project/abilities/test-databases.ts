@@ -1,9 +1,26 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import type { Command } from '../../core/runner/command.ts';
-import type { Package } from '../../project/package.ts';
-import type { ProgramCall } from '../../servers/script-calls.ts';
-import type { Database } from './database.ts';
+import type { Package } from '../package.ts';
+import type { ProgramCall } from './commands.ts';
+
+/** Where one connection of an app leads. */
+export interface Database {
+  /** What the app calls the connection. */
+  connection: string;
+  /** `sqlite`, `mysql`, `postgres`, or the app's own word for another. */
+  kind: string;
+  /** The name on its server, or for SQLite the absolute path. */
+  name: string;
+  host: string;
+  /** Absent for a socket, which may be that of any local server. */
+  port?: string;
+  /** PostgreSQL's, where it is not `public`. */
+  schema?: string;
+  isDefault: boolean;
+  /** The settings that name it, where an app may have several. */
+  source?: string;
+}
 
 export type Variables = NonNullable<Command['env']>;
 

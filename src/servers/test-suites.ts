@@ -1,9 +1,11 @@
-import { ToolError } from '../../core/errors.ts';
-import { clip } from '../../core/text.ts';
-import type { Checker } from '../../project/abilities/checker.ts';
-import type { Package, Script } from '../../project/package.ts';
-import type { ProgramCall } from '../../servers/script-calls.ts';
-import type { TestDatabases } from './framework.ts';
+import type { App } from '../core/app.ts';
+import { ToolError } from '../core/errors.ts';
+import { clip } from '../core/text.ts';
+import type { Checker } from '../project/abilities/checker.ts';
+import type { ProgramCall } from '../project/abilities/commands.ts';
+import type { TestDatabases } from '../project/abilities/test-databases.ts';
+import { loadAll, Frameworks } from '../project/framework.ts';
+import type { Package, Script } from '../project/package.ts';
 
 /** The calls of one command that test one app, or prepare its database for that. */
 export interface Suite {
@@ -66,7 +68,9 @@ function suiteOf(
   return [{ pkg, framework, runs: [...preparations, ...tests], otherWork: other && `\`${clip(textOf(other), 60)}\`` }];
 }
 
-export function suitesAmong(calls: ProgramCall[], frameworks: TestDatabases[], checkers: Checker[]): Suite[] {
+/** A call of one of the `checkers` is not taken for tests in hiding. */
+export async function suitesAmong(app: App, calls: ProgramCall[], checkers: Checker[] = []): Promise<Suite[]> {
+  const frameworks = await loadAll(app.use(Frameworks).facts(({ testDatabases }) => testDatabases));
   const patterns = [
     ...frameworks.flatMap((one) => [one.testedBy, one.preparedBy ?? []].flat()),
     ...checkers.flatMap((one) => one.invokedBy ?? []),

@@ -1,0 +1,13 @@
+import type { Framework } from '../../project/framework.ts';
+
+/** What holds for any Node app and its database libraries. */
+export const node: Framework = {
+  name: 'node',
+  commands: {
+    erasing: [
+      /\bprisma +(?:migrate +reset|db +push\b.*--(?:force-reset|accept-data-loss))/,
+      /\b(?:knex|sequelize(?:-cli)?|typeorm[\w-]*|mikro-orm|ace)\b.* (?:migrat\w+:(?:rollback|down|revert|fresh|refresh|reset)|db:(?:drop|wipe|truncate|migrate:undo|seed:undo)|schema:(?:drop|fresh))\b/,
+    ],
+  },
+  testDatabases: () => import('./knex-databases.ts'),
+};
