@@ -30,6 +30,13 @@ const LIBRARIES_APART = {
   'undici/lib/dispatcher/pool.js': 'undici-pool',
   'php-parser': 'php-parser',
   yaml: 'yaml',
+  diff: 'diff',
+  'fast-xml-parser': 'fast-xml-parser',
+  pngjs: 'pngjs',
+  semver: 'semver',
+  'tar-stream': 'tar-stream',
+  execa: 'execa',
+  ws: 'ws',
 };
 
 const keepMainSmall = {

@@ -7,9 +7,7 @@ import { rootProblem } from '../core/settings/root.ts';
 import { Queue } from '../core/waiting.ts';
 import { FRAMEWORKS } from '../frameworks/index.ts';
 import { Frameworks } from '../project/framework.ts';
-import { routePhp } from '../servers/containers/php/routing.ts';
 import { Backups } from '../source/edits/backups.ts';
-import { guardTestDatabases } from '../workflows/test-databases/guard.ts';
 import type { Catalog, Entry } from './catalog.ts';
 
 interface Opened {
@@ -125,8 +123,10 @@ export class Host {
       const { settings, warnings } = this.configured(root);
       const app = new App(root, settings, FRAMEWORKS);
       app.use(Frameworks).all = FRAMEWORKS;
-      app.runner.guard = (command, call) => guardTestDatabases(app, command, call);
-      app.runner.router = (command, call) => routePhp(app, command, call);
+      app.runner.guard = async (command, call) =>
+        (await import('../workflows/test-databases/guard.ts')).guardTestDatabases(app, command, call);
+      app.runner.router = async (command, call) =>
+        (await import('../servers/containers/php/routing.ts')).routePhp(app, command, call);
       // At once, since the user's own dev server may be serving them. The first call tells of a failure.
       void app.store.moveOutPrivateFiles().catch(() => {});
       return { settings, warnings: [...this.launch.warnings, ...warnings], app };

@@ -9,7 +9,7 @@ import { clip, lines } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import { Project } from '../../project/project.ts';
-import { findingsOf, lighthouseReport, type Findings } from './findings.ts';
+import type { Findings } from './findings.ts';
 
 export const CATEGORIES = ['performance', 'accessibility', 'best-practices', 'seo'] as const;
 
@@ -56,6 +56,7 @@ export class Lighthouse {
         await this.masked(`${name}/audit.report.json`),
         await this.masked(`${name}/audit.report.html`),
       ];
+      const { findingsOf, lighthouseReport } = await import('./findings.ts');
       const { data: report } = lighthouseReport.safeParse(tryParseJson(json.text));
       if (!report) throw failureOf(finished);
       // On a busy machine one gatherer may time out while the rest still give scores.

@@ -1,4 +1,3 @@
-import { lookup } from 'node:dns/promises';
 import { isLocalHost } from '../../core/local-hosts.ts';
 import { portOf } from '../../core/local-http.ts';
 
@@ -19,6 +18,7 @@ const LOOPBACK_NAME = /^(?:localhost|127\.0\.0\.1|\[::1\])$/;
 /** Whether a browser that is given this name comes to 127.0.0.1, where the proxy listens. */
 async function leadsHere(hostname: string): Promise<boolean> {
   if (!hostname.endsWith('.test')) return isLocalHost(hostname) && /^127\.0\.0\.1$|localhost$/.test(hostname);
+  const { lookup } = await import('node:dns/promises');
   const found = await lookup(hostname, { family: 4 }).catch(() => undefined);
   return found?.address === '127.0.0.1';
 }

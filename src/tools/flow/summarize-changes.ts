@@ -3,7 +3,7 @@ import { word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { runFromResults } from '../../workflows/checks/analysis/pasted.ts';
 import { Checks } from '../../workflows/checks/checks.ts';
-import { summarize, type ReportedRun, type SummarizedFile, type Summary } from '../../workflows/fix-loop/summary.ts';
+import type { ReportedRun, SummarizedFile, Summary } from '../../workflows/fix-loop/summary.ts';
 import { checkResults } from '../checks/analyze.ts';
 import { placeOf, problemText, runText } from '../checks/run-text.ts';
 import { taskDescription } from './read-relevant-files.ts';
@@ -74,6 +74,7 @@ export const summarizeChanges = defineTool({
     const checks = app.use(Checks);
     const runs = runId === undefined ? checks.history(call.caller) : [checks.find(runId, call.caller)];
     const given = pasted === undefined ? undefined : await runFromResults(app, pasted);
+    const { summarize } = await import('../../workflows/fix-loop/summary.ts');
     return summarize(app, { runs, given, intent }, call);
   },
   text: summaryText,

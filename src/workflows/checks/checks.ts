@@ -9,7 +9,6 @@ import type { TestCounts } from '../../project/abilities/checker.ts';
 import type { CheckDiagnostic, CheckRequest, CheckRun } from './check-run.ts';
 import { execute, type Executed } from './execute.ts';
 import { planChecks, type Step } from './planning/plan.ts';
-import { typeCoverageNotes } from './type-coverage.ts';
 
 const RUNS_KEPT = 30;
 const MOST_AT_ONCE = 4;
@@ -72,6 +71,7 @@ export class Checks {
     const { steps, notes, folders } = await planChecks(this.app, request);
     const runStep = (step: Step): Promise<Executed> =>
       step.kind === 'build' ? this.builds.run(() => execute(this.app, step, call)) : execute(this.app, step, call);
+    const { typeCoverageNotes } = await import('./type-coverage.ts');
     const [all, uncovered] = await Promise.all([
       executeAll(steps, request.fix === true, runStep),
       typeCoverageNotes(this.app, steps, folders),

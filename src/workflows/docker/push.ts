@@ -7,7 +7,6 @@ import { ToolError } from '../../core/errors.ts';
 import { lines, listed } from '../../core/text.ts';
 import { complaintOf, Engine } from '../../servers/containers/engine.ts';
 import { DOCKER_HUB, Images, parseImage } from '../../servers/containers/images.ts';
-import { secretsInImage } from './image-secrets.ts';
 
 export interface Pushed {
   image: string;
@@ -40,6 +39,7 @@ export async function pushTarget(app: App, image: string, call: Call): Promise<s
 async function assertNoSecrets(app: App, image: string, call: Call): Promise<void> {
   const images = app.use(Images);
   const context = images.contextOf((await images.inspect(image, call))?.id ?? '');
+  const { secretsInImage } = await import('./image-secrets.ts');
   const places = await secretsInImage(app, image, context, call);
   if (places.length === 0) return;
   throw new ToolError(

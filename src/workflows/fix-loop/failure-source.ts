@@ -2,7 +2,7 @@ import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { roleOf } from '../../core/file-roles.ts';
 import type { CheckRun } from '../checks/check-run.ts';
-import { rankFiles, type Ranking } from '../relevance/rank.ts';
+import type { Ranking } from '../relevance/rank.ts';
 import { viewFiles, type FileView, type WantedFile } from './file-views.ts';
 
 const MOST_PROBLEMS = 12;
@@ -41,6 +41,7 @@ export async function failureSource(app: App, run: CheckRun, budget: number, { s
   const deep = errors.filter(({ kind }) => kind !== 'lint' && kind !== 'format');
   const outputs = run.checks.flatMap(({ output }) => output ?? []);
   const clues = [...deep.flatMap(({ test, excerpt, message }) => [test, excerpt, message]), ...outputs];
+  const { rankFiles } = await import('../relevance/rank.ts');
   const ranking = await rankFiles(app.workspace, clues.join('\n'), { signal });
   const hasUnplaced = outputs.length > 0 || deep.some(({ file }) => !file);
   const guesses = (hasUnplaced ? ranking.files : [])

@@ -3,7 +3,7 @@ import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { statOf } from '../../core/files.ts';
 import { Project } from '../../project/project.ts';
-import { rankFiles, type RankedFile, type Ranking } from '../relevance/rank.ts';
+import type { RankedFile, Ranking } from '../relevance/rank.ts';
 import { viewFiles, type FileView, type WantedFile } from './file-views.ts';
 
 export interface RelevanceRequest {
@@ -31,6 +31,7 @@ const FRAME = 480;
 
 export async function rankInPackage(app: App, task: string, name: string | undefined, call: Call): Promise<Ranking> {
   const within = name === undefined ? undefined : (await app.use(Project).named(name)).dir.relative;
+  const { rankFiles } = await import('../relevance/rank.ts');
   return rankFiles(app.workspace, task, { signal: call.signal, within });
 }
 

@@ -8,7 +8,6 @@ import type { Target } from '../../../project/framework.ts';
 import type { Package } from '../../../project/package.ts';
 import { folderList, Project } from '../../../project/project.ts';
 import type { CheckRequest } from '../check-run.ts';
-import { allCheckers } from '../checkers/index.ts';
 import { dividePackage, divideWorkspace, type Division, type Share } from './monorepo.ts';
 import { callText } from './script-text.ts';
 import { resolveFiles } from './selection.ts';
@@ -140,6 +139,7 @@ export async function planChecks(
   app: App,
   request: CheckRequest,
 ): Promise<{ steps: Step[]; notes: string[]; folders: WorkspacePath[] }> {
+  const { allCheckers } = await import('../checkers/index.ts');
   const known = await allCheckers(app);
   const reach = await reachOf(app, { ...request, known });
   const { packages, folders } = reach;

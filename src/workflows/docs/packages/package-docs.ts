@@ -9,7 +9,7 @@ import { answer, assertSearchable, quote, type Answer, type Locate, type Questio
 import type { Section } from '../section.ts';
 import { dependencyOf, registryOf, usesOf, type Dependency, type Registry } from './dependencies.ts';
 import { filesIn, isProse, readSections } from './doc-files.ts';
-import { fetchPackage, type Wanted } from './fetch-package.ts';
+import type { Wanted } from './fetch-package.ts';
 
 export interface PackageRequest {
   name: string;
@@ -121,6 +121,7 @@ export class PackageDocs {
     const known = this.fetched.get(key);
     if (known) return known;
     call.progress(`Fetching ${wanted.name} with ${wanted.ecosystem}`);
+    const { fetchPackage } = await import('./fetch-package.ts');
     const { version, files } = await fetchPackage(this.app, wanted, call);
     const contents = { version, installed: false, ...readSections(files, '') };
     this.fetched.set(key, contents);

@@ -1,5 +1,4 @@
 import type { CheckContext, Checker, Finding, Findings, Outcome, Plan } from '../../../../project/abilities/checker.ts';
-import { readTsconfig, tsconfigAt } from '../../../../source/syntax/tsconfig.ts';
 import { launch } from '../../launch.ts';
 
 const PROBLEM = /^(?:(.{1,500}?)\((\d+),(\d+)\): )?(error|warning) (TS\d+): (.*)/;
@@ -37,6 +36,7 @@ export async function planTsc(program: string, context: CheckContext): Promise<P
   const named = own.find(
     (arg, index) => PROJECT_FLAG.test(own[index - 1] ?? '') || (isBuild && !/^(?:-|true$|false$)/.test(arg)),
   );
+  const { readTsconfig, tsconfigAt } = await import('../../../../source/syntax/tsconfig.ts');
   const file = tsconfigAt(pkg.dir.absolute, named ?? '.');
   const config = readTsconfig(file);
   // A config that only lists references has no files of its own: without -b, tsc checks nothing and exits 0.
