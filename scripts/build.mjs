@@ -5,6 +5,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { pageFrameworks } from './page-frameworks.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const manifest = JSON.parse(await readFile('package.json', 'utf8'));
@@ -148,6 +149,7 @@ const results = await Promise.all([
     target: 'es2022',
     format: 'iife',
     loader: { '.css': 'text' },
+    plugins: [pageFrameworks],
     minify: true,
   }),
 ]);

@@ -8,11 +8,13 @@ import { parseSync, Visitor } from 'oxc-parser';
 const SERVER =
   'bin cli mcp tools toolkit frameworks workflows browser servers errors project source core protocol'.split(' ');
 /** The code that runs in a page shares only the protocol with the server. */
-const PAGE = ['bridge', 'page', 'protocol'];
+const PAGE = ['bridge', 'frameworks/*/page', 'page', 'protocol'];
+
+const layerOf = (file) => (/^frameworks\/[^/]+\/page\//.test(file) ? 'frameworks/*/page' : file.split('/')[0]);
 
 function specifiersIn(file, text) {
   const specifiers = [];
-  const take = ({ source }) => void (typeof source?.value === 'string' && specifiers.push(source.value));
+  const take = ({ source }) => typeof source?.value === 'string' && specifiers.push(source.value);
   new Visitor({
     ImportDeclaration: take,
     ImportExpression: take,
@@ -34,7 +36,7 @@ function importsUnder(root) {
 }
 
 function isInOrder({ from, to }) {
-  const [importer, imported] = [from, to].map((file) => file.split('/')[0]);
+  const [importer, imported] = [from, to].map(layerOf);
   return [SERVER, PAGE].some((order) => order.includes(importer) && order.indexOf(importer) <= order.indexOf(imported));
 }
 
@@ -49,7 +51,8 @@ function circles(imports) {
   const crossings = imports.flatMap((one) => (crossing(one) ? { ...one, folders: crossing(one) } : []));
   const leadsBack = ([start, next]) => {
     const reached = new Set([next]);
-    for (const folder of reached) for (const { folders } of crossings) if (folders[0] === folder) reached.add(folders[1]);
+    for (const folder of reached)
+      for (const { folders } of crossings) if (folders[0] === folder) reached.add(folders[1]);
     return reached.has(start);
   };
   return crossings.filter(({ folders }) => leadsBack(folders));

@@ -1,7 +1,6 @@
 import { BoundedMap } from '../core/bounded-map.ts';
 import { nextMoment, type Moment } from '../core/cursor.ts';
 import type { ConsoleEvent, ConsoleLevel, ExceptionEvent, RequestEvent } from '../protocol/events.ts';
-import { isToolingRequest } from '../protocol/runtime.ts';
 
 export interface Message extends Moment {
   level: ConsoleLevel;
@@ -16,9 +15,9 @@ const KEPT = { errors: 200, others: 500, requests: 300 };
 const DYNAMIC: RequestEvent['resource'][] = ['document', 'fetch', 'stream'];
 
 /** An error status or no answer. A missing favicon is the browser's idea, and a cancelled request the page's own. */
-export function hasFailed({ status = 0, failure, cancelled, url }: RequestEvent): boolean {
+export function hasFailed({ status = 0, failure, cancelled, tooling, url }: RequestEvent): boolean {
   if (/\/favicon\.ico(?:\?|$)/.test(url) && status === 404) return false;
-  if (isToolingRequest(url)) return false;
+  if (tooling) return false;
   return status >= 400 || (failure !== undefined && !cancelled);
 }
 

@@ -7,7 +7,9 @@ import { Messages } from '../errors/messages.ts';
 import { LoadedTexts } from '../errors/source-maps/loaded-texts.ts';
 import { SourceLocator } from '../errors/source-maps/source-locator.ts';
 import { Timeline, type Observer } from '../errors/timeline/timeline.ts';
+import { Frameworks } from '../project/framework.ts';
 import type { PageEvent } from '../protocol/events.ts';
+import { matchesAny } from '../protocol/page-facts.ts';
 import { runAction, type ActionOptions, type ActionResult, type ActionWatcher } from './action.ts';
 import type { PageDriver } from './driver.ts';
 import { EffectCollector, type Effects } from './effects.ts';
@@ -222,6 +224,7 @@ export class Tab implements Observer {
         this.log.dropped += event.count;
         return this.effects.addDropped(event.count);
       case 'request':
+        if (matchesAny(this.app.use(Frameworks).inPage.toolingRequests, event.url)) event.tooling = true;
         this.log.addRequest(event);
         if (event.resource === 'script' && !event.failure) this.app.use(SourceLocator).noteLoaded(event.url);
         return this.effects.addRequest(event, event.resource === 'document' ? event.url : this.url);

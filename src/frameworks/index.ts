@@ -6,6 +6,7 @@ import { django } from './django/index.ts';
 import { express } from './express/index.ts';
 import { fastify } from './fastify/index.ts';
 import { generic } from './generic/index.ts';
+import { htmx } from './htmx/index.ts';
 import { inertia } from './inertia/index.ts';
 import { languages } from './languages/index.ts';
 import { laravel } from './laravel/index.ts';
@@ -19,6 +20,8 @@ import { react } from './react/index.ts';
 import { staticSite } from './static/index.ts';
 import { svelte } from './svelte/index.ts';
 import { symfony } from './symfony/index.ts';
+import { tailwind } from './tailwind/index.ts';
+import { tanStackQuery } from './tanstack-query/index.ts';
 import { tanStackRouter } from './tanstack-router/index.ts';
 import { vite } from './vite/index.ts';
 import { vue } from './vue/index.ts';
@@ -35,6 +38,9 @@ export const FRAMEWORKS: Framework[] = [
   vite,
   webpack,
   cra,
+  tailwind,
+  htmx,
+  tanStackQuery,
   inertia,
   reactRouter,
   tanStackRouter,

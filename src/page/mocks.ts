@@ -1,9 +1,10 @@
+import facts from 'virtual:facts';
 import { mockFor, replyOf, type Mock, type MockMethods } from '../protocol/mocks.ts';
 
 let mocks: Mock[] = [];
 
 const find = (method: string, url: string | URL): Mock | undefined =>
-  mockFor(mocks, method.toUpperCase(), new URL(url, document.baseURI));
+  mockFor(mocks, method.toUpperCase(), new URL(url, document.baseURI), facts);
 
 function mockFetch(): void {
   const realFetch = window.fetch.bind(window);

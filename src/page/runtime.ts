@@ -1,9 +1,9 @@
+import hooks from 'virtual:hooks';
 import { ACTIONS, type PageCommands } from '../protocol/commands.ts';
 import type { CommandReply, CommandRequest, PageRuntime } from '../protocol/runtime.ts';
 import { captureConsole } from './capture/console.ts';
 import { captureExceptions } from './capture/exceptions.ts';
 import { Outbox } from './capture/outbox.ts';
-import { watchRenderers } from './capture/owners.ts';
 import { captureRequests } from './capture/requests.ts';
 import { makeDialogsInterruptible } from './dialogs.ts';
 import { domCommands } from './dom/commands.ts';
@@ -42,7 +42,7 @@ export function installRuntime(): void {
   if (Object.hasOwn(window, '__webdev')) return;
   const outbox = new Outbox();
   const activity = parentActivity() ?? new Activity();
-  watchRenderers();
+  for (const { install } of hooks) install?.();
   captureConsole(outbox);
   captureExceptions(outbox);
   captureRequests(outbox, activity);

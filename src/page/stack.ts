@@ -1,8 +1,9 @@
+import facts from 'virtual:facts';
+import { matchesAny } from '../protocol/page-facts.ts';
 import { cut } from './serialize.ts';
 
 const MAX_FRAMES = 50;
 const MAX_LINE = 1000;
-const DEV_OVERLAY = /next-devtools|@nuxt\/devtools|vue-devtools/;
 
 /** However this script was delivered, its frames carry the address that it has in a stack of its own. */
 const ownUrl = /([a-z-]+:\/\/\S+?):\d+:\d+/.exec(new Error().stack ?? '')?.[1];
@@ -28,7 +29,7 @@ export function framesOf(error: Error): string | undefined {
 /** Whether the function that made this error was called by this script or by a framework's development overlay. */
 export function calledByTooling(error: Error): boolean {
   const caller = framesIn(error)[1] ?? '';
-  return isOurs(caller) || DEV_OVERLAY.test(caller);
+  return isOurs(caller) || matchesAny(facts.overlayScripts, caller);
 }
 
 function framesIn({ stack }: Error): string[] {

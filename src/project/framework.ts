@@ -1,6 +1,8 @@
 import type { FileFacts } from '../core/file-kinds.ts';
+import { gatherPageFacts, type PageFacts } from '../protocol/page-facts.ts';
 import type { Checker } from './abilities/checker.ts';
 import type { CommandFacts } from './abilities/commands.ts';
+import type { CompiledPlace } from './abilities/compiled-place.ts';
 import type { DevServerFacts } from './abilities/dev-server.ts';
 import type { ErrorFacts } from './abilities/errors.ts';
 import type { Generators } from './abilities/generators.ts';
@@ -41,6 +43,9 @@ export interface Framework extends FileFacts {
   /** Where the package keeps its source, if the framework decides that. */
   sourceFolder?(pkg: Package): string | undefined;
 
+  /** Code of its own for the page goes in its `page/` folder: see src/page/framework.ts. */
+  inPage?: Partial<PageFacts>;
+  compiledPlace?: Lazy<CompiledPlace>;
   dev?: DevServerFacts;
   errors?: ErrorFacts;
   messages?: MessageFacts;
@@ -62,6 +67,7 @@ export interface DetectedStack extends Detection {
 /** The frameworks of this process. The host hands them down, so that nothing below it imports one. */
 export class Frameworks {
   all: readonly Framework[] = [];
+  private gathered?: PageFacts;
 
   get errors(): ErrorFacts[] {
     return this.all.flatMap(({ errors }) => errors ?? []);
@@ -70,6 +76,10 @@ export class Frameworks {
   /** What each of them says on one matter, as one list. */
   facts<Fact>(of: (framework: Framework) => Fact | Fact[] | undefined): Fact[] {
     return this.all.flatMap((framework) => of(framework) ?? []);
+  }
+
+  get inPage(): PageFacts {
+    return (this.gathered ??= gatherPageFacts(this.all));
   }
 }
 

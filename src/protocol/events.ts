@@ -45,6 +45,8 @@ export interface RequestEvent {
   failure?: string;
   /** The page itself gave it up, by an AbortController or by navigating away. */
   cancelled?: boolean;
+  /** A framework's overlay or hot reload made it for itself. */
+  tooling?: boolean;
   /** Absent while it is still open. */
   durationMs?: number;
   requestHeaders: Record<string, string>;

@@ -18,34 +18,35 @@ export interface RenderStep {
   tag: string;
   /** Of the call that made it. */
   stack?: string;
+  /** Without a line, the tag is looked for in the file's markup. */
   file?: string;
   line?: number;
   column?: number;
-  /** React stopped keeping stacks, as it does after 10,000 elements. */
-  lost?: boolean;
+  /** Why the framework no longer knows where. */
+  lost?: string;
   /** The tag is that of a server component. */
   server?: boolean;
 }
 
 export interface PageAddress {
   url: string;
-  /** The base URL of the Vite server that the page's scripts come from. */
-  vite?: string;
+  /** The scripts that connect it to a dev server. */
+  devClients: string[];
 }
 
 export interface Provenance {
-  framework?: 'react' | 'vue' | 'svelte';
+  framework?: string;
   /** The element's own step, then its owner's, that one's owner's, and so on. */
   steps: RenderStep[];
-  /** The steps are those of this ancestor, for HTML that was put inside a React element. */
-  borrowedFrom?: string;
+  /** Says that the steps are those of an ancestor, for HTML that was put inside a framework's element. */
+  borrowed?: string;
   markup: Markup;
   page: PageAddress;
 }
 
 export interface Sheet {
   href?: string;
-  /** The file that Vite says a style tag comes from. */
+  /** The file that the dev server says a style tag comes from. */
   file?: string;
   /** The text of a style tag that has a source map. */
   text?: string;
@@ -124,7 +125,7 @@ export interface ComponentNode {
 }
 
 export interface ComponentTree {
-  framework?: 'react' | 'vue';
+  framework: string;
   roots: ComponentNode[];
   /** The walk stopped at its limit. */
   cut: boolean;

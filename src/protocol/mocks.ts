@@ -1,3 +1,5 @@
+import { isModuleName, matchesAny, type PageFacts } from './page-facts.ts';
+
 export interface Mock {
   urlPattern: string;
   /** Default: any. */
@@ -29,15 +31,10 @@ function fitsGlob(text: string, pattern: string): boolean {
   return text.endsWith(last) && text.length - last.length >= from;
 }
 
-const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|vue|svelte)$/;
-
-function fits(url: URL, pattern: string): boolean {
+function fits(url: URL, pattern: string, facts: PageFacts): boolean {
   // `/api/users` is not meant for the module /src/api/users.ts.
-  if (
-    SOURCE_FILE.test(url.pathname) &&
-    /\/(?:src|@fs|_nuxt|node_modules|resources)\//.test(url.pathname) &&
-    !/\.\w+\**$/.test(pattern)
-  )
+  const folders = [/\/(?:src|node_modules|resources)\//, ...facts.modulePaths];
+  if (isModuleName(url.pathname, facts) && matchesAny(folders, url.pathname) && !/\.\w+\**$/.test(pattern))
     return false;
   if (!pattern.includes('*')) return url.href.includes(pattern);
   const paths = [url.pathname, url.pathname + url.search];
@@ -47,8 +44,8 @@ function fits(url: URL, pattern: string): boolean {
 }
 
 /** The newest that fits. */
-export function mockFor(mocks: Mock[], method: string, url: URL): Mock | undefined {
-  return mocks.findLast((mock) => (mock.method ?? method) === method && fits(url, mock.urlPattern));
+export function mockFor(mocks: Mock[], method: string, url: URL, facts: PageFacts): Mock | undefined {
+  return mocks.findLast((mock) => (mock.method ?? method) === method && fits(url, mock.urlPattern, facts));
 }
 
 /** Undefined for a mock that only delays the real reply. */

@@ -60,10 +60,5 @@ export interface PageRuntime {
 
 /** In a stack, what follows this line are the components that were being rendered. */
 export const OWNERS_MARK = '\n    rendered by:\n';
-/** From React 18, they are an element and its parents instead. */
+/** Where a framework knows no owners, they are an element and its parents instead. */
 export const PARENTS_MARK = '\n    rendered in:\n';
-
-/** A request that a framework's overlay or hot reload makes for itself. */
-export function isToolingRequest(url: string): boolean {
-  return /\/__nextjs_|\/__nuxt_dev(?:tools)?__\/|\.hot-update\.json(?:\?|$)/.test(url);
-}

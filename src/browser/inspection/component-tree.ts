@@ -1,5 +1,4 @@
 import type { App } from '../../core/app.ts';
-import { ToolError } from '../../core/errors.ts';
 import type { ComponentNode } from '../../protocol/inspection.ts';
 import type { PageDriver } from '../driver.ts';
 import { inspectModule } from './inspect-element.ts';
@@ -46,11 +45,6 @@ export async function componentTree(
 ): Promise<Components> {
   const ref = selector === undefined ? undefined : (await driver.call('locate', selector)).ref;
   const { framework, roots, cut, page } = await inspectModule.call({ driver, ref }, 'components', ref);
-  if (!framework) {
-    throw new ToolError(
-      `No React or Vue 3 component renders ${ref ? 'that element' : 'this page'}. browser_inspect_dom finds the source of other elements.`,
-    );
-  }
   const { elements } = new Tracer(app);
   async function convert(nodes: ComponentNode[], keepAll: boolean): Promise<Component[]> {
     const converted = nodes.map(async ({ step, writes, children: below, ...rest }): Promise<Component[]> => {

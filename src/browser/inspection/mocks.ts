@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Route } from 'playwright-core';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
+import { Frameworks } from '../../project/framework.ts';
 import { mockFor, replyOf, type Mock, type MockMethods } from '../../protocol/mocks.ts';
 import type { ActionWatcher } from '../action.ts';
 import type { PageDriver } from '../driver.ts';
@@ -84,7 +85,7 @@ export class TabMocks implements ActionWatcher {
 
   private async answer(route: Route): Promise<void> {
     const request = route.request();
-    const mock = mockFor(this.mocks, request.method(), new URL(request.url()));
+    const mock = mockFor(this.mocks, request.method(), new URL(request.url()), this.tab.app.use(Frameworks).inPage);
     if (!mock) return route.fallback();
     this.tab.effects.addNotice({
       text: `mocked: ${request.method()} ${shortUrl(request.url(), this.tab.url || request.url())}`,

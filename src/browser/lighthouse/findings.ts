@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isObject } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
+import { matchesAny } from '../../protocol/page-facts.ts';
 import { shortUrl } from '../urls.ts';
 
 const audit = z.object({
@@ -69,8 +70,6 @@ export interface Findings {
 /** Lighthouse's own line between green and orange. */
 const PASSING = 0.9;
 const ITEMS_SHOWN = 3;
-const DEVELOPMENT_BUILD =
-  /\/@vite\/client|\/_next\/static\/(?:development\/|chunks\/.*(?:hmr|devtools))|\/webpack-dev-server/;
 
 function rowsOf(result: AuditResult | undefined): Record<string, unknown>[] {
   const items = result?.details?.items;
@@ -98,7 +97,10 @@ function savingsOf({ details, metricSavings = {} }: AuditResult): Pick<FailingAu
 const byGain = (a: FailingAudit, b: FailingAudit): number =>
   (b.savingsMs ?? 0) - (a.savingsMs ?? 0) || b.points - a.points || (b.savingsBytes ?? 0) - (a.savingsBytes ?? 0);
 
-export function findingsOf({ audits, categories, finalDisplayedUrl: url, ...report }: Report): Findings {
+export function findingsOf(
+  { audits, categories, finalDisplayedUrl: url, ...report }: Report,
+  devClients: RegExp[],
+): Findings {
   const findings: Findings = {
     url,
     version: report.lighthouseVersion,
@@ -151,7 +153,7 @@ export function findingsOf({ audits, categories, finalDisplayedUrl: url, ...repo
     .sort(byGain);
   if (report.runtimeError)
     findings.warnings.push(`Part of the audit failed: ${oneLine(report.runtimeError.message, 300)}`);
-  if (rowsOf(audits['network-requests']).some((row) => DEVELOPMENT_BUILD.test(String(row.url))))
+  if (rowsOf(audits['network-requests']).some((row) => matchesAny(devClients, String(row.url))))
     findings.warnings.push('This is a development build. For real performance figures, audit a production build.');
   return findings;
 }

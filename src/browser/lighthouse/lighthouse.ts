@@ -8,6 +8,7 @@ import type { Finished } from '../../core/runner/runner.ts';
 import { clip, lines } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
+import { Frameworks } from '../../project/framework.ts';
 import { Project } from '../../project/project.ts';
 import type { Findings } from './findings.ts';
 
@@ -66,7 +67,11 @@ export class Lighthouse {
           `Lighthouse could not audit ${request.url} (${code}), so there are no scores. ${clip(message, 400)}`,
         );
       }
-      return { ...findingsOf(report), device: request.device, reports: { html: html.path, json: json.path } };
+      return {
+        ...findingsOf(report, this.app.use(Frameworks).inPage.devClients),
+        device: request.device,
+        reports: { html: html.path, json: json.path },
+      };
     });
   }
 

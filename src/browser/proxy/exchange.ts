@@ -14,6 +14,7 @@ export interface Forwarder {
   readonly upstream: Upstream;
   readonly pool: Dispatcher;
   readonly texts: PassedTexts;
+  readonly urlHeaders: string[];
   /** Gives the id of a new page session. `obstacle` says why the page goes without our script. */
   beginPage(document: HttpEntry, obstacle?: string): string;
   ended(entry: HttpEntry, request: IncomingMessage): void;
@@ -64,7 +65,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (status < 200) return;
     const { request, response, entry, proxy } = this;
     const host = request.headers.host ?? '';
-    const headers = returnedHeaders(given, proxy.upstream, host);
+    const headers = returnedHeaders(given, proxy.upstream, host, proxy.urlHeaders);
     const statusText = phrase && /^[ -~]+$/.test(phrase) ? phrase : undefined;
     this.mayRetry = false;
     entry.status = status;

@@ -10,7 +10,7 @@ const HOP_BY_HOP = ['connection', 'keep-alive', 'proxy-connection', 'te', 'trail
 const NOT_SENT = new Set([...HOP_BY_HOP, 'expect', 'host', 'forwarded']);
 const NOT_RETURNED = new Set([...HOP_BY_HOP, 'content-length']);
 const OUR_FORWARDING = /^x-forwarded-(?:host|port|proto)$/;
-const HOLDS_URL = new Set(['location', 'content-location', 'x-inertia-location', 'hx-redirect']);
+const HOLDS_URL = new Set(['location', 'content-location']);
 
 export function firstOf(value: Headers[string]): string {
   return (Array.isArray(value) ? value[0] : value) ?? '';
@@ -61,12 +61,12 @@ function ownCookie(cookie: string, appName: string, proxyHost: string): string {
 }
 
 /** The app's headers for the browser, which asked for `host`. */
-export function returnedHeaders(headers: Headers, { url }: Upstream, host: string): Headers {
+export function returnedHeaders(headers: Headers, { url }: Upstream, host: string, urlHeaders: string[]): Headers {
   const returned: Headers = {};
   for (const name in headers) {
     if (NOT_RETURNED.has(name)) continue;
     const value = headers[name] ?? '';
-    if (HOLDS_URL.has(name)) returned[name] = moved(firstOf(value), url, `http://${host}`);
+    if (HOLDS_URL.has(name) || urlHeaders.includes(name)) returned[name] = moved(firstOf(value), url, `http://${host}`);
     else if (name === 'set-cookie') returned[name] = [value].flat().map((line) => ownCookie(line, url.hostname, host));
     else returned[name] = value;
   }

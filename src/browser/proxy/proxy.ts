@@ -33,6 +33,7 @@ export class ReverseProxy implements Forwarder {
   readonly startedAt = Date.now();
   readonly pool: Pool;
   readonly texts: PassedTexts;
+  readonly urlHeaders: string[];
   readonly gateway: TabGateway;
   readonly observer: ProxyObserver;
   private readonly guard: Guard;
@@ -44,6 +45,7 @@ export class ReverseProxy implements Forwarder {
     readonly upstream: Upstream,
     private readonly onUse: () => void,
   ) {
+    this.urlHeaders = app.use(Frameworks).inPage.urlHeaders;
     this.guard = new Guard(app.settings.tabOrigins);
     this.texts = new PassedTexts(
       upstream.url.origin,

@@ -69,4 +69,5 @@ export const codeigniter: Framework = {
   },
   testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),
+  inPage: { debugBars: ['#toolbarContainer'] },
 };

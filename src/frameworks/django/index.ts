@@ -34,4 +34,5 @@ export const django: Framework = {
   checkers: () => import('./tests.ts'),
   testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),
+  inPage: { debugBars: ['#djDebugRoot'] },
 };

@@ -7,4 +7,5 @@ export const inertia: Framework = {
   detect: byDependency('@inertiajs/react', '@inertiajs/vue3', '@inertiajs/svelte', '@inertiajs/inertia'),
   servedByBackend: true,
   generators: { page: () => import('./page.ts') },
+  inPage: { urlHeaders: ['x-inertia-location'] },
 };

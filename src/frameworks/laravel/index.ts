@@ -56,4 +56,5 @@ export const laravel: Framework = {
   },
   testDatabases: () => import('./test-isolation.ts'),
   image: () => import('./image.ts'),
+  inPage: { debugBars: ['.phpdebugbar'] },
 };

@@ -59,4 +59,17 @@ export const next: Framework = {
     buildError: nextBuildError,
     placeByRequest: async (...args) => (await import('./likely-place.ts')).withLikelyPlace(...args),
   },
+  inPage: {
+    overlays: ['nextjs-portal', 'next-route-announcer'],
+    devMarks: ['nextjs-portal', '[data-nextjs-dev-overlay]'],
+    devClients: [/\/_next\/static\/(?:development\/|chunks\/.*(?:hmr|devtools))/],
+    overlayScripts: [/next-devtools/],
+    toolingRequests: [/\/__nextjs_/],
+    modulePaths: [/\/(?:_next\/(?:static|webpack)|__next)\b/],
+    runtimePaths: [/\/_next\//],
+    // By styled-jsx, and by Turbopack.
+    scoping: [/\.jsx-\w+/g],
+    moduleClasses: [/\.[\w-]+?-module__[\w-]{6}__([\w-]+)/g],
+    databases: [/^__next/],
+  },
 };

@@ -38,4 +38,10 @@ export const nuxt: Framework = {
     advice: [/\n\s*╰▶ see[^]*/],
     isBrokenModule: ({ status, url }) => status === 404 && url.includes('/_nuxt/'),
   },
+  inPage: {
+    overlays: ['nuxt-error-overlay', '#nuxt-devtools-container', 'nuxt-devtools-inspect-panel'],
+    overlayScripts: [/@nuxt\/devtools/],
+    toolingRequests: [/\/__nuxt_dev(?:tools)?__\//],
+    modulePaths: [/\/_nuxt\b/],
+  },
 };

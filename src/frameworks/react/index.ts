@@ -15,4 +15,5 @@ export const react: Framework = {
   },
   generators: { component: () => import('./component.ts'), page: () => import('./no-router.ts') },
   messages: reactMessages,
+  inPage: { renderStreams: [/x-component/] },
 };

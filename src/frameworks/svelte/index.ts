@@ -21,4 +21,5 @@ export const svelte: Framework = {
     advice: [/(?:\n\s*in [\w<>.+[\]-]+)+\s*$/],
     graveWarning: /^\[svelte\] hydration_/,
   },
+  inPage: { moduleEndings: ['.svelte'], scoping: [/:where\(\.(?:svelte|s)-[\w-]+\)|\.svelte-\w+/g] },
 };

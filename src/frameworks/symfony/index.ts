@@ -43,4 +43,5 @@ export const symfony: Framework = {
   routes: () => import('./routes.ts'),
   testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),
+  inPage: { debugBars: ['.sf-toolbar'] },
 };

@@ -7,4 +7,5 @@ export const tanStackRouter: Framework = {
   unlisted: true,
   routes: () => import('./routes.ts'),
   generators: { page: () => import('./page.ts') },
+  inPage: { debugBars: ['.TanStackRouterDevtools'] },
 };

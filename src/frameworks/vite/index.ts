@@ -54,4 +54,14 @@ export const vite: Framework = {
     echo: /^\[(?:vite|hmr)\] (?:Internal Server Error|Failed to reload)/i,
     hotUpdate: /^\[vite\] (?:css )?hot updated/,
   },
+  inPage: {
+    overlays: ['vite-error-overlay', 'vite-plugin-checker-error-overlay'],
+    devMarks: ['script[src*="/@vite/client"]', 'style[data-vite-dev-id]'],
+    devClients: [/\/@vite\/client/],
+    modulePaths: [/\/@\w+/],
+    runtimePaths: [/\/@/],
+    styleFileAttributes: ['data-vite-dev-id'],
+    moduleClasses: [/\._([\w-]+)_[a-z\d]{5}_\d+/g],
+  },
+  compiledPlace: () => import('./compiled-place.ts'),
 };

@@ -13,4 +13,10 @@ export const vue: Framework = {
   checkers: () => import('./checkers.ts'),
   generators: { component: () => import('./component.ts') },
   messages: vueMessages,
+  inPage: {
+    overlays: ['#__vue-devtools-container__'],
+    overlayScripts: [/vue-devtools/],
+    moduleEndings: ['.vue'],
+    scoping: [/\[data-v-\w+\]/g],
+  },
 };

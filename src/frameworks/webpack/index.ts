@@ -1,9 +1,16 @@
 import type { Framework } from '../../project/framework.ts';
 import { webpackLogFormats, webpackBuildError } from './log.ts';
 
-/** Only its reports are known. */
+/** Only its reports and its marks in a page are known. */
 export const webpack: Framework = {
   name: 'webpack',
   errors: { logFormats: webpackLogFormats },
   messages: { hotUpdate: /^\[HMR\] App is up to date/, buildError: webpackBuildError },
+  inPage: {
+    overlays: ['#webpack-dev-server-client-overlay'],
+    devGlobals: [/^webpackHotUpdate/],
+    devClients: [/\/webpack-dev-server/],
+    toolingRequests: [/\.hot-update\.json(?:\?|$)/],
+    moduleClasses: [/\.[a-z\d-]+_([\w-]+)__[\w-]{5}(?![\w-])/gi],
+  },
 };

@@ -1,8 +1,8 @@
+import inspectors from 'virtual:inspector';
 import type { AuditFault } from '../../protocol/audit.ts';
 import { visibleText } from '../dom/text.ts';
 import { queryAll, scopesUnder } from '../dom/tree.ts';
 import { isExposed, isVisible, openModal } from '../dom/visibility.ts';
-import { propertyStarting } from '../inspect/components/react-fiber.ts';
 import { subjectOf } from '../inspect/provenance.ts';
 import { isInTooling } from './tooling.ts';
 
@@ -33,12 +33,8 @@ export function tabStops(): HTMLElement[] {
 }
 
 function handlesClicks(element: Element): boolean {
-  if (propertyStarting(element, '__reactContainer$')) return false;
-  const props =
-    propertyStarting(element, '__reactProps$') ??
-    (Reflect.get(element, '__vnode') as { props?: object } | undefined)?.props;
-  if (props) return typeof Reflect.get(props, 'onClick') === 'function';
-  return Boolean((element as HTMLElement).onclick) || element.matches('[role=button],[role=link]');
+  const known = inspectors.map(({ handlesClicks }) => handlesClicks?.(element)).find((said) => said !== undefined);
+  return known ?? (Boolean((element as HTMLElement).onclick) || element.matches('[role=button],[role=link]'));
 }
 
 /** What can be clicked but not reached by Tab. A backdrop has no text, and a row that holds a link has its link. */

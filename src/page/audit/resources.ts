@@ -1,4 +1,6 @@
+import facts from 'virtual:facts';
 import type { AuditFault } from '../../protocol/audit.ts';
+import { isModuleName, matchesAny } from '../../protocol/page-facts.ts';
 import { clip } from '../dom/text.ts';
 import { queryAll } from '../dom/tree.ts';
 import { subjectOf } from '../inspect/provenance.ts';
@@ -7,15 +9,21 @@ const SLOW_MS = 1000;
 const HEAVY_BYTES = 500_000;
 const WASTEFUL_BYTES = 100_000;
 const MOST = 5;
+
 /** What a dev server compiles on demand and serves unminified. */
-const DEV_ASSET =
-  /\/(?:_next\/(?:static|webpack)|__next|_nuxt|@\w+|node_modules|src)\b|\.(?:[cm]?[jt]sx?|s?css|vue|svelte|svg|ico|woff2?)(?:\?|$)/;
+function isDevAsset(url: string): boolean {
+  const path = url.replace(/\?.*/s, '');
+  return (
+    /\/(?:node_modules|src)\b|\.(?:s?css|svg|ico|woff2?)$/.test(path) ||
+    matchesAny(facts.modulePaths, path) ||
+    isModuleName(path, facts)
+  );
+}
 
 export function isDevBuild(): boolean {
   return (
-    document.querySelector(
-      'script[src*="/@vite/client"],nextjs-portal,[data-nextjs-dev-overlay],style[data-vite-dev-id]',
-    ) !== null || Object.keys(window).some((name) => name.startsWith('webpackHotUpdate'))
+    document.querySelector(facts.devMarks.join()) !== null ||
+    Object.keys(window).some((name) => matchesAny(facts.devGlobals, name))
   );
 }
 
@@ -35,7 +43,7 @@ export function resourceFaults(): AuditFault[] {
     const { name, responseEnd, requestStart, startTime, encodedBodySize: bytes } = entry;
     const user = users.find(({ currentSrc, src, href }) => (currentSrc || src || href) === name);
     const isImage = user?.localName === 'img' && !/\.svg\b/.test(name);
-    const isCompiled = isDev && DEV_ASSET.test(name) && !/^(?:fetch|xmlhttprequest)$/.test(entry.initiatorType);
+    const isCompiled = isDev && isDevAsset(name) && !/^(?:fetch|xmlhttprequest)$/.test(entry.initiatorType);
     const ms = Math.round(responseEnd - (requestStart || startTime));
     const isOversized = isImage && bytes > WASTEFUL_BYTES && user.width > 0 && user.naturalWidth > 3 * user.width;
     const problems = [

@@ -1,5 +1,7 @@
+import facts from 'virtual:facts';
 import type { AuditFault, AuditMethods, Vitals } from '../../protocol/audit.ts';
 import type { Subject } from '../../protocol/inspection.ts';
+import { matchesAny } from '../../protocol/page-facts.ts';
 import { nextFrame } from '../dom/timing.ts';
 import { isElement, parentOf, queryAll } from '../dom/tree.ts';
 import { subjectOf } from '../inspect/provenance.ts';
@@ -71,7 +73,7 @@ function scriptFaults(frames: LongFrame[], isDev: boolean): AuditFault[] {
   // Loading a dev server's modules, and the framework's own code, are slow in a way that production is not.
   const isApps = ({ sourceURL, invokerType }: LongFrame['scripts'][number]): boolean =>
     /^https?:(?!.*\/__webdev\/)/.test(sourceURL) &&
-    !(isDev && (/node_modules|\/_next\/|\/@/.test(sourceURL) || invokerType.endsWith('-script')));
+    !(isDev && (matchesAny([/node_modules/, ...facts.runtimePaths], sourceURL) || invokerType.endsWith('-script')));
   return frames
     .flatMap(({ scripts }) => scripts)
     .filter((script) => script.duration > LONG_SCRIPT_MS && isApps(script))

@@ -1,5 +1,5 @@
 import type { InspectMethods } from '../../protocol/inspection.ts';
-import { components } from '../inspect/components/components.ts';
+import { components } from '../inspect/components.ts';
 import { supplySheets, unreadSheets } from '../inspect/css/sheets.ts';
 import { addModule, elementOf } from '../inspect/host.ts';
 import { inspect } from '../inspect/inspect.ts';

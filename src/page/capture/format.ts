@@ -1,6 +1,6 @@
 import { cut, describeError, isError, serialize } from '../serialize.ts';
 
-/** Room for a framework's longest useful message, such as React's hydration diff. */
+/** Room for a framework's longest useful message, such as a hydration diff. */
 const MAX_TEXT = 4000;
 const OBJECT_BUDGET = 500;
 const MAX_ARGUMENTS = 30;

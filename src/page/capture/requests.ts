@@ -1,4 +1,6 @@
+import facts from 'virtual:facts';
 import { isTextual } from '../../protocol/content-type.ts';
+import { matchesAny } from '../../protocol/page-facts.ts';
 import { BODY_LIMIT, URL_LIMIT } from '../../protocol/runtime.ts';
 import { startTimer, stopTimer } from '../natives.ts';
 import { cut } from '../serialize.ts';
@@ -8,7 +10,7 @@ import type { Outbox } from './outbox.ts';
 
 /** A body that is still arriving this long after its headers is taken for an open stream. */
 const STREAM_GRACE_MS = 300;
-/** Except React's server components: a page is not there until its stream ends. */
+/** Except one that renders the page. */
 const RENDER_STREAM_GRACE_MS = 10_000;
 
 /** Tells the outbox where each fetch and XHR comes from, and the activity how long each lasts. */
@@ -73,7 +75,7 @@ export async function readCopy(response: Response): Promise<{ body?: string; com
   if (!response.body || type.includes('event-stream') || (response.ok && !isTextual(type))) return { complete: false };
   const reader = response.clone().body?.getReader();
   if (!reader) return { complete: false };
-  const rendering = type.includes('x-component');
+  const rendering = matchesAny(facts.renderStreams, type);
   const decoder = decoderFor(type);
   let body = '';
   let stopped = false;

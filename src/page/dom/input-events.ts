@@ -51,7 +51,7 @@ function insertion(text: string): InputEventInit {
 }
 
 export function enterValue(field: HTMLInputElement | HTMLTextAreaElement, value: string): void {
-  // React watches the element's own `value` property and ignores an event that follows a write to it.
+  // A framework may watch the element's own `value` property and ignore an event that follows a write to it.
   Reflect.set(Object.getPrototypeOf(field) as object, 'value', value, field);
   field.dispatchEvent(new InputEvent('input', insertion(value)));
   // Search boxes of the jQuery school listen for this alone.

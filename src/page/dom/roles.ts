@@ -1,4 +1,5 @@
 import { getRole } from 'dom-accessibility-api';
+import hooks from 'virtual:hooks';
 import { isTag, parentOf } from './tree.ts';
 
 const words = (list: string): Set<string> => new Set(list.split(' '));
@@ -131,8 +132,7 @@ export function roleOf(element: Element, style?: CSSStyleDeclaration): string | 
 
 export function isClickable(element: Element, style = getComputedStyle(element)): boolean {
   if (isTag(element, 'body') || (isTag(element, 'label') && element.control)) return false;
-  // React sets `onclick` wherever there is an onClick, and also on the element that it mounts into.
-  if ((element as HTMLElement).onclick) return !Object.keys(element).some((key) => key.startsWith('__reactContainer'));
+  if ((element as HTMLElement).onclick) return !hooks.some(({ ownsOnclick }) => ownsOnclick?.(element));
   if (element.matches('[tabindex]:not([tabindex^="-"]),[draggable=true]')) return true;
   if (style.cursor !== 'pointer') return false;
   const parent = parentOf(element);

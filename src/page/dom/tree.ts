@@ -1,12 +1,11 @@
 // The page as it is drawn: through open shadow roots, slots and same-origin frames.
 // Each frame has its own classes, so nodes are told apart by type and name, never by `instanceof`.
+import facts from 'virtual:facts';
 
 export type Root = Document | ShadowRoot;
 
 const OUR_UI = '[data-webdev-ui]';
-const DEV_OVERLAY =
-  'vite-error-overlay,vite-plugin-checker-error-overlay,nextjs-portal,next-route-announcer,nuxt-error-overlay,' +
-  'astro-dev-toolbar,#nuxt-devtools-container,nuxt-devtools-inspect-panel,#__vue-devtools-container__,#webpack-dev-server-client-overlay';
+const DEV_OVERLAY = facts.overlays.join();
 export const FOREIGN = `${OUR_UI},${DEV_OVERLAY}`;
 
 /** Up to this many elements, asking each costs less than one search of the page. */

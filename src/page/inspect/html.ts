@@ -6,7 +6,7 @@ const OPAQUE = /^(?:svg|script|style)$/;
 /** What a framework adds for its own use. */
 const BOOKKEEPING = /^data-v-/;
 
-/** The attributes as the app wrote them. React copies a typed password into `value`, so that is left out. */
+/** The attributes as the app wrote them. A framework may copy a typed password into `value`, so that is left out. */
 export function attributesOf(element: Element, longest: number): [string, string][] {
   const isSecret = element.matches('input[type=password]');
   return [...element.attributes]

@@ -1,40 +1,12 @@
-import type { Markup, PageAddress, Provenance, RenderStep, Subject } from '../../protocol/inspection.ts';
+import facts from 'virtual:facts';
+import inspectors from 'virtual:inspector';
+import type { Markup, PageAddress, Provenance, Subject } from '../../protocol/inspection.ts';
+import { matchesAny } from '../../protocol/page-facts.ts';
 import { cssHint } from '../dom/names.ts';
 import { clip, collapse } from '../dom/text.ts';
-import { closest, isInForeign } from '../dom/tree.ts';
-import { fiberOf, reactSteps } from './components/react-fiber.ts';
-import { vueSteps } from './components/vue-instance.ts';
+import { isInForeign, lineage } from '../dom/tree.ts';
 import { targetOf } from './host.ts';
 import { attributesOf } from './html.ts';
-
-interface SveltePlace {
-  file: string;
-  line: number;
-  column: number;
-}
-
-interface SvelteBlock extends SveltePlace {
-  componentTag?: string;
-  parent?: SvelteBlock | null;
-}
-
-function svelteSteps(element: Element): RenderStep[] | undefined {
-  const meta = Reflect.get(element, '__svelte_meta') as { loc: SveltePlace; parent?: SvelteBlock } | undefined;
-  if (!meta) return undefined;
-  // Svelte 4, known by `char`, counts lines from 0.
-  const first = 'char' in meta.loc ? 1 : 0;
-  const step = (tag: string, { file, line, column }: SveltePlace): RenderStep => ({
-    tag,
-    file,
-    line: line + first,
-    column: column + 1,
-  });
-  const steps = [step(element.localName, meta.loc)];
-  for (let block: SvelteBlock | null | undefined = meta.parent; block; block = block.parent) {
-    if (block.componentTag) steps.push(step(block.componentTag, block));
-  }
-  return steps;
-}
 
 function firstText(element: Element): string {
   const walker = element.ownerDocument.createTreeWalker(element, NodeFilter.SHOW_TEXT);
@@ -53,26 +25,22 @@ function markupOf(element: Element): Markup {
 }
 
 export function addressOf(page: Document): PageAddress {
-  const client = page.querySelector<HTMLScriptElement>('script[src$="/@vite/client"]');
-  return { url: page.URL, vite: client?.src.replace(/@vite\/client$/, '') };
+  return {
+    url: page.URL,
+    devClients: [...page.scripts].map(({ src }) => src).filter((src) => matchesAny(facts.devClients, src)),
+  };
 }
-
-const READERS = [
-  ['react', reactSteps],
-  ['svelte', svelteSteps],
-  ['vue', vueSteps],
-] as const;
 
 /** All that the page knows about where an element comes from. */
 export function provenanceOf(element: Element): Provenance {
   const known = { markup: markupOf(element), page: addressOf(element.ownerDocument) };
-  for (const [framework, read] of READERS) {
-    const steps = read(element);
-    if (steps) return { framework, steps, ...known };
+  for (const holder of lineage(element)) {
+    for (const inspector of inspectors) {
+      const traced = inspector.trace(element, holder);
+      if (traced) return { framework: inspector.name, ...traced, ...known };
+    }
   }
-  const around = closest(element, (ancestor) => !ancestor.matches('html,body') && fiberOf(ancestor) !== undefined);
-  const steps = around && reactSteps(around);
-  return steps ? { framework: 'react', steps, borrowedFrom: cssHint(around), ...known } : { steps: [], ...known };
+  return { steps: [], ...known };
 }
 
 export function subjectOf(element: Element): Subject {

@@ -1,4 +1,5 @@
-import { isToolingRequest } from '../../protocol/runtime.ts';
+import facts from 'virtual:facts';
+import { matchesAny } from '../../protocol/page-facts.ts';
 import { microtask, now } from '../natives.ts';
 
 /** Why code is running: on behalf of which action, after how much waiting on timers. */
@@ -98,7 +99,12 @@ export class Activity {
     const signature = `${method} ${url} ${typeof body === 'string' ? body.slice(0, 500) : ''}`.replace(/\d{9,}/g, '');
     const polling = (this.#recurrences.get(signature) ?? 0) >= 2;
     const label = `${method} ${url.startsWith(`${location.origin}/`) ? url.slice(location.origin.length) : url}`;
-    return this.#start(view, polling || isToolingRequest(url) ? BACKGROUND : this.#cause(view), label, signature);
+    return this.#start(
+      view,
+      polling || matchesAny(facts.toolingRequests, url) ? BACKGROUND : this.#cause(view),
+      label,
+      signature,
+    );
   }
 
   /** `source` gives the callback's text, by which a timer that renews itself is recognised. */

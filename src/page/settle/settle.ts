@@ -35,7 +35,7 @@ export async function settle(activity: Activity, ceilingMs: number): Promise<Set
   }
 }
 
-/** React renders and hydrates in slices, each a task that changes nothing yet. The lowest priority comes after them. */
+/** A framework may render and hydrate in slices, each a task that changes nothing yet. The lowest priority comes after them. */
 function afterQueuedTasks(done: () => void): void {
   const { scheduler } = window as { scheduler?: { postTask?(task: () => void, options: object): unknown } };
   if (scheduler?.postTask) scheduler.postTask(done, { priority: 'background' });

@@ -65,7 +65,7 @@ export class Rest {
     return true;
   }
 
-  /** Bundlers other than Vite load a chunk by adding its tag. */
+  /** Most bundlers load a chunk by adding its tag. */
   #watchChunks(): void {
     for (const parent of [document.head, document.body]) if (parent) this.#chunks.observe(parent, { childList: true });
   }

@@ -61,7 +61,7 @@ describe('wherever a document is cut', () => {
 test("a cookie for the app's own domain becomes the proxy's", () => {
   const upstream = { url: new URL('https://www.shop.test'), keepsHost: false, publicName: 'localhost' };
   const headers = { 'set-cookie': ['a=1; Domain=.shop.test; Secure', 'b=2; domain=other.test'] };
-  expect(returnedHeaders(headers, upstream, 'localhost:2')).toEqual({
+  expect(returnedHeaders(headers, upstream, 'localhost:2', [])).toEqual({
     'set-cookie': ['a=1; Secure', 'b=2; domain=other.test'],
   });
 });

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { chromium } from 'playwright-core';
+import { pageFrameworks } from '../../../scripts/page-frameworks.mjs';
 import { findBrowser } from '../../../src/browser/playwright/find-browser.ts';
 
 export const fixture = (name) => readFileSync(new URL(name, import.meta.url), 'utf8');
@@ -23,6 +24,7 @@ export async function startHarness() {
       resolveDir: fileURLToPath(new URL('../../../src/page/dom', import.meta.url)),
     },
     bundle: true,
+    plugins: [pageFrameworks],
     write: false,
   });
   let html = '';

@@ -20,7 +20,7 @@ async function textOf(driver: PageDriver, url: string): Promise<string | undefin
   return reply?.status === 200 && reply.headers['content-type']?.startsWith('text/css') ? reply.body : undefined;
 }
 
-/** A page may not read stylesheets of another origin, such as Vite's beside Laravel. Gives those that stay unread. */
+/** A page may not read stylesheets of another origin, such as an asset server's. Gives those that stay unread. */
 export async function supplyForeignSheets(
   module: PageModule<SheetMethods>,
   frame: { driver: PageDriver; ref?: string },

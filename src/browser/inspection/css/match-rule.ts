@@ -1,14 +1,7 @@
 import type { MatchedRule } from '../../../protocol/inspection.ts';
+import type { PageFacts } from '../../../protocol/page-facts.ts';
 import type { WrittenRule } from './scan-rules.ts';
 
-/** What Vue, Svelte, Astro and styled-jsx add to a selector to scope it. */
-const SCOPING = /\[data-(?:v|astro-cid)-\w+\]|:where\(\.(?:svelte|s)-[\w-]+\)|\.(?:svelte|jsx)-\w+/g;
-/** A CSS module's class as Vite, Turbopack and webpack spell it. */
-const MODULE_CLASSES = [
-  /\._([\w-]+)_[a-z\d]{5}_\d+/g,
-  /\.[\w-]+?-module__[\w-]{6}__([\w-]+)/g,
-  /\.[a-z\d-]+_([\w-]+)__[\w-]{5}(?![\w-])/gi,
-];
 /** The browser and bundlers join and split these. */
 const FAMILIES: Record<string, string> = {
   top: 'inset',
@@ -25,17 +18,15 @@ const FAMILIES: Record<string, string> = {
 };
 const LEAST_COVERAGE = 0.6;
 
-export function unscoped(selector: string): string {
-  return selector.replaceAll(SCOPING, '');
-}
-
-export function withoutModuleHashes(selector: string): string {
-  return MODULE_CLASSES.reduce((plain, pattern) => plain.replaceAll(pattern, '.$1'), selector);
+/** The selector without what was added to scope it, and for a CSS module without the hashes of its classes. */
+export function asWritten(selector: string, { scoping, moduleClasses }: PageFacts, isModule: boolean): string {
+  const unhashed = (isModule ? moduleClasses : []).reduce((plain, hashed) => plain.replaceAll(hashed, '.$1'), selector);
+  return scoping.reduce((plain, scope) => plain.replaceAll(scope, ''), unhashed);
 }
 
 /** The same for two spellings of one selector. */
-function keyOf(selector: string): string {
-  return unscoped(selector)
+function keyOf(selector: string, facts: PageFacts, isModule = false): string {
+  return asWritten(selector, facts, isModule)
     .replaceAll(/:(?:deep|global|local|slotted|is)\(([^(),]*)\)/g, ' $1')
     .replaceAll(/(?<!\\)\*(?!=)|["'\s]/g, '')
     .replaceAll('(even)', '(2n)')
@@ -68,7 +59,7 @@ function likeness(written: WrittenRule, rule: MatchedRule): number | undefined {
   const layerOf = (conditions: string[]): string | undefined =>
     conditions.find((condition) => condition.startsWith('@layer'));
   const sameLayer = layerOf(written.conditions) === layerOf(rule.conditions);
-  // Tailwind's reset has rules for the same tags as the user, in a layer.
+  // A library's reset has rules for the same tags as the user, in a layer.
   if (!sameLayer && layerOf(rule.conditions) && sameValues < rule.declarations.length / 2) return undefined;
   return 100 * Number(queriesOf(written.conditions) === queriesOf(rule.conditions)) + 10 * coverage + sameValues;
 }
@@ -77,10 +68,13 @@ function likeness(written: WrittenRule, rule: MatchedRule): number | undefined {
 export function matchRule(
   rules: WrittenRule[],
   rule: MatchedRule,
-  isModule: boolean,
+  facts: PageFacts,
+  isModule = false,
 ): { offset: number; score: number } | undefined {
-  const keys = [keyOf(rule.selector), isModule && keyOf(withoutModuleHashes(rule.selector))];
-  const namesakes = rules.filter(({ selectors }) => selectors.some((selector) => keys.includes(keyOf(selector))));
+  const keys = [keyOf(rule.selector, facts), keyOf(rule.selector, facts, isModule)];
+  const namesakes = rules.filter(({ selectors }) =>
+    selectors.some((selector) => keys.includes(keyOf(selector, facts))),
+  );
   const twin = namesakes.filter(({ conditions }) => queriesOf(conditions) === queriesOf(rule.conditions))[rule.twins];
   const scored = namesakes.flatMap((written) => {
     const score = likeness(written, rule);

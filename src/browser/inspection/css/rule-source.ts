@@ -7,9 +7,11 @@ import type { WorkspacePath } from '../../../core/workspace.ts';
 import { decodeDataUrl, mapUrlIn, Scripts } from '../../../errors/source-maps/scripts.ts';
 import { isLibrary, isServed } from '../../../errors/source-maps/source-paths.ts';
 import type { Script } from '../../../project/abilities/errors.ts';
+import { Frameworks } from '../../../project/framework.ts';
 import type { Declaration, MatchedRule, Sheet } from '../../../protocol/inspection.ts';
+import type { PageFacts } from '../../../protocol/page-facts.ts';
 import type { ProjectTexts } from '../source/project-texts.ts';
-import { matchRule, unscoped, withoutModuleHashes } from './match-rule.ts';
+import { asWritten, matchRule } from './match-rule.ts';
 import { scanRules, styleBlocksOf, type Scanned } from './scan-rules.ts';
 
 /** A rule of the page, at its place in the user's source. */
@@ -39,6 +41,7 @@ function packageIn(location: string): string {
 /** Traces the page's CSS rules to the files and lines where they are written. */
 export class RuleSources {
   private readonly scripts: Scripts;
+  private readonly facts: PageFacts;
   private readonly scans = new Map<string, Scanned>();
   private readonly served = new Map<string, Promise<Script | undefined>>();
 
@@ -46,6 +49,7 @@ export class RuleSources {
     private readonly app: App,
     private readonly texts: ProjectTexts,
   ) {
+    this.facts = app.use(Frameworks).inPage;
     this.scripts = new Scripts(app);
   }
 
@@ -54,9 +58,7 @@ export class RuleSources {
       const { conditions, declarations, inheritedFrom } = rule;
       const sheet = sheets[rule.sheet ?? -1];
       const where = sheet ? await this.find(rule, sheet) : {};
-      const selector = unscoped(
-        where.file && /\.module\./.test(where.file) ? withoutModuleHashes(rule.selector) : rule.selector,
-      );
+      const selector = asWritten(rule.selector, this.facts, /\.module\./.test(where.file ?? ''));
       return { selector, conditions, declarations, inheritedFrom, ...where };
     };
     return Promise.all((rules ?? []).map(trace));
@@ -68,7 +70,7 @@ export class RuleSources {
 
   private async find(rule: MatchedRule, sheet: Sheet): Promise<Where> {
     const mapped = await this.throughMap(rule, sheet);
-    // A Turbopack loader adds its own extension.
+    // A loader may add its own extension.
     const named = mapped?.source.replace(/(\.s?css)\.css$/, '$1') ?? sheet.file ?? sheet.href;
     const file = await this.texts.fileAt(named ?? sheet.documentUrl.replace(/[?#].*/s, ''), mapped?.content);
     const isUtility = rule.conditions.includes('@layer utilities');
@@ -78,13 +80,13 @@ export class RuleSources {
     if (written) return written;
     if (isUtility) return { origin: 'utility class' };
     if (!file && named && (isLibrary(named) || !this.isAppServer(named, sheet))) return { origin: packageIn(named) };
-    const isTailwind = file && /@tailwind|["']tailwindcss/.test(this.texts.read(file));
-    if (file && mapped && !isTailwind) return { file: file.relative, line: mapped.line };
+    const generator = file && this.facts.styleGenerators.find(({ mark }) => mark.test(this.texts.read(file)));
+    if (file && mapped && !generator) return { file: file.relative, line: mapped.line };
     // A bundle without a map, or a style tag of a template: any of the project's files may hold the rule.
     const anywhere =
       sheet.file || mapped ? undefined : this.search(this.texts.named('style', 'component', 'template'), rule);
     if (anywhere) return anywhere;
-    if (isTailwind) return { origin: 'tailwindcss' };
+    if (generator) return { origin: generator.name };
     return { origin: `${file && named ? file.relative : named ? packageIn(named) : 'a style tag'}, line not found` };
   }
 
@@ -97,8 +99,9 @@ export class RuleSources {
     const found = files.flatMap((file) => {
       const text = this.texts.read(file);
       const { rules } = this.scan(file.absolute, () => this.stylesIn(file, text));
-      const match = matchRule(rules, rule, /\.module\.|\.vue$/.test(file.relative));
-      // webpack starts a module's classes with the name of its file.
+      const isModule = file.relative.includes('.module.') || this.app.workspace.kinds.is(file.relative, 'component');
+      const match = matchRule(rules, rule, this.facts, isModule);
+      // A bundler may start a module's classes with the name of its file.
       const isNamed = rule.selector.includes(`.${path.basename(file.relative).split('.')[0]}_`);
       return match ? [{ file, offset: match.offset, score: match.score + Number(isNamed) }] : [];
     });
@@ -149,7 +152,7 @@ export class RuleSources {
     const loading = this.served.get(key) ?? (sheet.text ? withInlineMap(sheet.text) : this.scripts.asLoaded(key));
     this.served.set(key, loading);
     const { text = '', map } = (await loading) ?? {};
-    const match = map && matchRule(this.scan(key, () => text).rules, rule, false);
+    const match = map && matchRule(this.scan(key, () => text).rules, rule, this.facts);
     if (!match) return undefined;
     const { originalPositionFor, sourceContentFor } = await import('@jridgewell/trace-mapping');
     const { line, column } = positionAt(text, match.offset);

@@ -28,7 +28,6 @@ export interface ElementSource {
 const LEAST_SCORE = 3;
 const MAX_OWNERS = 8;
 const MATCHED = 'matched by its markup';
-const LOST = 'React keeps no source for elements after the first 10,000 of a render';
 
 /** A compiler renames `memo(function Row…)` to Row2 and an arrow function to _c. The tag that uses it has the real name. */
 export function writtenName(name: string, usedAt: Place | undefined): string {
@@ -51,10 +50,10 @@ export class ElementSources {
   }
 
   async of(provenance: Provenance): Promise<ElementSource> {
-    const { framework, steps, markup, page, borrowedFrom } = provenance;
+    const { framework, steps, markup, page, borrowed } = provenance;
     const places = await Promise.all(
       steps.map((step, index) =>
-        framework === 'vue' ? this.inVueFile(step, markup, index > 0) : this.placeOf(step, page),
+        step.file && !step.line ? this.inTemplate(step.file, step, markup, index > 0) : this.placeOf(step, page),
       ),
     );
     const chain = steps.map((step, index): Owner => {
@@ -62,11 +61,12 @@ export class ElementSources {
       return { name: writtenName(step.tag, place), server: step.server, file: place?.file, line: place?.line };
     });
     const first = places.findIndex(Boolean);
-    if (steps[0]?.lost) {
+    const lost = steps[0]?.lost;
+    if (lost) {
       const { source, sourceNote } = await this.byMarkup(provenance);
-      return { source, owners: chain.slice(1, MAX_OWNERS), sourceNote: sourceNote ? `${sourceNote}; ${LOST}` : LOST };
+      return { source, owners: chain.slice(1, MAX_OWNERS), sourceNote: sourceNote ? `${sourceNote}; ${lost}` : lost };
     }
-    if (first < 0 || borrowedFrom) {
+    if (first < 0 || borrowed) {
       const found = await this.byMarkup(provenance);
       const sourceNote =
         found.sourceNote ??
@@ -83,9 +83,7 @@ export class ElementSources {
       source: place && { ...place, function: undefined },
       component: chain[from]?.name,
       owners: chain.filter((owner, index) => index >= from && (owner.file ?? places[index - 1])).slice(0, MAX_OWNERS),
-      sourceNote: borrowedFrom
-        ? `the line of ${borrowedFrom} around it, whose content React does not render`
-        : inLibrary,
+      sourceNote: borrowed ?? inLibrary,
     };
   }
 
@@ -106,9 +104,14 @@ export class ElementSources {
     return undefined;
   }
 
-  /** Vue knows the file; the line is that of the tag in it which looks like the element. */
-  private async inVueFile(step: RenderStep, markup: Markup, isComponent: boolean): Promise<Place | undefined> {
-    const file = step.file === undefined ? undefined : await this.texts.fileAt(step.file);
+  /** The framework knows only the file; the line is that of the tag in it which looks like the element. */
+  private async inTemplate(
+    name: string,
+    step: RenderStep,
+    markup: Markup,
+    isComponent: boolean,
+  ): Promise<Place | undefined> {
+    const file = await this.texts.fileAt(name);
     if (!file) return undefined;
     const template = this.texts.read(file).replaceAll(/^<(script|style)\b[^]*?<\/\1>/gm, blank);
     const best = bestOf(candidatesIn(template, markup, isComponent ? step.tag : undefined));

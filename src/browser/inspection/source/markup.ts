@@ -58,7 +58,7 @@ function scoreTag(after: string, markup: Markup, isComponent: boolean): number |
 /** Each place where a template opens this tag: the element's own, or that of a component around it. */
 export function candidatesIn(template: string, markup: Markup, component?: string): Candidate[] {
   const name = (component ?? markup.tag).replaceAll(/[^\w-]/g, '');
-  // Vue takes <my-card> for MyCard, and Nuxt puts the folder's name in front.
+  // A template may take <my-card> for MyCard, and an automatic import put the folder's name in front.
   const opening = component
     ? new RegExp(
         `<(?:[A-Z]\\w*)?${name}(?=[\\s/>])|<${name.replaceAll(/\B[A-Z]/g, '-$&').toLowerCase()}(?<=-\\w+)(?=[\\s/>])`,

@@ -6,6 +6,8 @@ import { isLocalHost } from '../../../core/local-hosts.ts';
 import { isListening, portOf } from '../../../core/local-http.ts';
 import { storedName } from '../../../core/store.ts';
 import { listed } from '../../../core/text.ts';
+import { Frameworks } from '../../../project/framework.ts';
+import { matchesAny } from '../../../protocol/page-facts.ts';
 import { DevServers } from '../../../servers/dev-servers.ts';
 import type { ActionResult } from '../../action.ts';
 import { Address } from '../../addresses/address.ts';
@@ -77,7 +79,9 @@ export async function saveLogin(app: App, driver: PageDriver, name: string): Pro
     throw new ToolError('Nothing was saved: the page has no cookie and no stored key that can be read. Log in first.');
   }
   await app.store.writeJson(file, { version: VERSION, ...login });
-  const databases = (await storageModule.call({ driver }, 'databases')).filter((each) => !each.startsWith('__next'));
+  const databases = (await storageModule.call({ driver }, 'databases')).filter(
+    (each) => !matchesAny(app.use(Frameworks).inPage.databases, each),
+  );
   return summaryOf(app, name, login, [
     !isOwnBrowser(driver) &&
       "HttpOnly cookies cannot be read in a user's tab, so a login that rests on one is not saved",

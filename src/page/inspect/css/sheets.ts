@@ -1,3 +1,4 @@
+import facts from 'virtual:facts';
 import type { Sheet } from '../../../protocol/inspection.ts';
 import type { Root } from '../../dom/tree.ts';
 
@@ -44,7 +45,7 @@ export function describeSheet(sheet: CSSStyleSheet): Sheet {
   const text = sheet.href ? '' : (owner?.textContent ?? '');
   return {
     href: sheet.href ?? undefined,
-    file: owner?.getAttribute('data-vite-dev-id') ?? undefined,
+    file: facts.styleFileAttributes.map((name) => owner?.getAttribute(name)).find(Boolean) ?? undefined,
     text: text.includes('# sourceMappingURL=data:') && text.length < 4_000_000 ? text : undefined,
     documentUrl: owner?.ownerDocument.URL ?? document.URL,
   };

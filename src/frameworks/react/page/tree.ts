@@ -1,8 +1,8 @@
+import { closest, isElement, isInForeign } from '../../../page/dom/tree.ts';
+import { refOf } from '../../../page/inspect/host.ts';
+import type { TreeBuilder } from '../../../page/inspect/tree-builder.ts';
 import type { ComponentNode } from '../../../protocol/inspection.ts';
-import { closest, isElement, isInForeign } from '../../dom/tree.ts';
-import { refOf } from '../host.ts';
-import { fiberOf, isFiber, ownerOf, propertyStarting, reactStep, type Fiber, type Owner } from './react-fiber.ts';
-import type { TreeBuilder } from './tree.ts';
+import { fiberOf, isFiber, ownerOf, propertyStarting, reactStep, type Fiber, type Owner } from './fiber.ts';
 
 interface Hook {
   memoizedState: unknown;
@@ -34,11 +34,22 @@ function isSame(a: Owner | undefined, b: Owner): boolean {
   return a === b || (isFiber(b) && a === b.alternate);
 }
 
+function isReactElement(value: unknown): boolean {
+  return Array.isArray(value)
+    ? value.some(isReactElement)
+    : typeof value === 'object' && value !== null && '$$typeof' in value;
+}
+
+function standIn(value: unknown): string | undefined {
+  if (typeof value === 'string' && value.startsWith('This object has been omitted by React')) return '(not sent)';
+  return isReactElement(value) ? '<…>' : undefined;
+}
+
 function stateOf(fiber: Fiber, builder: TreeBuilder): string | undefined {
-  if (fiber.tag === CLASS) return builder.fields(Object.entries(fiber.memoizedState ?? {}));
+  if (fiber.tag === CLASS) return builder.fields(Object.entries(fiber.memoizedState ?? {}), standIn);
   const values: string[] = [];
   for (let hook = fiber.memoizedState as Hook | null; hook; hook = hook.next) {
-    if (hook.queue?.lastRenderedReducer) values.push(builder.value(hook.memoizedState));
+    if (hook.queue?.lastRenderedReducer) values.push(builder.value(hook.memoizedState, standIn));
   }
   return values.length > 0 ? `[${values.slice(0, 12).join(',')}]` : undefined;
 }
@@ -46,11 +57,15 @@ function stateOf(fiber: Fiber, builder: TreeBuilder): string | undefined {
 function describe(component: Owner, fiber: Fiber, builder: TreeBuilder): Omit<ComponentNode, 'children'> {
   const host = firstUnder(fiber, ({ type }) => typeof type === 'string')?.stateNode as Node | undefined;
   const written = firstUnder(fiber, (candidate) => isSame(ownerOf(candidate), component));
+  const props = Object.entries((isFiber(component) ? component.memoizedProps : component.props) ?? {});
   return {
     step: reactStep(component),
     writes: written && reactStep(written),
     key: component.key ?? undefined,
-    props: builder.fields(Object.entries((isFiber(component) ? component.memoizedProps : component.props) ?? {})),
+    props: builder.fields(
+      props.filter(([name, value]) => name !== 'children' || !isReactElement(value)),
+      standIn,
+    ),
     state: isFiber(component) ? stateOf(component, builder) : undefined,
     ref: host && isElement(host) ? refOf(host) : undefined,
   };
@@ -86,7 +101,6 @@ function pathTo(fiber: Fiber): Fiber[] {
   return [...above, child ?? fiber];
 }
 
-/** Every React tree of the page, or that of the component which renders the element. */
 export function reactTree(element: Element | undefined, builder: TreeBuilder): ComponentNode[] | undefined {
   const roots: ComponentNode[] = [];
   const rendered = element && closest(element, (candidate) => fiberOf(candidate) !== undefined);

@@ -1,8 +1,8 @@
+import { isElement, lineage, queryAll } from '../../../page/dom/tree.ts';
+import { refOf } from '../../../page/inspect/host.ts';
+import type { TreeBuilder } from '../../../page/inspect/tree-builder.ts';
 import type { ComponentNode } from '../../../protocol/inspection.ts';
-import { isElement, queryAll } from '../../dom/tree.ts';
-import { refOf } from '../host.ts';
-import type { TreeBuilder } from './tree.ts';
-import { instanceAround, vueStep, type Instance, type VNode } from './vue-instance.ts';
+import { instanceOf, vueStep, type Instance, type VNode } from './instance.ts';
 
 /** `<script setup>` also exposes its imports and functions; state is what is reactive. */
 function stateOf({ setupState, data, props }: Instance): [string, unknown][] {
@@ -52,10 +52,9 @@ function walk(vnode: VNode | null | undefined, siblings: ComponentNode[], builde
   if (Array.isArray(vnode.children)) for (const child of vnode.children) walk(child as VNode, siblings, builder);
 }
 
-/** Every Vue app of the page, or the tree of the component which renders the element. */
 export function vueTree(element: Element | undefined, builder: TreeBuilder): ComponentNode[] | undefined {
   const roots: ComponentNode[] = [];
-  const instance = element && instanceAround(element);
+  const instance = element && [...lineage(element)].map(instanceOf).find(Boolean);
   if (instance) addInstance(instance, roots, builder);
   else {
     const nodes = element ? [element, ...queryAll('*', [element])] : queryAll('*', [document]);

@@ -39,6 +39,7 @@ interface ComponentType {
 const MEMO = 14;
 const FRAMES_KEPT = 4;
 const MAX_OWNERS = 40;
+const LOST = 'React keeps no source for elements after the first 10,000 of a render';
 
 export function isFiber(owner: Owner): owner is Fiber {
   return 'tag' in owner;
@@ -62,7 +63,7 @@ function nameOfType(type: ComponentType | string | null | undefined): string {
 function creationOf(error: Error | string | null | undefined): Pick<RenderStep, 'stack' | 'lost'> {
   const stack = typeof error === 'string' ? error : error?.stack;
   if (typeof stack !== 'string') return {};
-  if (stack.includes('UnknownOwner')) return { lost: true };
+  if (stack.includes('UnknownOwner')) return { lost: LOST };
   const frames = stack.split('\n').filter((line) => /:\d+:\d+\)?$/.test(line));
   const bottom = frames.findIndex((line) => /react.stack.bottom.frame/.test(line));
   return {

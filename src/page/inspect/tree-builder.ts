@@ -1,6 +1,6 @@
-import type { ComponentNode } from '../../../protocol/inspection.ts';
-import { serialize } from '../../serialize.ts';
-import { passwordMasker } from '../passwords.ts';
+import type { ComponentNode } from '../../protocol/inspection.ts';
+import { serialize } from '../serialize.ts';
+import { passwordMasker } from './passwords.ts';
 
 const MAX_NODES = 1500;
 /** Of a run of the same component, this many are listed. */
@@ -8,13 +8,10 @@ const ALIKE_LISTED = 3;
 const VALUE_BUDGET = 80;
 const MAX_FIELDS = 12;
 
-function isReactElement(value: unknown): boolean {
-  return Array.isArray(value)
-    ? value.some(isReactElement)
-    : typeof value === 'object' && value !== null && '$$typeof' in value;
-}
+/** What a framework shows in place of a value of its own. */
+type StandIn = (value: unknown) => string | undefined;
 
-/** What the React and Vue walks share: the bounds, and how values are written. */
+/** What the frameworks' walks share: the bounds, and how values are written. */
 export class TreeBuilder {
   cut = false;
   #count = 0;
@@ -35,10 +32,9 @@ export class TreeBuilder {
     return node;
   }
 
-  value(value: unknown): string {
-    if (typeof value === 'function') return 'ƒ';
-    if (isReactElement(value)) return '<…>';
-    if (typeof value === 'string' && value.startsWith('This object has been omitted by React')) return '(not sent)';
+  value(value: unknown, standIn?: StandIn): string {
+    const short = typeof value === 'function' ? 'ƒ' : standIn?.(value);
+    if (short) return short;
     const { text, omitted } = serialize(value, VALUE_BUDGET);
     if (!omitted) return this.#mask(text);
     // With its closing brackets, a value that was cut would pass for whole.
@@ -46,11 +42,11 @@ export class TreeBuilder {
   }
 
   /** `{"title":"Tea","onBuy":ƒ}`, or undefined if there is nothing to show. */
-  fields(entries: [string, unknown][]): string | undefined {
-    const set = entries.filter(
-      ([name, value]) => value !== undefined && !(name === 'children' && isReactElement(value)),
-    );
-    const shown = set.slice(0, MAX_FIELDS).map(([name, value]) => `${JSON.stringify(name)}:${this.value(value)}`);
+  fields(entries: [string, unknown][], standIn?: StandIn): string | undefined {
+    const set = entries.filter(([, value]) => value !== undefined);
+    const shown = set
+      .slice(0, MAX_FIELDS)
+      .map(([name, value]) => `${JSON.stringify(name)}:${this.value(value, standIn)}`);
     return set.length > 0 ? `{${shown.join(',')}${set.length > MAX_FIELDS ? ',…' : ''}}` : undefined;
   }
 }

@@ -1,9 +1,9 @@
 // What Vue 3's development build leaves on elements.
 import type { RenderStep } from '../../../protocol/inspection.ts';
-import { lineage } from '../../dom/tree.ts';
 
 export interface VNode {
   key?: unknown;
+  props?: { onClick?: unknown } | null;
   el?: Node | null;
   children?: unknown;
   component?: Instance | null;
@@ -22,20 +22,15 @@ export interface Instance {
   setupState: object;
 }
 
-interface VueElement extends Element {
+export interface VueNode extends Node {
   __vnode?: VNode;
   __vueParentComponent?: Instance;
 }
 
 const MAX_OWNERS = 40;
 
-export function instanceAround(element: Element): Instance | undefined {
-  // Long runs of static markup are set as HTML, and only the element around them is known to Vue.
-  for (const current of lineage(element) as Iterable<VueElement>) {
-    const instance = current.__vnode?.ctx ?? current.__vueParentComponent;
-    if (instance) return instance;
-  }
-  return undefined;
+export function instanceOf(node: VueNode | undefined): Instance | undefined {
+  return node?.__vnode?.ctx ?? node?.__vueParentComponent;
 }
 
 function ownerOf(instance: Instance): Instance | undefined {
@@ -48,8 +43,9 @@ export function vueStep(instance: Instance): RenderStep {
   return { tag, file: ownerOf(instance)?.type.__file };
 }
 
-export function vueSteps(element: Element): RenderStep[] | undefined {
-  let instance = instanceAround(element);
+/** Long runs of static markup are set as HTML, and only the `holder` around them is known to Vue. */
+export function vueSteps(element: Element, holder: Element): RenderStep[] | undefined {
+  let instance = instanceOf(holder);
   if (!instance) return undefined;
   const steps: RenderStep[] = [{ tag: element.localName, file: instance.type.__file }];
   for (; instance && steps.length < MAX_OWNERS; instance = ownerOf(instance)) steps.push(vueStep(instance));

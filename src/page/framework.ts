@@ -1,0 +1,28 @@
+// What a framework's `page/` folder may hold. The build gathers these from the frameworks in the list.
+import type { ComponentNode, Provenance } from '../protocol/inspection.ts';
+import type { TreeBuilder } from './inspect/tree-builder.ts';
+
+/** The default export of `page/hooks.ts`. It is part of the script that every page gets, so it stays small. */
+export interface Hooks {
+  /** Runs before the app's scripts. */
+  install?(): void;
+  /** The components being rendered now, as a stack's sequel. `logged` are the arguments of a console call. */
+  owners?(logged: unknown[]): string | undefined;
+  /** Whether the element's `onclick` is the framework's own, and no sign that it can be clicked. */
+  ownsOnclick?(element: Element): boolean;
+}
+
+/** The default export of `page/inspector.ts`, which a page gets when it is first inspected. */
+export interface Inspector {
+  name: string;
+  /** Where `element` is written, by what the framework left on `holder`: that element itself, or one around it. */
+  trace(element: Element, holder: Element): Pick<Provenance, 'steps' | 'borrowed'> | undefined;
+  components?: {
+    /** As a message names the framework. */
+    title: string;
+    /** Every tree of the page, or that of the component which renders the element. */
+    tree(element: Element | undefined, builder: TreeBuilder): ComponentNode[] | undefined;
+  };
+  /** Undefined for an element that is not the framework's. */
+  handlesClicks?(element: Element): boolean | undefined;
+}

@@ -1,0 +1,15 @@
+// Made by scripts/page-frameworks.mjs from the list of frameworks.
+declare module 'virtual:facts' {
+  const facts: import('../protocol/page-facts.ts').PageFacts;
+  export default facts;
+}
+
+declare module 'virtual:hooks' {
+  const hooks: import('./framework.ts').Hooks[];
+  export default hooks;
+}
+
+declare module 'virtual:inspector' {
+  const inspectors: import('./framework.ts').Inspector[];
+  export default inspectors;
+}
