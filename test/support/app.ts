@@ -1,5 +1,5 @@
 import { App } from '../../src/core/app.ts';
-import { withDefaults } from '../../src/core/settings/definitions.ts';
+import { withDefaults } from '../../src/core/settings/config.ts';
 import { FRAMEWORKS } from '../../src/frameworks/index.ts';
 import { Frameworks } from '../../src/project/framework.ts';
 

@@ -61,7 +61,7 @@ describe('reading a project', () => {
   });
 
   test('an excerpt from the middle of a private key shows none of it', async () => {
-    const { text } = await server.call('read_relevant_files', { files: ['src/signing.js:2060'] });
+    const { text } = await server.call('read_relevant_files', { files: ['src/signing.js:2050'] });
     expect(text).toContain('END PRIVATE KEY');
     for (const line of pem.split('\n').slice(1, -2)) expect(text).not.toContain(line);
   });
