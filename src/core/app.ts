@@ -22,11 +22,15 @@ export class App {
   constructor(
     root: string,
     readonly settings: Settings,
-    frameworks: FileFacts[] = [],
+    frameworks: (FileFacts & { programs?: string[] })[] = [],
   ) {
     this.workspace = new Workspace(root, settings.config, new FileKinds(frameworks));
     this.store = new Store(this.workspace);
-    this.runner = new Runner(this.workspace, settings);
+    this.runner = new Runner(
+      this.workspace,
+      settings,
+      frameworks.flatMap(({ programs = [] }) => programs),
+    );
     this.redactor = new Redactor(this.workspace.root.absolute, this.workspace.kinds);
   }
 

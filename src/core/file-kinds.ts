@@ -28,6 +28,12 @@ export interface FileFacts {
   aliases?: Record<string, string[]>;
   /** Where its apps write as they run. They count only beside that file, since elsewhere the name may be the user's. */
   dataFolders?: { beside: string; paths: string[] };
+  /** Matches the names, besides `view` and `render`, by which its code shows or includes a view. */
+  viewCalls?: RegExp;
+  /** How the path of a view may end, for the name that PHP code calls it by. */
+  viewFiles?(name: string, kinds: FileKinds): string[];
+  /** Endings of files that any other of their kind may use by name, with no import. */
+  autoImported?: string[];
 }
 
 const DEPENDENCIES_AND_CACHES = words('.git .web-dev-mcp node_modules vendor .turbo .venv venv __pycache__');
@@ -75,6 +81,19 @@ export class FileKinds {
 
   get aliases(): [pattern: string, paths: string[]][] {
     return this.frameworks.flatMap(({ aliases = {} }) => Object.entries(aliases));
+  }
+
+  /** As the source of a pattern. */
+  get viewCalls(): string {
+    return ['view', 'render', ...this.frameworks.flatMap(({ viewCalls }) => viewCalls?.source ?? [])].join('|');
+  }
+
+  get autoImported(): string[] {
+    return this.frameworks.flatMap(({ autoImported = [] }) => autoImported);
+  }
+
+  viewFiles(name: string): string[] {
+    return this.frameworks.flatMap((framework) => framework.viewFiles?.(name, this) ?? []);
   }
 
   get foreignGlobs(): string[] {

@@ -1,7 +1,7 @@
 import type { FileFacts } from '../core/file-kinds.ts';
 import { gatherPageFacts, type PageFacts } from '../protocol/page-facts.ts';
 import type { Checker } from './abilities/checker.ts';
-import type { CommandFacts } from './abilities/commands.ts';
+import type { CommandFacts, ComposeWrapper } from './abilities/commands.ts';
 import type { CompiledPlace } from './abilities/compiled-place.ts';
 import type { DevServerFacts } from './abilities/dev-server.ts';
 import type { ErrorFacts } from './abilities/errors.ts';
@@ -42,6 +42,12 @@ export interface Framework extends FileFacts {
   servedByBackend?: boolean;
   /** Where the package keeps its source, if the framework decides that. */
   sourceFolder?(pkg: Package): string | undefined;
+  /** Its bundler follows the tsconfig's `paths`. Elsewhere, that they are declared there does not make them work. */
+  readsTsconfigPaths?: boolean;
+  /** A file that shows it to be installed without a package manager. */
+  installedByHand?: string;
+  /** Its own programs, for the Runner's allow-list. */
+  programs?: string[];
 
   /** Code of its own for the page goes in its `page/` folder: see src/page/framework.ts. */
   inPage?: Partial<PageFacts>;
@@ -53,6 +59,9 @@ export interface Framework extends FileFacts {
   checkers?: Lazy<Checker[]>;
   commands?: CommandFacts;
   testDatabases?: Lazy<TestDatabases[]>;
+  compose?: ComposeWrapper;
+  /** For searches in its own package: the tool that has its manual, and the files that count less for this app. */
+  docs?: { package: string; manualTool?: string; lesserFiles?(pkg: Package): RegExp };
   generators?: Generators;
   /** For `scaffold_project`, by name. */
   templates?: Record<string, () => Promise<Template>>;

@@ -11,6 +11,7 @@ import { isInside } from '../core/workspace.ts';
 import type { ServicePlan } from '../project/abilities/dev-server.ts';
 import type { Package } from '../project/package.ts';
 import type { Scope } from '../project/project.ts';
+import { versionNotes } from '../project/version-range.ts';
 import { withPhpContainer } from './containers/php/dev-server.ts';
 import { assertLosesNothing } from './erasing-commands.ts';
 import { Readiness, type NotReady } from './readiness.ts';
@@ -51,11 +52,15 @@ export class DevServers {
   private readonly starting = new Map<string, Promise<Service>>();
   /** The keys of each caller's services; the first of its latest start comes first. */
   private readonly used = new WeakMap<Caller, string[]>();
+  private readonly toldNotes = new Set<string>();
 
   constructor(private readonly app: App) {}
 
   /** The first service is the one to open. */
-  async start(request: StartRequest, call: Call): Promise<{ services: StartedService[]; skipped: string[] }> {
+  async start(
+    request: StartRequest,
+    call: Call,
+  ): Promise<{ services: StartedService[]; skipped: string[]; notes: string[] }> {
     await this.app.store.moveOutPrivateFiles();
     const onHost = await planServices(this.app, request);
     const planned = await Promise.all(onHost.map((plan) => withPhpContainer(this.app, plan, call)));
@@ -80,11 +85,16 @@ export class DevServers {
     this.remember(call.caller, services);
     const started = services.map((service) => summary(service, before.has(service)));
     const failures = results.flatMap((result) => (result.status === 'rejected' ? [messageOf(result.reason)] : []));
-    if (failures.length === 0) return { services: started, skipped };
+    const packages = plans.flatMap((plan) => [plan, ...(plan.parts ?? [])]).map(({ pkg }) => pkg);
+    const unsupported = await Promise.all(packages.map((pkg) => versionNotes(pkg)));
+    const notes = [...new Set(unsupported.flat())].filter((note) => !this.toldNotes.has(note));
+    for (const note of notes) this.toldNotes.add(note);
+    if (failures.length === 0) return { services: started, skipped, notes };
     throw new ToolError(
       lines(
         failures,
         started.map(({ name, url, processId }) => `${name} is up at ${url} (${processId}).`),
+        notes,
       ),
     );
   }

@@ -4,6 +4,7 @@ import { ToolError } from '../core/errors.ts';
 import type { Command } from '../core/runner/command.ts';
 import type { WorkspacePath } from '../core/workspace.ts';
 import type { ProgramCall } from '../project/abilities/commands.ts';
+import { Frameworks } from '../project/framework.ts';
 import type { Package, Script } from '../project/package.ts';
 import { Project } from '../project/project.ts';
 import { expanded, makeVariables, shellCommands } from './shell-words.ts';
@@ -12,15 +13,15 @@ type Position = Omit<ProgramCall, 'words' | 'pkg'>;
 
 const MAX_DEPTH = 12;
 const ASSIGNMENT = /^(\w+)=(.*)$/s;
-const RELAY = /^(?:docker|docker-compose|podman|podman-compose|sail|ddev|lando)$/;
+const RELAY = /^(?:docker|docker-compose|podman|podman-compose|ddev|lando)$/;
 const LAUNCHER =
-  /^(?:env|cross-env|time|exec|nohup|then|do|else|if|npx|bunx|dotenvx?|env-cmd|c8|nyc|xvfb-run|php[\d.]*|python[\d.]*|ruby|bundle|uv|poetry|pipenv|coverage|spring|symfony|herd)$/;
+  /^(?:env|cross-env|time|exec|nohup|then|do|else|if|npx|bunx|dotenvx?|env-cmd|c8|nyc|xvfb-run|php[\d.]*|python[\d.]*|ruby|bundle|uv|poetry|pipenv|coverage|herd)$/;
 /** A launcher's own word, and its flags that take a value. */
 const LAUNCHER_WORD = /^(?:run|exec|-.*)$/;
 const VALUED_FLAG = /^(?:-[cdefvIWX]|--(?:env-file|file|source|rcfile|with|extra|group))$/;
 /** Where the command starts among the words of a relay. */
 const RELAYED =
-  /(?:^|\/)(?:php|composer|artisan|phpunit|pest|paratest|python3?|pytest|manage\.py|bundle|rails|rake|rspec|npm|pnpm|yarn|make|(?:ba)?sh)$/;
+  /(?:^|\/)(?:php|composer|phpunit|pest|paratest|python3?|pytest|bundle|rake|rspec|npm|pnpm|yarn|make|(?:ba)?sh)$/;
 const FOLDER_FLAG = /^(?:-C|-d|--(?:prefix|dir|cwd|directory|working-dir))$/;
 const MEMBER_FLAG = /^(?:-w|-F|--(?:workspace|filter)|workspace)$/;
 const ALL_MEMBERS = /^(?:-r|-ws|--(?:recursive|workspaces)|workspaces)$/;
@@ -54,9 +55,11 @@ export function optionValues(words: string[], option: RegExp): string[] {
 class Walk {
   readonly calls: ProgramCall[] = [];
   private readonly project: Project;
+  private readonly frameworks: Frameworks;
 
   constructor(private readonly app: App) {
     this.project = app.use(Project);
+    this.frameworks = app.use(Frameworks);
   }
 
   async command(words: string[], at: Position, depth: number): Promise<void> {
@@ -65,13 +68,14 @@ class Walk {
     const program = nameOf(first);
     const [, variable, value] = ASSIGNMENT.exec(first) ?? [];
     if (variable) return this.command(args, { ...at, env: { ...at.env, [variable]: value } }, depth);
-    if (LAUNCHER.test(program)) {
+    if (LAUNCHER.test(program) || this.frameworks.facts(({ commands }) => commands?.launchers).includes(program)) {
       let start = 0;
       while (LAUNCHER_WORD.test(args[start] ?? '')) start += VALUED_FLAG.test(args[start] ?? '') ? 2 : 1;
       const launchers = [...at.launchers, program, ...args.slice(0, start)];
       return this.command(args.slice(start), { ...at, launchers }, depth);
     }
-    if (RELAY.test(program)) return this.relay(program, args, at, depth);
+    const wrapper = this.frameworks.all.find(({ compose }) => compose?.name === program)?.compose;
+    if (wrapper || RELAY.test(program)) return this.relay(program, wrapper?.expand(args) ?? args, at, depth);
     if (/^(?:(?:ba|z|da)?sh|concurrently)$/.test(program)) {
       const texts = args.filter((arg) => !arg.startsWith('-'));
       for (const text of texts) await this.text(text.replace(/^(npm|pnpm|yarn|bun):/, '$1 run '), at, depth + 1);
@@ -117,10 +121,11 @@ class Walk {
     if (optionValues(args, /^(?:-[fp]|--(?:file|project-name|env-file))$/).some((name) => name.includes('test')))
       return;
     const given = optionValues(args, /^(?:-e|--env)$/).flatMap((one) => (ASSIGNMENT.test(one) ? one : []));
-    const isShorthand = program === 'sail' && /^(?:test|dusk)$/.test(args[0] ?? '');
+    const relayed = this.frameworks.facts(({ commands }) => commands?.relayed);
+    const begins = (arg: string): boolean => RELAYED.test(arg) || relayed.includes(path.posix.basename(arg));
     // A service may be called php, too.
-    const start = args.findIndex((arg, index) => RELAYED.test(arg) && args[index + 1] !== arg);
-    const words = isShorthand ? ['artisan', ...args] : start < 0 ? [] : args.slice(start);
+    const start = args.findIndex((arg, index) => begins(arg) && args[index + 1] !== arg);
+    const words = start < 0 ? [] : args.slice(start);
     if (words.length > 0) await this.command([...given, ...words], { ...at, env: {}, isRelayed: true }, depth + 1);
     else this.calls.push({ ...at, words: [program, ...args], pkg: this.project.owning(at.dir.absolute) });
   }

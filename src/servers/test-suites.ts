@@ -23,7 +23,7 @@ export const BROWSER_TESTS = /^(?:playwright test|cypress (?:run|open))(?: |$)/;
 const TEST_SCRIPT = /^(?:pre|post)?(?:tests?|specs?|phpunit|pest|e2e|coverage)(?![a-z])|[:_-](?:tests?|specs?|e2e)$/i;
 /** Programs that plainly run no app's tests. */
 const BYSTANDER =
-  /^(?:echo|printf|exit|true|set|rm|mkdir|touch|cp|mv|cat|sleep|fi|done|test|(?:docker|podman)(?:-compose)?|sail|ddev|lando|\[+|.*::disableProcessTimeout)$/;
+  /^(?:echo|printf|exit|true|set|rm|mkdir|touch|cp|mv|cat|sleep|fi|done|test|(?:docker|podman)(?:-compose)?|ddev|lando|\[+|.*::disableProcessTimeout)$/;
 
 const textOf = ({ words }: ProgramCall): string => words.join(' ');
 export const isTestScript = ({ name }: Script): boolean => TEST_SCRIPT.test(name);
@@ -73,6 +73,7 @@ export async function suitesAmong(app: App, calls: ProgramCall[], checkers: Chec
   const frameworks = await loadAll(app.use(Frameworks).facts(({ testDatabases }) => testDatabases));
   const patterns = [
     ...frameworks.flatMap((one) => [one.testedBy, one.preparedBy ?? []].flat()),
+    ...app.use(Frameworks).facts(({ compose }) => compose && new RegExp(`^${compose.name}(?: |$)`)),
     ...checkers.flatMap((one) => one.invokedBy ?? []),
   ];
   const isUnknown = (call: ProgramCall): boolean =>

@@ -7,10 +7,10 @@ import { isInside } from '../workspace.ts';
 
 const ALLOWED = new Set(
   [
-    'node npm npx pnpm yarn bun git make php composer python python3 pip uv ruby bundle go cargo docker rsync sail rails',
+    'node npm npx pnpm yarn bun git make php composer python python3 pip uv ruby bundle go cargo docker rsync',
     'vitest jest playwright pytest phpunit pest rspec',
-    'eslint oxlint biome prettier pint php-cs-fixer phpcs phpcbf ruff gofmt tsc vue-tsc svelte-check mypy phpstan',
-    'tsx vite next nuxt rg lighthouse vercel netlify docker-compose',
+    'eslint oxlint biome prettier pint php-cs-fixer phpcs phpcbf ruff gofmt tsc mypy phpstan',
+    'tsx rg lighthouse vercel netlify docker-compose',
   ].flatMap((line) => line.split(' ')),
 );
 

@@ -56,6 +56,7 @@ export class Runner {
   constructor(
     private readonly workspace: Workspace,
     private readonly settings: Settings,
+    private readonly frameworkPrograms: string[],
   ) {
     this.longRunning = new Registry({
       noun: 'long-running processes',
@@ -194,7 +195,7 @@ export class Runner {
     stdin: 'pipe' | 'ignore',
     prepare?: (spawned: Spawned, job: Job) => void,
   ): Promise<Job> {
-    assertAllowed(command.program, this.settings.allowPrograms);
+    assertAllowed(command.program, [...this.frameworkPrograms, ...this.settings.allowPrograms]);
     return spawnCommand(command, stdin, (spawned) => {
       const job = this.supervise(command, spawned);
       prepare?.(spawned, job);

@@ -34,6 +34,8 @@ export const codeigniter: Framework = {
   versions: '>=4.4 <5',
   target: 'backend',
   dataFolders: { beside: 'spark', paths: ['writable'] },
+  viewFiles: (name) => [`Views/${name.replaceAll('.', '/')}.php`],
+  installedByHand: 'system/CodeIgniter.php',
   detect(pkg) {
     if (!pkg.has('spark')) return undefined;
     const version =
@@ -62,6 +64,7 @@ export const codeigniter: Framework = {
   errors: codeigniterErrors,
   commands: { console: { file: 'spark', load: () => import('./console.ts'), tidy } },
   routes: () => import('./routes.ts'),
+  docs: { package: 'codeigniter4/framework', manualTool: 'search_codeigniter_docs' },
   generators: { apiRoute: () => import('./api-route.ts') },
   templates: {
     codeigniter: async () => (await import('./template.ts')).codeigniterTemplate,

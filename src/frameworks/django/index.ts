@@ -11,6 +11,7 @@ export const django: Framework = {
   versions: '>=4.2 <7',
   target: 'backend',
   dataFolders: { beside: 'manage.py', paths: ['media', 'staticfiles'] },
+  viewCalls: /TemplateResponse|template_name|\w*(?:List|Detail|Template|Form|Create|Update)View/,
   detect: (pkg) =>
     /django/i.test(pkg.text('manage.py') ?? '') ? { version: pythonVersionOf(pkg, 'django') } : undefined,
   dev: {
@@ -29,7 +30,10 @@ export const django: Framework = {
     buildCheck: (server, app) => new DjangoReload(server, app),
   },
   errors: { logFormats: [djangoTraceback] },
-  commands: { erasing: [/\b(?:manage\.py|django-admin) +(?:flush|reset_db|migrate +\w+ +zero)\b/] },
+  commands: {
+    relayed: ['manage.py'],
+    erasing: [/\b(?:manage\.py|django-admin) +(?:flush|reset_db|migrate +\w+ +zero)\b/],
+  },
   routes: () => import('./routes.ts'),
   checkers: () => import('./tests.ts'),
   testDatabases: () => import('./test-databases.ts'),

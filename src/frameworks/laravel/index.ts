@@ -2,6 +2,7 @@ import type { Framework } from '../../project/framework.ts';
 import { composerVersion, inVendor } from '../../project/php/composer-packages.ts';
 import { phpCommand } from '../../project/php/php.ts';
 import { builtInServer, dailyLogs, PHP_ANNOUNCEMENT } from '../php/built-in-server.ts';
+import { sail } from './compose.ts';
 import { laravelErrors } from './errors.ts';
 
 const USUAL_PORT = 8000;
@@ -14,6 +15,9 @@ export const laravel: Framework = {
   target: 'backend',
   fileKinds: { template: ['.blade.php'] },
   dataFolders: { beside: 'artisan', paths: ['storage', 'bootstrap/cache'] },
+  programs: ['sail'],
+  viewCalls: /@include|@extends/,
+  viewFiles: (name) => [`views/${name.replaceAll('.', '/')}.blade.php`],
   detect(pkg) {
     const version = pkg.has('artisan') ? composerVersion(pkg, 'laravel/framework') : undefined;
     return version === undefined ? undefined : { version };
@@ -45,10 +49,13 @@ export const laravel: Framework = {
       load: () => import('./console.ts'),
       tidy: (output) => output.replace(/^ *\d+ +artisan:.*\n.*\n/gm, ''),
     },
+    relayed: ['artisan'],
     erasing: [/\bsail\b.* down\b.* (?:-v|--volumes)\b/],
   },
   checkers: () => import('./build.ts'),
   routes: () => import('./routes.ts'),
+  compose: sail,
+  docs: { package: 'laravel/framework', manualTool: 'search_laravel_docs' },
   generators: { apiRoute: () => import('./api-route.ts') },
   templates: {
     laravel: async () => (await import('./template.ts')).laravelTemplate,

@@ -14,9 +14,11 @@ function routersOf(pkg: Package): string[] {
 
 export const next: Framework = {
   name: 'next',
+  title: 'Next',
   versions: '>=14 <17',
   target: 'frontend',
   buildFolders: ['.next'],
+  programs: ['next'],
   detect(pkg) {
     const version = pkg.npmDependency('next');
     if (version === undefined) return undefined;
@@ -25,7 +27,9 @@ export const next: Framework = {
   },
   supersedes: ['vite', 'express', 'fastify', 'react-router', 'tanstack-router'],
   sourceFolder: (pkg) => (pkg.first('app', 'pages') ? '.' : (pkg.first('src') ?? '.')),
+  readsTsconfigPaths: true,
   dev: {
+    sharesCompileErrors: true,
     startedBy: /(?<![\w/.:-])next(?: +dev\b| +-| *$| *["'&])/m,
     portArgs: (port) => ['--port', String(port)],
     announcement: /- Local: +(https?:\/\/\S+)/,
@@ -48,6 +52,11 @@ export const next: Framework = {
   },
   routes: () => import('./routes.ts'),
   checkers: () => import('./checkers.ts'),
+  docs: {
+    package: 'next',
+    // Each router is documented in a folder of its own.
+    lesserFiles: (pkg) => (routersOf(pkg).join() === 'pages' ? /\/docs\/\d+-app\// : /\/docs\/\d+-pages\//),
+  },
   generators: { apiRoute: () => import('./api-route.ts'), page: () => import('./page.ts') },
   templates: { next: async () => (await import('./template.ts')).nextTemplate },
   image: () => import('./image.ts'),

@@ -8,6 +8,8 @@ export const nuxt: Framework = {
   versions: '>=3 <5',
   target: 'frontend',
   buildFolders: ['.nuxt', '.output'],
+  programs: ['nuxt'],
+  autoImported: ['.vue'],
   detect: byDependency('nuxt'),
   aliases: { '~~/*': ['*'] },
   supersedes: ['vite', 'express', 'fastify'],

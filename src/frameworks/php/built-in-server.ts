@@ -6,7 +6,7 @@ import { phpCommand } from '../../project/php/php.ts';
 
 const DAY_MS = 86_400_000;
 
-/** PHP's own line, printed once it has the port, or artisan's version of it. Spark's comes before it binds. */
+/** PHP's own line, printed once it has the port, or a console's version of it. One that comes before the bind is no use. */
 export const PHP_ANNOUNCEMENT = /(?:Development Server \(|Server running on \[)(https?:\/\/[^\s)\]]+)/;
 
 interface ServerOptions {
@@ -17,7 +17,7 @@ interface ServerOptions {
 }
 
 /**
- * What `artisan serve` and `spark serve` run. Started directly it keeps to its port, and can be told to notice an edit
+ * What a console's `serve` command runs. Started directly it keeps to its port, and can be told to notice an edit
  * at once: OPcache would go on serving the old code for two seconds.
  */
 export function builtInServer(pkg: Package, { port, router, env }: ServerOptions): Command {

@@ -10,6 +10,7 @@ export const rails: Framework = {
   versions: '>=6.1 <9',
   target: 'backend',
   dataFolders: { beside: 'config/application.rb', paths: ['log', 'storage', 'public/assets', 'app/assets/builds'] },
+  programs: ['rails'],
   detect(pkg) {
     const version = pkg.has('config/application.rb')
       ? (gemVersion(pkg, 'railties') ?? gemVersion(pkg, 'rails'))
@@ -38,6 +39,8 @@ export const rails: Framework = {
   },
   errors: { logFormats: [railsException], entryPoints: /(?:^|\/)config\/environment\.rb$/ },
   commands: {
+    launchers: ['spring'],
+    relayed: ['rails'],
     erasing: [
       /\b(?:rails|rake)\b.* db:(?:drop|reset|purge|rollback|truncate_all|setup|schema:load|seed:replant|migrate:(?:reset|redo|down))\b/,
     ],

@@ -7,6 +7,7 @@ export const svelte: Framework = {
   fileKinds: { component: ['.svelte'] },
   buildFolders: ['.svelte-kit'],
   aliases: { $lib: ['src/lib'], '$lib/*': ['src/lib/*'] },
+  programs: ['svelte-check'],
   detect(pkg) {
     const detection = byDependency('svelte')(pkg);
     const kit = pkg.npmDependency('@sveltejs/kit');

@@ -18,6 +18,7 @@ export const symfony: Framework = {
   versions: '>=6.4 <9',
   target: 'backend',
   dataFolders: { beside: 'config/bundles.php', paths: ['var'] },
+  viewFiles: (name) => [`templates/${name}`],
   detect(pkg) {
     const isApp = pkg.first('bin/console', 'public/index.php', 'config/bundles.php');
     const version = isApp && composerVersion(pkg, 'symfony/framework-bundle');
@@ -39,7 +40,7 @@ export const symfony: Framework = {
     servesPages: (pkg) => pkg.dir.relative === '.' || pkg.has('templates'),
   },
   errors: { logFormats: [notFound, dumpedError], entryPoints: /(?:^|[\\/])(?:public[\\/]index\.php|bin[\\/]console)$/ },
-  commands: { erasing: [/\bconsole +d\w*:(?:[ds]\w*:dr?o?p?|f\w*:l\w*(?!.*--append))(?: |$)/] },
+  commands: { launchers: ['symfony'], erasing: [/\bconsole +d\w*:(?:[ds]\w*:dr?o?p?|f\w*:l\w*(?!.*--append))(?: |$)/] },
   routes: () => import('./routes.ts'),
   testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),

@@ -24,6 +24,7 @@ export const vite: Framework = {
   name: 'vite',
   versions: '>=5 <9',
   target: 'frontend',
+  programs: ['vite'],
   detect(pkg) {
     const declared = pkg.npmDependency('vite');
     const hasConfig = pkg.matching(/^vite\.config\./) !== undefined;

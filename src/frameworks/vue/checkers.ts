@@ -9,7 +9,7 @@ const vueTsc: Checker = {
   invokedBy: /^vue-tsc(?: |$)/,
   applies: (pkg) => pkg.has('tsconfig.json') && pkg.npmDependency('vue-tsc') !== undefined,
   replaces: [tsc],
-  plan: (context) => planTsc('vue-tsc', context),
+  plan: async (context) => ({ ...(await planTsc('vue-tsc', context)), components: '.vue' }),
 };
 
 export default [vueTsc];

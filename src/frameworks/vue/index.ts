@@ -6,6 +6,7 @@ export const vue: Framework = {
   versions: '>=3 <4',
   target: 'frontend',
   fileKinds: { component: ['.vue'] },
+  programs: ['vue-tsc'],
   detect: (pkg) =>
     byDependency('vue')(pkg) ?? (pkg.npmDependency('nuxt') ? { version: pkg.installedVersion('vue') } : undefined),
   errors: { generatedNames: /^_sfc_/ },

@@ -102,6 +102,8 @@ export interface Plan {
   notes?: string[];
   /** The tsconfig that it checks, as an absolute path, so that the reply can say what none covers. */
   tsconfig?: { file: string; references: boolean };
+  /** The ending of the components whose types it checks too. */
+  components?: string;
 }
 
 /** One runner, linter, type checker, formatter or build. */

@@ -45,8 +45,33 @@ export interface AppConsole {
 export interface CommandFacts {
   /** `file` lies in the app's folder. `tidy` takes out of its output what only serves a terminal. */
   console?: { file: string; load: Lazy<AppConsole>; tidy(output: string, pkg: Package): string };
+  /** Programs that only start the command that follows them. */
+  launchers?: string[];
+  /** Programs with which a command for a container may begin: `docker compose exec app artisan …`. */
+  relayed?: string[];
   /** Each matches a call that empties a database. */
   erasing?: RegExp[];
   /** Matches a variable by which a call chooses the tests' database. */
   testSetting?: RegExp;
+}
+
+/** A script around `docker compose`, in whose containers the app's PHP runs. Its stack counts as one container. */
+export interface ComposeWrapper {
+  /** The script, from the folder of the compose file. */
+  script: string;
+  /** As a person types it. */
+  name: string;
+  /** Matches the text of a compose file that is its own. */
+  marks: RegExp;
+  /** The variable of .env that lists its compose files. */
+  filesVariable: string;
+  /** The command that these arguments run in the container, where they are short for one. */
+  expand(args: string[]): string[] | undefined;
+  /** What it makes of .env: Compose's variables, where and as whom PHP runs, and a port that the host needs itself. */
+  setup(variable: (name: string) => string | undefined): {
+    env: Command['env'];
+    service: string;
+    user: string;
+    hostPort: number;
+  };
 }

@@ -1,12 +1,12 @@
-import { App } from '../../core/app.ts';
+import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import type { HttpReply } from '../../core/local-http.ts';
 import type { Command } from '../../core/runner/command.ts';
-import { Job } from '../../core/runner/job.ts';
+import type { Job } from '../../core/runner/job.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import type { Framework } from '../framework.ts';
-import { Package } from '../package.ts';
+import type { Package } from '../package.ts';
 import type { BuildCheck } from './build-check.ts';
 import type { LoggedError } from './log-format.ts';
 
@@ -76,6 +76,8 @@ export interface DevServerFacts {
   needsRestart?: boolean;
   /** Matches what it prints when the server has died under a watcher that lives on. */
   crash?: RegExp;
+  /** Once it has tried to compile one broken route, it fails every page with that route's error. */
+  sharesCompileErrors?: boolean;
   /** Asks the running server whether the code compiles. */
   buildCheck?(server: LiveServer, app: App): BuildCheck;
 }

@@ -12,8 +12,8 @@ import { commandIn } from './exec.ts';
 import { ContainerLogs } from './logs.ts';
 
 export const OWNER_LABEL = 'web-dev-mcp.owner';
-/** On the containers of a Sail stack, which counts as one: Sail's usual services alone would pass the limit. */
-export const SAIL_LABEL = 'web-dev-mcp.sail';
+/** On the containers of a wrapper's stack, which counts as one: Sail's usual services alone would pass the limit. */
+export const STACK_LABEL = 'web-dev-mcp.sail';
 
 const STOP_SECONDS = '5';
 const STOPPED_KEPT = 50;
@@ -62,7 +62,7 @@ export class Containers {
   assertRoom(others: Container[], count: number): void {
     const { maxContainers } = this.app.settings;
     const running = others.filter(isUp);
-    const slots = new Set(running.map(({ labels, name }) => (labels[SAIL_LABEL] ? labels[PROJECT_LABEL] : name)));
+    const slots = new Set(running.map(({ labels, name }) => (labels[STACK_LABEL] ? labels[PROJECT_LABEL] : name)));
     if (slots.size + count > maxContainers) {
       const beside = running.length > 0 ? ` beside ${listed(running.map(({ name }) => name))}` : '';
       throw new ToolError(

@@ -1,3 +1,4 @@
+import { codeigniter } from '../../frameworks/codeigniter/index.ts';
 import { frameworkApp } from '../../frameworks/php/framework-app.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
 import { Checks } from '../../workflows/checks/checks.ts';
@@ -34,7 +35,7 @@ const runCodeIgniterTests = defineTool({
   keywords: 'php phpunit',
   input: testInput,
   async run(request, app, call) {
-    const { dir } = await frameworkApp(app, 'codeigniter', request.package);
+    const { dir } = await frameworkApp(app, codeigniter, request.package);
     return app.use(Checks).run({ ...request, package: dir.relative, kinds: ['test'], checkers: PHPUNIT_RUNNERS }, call);
   },
   text: runText,

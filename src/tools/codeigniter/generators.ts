@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { lines, listed } from '../../core/text.ts';
+import { codeigniter } from '../../frameworks/codeigniter/index.ts';
 import { planCodeIgniterResource } from '../../frameworks/codeigniter/resource.ts';
 import { setUpShield } from '../../frameworks/codeigniter/shield.ts';
-import { frameworkApp } from '../../frameworks/php/framework-app.ts';
+import { generatorApp } from '../../frameworks/php/framework-app.ts';
 import { phpClassName, resourceFields } from '../../frameworks/php/generation.ts';
 import { flag, packageName, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
@@ -24,8 +25,8 @@ export const generateCodeIgniterResource = defineTool({
   },
   async run({ version, dryRun, ...args }, app) {
     const request = { name: phpClassName(args.name), fields: resourceFields(args.fields), version };
-    const pkg = await frameworkApp(app, 'codeigniter', args.package);
-    return generate(app, { pkg, label: 'generate_codeigniter_resource', dryRun }, (generation) =>
+    const { pkg, notes } = await generatorApp(app, codeigniter, args.package);
+    return generate(app, { pkg, notes, label: 'generate_codeigniter_resource', dryRun }, (generation) =>
       planCodeIgniterResource(generation, request),
     );
   },
@@ -44,10 +45,14 @@ export const generateShieldAuth = defineTool({
   keywords: 'authentication users sign in',
   input: { package: packageName },
   async confirm({ package: name }, app) {
-    await frameworkApp(app, 'codeigniter', name);
+    await generatorApp(app, codeigniter, name);
     return 'install Shield if it is missing, edit files in app/Config, and run all pending migrations';
   },
-  run: async ({ package: name }, app, call) => setUpShield(app, await frameworkApp(app, 'codeigniter', name), call),
+  async run({ package: name }, app, call) {
+    const { pkg, notes } = await generatorApp(app, codeigniter, name);
+    const result = await setUpShield(app, pkg, call);
+    return { ...result, notes: [...result.notes, ...notes] };
+  },
   text: ({ version, installed, files, migrated, notes }) =>
     lines(
       `Shield ${version ?? ''} is ${installed ? 'installed and ' : ''}set up${migrated ? ': /login, /register' : ', but has no tables yet'}`,

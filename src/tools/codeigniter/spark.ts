@@ -1,5 +1,6 @@
 import { lines } from '../../core/text.ts';
 import { sparkLoss } from '../../frameworks/codeigniter/data-loss.ts';
+import { codeigniter } from '../../frameworks/codeigniter/index.ts';
 import { runSpark, sparkCommands, sparkConsequence, sparkInvocation } from '../../frameworks/codeigniter/spark.ts';
 import { frameworkApp, hasFrameworkApp } from '../../frameworks/php/framework-app.ts';
 import { packageName, word, words } from '../../toolkit/arguments.ts';
@@ -9,18 +10,18 @@ import { bothConsequences, consoleText } from '../laravel/php-replies.ts';
 export const spark = defineTool({
   name: 'spark',
   effect: 'destructive',
-  listed: (app) => hasFrameworkApp(app, 'codeigniter'),
+  listed: (app) => hasFrameworkApp(app, codeigniter),
   description: 'Run spark: make:*, migrate*, db:seed, db:table, routes, cache:clear.',
   keywords: 'codeigniter php migration seed database rollback command',
   input: { command: word, args: words.optional(), package: packageName },
   unlistedInput: ['package'],
   async confirm({ command, args, package: name }, app, call) {
-    const pkg = await frameworkApp(app, 'codeigniter', name);
+    const pkg = await frameworkApp(app, codeigniter, name);
     const invocation = sparkInvocation(app, pkg, command, args);
     return bothConsequences(sparkConsequence(pkg, invocation), await sparkLoss(app, pkg, invocation, call));
   },
   async run({ command, args, package: name }, app, call) {
-    const pkg = await frameworkApp(app, 'codeigniter', name);
+    const pkg = await frameworkApp(app, codeigniter, name);
     return runSpark(app, pkg, sparkInvocation(app, pkg, command, args), call);
   },
   text: consoleText,
@@ -34,7 +35,7 @@ export const sparkDiscover = defineTool({
   keywords: 'list available cli',
   input: { filter: word.optional().describe('Text in the name or description'), package: packageName },
   async run({ filter = '', package: name }, app, call) {
-    const all = await sparkCommands(app, await frameworkApp(app, 'codeigniter', name), call);
+    const all = await sparkCommands(app, await frameworkApp(app, codeigniter, name), call);
     const matches = (text: string): boolean => text.toLowerCase().includes(filter.toLowerCase());
     return { commands: all.filter((command) => matches(`${command.name} ${command.description}`)) };
   },

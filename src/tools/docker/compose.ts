@@ -22,7 +22,7 @@ export const composeUp = defineTool({
     confirm: flag.describe("Replace the user's own stopped containers of this project"),
   },
   async run({ file: name, confirm, ...request }, app, call) {
-    const files = ComposeFiles.named(app.workspace, name);
+    const files = ComposeFiles.named(app, name);
     const { project, containers, failure, notes } = await app
       .use(Compose)
       .up(files, { ...request, mayReplace: confirm }, call);
@@ -46,9 +46,9 @@ export const composeDown = defineTool({
   keywords: 'stack sail tear down',
   input: { file, volumes: flag.describe('Delete its named volumes too') },
   confirm: ({ file: name, volumes }, app) =>
-    volumes ? `delete the volumes of ${ComposeFiles.named(app.workspace, name).name}, with their data` : undefined,
+    volumes ? `delete the volumes of ${ComposeFiles.named(app, name).name}, with their data` : undefined,
   run: ({ file: name, volumes = false }, app, call) =>
-    app.use(Compose).down(ComposeFiles.named(app.workspace, name), volumes, call),
+    app.use(Compose).down(ComposeFiles.named(app, name), volumes, call),
   text: ({ project, removed, left, volumesRemoved, volumesKept }) =>
     lines(
       removed.length > 0 ? `${project}: removed ${listed(removed)}` : `${project}: this server has no container in it`,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ToolError } from '../../core/errors.ts';
 import { listed } from '../../core/text.ts';
+import { laravel } from '../../frameworks/laravel/index.ts';
 import { stageSail } from '../../frameworks/laravel/sail.ts';
 import { frameworkApp } from '../../frameworks/php/framework-app.ts';
 import { Frameworks } from '../../project/framework.ts';
@@ -71,7 +72,7 @@ export const generateSail = defineTool({
   },
   async run({ services: wanted = ['mysql'], dryRun, package: name }, app, call) {
     const changes = new ChangeSet(app, { allowSensitive: true });
-    const services = await stageSail(app, changes, await frameworkApp(app, 'laravel', name), wanted, call);
+    const services = await stageSail(app, changes, await frameworkApp(app, laravel, name), wanted, call);
     return { services, ...(await applyGenerated(changes, { label: 'generate_sail', dryRun })) };
   },
   text: (data) =>

@@ -3,6 +3,7 @@ import { diagnosticText } from '../../core/diagnostic.ts';
 import { lines } from '../../core/text.ts';
 import { artisanConsequence, artisanInvocation, runArtisan } from '../../frameworks/laravel/artisan.ts';
 import { artisanLoss } from '../../frameworks/laravel/data-loss.ts';
+import { laravel } from '../../frameworks/laravel/index.ts';
 import { queueStatus, type QueueStatus } from '../../frameworks/laravel/queue.ts';
 import { unguardedConsequence } from '../../frameworks/laravel/read-only.ts';
 import { evaluate } from '../../frameworks/laravel/tinker.ts';
@@ -14,18 +15,18 @@ import { bothConsequences, consoleText } from './php-replies.ts';
 export const artisan = defineTool({
   name: 'artisan',
   effect: 'destructive',
-  listed: (app) => hasFrameworkApp(app, 'laravel'),
+  listed: (app) => hasFrameworkApp(app, laravel),
   description: 'Run artisan: make:*, migrate*, db:*, route:list, *:clear, queue:*. Workers run in the background.',
   keywords: 'laravel php migration seed database rollback cache reverb websocket command',
   input: { command: word, args: words.optional(), package: packageName },
   unlistedInput: ['package'],
   async confirm({ command, args, package: name }, app, call) {
-    const pkg = await frameworkApp(app, 'laravel', name);
+    const pkg = await frameworkApp(app, laravel, name);
     const invocation = artisanInvocation(app, pkg, command, args);
     return bothConsequences(artisanConsequence(invocation), await artisanLoss(app, pkg, invocation, call));
   },
   async run({ command, args, package: name }, app, call) {
-    const pkg = await frameworkApp(app, 'laravel', name);
+    const pkg = await frameworkApp(app, laravel, name);
     return runArtisan(app, pkg, artisanInvocation(app, pkg, command, args), call);
   },
   text: consoleText,
@@ -46,7 +47,7 @@ export const tinkerEval = defineTool({
   },
   confirm: ({ code }) => unguardedConsequence(code),
   async run({ code, confirm, timeoutMs, package: name }, app, call) {
-    return evaluate(app, await frameworkApp(app, 'laravel', name), { code, commit: confirm === true, timeoutMs }, call);
+    return evaluate(app, await frameworkApp(app, laravel, name), { code, commit: confirm === true, timeoutMs }, call);
   },
   text: ({ value, output, error, rolledBack }) =>
     lines(
@@ -91,6 +92,6 @@ export const laravelQueueStatus = defineTool({
   description: "Laravel's queue connection, its pending and failed jobs, and the workers this server started.",
   keywords: 'background job backlog',
   input: { package: packageName },
-  run: async ({ package: name }, app, call) => queueStatus(app, await frameworkApp(app, 'laravel', name), call),
+  run: async ({ package: name }, app, call) => queueStatus(app, await frameworkApp(app, laravel, name), call),
   text: queueText,
 });

@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import { lines } from '../../core/text.ts';
 import { generateAdminResource, type PanelName } from '../../frameworks/laravel/admin-resource.ts';
 import { namesOf } from '../../frameworks/laravel/conventions.ts';
+import { laravel } from '../../frameworks/laravel/index.ts';
 import { planRelation, RELATIONS } from '../../frameworks/laravel/relation.ts';
 import { planLaravelResource } from '../../frameworks/laravel/resource.ts';
-import { frameworkApp } from '../../frameworks/php/framework-app.ts';
+import { generatorApp } from '../../frameworks/php/framework-app.ts';
 import { phpClassName, resourceFields } from '../../frameworks/php/generation.ts';
 import { flag, packageName, word } from '../../toolkit/arguments.ts';
 import { defineTool, type Tool } from '../../toolkit/tool.ts';
@@ -25,9 +27,9 @@ export const generateLaravelResource = defineTool({
   },
   async run({ api = false, dryRun, ...args }, app, call) {
     const request = { name: phpClassName(args.name), fields: resourceFields(args.fields), api };
-    const pkg = await frameworkApp(app, 'laravel', args.package);
+    const { pkg, notes } = await generatorApp(app, laravel, args.package);
     const names = await namesOf(app, pkg, request.name, call);
-    return generate(app, { pkg, label: 'generate_laravel_resource', dryRun }, (generation) =>
+    return generate(app, { pkg, notes, label: 'generate_laravel_resource', dryRun }, (generation) =>
       planLaravelResource(generation, request, names),
     );
   },
@@ -56,8 +58,8 @@ export const generateEloquentRelation = defineTool({
     package: packageName,
   },
   async run({ dryRun, package: name, ...request }, app, call) {
-    const pkg = await frameworkApp(app, 'laravel', name);
-    return generate(app, { pkg, label: 'generate_eloquent_relation', dryRun }, (generation) =>
+    const { pkg, notes } = await generatorApp(app, laravel, name);
+    return generate(app, { pkg, notes, label: 'generate_eloquent_relation', dryRun }, (generation) =>
       planRelation(app, generation, request, call),
     );
   },
@@ -72,7 +74,9 @@ export function adminResourceTool(panel: PanelName): Tool {
     keywords: 'laravel admin panel dashboard crud',
     input: { model: word, package: packageName },
     async run({ model, package: name }, app, call) {
-      return generateAdminResource(app, await frameworkApp(app, 'laravel', name), { panel, model }, call);
+      const { pkg, notes } = await generatorApp(app, laravel, name);
+      const result = await generateAdminResource(app, pkg, { panel, model }, call);
+      return { ...result, hint: lines(result.hint, notes) || undefined };
     },
     text: consoleText,
     failed: ({ ok }) => !ok,

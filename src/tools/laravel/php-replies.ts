@@ -33,10 +33,10 @@ export function consoleText({
 /** Stages a generator's files and writes them, all or none. */
 export async function generate<Plan extends { notes: string[] }>(
   app: App,
-  { pkg, label, dryRun }: { pkg: Package; label: string; dryRun?: boolean },
+  { pkg, notes, label, dryRun }: { pkg: Package; notes: string[]; label: string; dryRun?: boolean },
   plan: (generation: Generation) => Promise<Plan>,
 ): Promise<Plan & Generated> {
   const changes = new ChangeSet(app);
   const planned = await plan(new Generation(changes, pkg));
-  return { ...planned, ...(await applyGenerated(changes, { label, dryRun })) };
+  return { ...planned, notes: [...planned.notes, ...notes], ...(await applyGenerated(changes, { label, dryRun })) };
 }

@@ -35,7 +35,7 @@ export const startDevServer = defineTool({
   input: { script: word.optional(), port: port.optional(), timeoutMs: milliseconds.optional(), ...projectScope },
   unlistedInput: ['timeoutMs'],
   async run(request, app, call) {
-    const { services, skipped } = await app.use(DevServers).start(request, call);
+    const { services, skipped, notes } = await app.use(DevServers).start(request, call);
     const timeline = app.use(Timeline);
     await timeline.catchUp('log');
     const fresh = services.filter(({ origin }) => origin === 'started').map(({ name }) => name);
@@ -43,9 +43,9 @@ export const startDevServer = defineTool({
       .open()
       .filter(({ service = '', last }) => fresh.includes(service) && last.time >= call.startedAt);
     const errors = logged.slice(0, 3).map(({ diagnostic, service }) => ({ ...diagnostic, service }));
-    return { url: services[0]?.url ?? '', processId: services[0]?.processId, services, skipped, errors };
+    return { url: services[0]?.url ?? '', processId: services[0]?.processId, services, skipped, errors, notes };
   },
-  text: ({ url, services, skipped, errors }, { port: wanted }) =>
+  text: ({ url, services, skipped, errors, notes }, { port: wanted }) =>
     lines(
       services.map(serviceLine),
       wanted !== undefined &&
@@ -53,6 +53,7 @@ export const startDevServer = defineTool({
         `Not on port ${wanted}: that was taken, or the server keeps its own.`,
       skipped.map((name) => `${name} not started: call run_install first. Pages that need its assets will fail.`),
       errors.map(problemText),
+      notes,
     ),
 });
 

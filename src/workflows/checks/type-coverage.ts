@@ -73,8 +73,8 @@ export async function typeCoverageNotes(app: App, steps: Step[], folders: Worksp
   );
   const isComponent = (file: string): boolean => app.workspace.kinds.is(file, 'component');
   const typed = all.filter((file) => (/\.[cm]?tsx?$/.test(file) || isComponent(file)) && !/(?:^|\/)\./.test(file));
-  const readsVue = steps.some(({ checker }) => checker === 'vue-tsc');
-  const isUnreadable = (file: string): boolean => isComponent(file) && !(readsVue && file.endsWith('.vue'));
+  const isUnreadable = (file: string): boolean =>
+    isComponent(file) && !steps.some(({ plan }) => plan.components === path.extname(file));
   const readable = typed.filter((file) => !isUnreadable(file));
   const covered = new Set(readable.filter((file) => includers.some((includes) => includes(file))));
   const uncovered = new Set(readable.filter((file) => !file.endsWith('.d.ts') && !covered.has(file)));

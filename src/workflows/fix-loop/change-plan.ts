@@ -105,7 +105,9 @@ export async function planChange(app: App, task: string, name: string | undefine
   ];
   const missing = USUAL_CHECKS.filter((kind) => !checks.some((check) => check.kind === kind));
   const risks = [
-    ...files.slice(0, MOST_WEIGHED).flatMap((file) => risksOf({ ...file, text: corpus.texts.get(file.path) ?? '' })),
+    ...files
+      .slice(0, MOST_WEIGHED)
+      .flatMap((file) => risksOf(app, { ...file, text: corpus.texts.get(file.path) ?? '' })),
     ...(missing.length > 0 ? [`No ${missing.join(' or ')} check is set up`] : []),
     ...new Set(checks.flatMap(({ problem }) => problem ?? [])),
   ];

@@ -1,5 +1,7 @@
+import type { App } from '../../core/app.ts';
 import { roleOf } from '../../core/file-roles.ts';
 import { counted, listed } from '../../core/text.ts';
+import { Frameworks } from '../../project/framework.ts';
 
 /** What is known about a file that is about to change, or has. */
 export interface FileFacts {
@@ -10,8 +12,9 @@ export interface FileFacts {
 }
 
 const WIDELY_USED = 8;
+const ROUTE = /\b(\w+)\.(?:get|post|put|patch|delete)\(\s*['"]\//g;
 
-type Rule = (file: FileFacts) => string | false;
+type Rule = (file: FileFacts, servers: string[]) => string | false;
 
 const RULES: Rule[] = [
   ({ dependants }) => dependants.length >= WIDELY_USED && `is used by ${counted(dependants.length, 'file')}`,
@@ -24,9 +27,9 @@ const RULES: Rule[] = [
       /\(models\.Model\)|extends Model\b|< ApplicationRecord|\b(?:pg|mysql|sqlite)Table\(/.test(text)) &&
     'describes stored data: a new or changed field needs a migration',
   ({ text }) => /^['"]use server['"]/m.test(text) && 'holds server actions, which anyone can call with any arguments',
-  ({ path, text }) =>
+  ({ path, text }, servers) =>
     (/(?:^|\/)(?:api\/|routes\/api\.|route\.[jt]s$|\+server\.)/.test(path) ||
-      /\b(?:app|router|fastify)\.(?:get|post|put|patch|delete)\(\s*['"]\//.test(text)) &&
+      [...text.matchAll(ROUTE)].some(([, on = '']) => ['app', 'router', ...servers].includes(on))) &&
     roleOf(path) === 'code' &&
     'is part of an HTTP API, whose callers the import graph does not show',
   ({ path }) =>
@@ -45,7 +48,9 @@ const RULES: Rule[] = [
 ];
 
 /** One sentence on what to be careful of in this file, or none. */
-export function risksOf(file: FileFacts): string[] {
-  const risks = roleOf(file.path) === 'test' ? [] : RULES.flatMap((rule) => rule(file) || []);
+export function risksOf(app: App, file: FileFacts): string[] {
+  // Code often calls its server after the framework.
+  const servers = app.use(Frameworks).facts(({ name, target }) => (target === 'backend' ? name : undefined));
+  const risks = roleOf(file.path) === 'test' ? [] : RULES.flatMap((rule) => rule(file, servers) || []);
   return risks.length > 0 ? [`${file.path} ${risks.join('; ')}`] : [];
 }

@@ -160,7 +160,7 @@ export async function summarize(app: App, { runs, given, intent = '' }: SummaryR
     basis,
     files,
     commitMessage: files.length > 0 ? commitMessage(files, intent) : undefined,
-    review: [...review, ...examined.flatMap(risksOf)],
+    review: [...review, ...examined.flatMap((file) => risksOf(app, file))],
     runs: reported,
     given,
     notChecked: notChecked.flatMap((note) => note || []),

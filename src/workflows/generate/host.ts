@@ -1,9 +1,9 @@
-import { App } from '../../core/app.ts';
+import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
 import { stringEntries } from '../../core/json.ts';
 import type { Generators } from '../../project/abilities/generators.ts';
 import { Frameworks, type Framework } from '../../project/framework.ts';
-import { Package } from '../../project/package.ts';
+import type { Package } from '../../project/package.ts';
 import { Project, folderList, type Scope } from '../../project/project.ts';
 
 export interface HostRequest extends Scope {
@@ -24,6 +24,16 @@ function hostIn(pkg: Package, able: Framework[]): CodeHost[] {
   return framework ? [{ pkg, framework }] : [];
 }
 
+/** The only one that fits, or the root among several. Undefined if there is none to offer either. */
+export function onlyOrRoot(
+  [first, ...others]: Package[],
+  several: string,
+  offered = first ? [first, ...others] : [],
+): Package | undefined {
+  if (offered.length === 0 || (first && (others.length === 0 || first.dir.relative === '.'))) return first;
+  throw new ToolError(`${several}. Name one with package: ${folderList(offered)}.`);
+}
+
 /** The package to generate into: the named one, else the owner of the directory, the root, or the only one that fits. */
 export async function hostFor(
   app: App,
@@ -36,11 +46,11 @@ export async function hostFor(
   if (owner) return owner;
   const searched = await project.inScope(name);
   const fitting = searched.flatMap((pkg) => hostIn(pkg, able));
-  const [first, ...others] = target && fitting.length > 1 ? fitting.filter(({ pkg }) => pkg.serves(target)) : fitting;
-  if (first && (others.length === 0 || first.pkg.dir.relative === '.')) return first;
-  if (fitting.length > 0) {
-    throw new ToolError(`Several packages fit. Name one with package: ${folderList(fitting.map(({ pkg }) => pkg))}.`);
-  }
+  const packages = fitting.map(({ pkg }) => pkg);
+  const serving = target && packages.length > 1 ? packages.filter((pkg) => pkg.serves(target)) : packages;
+  const chosen = onlyOrRoot(serving, 'Several packages fit', packages);
+  const host = fitting.find(({ pkg }) => pkg === chosen);
+  if (host) return host;
   const names = able.flatMap((framework) => (framework.unlisted ? [] : framework.name));
   throw new ToolError(
     `This needs ${names.join(' or ')}, which is no dependency of ${searched.length === 1 ? searched[0]?.name : folderList(searched)}. ` +

@@ -8,10 +8,9 @@ import { definedNames, indexOfName } from './symbols.ts';
 const WEB_IMPORT =
   /(?:\b(?:from|import|require|mock|use)\s{0,3}\(?\s{0,20}|\b(?:src|href)=)['"]([^'"\n?]{1,200})['"?]/g;
 const PYTHON_IMPORT = /^[ \t]*(?:from +([\w.]+) +import +(\([^)]{0,2000}\)|.+)|import +([\w.]+))/gm;
-const PHP_VIEW = /(?:\b(?:view|render|inertia|extend)|@(?:include|extends))\(\s{0,20}['"]([\w./-]+)['"]/g;
 const BARREL = /(?:^|\/)(?:index\.[cm]?[jt]sx?|__init__\.py|mod\.rs)$/;
-/** Files whose neighbours use them by name, with no import: one namespace or package, autoloading, Nuxt's components. */
-const USED_WITHOUT_IMPORT = /\.(?:php|rb|go|vue)$/;
+/** Files whose neighbours use them by name, with no import: one namespace or package, or autoloading. */
+const USED_WITHOUT_IMPORT = /\.(?:php|rb|go)$/;
 
 function captured(text: string, pattern: RegExp): string[] {
   return [...text.matchAll(pattern)].flatMap((match) => match[1] ?? []);
@@ -23,12 +22,17 @@ export class ImportGraph {
   private readonly byName = new Map<string, string[]>();
   private readonly phpClasses = new Map<string, string[]>();
   private readonly resolver: ImportResolver;
+  private readonly phpView: RegExp;
   private reversed?: Map<string, string[]>;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly texts: Map<string, string>,
   ) {
+    this.phpView = new RegExp(
+      String.raw`(?<!\w)(?:extend|${workspace.kinds.viewCalls})\(\s{0,20}['"]([\w./-]+)['"]`,
+      'g',
+    );
     const extensions = ['.json', '.scss', '.css'];
     this.resolver = new ImportResolver(workspace, { among: texts.keys(), extensions });
     for (const file of texts.keys()) {
@@ -67,10 +71,11 @@ export class ImportGraph {
   }
 
   private implicitUsers(file: string, names: string[]): { other: string; wanted: string[] }[] {
-    const extension = USED_WITHOUT_IMPORT.exec(file)?.[0];
+    const automatic = this.workspace.kinds.autoImported.find((ending) => file.endsWith(ending));
+    const extension = automatic ?? USED_WITHOUT_IMPORT.exec(file)?.[0];
     if (!extension) return [];
     const className = titleOf(file).replace(/(?:^|[_-])(\w)/g, (_match, letter: string) => letter.toUpperCase());
-    const isGlobal = extension === '.rb' || (extension === '.vue' && this.importersOf(file).length === 0);
+    const isGlobal = extension === '.rb' || (automatic !== undefined && this.importersOf(file).length === 0);
     const wanted = extension === '.go' ? names.slice(1) : [className];
     return [...this.texts.keys()]
       .filter((other) => other.endsWith(extension) && (isGlobal || dirname(other) === dirname(file)))
@@ -114,14 +119,9 @@ export class ImportGraph {
     const classes = captured(text, /(?<![\w\\])\\?([A-Z]\w*(?:\\[A-Z]\w*)+)/g).flatMap(
       (name) => this.phpClasses.get(name) ?? [],
     );
-    const views = captured(text, PHP_VIEW).flatMap((view) => {
-      const name = view.replaceAll('.', '/');
-      const pages = ['.tsx', '.jsx', ...this.workspace.kinds.endings('component')].flatMap((end) => [
-        `Pages/${name}${end}`,
-        `pages/${name}${end}`,
-      ]);
-      return this.nearest([`views/${name}.blade.php`, `Views/${name}.php`, `templates/${view}`, ...pages], from);
-    });
+    const views = captured(text, this.phpView).flatMap((view) =>
+      this.nearest(this.workspace.kinds.viewFiles(view), from),
+    );
     const included = captured(text, /\b(?:require|include)(?:_once)?\b[^'"\n]{0,30}['"]([\w./-]+\.php)['"]/g);
     return [...classes, ...views, ...included.flatMap((name) => this.first([join(dirname(from), name)]))];
   }

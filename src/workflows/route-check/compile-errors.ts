@@ -7,8 +7,8 @@ import { Sources } from '../../source/syntax/sources.ts';
 import { RouteSources } from '../routes/route-sources.ts';
 
 /**
- * Once Next has tried to compile one broken route, it fails every page with that route's error. So a route that is
- * known not to compile is not opened, and a page that fails for another's sake is not called broken.
+ * For a dev server that fails every page with one broken route's error. A route that is known not to compile is not
+ * opened, and a page that fails for another's sake is not called broken.
  */
 export class CompileErrors {
   private sources?: Promise<RouteSources>;
@@ -20,10 +20,16 @@ export class CompileErrors {
     private readonly pkg: Package | undefined,
   ) {}
 
+  /** The name of such a server, if the package has one. */
+  get server(): string | undefined {
+    const framework = this.pkg?.frameworks.find(({ dev }) => dev?.sharesCompileErrors);
+    return framework?.title ?? framework?.name;
+  }
+
   /** Whether the page's code has a syntax error or an import that leads nowhere, as far as reading it tells. */
   async isInDoubt(path: string): Promise<boolean> {
     const { pkg, app } = this;
-    if (!pkg?.uses('next')) return false;
+    if (!pkg || !this.server) return false;
     const sources = await (this.sources ??= RouteSources.of(app, pkg));
     const syntax = await (this.syntax ??= Sources.open(app.workspace));
     const route = sources.routeAt(path);
@@ -41,7 +47,7 @@ export class CompileErrors {
 
   /** Splits errors into those in this page's own code, and those known to be in other routes' code alone. */
   async sort(path: string, errors: Diagnostic[]): Promise<{ own: Diagnostic[]; foreign: Diagnostic[] }> {
-    if (errors.length === 0 || !this.pkg?.uses('next')) return { own: [], foreign: [] };
+    if (errors.length === 0 || !this.pkg || !this.server) return { own: [], foreign: [] };
     const sources = await (this.sources ??= RouteSources.of(this.app, this.pkg));
     const route = sources.routeAt(path);
     const files = route ? sources.filesOf(route) : [];

@@ -93,7 +93,10 @@ export class Tour {
     const buildErrors = buildErrorsOf(tab, result);
     const { foreign } = await this.compileErrors.sort(stop.path, buildErrors);
     if (foreign.length > 0 && foreign.length === buildErrors.length) {
-      this.skipped.push({ path: stop.path, reason: `Next serves no page until ${foreign[0]?.file} compiles` });
+      this.skipped.push({
+        path: stop.path,
+        reason: `${this.compileErrors.server} serves no page until ${foreign[0]?.file} compiles`,
+      });
       return [];
     }
     const facts = await tab

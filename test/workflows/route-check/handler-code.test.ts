@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { FileKinds } from '../../../src/core/file-kinds.ts';
+import { FRAMEWORKS } from '../../../src/frameworks/index.ts';
 import { conductOfHandler } from '../../../src/workflows/route-check/evidence/handler-code.ts';
 
 const method = (body: string) => `public function create(Post $post): View
@@ -65,5 +67,5 @@ test.each([
   ['changes', 'js', `app.get('/x', (req, res) => {\n  todo.done = !todo.done\n  res.redirect('/')\n})`],
   ['unclear', 'js', `app.get('/x', controller.frob);`],
 ])('%s: %s %j', (conduct, extension, code) => {
-  expect(conductOfHandler(`handler.${extension}`, code, 1)).toBe(conduct);
+  expect(conductOfHandler(`handler.${extension}`, code, 1, new FileKinds(FRAMEWORKS))).toBe(conduct);
 });

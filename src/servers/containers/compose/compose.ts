@@ -6,7 +6,7 @@ import { ToolError } from '../../../core/errors.ts';
 import type { Finished } from '../../../core/runner/runner.ts';
 import { listed } from '../../../core/text.ts';
 import { containersLabelled, isUp, PROJECT_LABEL, type Container } from '../container.ts';
-import { Containers, OWNER_LABEL, SAIL_LABEL } from '../containers.ts';
+import { Containers, OWNER_LABEL, STACK_LABEL } from '../containers.ts';
 import { Engine } from '../engine.ts';
 import { existingVolumeProblem, MIB } from '../guards.ts';
 import { ContainerLogs } from '../logs.ts';
@@ -167,10 +167,10 @@ export class Compose {
     const refusal = refusalOf(files.name, problems);
     if (refusal) throw refusal;
     const isReplaced = ({ labels, service = '' }: Container): boolean =>
-      labels[PROJECT_LABEL] === model.name && (files.isSail || starting.includes(service));
+      labels[PROJECT_LABEL] === model.name && (files.wrapper !== undefined || starting.includes(service));
     const count = services.reduce((sum, { deploy, scale }) => sum + (deploy?.replicas ?? scale ?? 1), 0);
     const others = (await this.containers.list(call)).filter((container) => !isReplaced(container));
-    this.containers.assertRoom(others, files.isSail ? 1 + count - services.length : count);
+    this.containers.assertRoom(others, files.wrapper ? 1 + count - services.length : count);
   }
 
   private async start(
@@ -182,7 +182,7 @@ export class Compose {
   ): Promise<Finished> {
     const { store, settings, runner } = this.app;
     const { owner } = this.containers;
-    const labels = { [OWNER_LABEL]: owner, ...(files.isSail && { [SAIL_LABEL]: 'true' }) };
+    const labels = { [OWNER_LABEL]: owner, ...(files.wrapper && { [STACK_LABEL]: 'true' }) };
     const limits = { cpus: await this.engine.cpuLimit(call), memoryBytes: settings.containerMemoryMb * MIB };
     const existing = (await this.engine.read(['network', 'ls', '--format', '{{.Name}}'], call)).split('\n');
     const networks = Object.values(model.networks ?? {}).filter(
@@ -197,7 +197,7 @@ export class Compose {
     const waiting = ['--detach', '--wait', `--wait-timeout=${Math.ceil(timeoutMs / 1000)}`];
     const args = ['up', ...waiting, '--no-deps', ...(build ? ['--build'] : []), '--', ...starting];
     try {
-      return await runner.run(files.command(this.app, args, override, files.sailScript), call);
+      return await runner.run(files.command(this.app, args, override, files.script), call);
     } finally {
       await rm(override.absolute, { force: true });
     }

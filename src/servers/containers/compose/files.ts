@@ -5,8 +5,10 @@ import { ToolError } from '../../../core/errors.ts';
 import { statOf, textOf } from '../../../core/files.ts';
 import type { Command } from '../../../core/runner/command.ts';
 import { envFileValue } from '../../../core/secrets/env-file.ts';
-import type { Workspace, WorkspacePath } from '../../../core/workspace.ts';
+import type { WorkspacePath } from '../../../core/workspace.ts';
+import type { ComposeWrapper } from '../../../project/abilities/commands.ts';
 import { Folder } from '../../../project/folder.ts';
+import { Frameworks } from '../../../project/framework.ts';
 import { complaintOf, Engine } from '../engine.ts';
 import type { ComposeModel } from './model.ts';
 
@@ -17,29 +19,35 @@ const MAX_MODEL_BYTES = 8 * 1024 * 1024;
 /** The files of one compose project, in the order that Compose merges them. */
 export class ComposeFiles {
   private constructor(
+    private readonly app: App,
     private readonly folder: Folder,
     readonly files: WorkspacePath[],
   ) {}
 
-  /** What `docker compose` or `sail` would use in this folder, if all of that is in the workspace. */
-  static in(workspace: Workspace, dir: WorkspacePath): ComposeFiles | undefined {
+  /** What `docker compose` or a wrapper of it would use in this folder, if all of that is in the workspace. */
+  static in(app: App, dir: WorkspacePath): ComposeFiles | undefined {
+    const { workspace } = app;
     const folder = new Folder(workspace, dir);
     const main = folder.first(...COMPOSE_NAMES);
     const usual = main ? [main, folder.first(...OVERRIDE_NAMES)].flatMap((name) => name ?? []) : [];
-    const listed = variableIn(folder, 'SAIL_FILES') ?? variableIn(folder, 'COMPOSE_FILE');
+    const variables = [...wrappersOf(app).map(({ filesVariable }) => filesVariable), 'COMPOSE_FILE'];
+    const listed = variables.map((name) => variableIn(folder, name)).find(Boolean);
     const files = (listed?.split(path.delimiter) ?? usual).map((name) => workspace.find(name, dir));
     // Half of a project is not that project.
-    return files.length > 0 && files.every((file) => file !== undefined) ? new ComposeFiles(folder, files) : undefined;
+    return files.length > 0 && files.every((file) => file !== undefined)
+      ? new ComposeFiles(app, folder, files)
+      : undefined;
   }
 
   /** For a tool's `file`: a compose file, a folder that has one, or nothing for the root. */
-  static named(workspace: Workspace, name = '.'): ComposeFiles {
+  static named(app: App, name = '.'): ComposeFiles {
+    const { workspace } = app;
     const given = workspace.readable(name);
     const stats = statOf(given.absolute);
     const dir = stats?.isDirectory() ? given : workspace.resolve(path.dirname(given.absolute));
     const found = stats?.isFile()
-      ? new ComposeFiles(new Folder(workspace, dir), [given])
-      : stats && ComposeFiles.in(workspace, dir);
+      ? new ComposeFiles(app, new Folder(workspace, dir), [given])
+      : stats && ComposeFiles.in(app, dir);
     if (found) return found;
     const cause = stats ? `There is no compose file in ${given.relative}` : `There is no ${given.relative}`;
     throw new ToolError(`${cause}. Name one with file, or call generate_compose.`);
@@ -57,40 +65,40 @@ export class ComposeFiles {
     return this.files.map((file) => textOf(file.absolute) ?? '').join('\n');
   }
 
-  get isSail(): boolean {
-    return /laravel\/sail\/runtimes|\bLARAVEL_SAIL\b|\blaravel\.test["']?:(?:\s|$)/.test(this.text);
+  /** The framework's wrapper that these files belong to, with its settings. */
+  get wrapper(): (ComposeWrapper & ReturnType<ComposeWrapper['setup']>) | undefined {
+    const { text } = this;
+    const own = wrappersOf(this.app).find(({ marks }) => marks.test(text));
+    return own && { ...own, ...own.setup((name) => variableIn(this.folder, name)) };
   }
 
-  /** Sail's own script, where it can run. */
-  get sailScript(): string | undefined {
-    const isUsable = this.isSail && process.platform !== 'win32' && this.folder.has('vendor/bin/sail');
-    return isUsable ? path.join(this.dir.absolute, 'vendor/bin/sail') : undefined;
+  /** The wrapper's own script, where it can run. */
+  get script(): string | undefined {
+    const { script } = this.wrapper ?? {};
+    return script && process.platform !== 'win32' && this.folder.has(script)
+      ? path.join(this.dir.absolute, script)
+      : undefined;
   }
 
   /** What starts the project, as a person would type it. */
   get upText(): string {
-    return this.sailScript ? 'sail up' : 'docker compose up';
+    return `${this.script ? this.wrapper?.name : 'docker compose'} up`;
   }
 
-  variable(name: string): string | undefined {
-    return variableIn(this.folder, name);
-  }
-
-  /** `docker compose` on these files, with `override` last. `program` is Sail's script, which takes the same words. */
+  /** `docker compose` on these files, with `override` last. `program` is the wrapper's script, which takes the same words. */
   command(app: App, args: string[], override?: WorkspacePath, program?: string): Command {
     const files = [...this.files, ...(override ? [override] : [])].flatMap((file) => ['-f', file.absolute]);
-    // What Sail's script would set. Its own checks would take down a stack that has a stopped container.
-    const forSail = this.isSail && {
-      WWWUSER: this.variable('WWWUSER') ?? String(process.getuid?.() ?? 1000),
-      WWWGROUP: this.variable('WWWGROUP') ?? String(process.getgid?.() ?? 1000),
-      SAIL_SKIP_CHECKS: '1',
-    };
     return {
       program: program ?? app.use(Engine).program,
       args: [...(program ? [] : ['compose']), ...files, ...args],
       cwd: this.dir,
-      env: { PWD: this.dir.absolute, COMPOSE_REMOVE_ORPHANS: 'false', BUILDKIT_PROGRESS: 'plain', ...forSail },
-      label: `${program ? 'sail' : 'docker compose'} ${args[0]}`,
+      env: {
+        PWD: this.dir.absolute,
+        COMPOSE_REMOVE_ORPHANS: 'false',
+        BUILDKIT_PROGRESS: 'plain',
+        ...this.wrapper?.env,
+      },
+      label: `${program ? this.wrapper?.name : 'docker compose'} ${args[0]}`,
     };
   }
 
@@ -106,6 +114,8 @@ export class ComposeFiles {
     throw new ToolError(`Compose cannot use ${this.name}: ${cause.replaceAll(`${app.workspace.root.absolute}/`, '')}`);
   }
 }
+
+const wrappersOf = (app: App): ComposeWrapper[] => app.use(Frameworks).facts(({ compose }) => compose);
 
 function variableIn(folder: Folder, name: string): string | undefined {
   return envFileValue(folder.text('.env'), name) || undefined;

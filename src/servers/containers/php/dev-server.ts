@@ -97,8 +97,8 @@ export async function withPhpContainer(app: App, plan: ServicePlan, call: Call):
   if (!files) return plan;
   const found = await locate(app, pkg.dir, call).catch((error: unknown) => {
     if (!(error instanceof ToolError)) throw error;
-    // A Sail app's .env names its services by host names that only the containers know.
-    if (!files.isSail && hostMayRun(app, 'php')) return undefined;
+    // Under a wrapper such as Sail, .env names its services by host names that only the containers know.
+    if (!files.wrapper && hostMayRun(app, 'php')) return undefined;
     throw new ToolError(`This app runs in the containers of ${files.name}. ${error.message} ${ON_HOST}`);
   });
   return found ? { ...plan, launch: (request, during) => launch(app, found.place, request, during) } : plan;

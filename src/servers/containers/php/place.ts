@@ -7,6 +7,7 @@ import { findOnPath, foldersOnPath, programNotFound, searchPath } from '../../..
 import { listed } from '../../../core/text.ts';
 import { destinationOf, isInside, type WorkspacePath } from '../../../core/workspace.ts';
 import { Folder } from '../../../project/folder.ts';
+import { Frameworks } from '../../../project/framework.ts';
 import type { Package } from '../../../project/package.ts';
 import { ComposeFiles } from '../compose/files.ts';
 import type { ComposeModel, ComposeService } from '../compose/model.ts';
@@ -18,10 +19,9 @@ export interface PhpPlace {
   service: string;
 }
 
-const PHP_IMAGE = /php|laravel|sail-|symfony|codeigniter|composer|fpm/i;
 const OTHER_IMAGE =
   /(?:^|\/)(?:nginx|caddy|httpd|traefik|node|bun|mysql|mariadb|postgres|redis|phpmyadmin)\b(?!.*php)/i;
-const SIDE_JOB = /queue|worker|horizon|schedul|cron|reverb|composer|artisan|migrat/i;
+const SIDE_JOB = /queue|worker|horizon|schedul|cron|reverb|composer|migrat/i;
 
 /** On the PATH as given: a PHP in one of the usual install folders may be one that the user does not use. */
 export function isPhpOnPath(): boolean {
@@ -34,13 +34,13 @@ export function phpComposeFiles(app: App, dir: WorkspacePath): ComposeFiles | un
   if (settings.phpRuns === 'host') return undefined;
   const isChosen = settings.phpRuns === 'container' || settings.phpService !== undefined;
   const folders = new Folder(workspace, dir).lineage();
-  const files = folders.map((folder) => ComposeFiles.in(workspace, folder.dir)).find(Boolean);
+  const files = folders.map((folder) => ComposeFiles.in(app, folder.dir)).find(Boolean);
   if (!files && isChosen) {
     throw new ToolError(
       `PHP is set to run in a container, but ${dir.relative} has no compose file. Add one, or ask the user to change phpRuns.`,
     );
   }
-  return files && (isChosen || files.isSail || !isPhpOnPath()) ? files : undefined;
+  return files && (isChosen || files.wrapper || !isPhpOnPath()) ? files : undefined;
 }
 
 /** How likely a service is the one that runs the PHP in `dir`; 0 if it cannot be. */
@@ -51,11 +51,16 @@ function likelihood(app: App, name: string, service: ComposeService, dir: Worksp
   );
   const dockerfile = build && app.workspace.find(path.resolve(build.context ?? '', build.dockerfile ?? 'Dockerfile'));
   const bases = (dockerfile && textOf(dockerfile.absolute)?.match(/^\s*FROM\s.*/gim)) || [];
-  const isPhp = PHP_IMAGE.test([name, image, ...bases].join(' '));
+  const ofPhp = app.use(Frameworks).all.filter(({ dev }) => dev?.isPhp);
+  const marks = ofPhp.flatMap((one) => [one.name, ...(one.compose ? [`${one.compose.name}-`] : [])]);
+  const isPhp = new RegExp(['php|composer|fpm', ...marks].join('|'), 'i').test([name, image, ...bases].join(' '));
   const isOther =
     OTHER_IMAGE.test(image) || (!isPhp && bases.some((base) => OTHER_IMAGE.test(base.replace(/^\s*\S+\s+/, ''))));
   if (!mountsIt || isOther) return 0;
-  const isSideJob = SIDE_JOB.test(name) || /queue:|horizon|schedule:/.test(service.command?.join(' ') ?? '');
+  const isSideJob =
+    SIDE_JOB.test(name) ||
+    ofPhp.some(({ commands }) => commands?.console && name.toLowerCase().includes(commands.console.file)) ||
+    /queue:|horizon|schedule:/.test(service.command?.join(' ') ?? '');
   return 1 + (isSideJob ? 0 : 2) + (isPhp ? 4 : 0) + (ports.length > 0 ? 1 : 0);
 }
 
@@ -70,8 +75,8 @@ export async function phpPlace(app: App, dir: WorkspacePath, call?: Call): Promi
     .map(([name, service]) => ({ name, score: likelihood(app, name, service, dir) }))
     .filter(({ score }) => score > 0)
     .toSorted((a, b) => b.score - a.score);
-  const ofSail = files.isSail ? (files.variable('APP_SERVICE') ?? 'laravel.test') : '';
-  const service = phpService ?? (names.includes(ofSail) ? ofSail : likeliest?.name);
+  const ofWrapper = files.wrapper?.service ?? '';
+  const service = phpService ?? (names.includes(ofWrapper) ? ofWrapper : likeliest?.name);
   if (service !== undefined && names.includes(service)) return { files, model, service };
   if (service === undefined && phpRuns === 'auto') return undefined;
   const cause =

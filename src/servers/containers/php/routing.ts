@@ -5,6 +5,7 @@ import { ToolError } from '../../../core/errors.ts';
 import { commandText, type Command } from '../../../core/runner/command.ts';
 import { isInside } from '../../../core/workspace.ts';
 import { Folder } from '../../../project/folder.ts';
+import { Frameworks } from '../../../project/framework.ts';
 import type { Container } from '../container.ts';
 import { commandIn } from '../exec.ts';
 import { ContainerLogs } from '../logs.ts';
@@ -15,9 +16,13 @@ import { containerOf, locate, startStack } from './stack.ts';
 const ROUTED = new Set(['php', 'composer']);
 
 /** Not a scaffold's empty folder, nor a scratch folder of ours. */
-function isInPhpProject({ workspace, store }: App, { cwd }: Command): boolean {
+function isInPhpProject(app: App, { cwd }: Command): boolean {
+  const { workspace, store } = app;
+  const consoles = app.use(Frameworks).facts(({ dev, commands }) => (dev?.isPhp ? commands?.console?.file : undefined));
   const folders = new Folder(workspace, cwd).lineage();
-  return !isInside(store.path('').absolute, cwd.absolute) && folders.some((one) => one.first('composer.json', 'spark'));
+  return (
+    !isInside(store.path('').absolute, cwd.absolute) && folders.some((one) => one.first('composer.json', ...consoles))
+  );
 }
 
 async function started(app: App, place: PhpPlace, call?: Call): Promise<Container> {
@@ -62,7 +67,6 @@ export async function routePhp(app: App, command: Command, call?: Call): Promise
     const folder = path.basename(cwd.absolute);
     throw new ToolError(`${place.service} does not mount ${folder}, so it would run old code. Add it to its volumes.`);
   }
-  const user = place.files.isSail ? (place.files.variable('APP_USER') ?? 'sail') : undefined;
   const reports = new ReportFiles(app, container, paths);
   const translated = (text: string): string => paths.toContainer(reports.redirect(text));
   const variables = Object.entries({ NO_COLOR: '1', ...env }).map(([name, value]) => [
@@ -71,7 +75,7 @@ export async function routePhp(app: App, command: Command, call?: Call): Promise
   ]);
   const inContainer = commandIn(app, container, [program, ...args.map(translated)], {
     workdir,
-    user,
+    user: place.files.wrapper?.user,
     env: Object.fromEntries(variables) as Command['env'],
     rewrite: (text) => paths.toHost(text),
     collect: () => reports.collect(),

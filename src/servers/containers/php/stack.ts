@@ -16,9 +16,8 @@ export interface WebPort {
 
 const WEB_SERVER = /nginx|caddy|httpd|apache|^web/i;
 const HTTP_PORTS = [80, 8080, 8000];
-const VITE_PORT = 5173;
-/** PHP-FPM, Xdebug, TLS and Vite. */
-const NOT_THE_APP = new Set([9000, 9003, 443, VITE_PORT]);
+/** PHP-FPM, Xdebug, TLS, and an asset server such as Vite. */
+const NOT_THE_APP = new Set([9000, 9003, 443, 5173]);
 const SPARE_PORT = 8000;
 
 /** The PHP service's own port, else that of a web server in front of it. */
@@ -63,10 +62,8 @@ export async function startStack(
   call?: Call,
 ): Promise<void> {
   const { files, service } = place;
-  // Vite runs on the host, and needs the port that Sail sets aside for it.
-  const republish: NonNullable<UpRequest['republish']> = files.isSail
-    ? { [service]: { [Number(files.variable('VITE_PORT') ?? VITE_PORT)]: 0 } }
-    : {};
+  const { wrapper } = files;
+  const republish: NonNullable<UpRequest['republish']> = wrapper ? { [service]: { [wrapper.hostPort]: 0 } } : {};
   const web = webPortOf(place);
   const wanted = port ?? web?.published;
   if (web && wanted) {

@@ -107,9 +107,8 @@ export function libraryCall(origin: string, args: Value[], site: Site, evaluator
     case 'fs.readdirSync':
     case 'fs/promises.readdir':
       return folderListing(args, site, evaluator);
-    case 'react.useMemo':
-      return evaluator.call(first, [], site);
     default:
+      if (origin.endsWith('.useMemo')) return evaluator.call(first, [], site);
       return origin.startsWith('path.') && args.every(isText)
         ? pathFunction(origin.slice(5), args, evaluator)
         : undefined;

@@ -3,6 +3,7 @@ import { BoundedMap } from '../../../core/bounded-map.ts';
 import type { Call } from '../../../core/call.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { counted, listed } from '../../../core/text.ts';
+import { Frameworks } from '../../../project/framework.ts';
 import type { Package } from '../../../project/package.ts';
 import { Project } from '../../../project/project.ts';
 import { answer, assertSearchable, quote, type Answer, type Locate, type Question } from '../answer.ts';
@@ -34,21 +35,10 @@ export interface PackageAnswer extends Answer {
 }
 
 const FETCHED_KEPT = 8;
-const GUIDE_TOOLS = new Map([
-  ['laravel/framework', 'search_laravel_docs'],
-  ['codeigniter4/framework', 'search_codeigniter_docs'],
-]);
 
 const locate: Locate = ({ file }, line) => `${file}:${line}`;
 
-/** Next documents each of its routers in a folder of its own. The one that the project does not use counts less. */
-function favourRouter(sections: Section[], pkg: Package): Section[] {
-  const onlyPages = pkg.first('pages', 'src/pages') && !pkg.first('app', 'src/app');
-  const other = onlyPages ? /\/docs\/\d+-app\// : /\/docs\/\d+-pages\//;
-  return sections.map((section) => (other.test(section.file) ? { ...section, weight: 0.6 } : section));
-}
-
-async function readInstalled(pkg: Package, dependency: Dependency): Promise<Contents | undefined> {
+async function readInstalled(pkg: Package, dependency: Dependency, lesser?: RegExp): Promise<Contents | undefined> {
   const { name, ecosystem, version, folder } = dependency;
   if (!folder || !version) return undefined;
   const typesName = `@types/${name.replace(/^@(.*)\//, '$1__')}`;
@@ -60,7 +50,7 @@ async function readInstalled(pkg: Package, dependency: Dependency): Promise<Cont
     version,
     installed: true,
     unread: own.unread,
-    sections: name === 'next' ? favourRouter(sections, pkg) : sections,
+    sections: sections.map((section) => (lesser?.test(section.file) ? { ...section, weight: 0.6 } : section)),
   };
 }
 
@@ -91,8 +81,9 @@ export class PackageDocs {
     const [use] = uses;
     const range = use?.dependency.version ?? use?.dependency.declared;
     const cwd = use?.pkg.dir ?? packages[0]?.dir ?? this.app.workspace.root;
+    const facts = this.app.use(Frameworks).all.find(({ docs }) => docs?.package === name)?.docs;
     const { sections, unread, ...edition } =
-      (use && (await readInstalled(use.pkg, use.dependency))) ??
+      (use && (await readInstalled(use.pkg, use.dependency, facts?.lesserFiles?.(use.pkg)))) ??
       (await this.fetch({ name, ecosystem, range, cwd }, call));
     if (sections.length === 0) {
       throw new ToolError(`${name} ${edition.version} ships no README, docs or declarations. Read its source instead.`);
@@ -111,7 +102,7 @@ export class PackageDocs {
           others.map(({ owner, version }) => `${version} in ${owner}`),
           4,
         )}.`,
-      GUIDE_TOOLS.has(name) && `The manual is in ${GUIDE_TOOLS.get(name)}.`,
+      facts?.manualTool !== undefined && `The manual is in ${facts.manualTool}.`,
     ];
     return { name, ecosystem, ...edition, ...found, notes: notes.filter((note) => note !== false) };
   }

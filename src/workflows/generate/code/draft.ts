@@ -12,7 +12,7 @@ import { Survey } from '../../routes/survey.ts';
 import { formatterOf } from './formatter.ts';
 import { Neighbours } from './neighbours.ts';
 import { SourceEdit } from './source-edit.ts';
-import { declaredAlias, Specifiers } from './specifiers.ts';
+import { Specifiers } from './specifiers.ts';
 import { restyled, styleAt, type Style } from './style.ts';
 
 const { posix } = path;
@@ -35,7 +35,7 @@ export class Draft {
     readonly context: ReadContext,
   ) {
     this.neighbours = new Neighbours(pkg, survey.sources);
-    this.specifiers = new Specifiers(survey.sources, this.neighbours, declaredAlias(pkg));
+    this.specifiers = new Specifiers(survey.sources, this.neighbours, pkg);
   }
 
   static async open(pkg: Package, context: ReadContext): Promise<Draft> {

@@ -23,8 +23,7 @@ export class Specifiers {
   constructor(
     private readonly sources: Sources,
     private readonly neighbours: Neighbours,
-    /** For a project that has an alias and no import that shows it yet: `@/ src/`. */
-    private readonly declaredAlias?: string,
+    private readonly pkg: Package,
   ) {}
 
   /** Both paths are relative to the workspace, and neither need exist yet. */
@@ -33,7 +32,7 @@ export class Specifiers {
     const relative = posix.relative(`/${folder}`, `/${target}`);
     const isOutside = relative.startsWith('../');
     const usual = this.usual(importer, (item) => (item.isOutside === isOutside ? aliasOf(item) : undefined));
-    const alias = usual ?? (isOutside ? this.declaredAlias : undefined);
+    const alias = usual ?? (isOutside ? declaredAlias(this.pkg) : undefined);
     const [prefix = '', base = ''] = alias ? alias.split(' ') : [];
     const isAliased = alias && !options.relative && relative.includes('/') && target.startsWith(base);
     const spelled = isAliased ? prefix + target.slice(base.length) : relative.replace(/^(?!\.\.\/)/, './');
@@ -71,7 +70,8 @@ export class Specifiers {
   /** Bundlers need no extension; Node does. */
   private habitWithoutExample(importer: string): 'none' | 'compiled' {
     const source = this.neighbours.read(importer);
-    const isServer = source && importsOf(source).some(({ specifier }) => /^(?:express|fastify)$/.test(specifier));
+    const servers = this.pkg.frameworks.filter(({ target }) => target === 'backend').map(({ name }) => name);
+    const isServer = source && importsOf(source).some(({ specifier }) => servers.includes(specifier));
     return isServer ? 'compiled' : 'none';
   }
 }
@@ -81,9 +81,10 @@ function extensionHabit({ specifier, file }: OwnImport): 'none' | 'own' | 'compi
   return posix.extname(specifier) === posix.extname(file) ? 'own' : 'compiled';
 }
 
-/** Next reads its aliases from the tsconfig; elsewhere, that they are declared there does not make them work. */
-export function declaredAlias(pkg: Package): string | undefined {
-  const aliases = pkg.uses('next') ? tsconfigsIn(pkg.dir.absolute).flatMap((config) => config.aliases) : [];
+/** For a project that has an alias and no import that shows it yet: `@/ src/`. */
+function declaredAlias(pkg: Package): string | undefined {
+  if (!pkg.frameworks.some(({ readsTsconfigPaths }) => readsTsconfigPaths)) return undefined;
+  const aliases = tsconfigsIn(pkg.dir.absolute).flatMap((config) => config.aliases);
   const [pattern, [target = ''] = []] = aliases.find(([one]) => /^[@~]\/\*$/.test(one)) ?? [];
   const base = path.basename(target) === '*' ? pkg.workspace.find(path.dirname(target)) : undefined;
   return base && `${pattern?.slice(0, -1)} ${posix.join(base.relative, '*').slice(0, -1)}`;

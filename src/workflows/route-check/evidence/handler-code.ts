@@ -1,5 +1,6 @@
 // Reads a server's handler as text. One reader serves PHP, Python, Ruby and JavaScript, whose calls look alike.
 import { FORCE, forceOf, wordsOf } from '../../../browser/addresses/words.ts';
+import type { FileKinds } from '../../../core/file-kinds.ts';
 
 /** `unclear` leaves the decision to the names. */
 export type Conduct = 'shows' | 'changes' | 'unclear';
@@ -8,8 +9,6 @@ const MAX_LINES = 300;
 const INDENTED = /\.(?:py|rb)$/;
 const STRING = String.raw`"""[^]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\x60(?:\\.|[^\x60\\])*\x60`;
 const SQL_WRITE = /["'`]\s*(?:insert\s+into|update\s+\S+\s+set|delete\s+from|truncate\s+table|drop\s+table)\b/i;
-const RENDERS =
-  /\b(?:view|render\w*|inertia|TemplateResponse|template_name|sendFile|\w*(?:List|Detail|Template|Form|Create|Update)View)\b/;
 const MARKUP = /["'`]\s*<[!a-z]/i;
 const LEAVES = /\b(?:\w*[rR]edirect\w*|back|to_route|head)\b/;
 const ON_POST =
@@ -97,7 +96,7 @@ function isForEffect(statement: string): boolean {
 }
 
 /** What the handler that begins at this line does when it is asked with GET. */
-export function conductOfHandler(file: string, text: string, line: number): Conduct {
+export function conductOfHandler(file: string, text: string, line: number, kinds: FileKinds): Conduct {
   const isIndented = INDENTED.test(file);
   const comment = isIndented ? '#.*' : String.raw`//.*|/\*[^]*?\*/`;
   const written = text.split('\n').slice(line - 1, line + MAX_LINES);
@@ -122,7 +121,8 @@ export function conductOfHandler(file: string, text: string, line: number): Cond
   );
   if (writes || SQL_WRITE.test(source)) return 'changes';
   const statements = statementsOf(code);
-  const renders = RENDERS.test(code) || MARKUP.test(source);
+  const renders =
+    new RegExp(String.raw`\b(?:render\w*|sendFile|${kinds.viewCalls})\b`).test(code) || MARKUP.test(source);
   const leaves = LEAVES.test(code);
   if (statements.some(isForEffect)) return leaves && !renders ? 'changes' : 'unclear';
   // A Ruby action that does not answer by itself renders its template.

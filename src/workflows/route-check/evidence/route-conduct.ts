@@ -39,7 +39,9 @@ export function conductOf(route: Route, sources: Sources): Conduct {
   if (!file) return 'unclear';
   if (TEMPLATE.test(file.relative)) return 'shows';
   if (!isComponent)
-    return route.line ? conductOfHandler(file.relative, textOf(file.absolute) ?? '', route.line) : 'unclear';
+    return route.line
+      ? conductOfHandler(file.relative, textOf(file.absolute) ?? '', route.line, workspace.kinds)
+      : 'unclear';
   // A page's loader may be in a file beside it: `page.server.ts`.
   const { dir, base } = path.parse(file.absolute);
   const beside = entriesOf(dir).filter(
