@@ -1,33 +1,34 @@
-import { readdirSync, readFileSync, statSync, type Dirent, type Stats } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { decodeText } from './decode.ts';
 
 // Quiet reads, for looking around a project: a file that is missing or cannot be read is simply not there.
 
 const MAX_TEXT_BYTES = 5 * 1024 * 1024;
 
-export function statOf(absolute: string): Stats | undefined {
+function quietly<Value>(read: () => Value): Value | undefined {
   try {
-    return statSync(absolute, { throwIfNoEntry: false });
+    return read();
   } catch {
     return undefined;
   }
 }
 
+export function statOf(absolute: string): Stats | undefined {
+  return quietly(() => statSync(absolute, { throwIfNoEntry: false }));
+}
+
+/** Of a link itself, not of where it leads. */
+export function linkStatOf(absolute: string): Stats | undefined {
+  return quietly(() => lstatSync(absolute, { throwIfNoEntry: false }));
+}
+
 export function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  return quietly(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 /** A regular file's text, without its BOM. */
 export function textOf(absolute: string, maxBytes = MAX_TEXT_BYTES): string | undefined {
   const stats = statOf(absolute);
   if (!stats?.isFile() || stats.size > maxBytes) return undefined;
-  try {
-    return decodeText(readFileSync(absolute));
-  } catch {
-    return undefined;
-  }
+  return quietly(() => decodeText(readFileSync(absolute)));
 }

@@ -9,3 +9,8 @@ export function grouped<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   }
   return [...groups];
 }
+
+/** One item for each key: the last, in the place of the first. */
+export function distinct<Item>(items: Item[], keyOf: (item: Item) => unknown = JSON.stringify): Item[] {
+  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
+}

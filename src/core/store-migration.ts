@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, lstatSync, readdirSync } from 'node:fs';
+import { createReadStream, readdirSync } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { codeOf } from './errors.ts';
-import { entriesOf, statOf } from './files.ts';
+import { entriesOf, statOf, linkStatOf } from './files.ts';
 import { PRIVATE_FOLDERS } from './state-folder.ts';
 
 // Release 0.1 kept the private folders in the workspace. Every step here can be repeated after a kill, and a file
@@ -23,7 +23,7 @@ function holdsFiles(folder: string): boolean {
 
 /** The private folders that lie in a workspace's store with something in them. */
 export function exposedFolders(store: string): string[] {
-  if (!statOf(store) || !lstatSync(store).isDirectory()) return [];
+  if (!linkStatOf(store)?.isDirectory()) return [];
   const folders = new Set(entriesOf(store).flatMap((entry) => (entry.isDirectory() ? entry.name : [])));
   return PRIVATE_FOLDERS.filter(
     (name) => name !== 'pending' && folders.has(name) && holdsFiles(path.join(store, name)),

@@ -71,6 +71,11 @@ export function literalPattern(text: string): string {
   return text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 }
 
+/** The same name, or one that begins as a pattern like `lint:*` does. */
+export function fitsName(pattern: string, name: string): boolean {
+  return pattern.endsWith('*') ? name.startsWith(pattern.replace(/\*+$/, '')) : name === pattern;
+}
+
 /** Both count from 1. */
 export function positionAt(text: string, offset: number): { line: number; column: number } {
   let [line, lineStart] = [1, 0];

@@ -1,8 +1,8 @@
-import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { readlinkSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { codeOf, ToolError } from './errors.ts';
 import { FileKinds } from './file-kinds.ts';
-import { statOf } from './files.ts';
+import { statOf, linkStatOf } from './files.ts';
 import { isSensitiveFile } from './secrets/sensitive-files.ts';
 import { CONFIG_FILE } from './settings/definitions.ts';
 import { PRIVATE_FOLDERS, STATE_LINK, stateFolderOf, stateHomes, STORE_FOLDER } from './state-folder.ts';
@@ -29,18 +29,10 @@ export function destinationOf(absolute: string, links = 0): string {
     const parent = path.dirname(absolute);
     if (parent === absolute) return absolute;
     const candidate = path.join(destinationOf(parent, links), path.basename(absolute));
-    if (!isLink(candidate)) return candidate;
+    if (!linkStatOf(candidate)?.isSymbolicLink()) return candidate;
     // Not normalised: a `..` in the link's text applies after the links before it.
     const target = readlinkSync(candidate);
     return destinationOf(path.isAbsolute(target) ? target : path.dirname(candidate) + path.sep + target, links + 1);
-  }
-}
-
-function isLink(absolute: string): boolean {
-  try {
-    return lstatSync(absolute).isSymbolicLink();
-  } catch {
-    return false;
   }
 }
 

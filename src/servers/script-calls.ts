@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { App } from '../core/app.ts';
 import { ToolError } from '../core/errors.ts';
 import type { Command } from '../core/runner/command.ts';
+import { fitsName } from '../core/text.ts';
 import type { WorkspacePath } from '../core/workspace.ts';
 import type { ProgramCall } from '../project/abilities/commands.ts';
 import { Frameworks } from '../project/framework.ts';
@@ -154,8 +155,7 @@ class Walk {
     const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
     const dir = this.app.workspace.find(optionValues(own, FOLDER_FLAG)[0] ?? '.', at.dir) ?? at.dir;
     const packages = await this.packagesFor(ecosystem === 'npm' ? own : [], dir, isTaskRunner);
-    const isCalled = ({ name }: Script): boolean =>
-      names.some((one) => (one.endsWith('*') ? name.startsWith(one.replace(/\*+$/, '')) : name === one));
+    const isCalled = ({ name }: Script): boolean => names.some((one) => fitsName(one, name));
     let isFound = false;
     for (const pkg of packages) {
       for (const script of scriptsOf(pkg, ecosystem).filter(isCalled)) {

@@ -1,8 +1,7 @@
-import { lstatSync } from 'node:fs';
 import path from 'node:path';
 import { visit } from 'jsonc-parser';
 import { ToolError } from '../errors.ts';
-import { textOf } from '../files.ts';
+import { textOf, linkStatOf } from '../files.ts';
 import { parseJsonFile, strings } from '../json.ts';
 import { didYouMean } from '../text.ts';
 import { CONFIG_FILE, DEFINITIONS, SETTING_NAMES, type Settings } from './definitions.ts';
@@ -44,7 +43,7 @@ export function applyConfig(
 ): { settings: Settings; warnings: string[] } {
   const file = given.config ?? (root && path.join(root, CONFIG_FILE));
   const text = file ? textOf(file) : undefined;
-  if (file && text === undefined && (given.config || lstatSync(file, { throwIfNoEntry: false }))) {
+  if (file && text === undefined && (given.config || linkStatOf(file))) {
     throw new ToolError(`The config file ${file} cannot be read.`);
   }
   if (!file || text === undefined) return { settings: withDefaults(given), warnings: [] };

@@ -1,6 +1,7 @@
 import { isObject, stringEntries, tryParseJson } from '../../core/json.ts';
 import { askServer, localConnection } from '../../core/local-http.ts';
 import type { LoggedError } from '../../project/abilities/log-format.ts';
+import { number, object } from '../../workflows/checks/reading/report-json.ts';
 import { compilerSentence, nextBuildError } from './log.ts';
 
 // The two ways to ask a running Next for its compile errors. Each gives undefined when the server could not tell.
@@ -14,9 +15,8 @@ const MAX_ERRORS = 30;
 function errorOfIssue(issue: unknown): LoggedError[] {
   const { severity, filePath, title = '', description = '' } = stringEntries(issue);
   if (!isObject(issue) || !filePath || !/^(?:error|fatal|bug)$/.test(severity ?? '')) return [];
-  const range = isObject(issue.source) && isObject(issue.source.range) ? issue.source.range : {};
-  const start = isObject(range.start) ? range.start : {};
-  const [line, column] = [start.line, start.column].map((value) => (typeof value === 'number' ? value : undefined));
+  const start = object(object(object(issue.source).range).start);
+  const [line, column] = [start.line, start.column].map(number);
   const isVague = /^(?:Parsing \w+ source code failed|Ecmascript file had an error)/i.test(title);
   const location = filePath.replace(/^\[project\]\//, '');
   return [

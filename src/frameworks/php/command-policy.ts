@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.ts';
 import { assertInertArgs } from '../../core/runner/command.ts';
-import { clip, didYouMean } from '../../core/text.ts';
+import { clip, didYouMean, fitsName } from '../../core/text.ts';
 import type { ConsoleCall } from '../../project/abilities/commands.ts';
 import type { Package } from '../../project/package.ts';
 
@@ -21,9 +21,7 @@ const CLEARS_A_CACHE =
   /cache|^(?:config|route|view|event|optimize|icons|debugbar):clear$|clear-compiled|optimize-clear/;
 
 export function isAllowed({ allowed, destructive }: Policy, command: string): boolean {
-  const matches = (entry: string): boolean =>
-    entry.endsWith('*') ? command.startsWith(entry.slice(0, -1)) : entry === command;
-  return Object.hasOwn(destructive, command) || allowed.some(matches);
+  return Object.hasOwn(destructive, command) || allowed.some((entry) => fitsName(entry, command));
 }
 
 /** As Symfony's console reads it: each part may be cut short, in any case. */

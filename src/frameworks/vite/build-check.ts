@@ -12,6 +12,7 @@ import { isLibrary, pathIn } from '../../errors/source-maps/source-paths.ts';
 import type { BuildCheck, BuildState } from '../../project/abilities/build-check.ts';
 import type { LiveServer } from '../../project/abilities/dev-server.ts';
 import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
+import { number, object } from '../../workflows/checks/reading/report-json.ts';
 import { viteBuildError } from './log.ts';
 import { OWN_MODULES, withoutFilePrefix, viteFilePath } from './urls.ts';
 
@@ -138,8 +139,8 @@ export class ViteBuildCheck implements BuildCheck {
   private errorIn(page: string, file: string): Promise<Diagnostic> {
     const error = tryParseJson(/(?:const error = |new ErrorOverlay\()(\{.*\})/.exec(page)?.[1] ?? '');
     const { message = 'Vite could not compile this file.' } = stringEntries(error);
-    const loc = isObject(error) && isObject(error.loc) ? error.loc : {};
-    const [line, column] = [loc.line, loc.column].map((value) => (typeof value === 'number' ? value : undefined));
+    const loc = object(object(error).loc);
+    const [line, column] = [loc.line, loc.column].map(number);
     const { file: named = file } = stringEntries(loc);
     // Svelte gives only the file's name.
     const location = named === path.basename(file) ? file : named;

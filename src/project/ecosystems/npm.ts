@@ -2,6 +2,7 @@ import { resolveCommand } from 'package-manager-detector/commands';
 import { messageOf, ToolError } from '../../core/errors.ts';
 import { isObject, stringEntries, strings } from '../../core/json.ts';
 import type { Command } from '../../core/runner/command.ts';
+import { fitsName } from '../../core/text.ts';
 import type { Ecosystem } from '../ecosystem.ts';
 import type { Package } from '../package.ts';
 import { nodeLocking } from './node-locking.ts';
@@ -26,9 +27,7 @@ function calledScripts(text: string, names: string[]): string[] {
   const direct = [...text.matchAll(/\b(?:npm|pnpm|yarn|bun)(?::| +(?:run(?:-script)? +)?(?:-[\w-]+ +)*)([\w:*.-]+)/g)];
   const grouped = [...text.matchAll(/\b(?:run-[ps]|npm-run-all2?) +([^&|;]+)/g)];
   const wanted = [...direct, ...grouped].flatMap(([, words = '']) => words.split(/[\s"']+/));
-  const matches = (name: string, pattern: string): boolean =>
-    pattern.endsWith('*') ? name.startsWith(pattern.replace(/\*+$/, '')) : name === pattern;
-  return names.filter((name) => wanted.some((pattern) => matches(name, pattern)));
+  return names.filter((name) => wanted.some((pattern) => fitsName(pattern, name)));
 }
 
 async function pnpmMembers(pkg: Package): Promise<string[]> {

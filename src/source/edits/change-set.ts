@@ -1,7 +1,7 @@
-import { lstatSync } from 'node:fs';
 import path from 'node:path';
 import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
+import { linkStatOf } from '../../core/files.ts';
 import { destinationOf, type WorkspacePath } from '../../core/workspace.ts';
 import { decoded, toByteText } from '../files/byte-text.ts';
 import { isUtf8Text, stateOf, type FileState } from '../files/content.ts';
@@ -123,7 +123,7 @@ export class ChangeSet {
   delete(name: string): this {
     const { entry } = this.existing(name);
     const { absolute, relative } = this.app.workspace.resolve(name);
-    if (lstatSync(absolute, { throwIfNoEntry: false })?.isSymbolicLink()) {
+    if (linkStatOf(absolute)?.isSymbolicLink()) {
       throw new ToolError(`${relative} is a symbolic link, which no tool deletes or moves. Ask the user to.`);
     }
     entry.after = undefined;

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { isAbsolute } from 'node:path';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
@@ -113,7 +112,7 @@ export async function searchCode(app: App, request: SearchRequest, call: Call): 
   const { workspace, runner } = app;
   const place = searchedPlace(app, request.path);
   const { rgPath } = await import('@vscode/ripgrep');
-  const isBare = place.relative === '.' || isAbsolute(place.relative);
+  const isBare = place.relative === '.' || path.isAbsolute(place.relative);
   const args = [...argumentsOf(request, workspace), '--', isBare ? place.relative : `./${place.relative}`];
   const options = { captureBytes: MAX_OUTPUT_BYTES, unlisted: true };
   const { stdout, exitCode, reason, job } = await runner.run(

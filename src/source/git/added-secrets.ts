@@ -1,5 +1,4 @@
-import { lstatSync } from 'node:fs';
-import { statOf, textOf } from '../../core/files.ts';
+import { textOf, linkStatOf } from '../../core/files.ts';
 import type { Masker } from '../../core/secrets/redactor.ts';
 import { isToolConfig, maskToolConfig } from '../../core/secrets/tool-config.ts';
 import { withoutBom } from '../../core/text.ts';
@@ -20,7 +19,7 @@ interface Line {
 function secretLines({ app: { workspace } }: Repository, path: string, masker: Masker): Line[] {
   const file = workspace.find(path);
   // Of a link git stores only where it leads.
-  if (!file || !statOf(file.absolute) || !lstatSync(file.absolute).isFile()) return [];
+  if (!file || !linkStatOf(file.absolute)?.isFile()) return [];
   const content = textOf(file.absolute, MAX_FILE_BYTES) ?? '';
   if (content.length > MAX_BINARY_LENGTH && content.includes('\0')) return [];
   const text = content.replace(PUBLIC_BLOCK, (block) => block.replace(/^[A-Za-z\d+/=]{1,76}(?=\r?$)/gm, ''));

@@ -1,7 +1,7 @@
-import { lstatSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { entriesOf, statOf, textOf } from '../../core/files.ts';
+import { entriesOf, statOf, textOf, linkStatOf } from '../../core/files.ts';
 import { IgnoreRules } from '../../core/ignore-rules.ts';
 import type { Layout } from '../../core/secrets/env-secrets.ts';
 import type { Workspace } from '../../core/workspace.ts';
@@ -27,14 +27,6 @@ const READ_SOONER = process.platform === 'darwin' ? 3000 : 0;
 
 const identityOf = (stats?: Stats): string => `${stats?.ino} ${stats?.birthtimeMs}`;
 const parentOf = (file: string): string => file.slice(0, file.lastIndexOf('/') + 1);
-
-function linkStatOf(absolute: string): Stats | undefined {
-  try {
-    return lstatSync(absolute, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
 
 /** A stamp for each source file. The watcher only says where to look: a change is a stamp that differs. */
 export class FileIndex {

@@ -4,6 +4,7 @@ import type { Call } from '../../core/call.ts';
 import { placeText } from '../../core/diagnostic.ts';
 import { ToolError } from '../../core/errors.ts';
 import { textOf } from '../../core/files.ts';
+import { distinct } from '../../core/grouped.ts';
 import { commandText } from '../../core/runner/command.ts';
 import type { Finished } from '../../core/runner/runner.ts';
 import { clip, counted } from '../../core/text.ts';
@@ -56,10 +57,7 @@ async function diagnose(app: App, step: Step, outcome: Outcome): Promise<[CheckD
   const real = findingsInText(outcome.output)
     .map((finding) => placed(finding, origin))
     .filter(({ file }) => file);
-  const guessed = [...new Map(real.map((one) => [`${placeText(one)} ${one.message}`, one])).values()].slice(
-    0,
-    MAX_DIAGNOSTICS,
-  );
+  const guessed = distinct(real, (one) => `${placeText(one)} ${one.message}`).slice(0, MAX_DIAGNOSTICS);
   // A tool that exits 0 found no error, whatever its output looks like; and its own report knows its warnings best.
   const credible = guessed.filter((one) => (isError(one) ? !outcome.ok : reported.length === 0));
   return [[...credible.filter(isError), ...reported, ...credible.filter((one) => !isError(one))], read];

@@ -5,7 +5,6 @@ import path from 'node:path';
 import { pipeline, type Readable } from 'node:stream';
 import { buffer, text as readText } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
-import type { Header } from 'tar-stream';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { textOf } from '../../core/files.ts';
@@ -13,25 +12,12 @@ import { isObject, strings, tryParseJson } from '../../core/json.ts';
 import { secretsInFile } from '../../core/secrets/env-secrets.ts';
 import { isSensitiveFile } from '../../core/secrets/sensitive-files.ts';
 import { isToolConfig } from '../../core/secrets/tool-config.ts';
+import { tarFiles } from '../../core/tar.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import { Engine } from '../../servers/containers/engine.ts';
 import { Repository } from '../../source/git/repository.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;
-
-/** The regular files of a tar archive, with a way to read each. */
-async function* filesOf(archive: Readable): AsyncGenerator<{ header: Header; content: AsyncIterable<Buffer> }> {
-  const entries = (await import('tar-stream')).default.extract();
-  archive.on('error', (error) => entries.destroy(error)).pipe(entries as unknown as NodeJS.WritableStream);
-  try {
-    for await (const entry of entries) {
-      if (entry.header.type === 'file') yield { header: entry.header, content: entry as AsyncIterable<Buffer> };
-      entry.resume();
-    }
-  } finally {
-    archive.destroy();
-  }
-}
 
 /** An engine that keeps its images in containerd saves their layers in gzip. */
 async function openLayer(file: string): Promise<Readable> {
@@ -69,7 +55,7 @@ export async function secretsInImage(
   const found = new Set<string>();
 
   async function scan(layer: Readable): Promise<void> {
-    for await (const { header, content } of filesOf(layer)) {
+    for await (const { header, content } of tarFiles(layer)) {
       const { name, size } = header;
       const isForeign = name.split('/').some((folder) => /^(?:node_modules|vendor|site-packages|gems)$/.test(folder));
       if (isForeign || size === 0 || size > MAX_FILE_BYTES || !(isSensitiveFile(name) || isToolConfig(name))) continue;
@@ -88,12 +74,12 @@ export async function secretsInImage(
     const [engine, archive, layerFile] = [app.use(Engine), path.join(folder, 'image'), path.join(folder, 'layer')];
     await engine.carryOut(['save', `--output=${archive}`, image], call);
     let layers: string[] = [];
-    for await (const { header, content } of filesOf(createReadStream(archive))) {
+    for await (const { header, content } of tarFiles(createReadStream(archive))) {
       if (header.name !== 'manifest.json') continue;
       const manifests = tryParseJson(await readText(content));
       if (Array.isArray(manifests)) layers = manifests.filter(isObject).flatMap(({ Layers }) => strings(Layers));
     }
-    for await (const { header, content } of filesOf(createReadStream(archive))) {
+    for await (const { header, content } of tarFiles(createReadStream(archive))) {
       call.signal.throwIfAborted();
       if (!layers.includes(header.name)) continue;
       await writeFile(layerFile, content);

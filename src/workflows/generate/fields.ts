@@ -16,7 +16,7 @@ const IDENTIFIER = /^[A-Za-z][A-Za-z0-9_]{0,59}$/;
 const AUTOMATIC_COLUMNS = ['id', 'created_at', 'updated_at'];
 
 /** Refuses names that are unusable in code, repeated, or among the columns that the generator adds itself. */
-export function checkedFields(fields: Field[], automatic: readonly string[] = AUTOMATIC_COLUMNS): Field[] {
+export function checkedFields(fields: Field[]): Field[] {
   const seen = new Set<string>();
   for (const { name } of fields) {
     const shown = `The field ${JSON.stringify(clip(name, 80))}`;
@@ -24,7 +24,7 @@ export function checkedFields(fields: Field[], automatic: readonly string[] = AU
     if (!IDENTIFIER.test(name)) {
       throw new ToolError(`${shown} cannot be a column. Use letters, digits and "_", starting with a letter.`);
     }
-    if (automatic.includes(key)) throw new ToolError(`${shown} is added automatically. Leave it out.`);
+    if (AUTOMATIC_COLUMNS.includes(key)) throw new ToolError(`${shown} is added automatically. Leave it out.`);
     if (seen.has(key)) throw new ToolError(`${shown} is given twice. Leave one out.`);
     seen.add(key);
   }

@@ -1,6 +1,7 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { messageOf } from '../../core/errors.ts';
+import { distinct } from '../../core/grouped.ts';
 import type { Layout, Reading, Route, RouteReader } from '../../project/abilities/routes.ts';
 import { loadAll } from '../../project/framework.ts';
 import type { Package } from '../../project/package.ts';
@@ -16,10 +17,6 @@ export interface RouteMap {
   unread: string[];
   /** The readers that applied. */
   frameworks: string[];
-}
-
-function distinct<Item>(items: Item[]): Item[] {
-  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
 
 function byPath(a: { path: string }, b: { path: string }): number {

@@ -1,5 +1,6 @@
 import type { App } from '../../../core/app.ts';
 import { placeText } from '../../../core/diagnostic.ts';
+import { distinct } from '../../../core/grouped.ts';
 import { isObject, tryParseJson, type JsonObject } from '../../../core/json.ts';
 import { CHECK_KINDS, type CheckKind, type Finding } from '../../../project/abilities/checker.ts';
 import { Project } from '../../../project/project.ts';
@@ -60,9 +61,7 @@ export async function runFromResults(app: App, results: string): Promise<PastedR
     hasDiagnostics || listed.length > 0
       ? listed.map((data) => fromData(data, diagnose))
       : findingsInText(printed).map((finding) => diagnose(finding, { kind: kindOf(finding), source: 'pasted' }));
-  const diagnostics = [
-    ...new Map(found.map((one) => [`${placeText(one)} ${one.unmapped} ${one.test} ${one.message}`, one])).values(),
-  ];
+  const diagnostics = distinct(found, (one) => `${placeText(one)} ${one.unmapped} ${one.test} ${one.message}`);
   const checks = records
     .flatMap((record) => objects(record.checks))
     .flatMap(({ label, failure, output }) =>

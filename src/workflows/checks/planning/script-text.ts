@@ -1,3 +1,4 @@
+import { fitsName } from '../../../core/text.ts';
 import type { ScriptCall } from '../../../project/abilities/checker.ts';
 import type { Script } from '../../../project/package.ts';
 
@@ -46,10 +47,6 @@ export function scriptsCalledBy({ program, args }: ScriptCall, scripts: Script[]
   const names = args.filter((arg) => !harmless.test(arg));
   // `bun test` is Bun's own runner.
   if (!isGroup && (names.length !== 1 || (program === 'bun' && args[0] === 'test'))) return undefined;
-  const matching = (pattern: string): Script[] =>
-    scripts.filter(({ name }) =>
-      pattern.endsWith('*') ? name.startsWith(pattern.replace(/\*+$/, '')) : name === pattern,
-    );
-  const called = names.map(matching);
+  const called = names.map((pattern) => scripts.filter(({ name }) => fitsName(pattern, name)));
   return called.length > 0 && called.every((found) => found.length > 0) ? called.flat() : undefined;
 }

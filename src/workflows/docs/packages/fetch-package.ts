@@ -1,6 +1,8 @@
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import type { App } from '../../../core/app.ts';
@@ -11,11 +13,11 @@ import { entriesOf, statOf } from '../../../core/files.ts';
 import { stringEntries, tryParseJson } from '../../../core/json.ts';
 import type { Command } from '../../../core/runner/command.ts';
 import type { Finished } from '../../../core/runner/runner.ts';
+import { tarFiles } from '../../../core/tar.ts';
 import { oneLine } from '../../../core/text.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
 import type { Registry } from './dependencies.ts';
 import type { PackageFiles } from './doc-files.ts';
-import { tarFiles } from './tar.ts';
 
 export interface Wanted {
   name: string;
@@ -67,7 +69,12 @@ async function unpack(archive: string, ecosystem: Registry): Promise<PackageFile
   const tar = ecosystem === 'npm' ? await promisify(gunzip)(bytes, { maxOutputLength: MAX_ARCHIVE_BYTES }) : bytes;
   // npm's archives hold one folder, usually `package`.
   const inner = (name: string): string => (ecosystem === 'npm' ? name.slice(name.indexOf('/') + 1) : name);
-  return new Map([...tarFiles(tar)].map(([name, content]) => [inner(name), () => decodeText(content)]));
+  const files: PackageFiles = new Map();
+  for await (const { header, content } of tarFiles(Readable.from(tar))) {
+    const own = await buffer(content);
+    files.set(inner(header.name), () => decodeText(own));
+  }
+  return files;
 }
 
 /** Gets a package's archive through the user's own npm or Composer. It runs no scripts and leaves nothing behind. */

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { distinct } from '../../../../core/grouped.ts';
 import type { Finding, Findings, TestCounts } from '../../../../project/abilities/checker.ts';
 import { jsonLines, number, object, objects, text } from '../../reading/report-json.ts';
 import { testFinding } from '../../reading/test-failure.ts';
@@ -26,7 +27,7 @@ function compilerFindings(stdout: string, root: string): Finding[] {
     ];
   });
   // A library and its tests are compiled apart, and each reports the problem.
-  return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
+  return distinct(findings);
 }
 
 function failureOf(section: string, root: string): Finding {
