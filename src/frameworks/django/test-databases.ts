@@ -77,7 +77,7 @@ const djangoDatabases: TestDatabases = {
       connection,
       kind === 'sqlite' ? file : testName(name),
     ]);
-    const folders = [run?.env.PYTHONPATH ?? process.env.PYTHONPATH, distFile('probes')];
+    const folders = [run?.env.PYTHONPATH ?? process.env.PYTHONPATH, distFile('scripts')];
     const env = {
       DJANGO_SETTINGS_MODULE: 'django_stand_in_settings',
       DJANGO_STAND_INS: JSON.stringify({
