@@ -1,17 +1,10 @@
 import { lstatSync, readdirSync, readFileSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { decodeText } from './decode.ts';
+import { quietly } from './errors.ts';
 
 // Quiet reads, for looking around a project: a file that is missing or cannot be read is simply not there.
 
 const MAX_TEXT_BYTES = 5 * 1024 * 1024;
-
-function quietly<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 export function statOf(absolute: string): Stats | undefined {
   return quietly(() => statSync(absolute, { throwIfNoEntry: false }));

@@ -1,14 +1,10 @@
 import { runInNewContext } from 'node:vm';
-import { ToolError } from './errors.ts';
+import { ToolError, quietly } from './errors.ts';
 
 const DEADLINE_MS = 2000;
 
 function patternOf(text: string): RegExp | undefined {
-  try {
-    return new RegExp(text, 'i');
-  } catch {
-    return undefined;
-  }
+  return quietly(() => new RegExp(text, 'i'));
 }
 
 /** The items whose text holds `wanted`, in any case, as plain text or as a regular expression. */

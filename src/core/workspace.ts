@@ -1,6 +1,6 @@
 import { readlinkSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { codeOf, ToolError } from './errors.ts';
+import { codeOf, ToolError, quietly } from './errors.ts';
 import { FileKinds } from './file-kinds.ts';
 import { statOf, linkStatOf } from './files.ts';
 import { isSensitiveFile } from './secrets/sensitive-files.ts';
@@ -97,11 +97,7 @@ export class Workspace {
 
   /** Like `resolve`, for paths from logs and stack traces, where lying outside is no error. */
   find(input: string, base: WorkspacePath = this.root): WorkspacePath | undefined {
-    try {
-      return this.resolve(input, base);
-    } catch {
-      return undefined;
-    }
+    return quietly(() => this.resolve(input, base));
   }
 
   /** Whether the file holds secrets, by its own name or that of the file it links to. */

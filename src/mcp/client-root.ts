@@ -9,6 +9,7 @@ import {
   type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
+import { quietly } from '../core/errors.ts';
 import type { Host } from '../toolkit/host.ts';
 
 const ROOTS_TIMEOUT_MS = 3000;
@@ -22,11 +23,7 @@ export function capabilitiesOf(server: Server, context: ServerContext): ClientCa
 }
 
 function firstFolder(roots: Root[]): string | undefined {
-  try {
-    return roots[0] && fileURLToPath(roots[0].uri);
-  } catch {
-    return undefined;
-  }
+  return quietly(() => roots[0] && fileURLToPath(roots[0].uri));
 }
 
 /** Settles the workspace before its first use. A result means that the client must be asked for its roots first. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { App } from '../core/app.ts';
-import { ToolError } from '../core/errors.ts';
+import { ToolError, quietly } from '../core/errors.ts';
 import { statOf } from '../core/files.ts';
 import { didYouMean, listed } from '../core/text.ts';
 import { Frameworks, type Target } from './framework.ts';
@@ -138,11 +138,7 @@ function isLoneSite(pkg: Package, root: Package): boolean {
 
 /** One package's broken manifest must not stop another from being found. */
 function nameOf(pkg: Package): string {
-  try {
-    return pkg.name;
-  } catch {
-    return pkg.dir.relative;
-  }
+  return quietly(() => pkg.name) ?? pkg.dir.relative;
 }
 
 export function folderList(packages: Package[]): string {

@@ -1,15 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { quietly } from '../errors.ts';
 import { askSystem, processTable, treeOf } from './process-table.ts';
 
 /** False when the group has no process left. Signal 0 only asks. */
 function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
   // To the system, -1 means every process and 0 means our own group.
   if (group <= 1) return false;
-  try {
-    return process.kill(-group, signal);
-  } catch {
-    return false;
-  }
+  return quietly(() => process.kill(-group, signal)) ?? false;
 }
 
 /** Ends the process group that `leader` leads, and its descendants: SIGTERM, then SIGKILL after `graceMs`. */

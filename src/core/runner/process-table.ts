@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
-import { codeOf } from '../errors.ts';
+import { codeOf, quietly } from '../errors.ts';
 import { entriesOf } from '../files.ts';
 
 export interface ProcessEntry {
@@ -23,11 +23,7 @@ export function askSystem(program: string, args: string[]): string | undefined {
 
 /** A file under /proc, which may vanish at any moment. */
 export function readProc(name: string, read: (file: string, encoding: 'utf8') => string = readFileSync): string {
-  try {
-    return read(`/proc/${name}`, 'utf8');
-  } catch {
-    return '';
-  }
+  return quietly(() => read(`/proc/${name}`, 'utf8')) ?? '';
 }
 
 /** Every live process. Zombies are left out: in a container without an init they are never reaped. */

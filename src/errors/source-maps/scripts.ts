@@ -2,6 +2,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { TraceMap } from '@jridgewell/trace-mapping';
 import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
+import { quietly } from '../../core/errors.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { askServer, OWN_USER_AGENT } from '../../core/local-http.ts';
 import type { Script } from '../../project/abilities/errors.ts';
@@ -39,11 +40,7 @@ function withLazyMap(text: string, parse: () => TraceMap): Script {
   return {
     text,
     get map() {
-      try {
-        return (map ??= parse());
-      } catch {
-        return undefined;
-      }
+      return quietly(() => (map ??= parse()));
     },
   };
 }

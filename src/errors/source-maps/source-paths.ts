@@ -1,3 +1,5 @@
+import { quietly } from '../../core/errors.ts';
+
 const LIBRARY =
   /node_modules[\\/_]|[\\/](?:vendor|site-packages|gems)[\\/]|^(?:vendor|internal)\/|^node:|^<|^(?:chrome|moz)-extension:/;
 
@@ -10,11 +12,7 @@ export function isServed(location: string): boolean {
 }
 
 export function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
+  return quietly(() => decodeURIComponent(text)) ?? text;
 }
 
 /**

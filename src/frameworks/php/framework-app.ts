@@ -1,5 +1,5 @@
 import type { App } from '../../core/app.ts';
-import { ToolError } from '../../core/errors.ts';
+import { ToolError, quietly } from '../../core/errors.ts';
 import { envFileValue } from '../../core/secrets/env-file.ts';
 import type { Folder } from '../../project/folder.ts';
 import type { Framework } from '../../project/framework.ts';
@@ -11,11 +11,7 @@ import { assertPhp } from '../../servers/containers/php/place.ts';
 import { onlyOrRoot } from '../../workflows/generate/host.ts';
 
 function usesQuietly(pkg: Package, framework: Framework): boolean {
-  try {
-    return pkg.uses(framework.name);
-  } catch {
-    return false;
-  }
+  return quietly(() => pkg.uses(framework.name)) ?? false;
 }
 
 /** Whether the root, or a folder directly in it, holds such an app. Cheap enough for start-up. */

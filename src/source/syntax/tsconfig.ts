@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { createPathsMatcher, parseTsconfig, type TsConfigJsonResolved } from 'get-tsconfig';
 import { parse, type ParseError } from 'jsonc-parser';
+import { quietly } from '../../core/errors.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { isObject, stringEntries, strings } from '../../core/json.ts';
 import { aliasesOf, type Alias } from './path-alias.ts';
@@ -26,15 +27,6 @@ export function tsconfigAt(folder: string, given: string): string {
   return statOf(file)?.isDirectory() ? path.join(file, 'tsconfig.json') : file;
 }
 
-function merged(file: string): TsConfigJsonResolved | undefined {
-  try {
-    return parseTsconfig(file);
-  } catch {
-    // The compiler will say what is wrong with it.
-    return undefined;
-  }
-}
-
 function aliasesIn(file: string, { compilerOptions = {} }: TsConfigJsonResolved): Alias[] {
   const { paths, baseUrl } = compilerOptions;
   const hasBase = typeof baseUrl === 'string';
@@ -48,7 +40,8 @@ export function readTsconfig(file: string): Tsconfig | undefined {
   const errors: ParseError[] = [];
   const own: unknown = parse(textOf(file) ?? '', errors, { allowTrailingComma: true });
   if (!isObject(own)) return undefined;
-  const whole = merged(file);
+  // If it cannot be merged, the compiler will say why.
+  const whole = quietly(() => parseTsconfig(file));
   const config = whole ?? { ...own, compilerOptions: isObject(own.compilerOptions) ? own.compilerOptions : {} };
   const folder = path.dirname(file);
   const absolute = (names: unknown): string[] => strings(names).map((name) => path.resolve(folder, name));

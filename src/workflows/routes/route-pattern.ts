@@ -1,3 +1,4 @@
+import { quietly } from '../../core/errors.ts';
 import type { Route } from '../../project/abilities/routes.ts';
 
 function patternOf({ path }: Route): RegExp {
@@ -11,11 +12,7 @@ function patternOf({ path }: Route): RegExp {
 }
 
 export function decodedPath(path: string): string {
-  try {
-    return decodeURI(path);
-  } catch {
-    return path;
-  }
+  return quietly(() => decodeURI(path)) ?? path;
 }
 
 /** Gives a function that finds the route which answers a path: the most particular one, with that method if any has it. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { App } from '../../../core/app.ts';
+import { quietly } from '../../../core/errors.ts';
 import { statOf } from '../../../core/files.ts';
 import { isLocalUrl } from '../../../core/local-hosts.ts';
 import { clip, positionAt } from '../../../core/text.ts';
@@ -165,9 +166,5 @@ export class RuleSources {
 
 async function withInlineMap(text: string): Promise<Script> {
   const { AnyMap } = await import('@jridgewell/trace-mapping');
-  try {
-    return { text, map: new AnyMap(decodeDataUrl(mapUrlIn(text) ?? '')) };
-  } catch {
-    return { text };
-  }
+  return quietly(() => ({ text, map: new AnyMap(decodeDataUrl(mapUrlIn(text) ?? '')) })) ?? { text };
 }

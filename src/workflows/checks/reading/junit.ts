@@ -1,3 +1,4 @@
+import { quietly } from '../../../core/errors.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import { unescaped } from '../../../core/markup.ts';
 import type { Finding, Findings } from '../../../project/abilities/checker.ts';
@@ -35,11 +36,7 @@ export async function parseXml(xml: string): Promise<JsonObject | undefined> {
     cdataPropName: '#cdata',
     isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
   });
-  try {
-    return object(parser.parse(xml));
-  } catch {
-    return undefined;
-  }
+  return quietly(() => object(parser.parse(xml)));
 }
 
 /** Done here because the parser limits how many entities a document may have, and a long report has more. */
