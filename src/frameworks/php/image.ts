@@ -4,7 +4,7 @@ import type { Package } from '../../project/package.ts';
 import { aptInstall, run } from '../../workflows/docker/generate/instructions.ts';
 import { NodeInstall } from '../../workflows/docker/generate/node-install.ts';
 
-export const APACHE_PORT = 8080;
+const APACHE_PORT = 8080;
 const USUAL_MINOR = 4;
 /** Extensions that the official image can build, with the Debian package that each needs. */
 const EXTENSIONS: Record<string, string> = {
