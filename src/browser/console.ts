@@ -1,8 +1,10 @@
+import { variedFirst } from '../core/crowded.ts';
 import { after } from '../core/cursor.ts';
 import type { Diagnostic } from '../core/diagnostic.ts';
 import { grep } from '../core/grep.ts';
 import { clip } from '../core/text.ts';
 import type { ConsoleLevel } from '../protocol/events.ts';
+import { shapeOf } from '../protocol/runtime.ts';
 import { hasFailed, type Message } from './page-log.ts';
 import type { Tab } from './tab.ts';
 import { shortUrl } from './urls.ts';
@@ -27,7 +29,15 @@ function failuresAsMessages(tab: Tab): Message[] {
   for (const request of tab.log.requests().filter(hasFailed)) {
     const text = `${request.method} ${shortUrl(request.url, tab.url)} ${request.failure ?? request.status}`;
     const { order, time, stack } = request;
-    byText.set(text, { order, time, stack, text, level: 'error', count: (byText.get(text)?.count ?? 0) + 1 });
+    byText.set(text, {
+      order,
+      time,
+      stack,
+      text,
+      level: 'error',
+      uncaught: true,
+      count: (byText.get(text)?.count ?? 0) + 1,
+    });
   }
   return [...byText.values()];
 }
@@ -43,8 +53,9 @@ export async function readConsole(
   );
   const masker = await tab.app.redactor.quickMasker();
   const matching = grep(all, filter.grep, ({ text }) => masker.text(text));
-  const kept = matching
-    .toSorted((a, b) => SEVERITY[b.level] - SEVERITY[a.level] || b.order - a.order)
+  const uncaughtFirst = matching.toSorted((a, b) => Number(b.uncaught) - Number(a.uncaught) || b.order - a.order);
+  const kept = variedFirst(uncaughtFirst, ({ level, text }) => (level === 'error' ? shapeOf(text) : ''))
+    .toSorted((a, b) => SEVERITY[b.level] - SEVERITY[a.level])
     .slice(0, LINES_SHOWN);
   const messages = kept
     .toSorted((a, b) => a.order - b.order)

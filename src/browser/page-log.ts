@@ -1,12 +1,15 @@
-import { BoundedMap } from '../core/bounded-map.ts';
+import { mostCommon } from '../core/crowded.ts';
 import { nextMoment, type Moment } from '../core/cursor.ts';
 import type { ConsoleEvent, ConsoleLevel, ExceptionEvent, RequestEvent } from '../protocol/events.ts';
+import { shapeOf } from '../protocol/runtime.ts';
 
 export interface Message extends Moment {
   level: ConsoleLevel;
   text: string;
   stack?: string;
   count: number;
+  /** An exception or a failed request, as against what the app chose to log. */
+  uncaught: boolean;
 }
 
 export type LoggedRequest = RequestEvent & Moment;
@@ -21,13 +24,48 @@ export function hasFailed({ status = 0, failure, cancelled, tooling, url }: Requ
   return status >= 400 || (failure !== undefined && !cancelled);
 }
 
-/** What a tab has logged and requested. Errors have room of their own, so that chatter cannot push them out. */
+/** Keeps so many entries. When it is full, the kind that it has most of gives up its oldest. */
+class Shelf<Entry> {
+  private readonly entries = new Map<string, { entry: Entry; shape: string }>();
+
+  /** An entry that `isSpent` goes before any other. */
+  constructor(
+    private readonly capacity: number,
+    private readonly isSpent?: (entry: Entry) => boolean,
+  ) {}
+
+  get all(): Entry[] {
+    return [...this.entries.values()].map(({ entry }) => entry);
+  }
+
+  take(key: string): Entry | undefined {
+    const entry = this.entries.get(key)?.entry;
+    this.entries.delete(key);
+    return entry;
+  }
+
+  /** Gives the entry that had to go. */
+  put(key: string, entry: Entry, shape: string): Entry | undefined {
+    this.entries.set(key, { entry, shape });
+    const [oldest] = this.entries;
+    if (!oldest || this.entries.size <= this.capacity) return undefined;
+    const lost = this.isSpent?.(oldest[1].entry) ? oldest : mostCommon(this.entries, ([, each]) => each.shape);
+    return lost && this.take(lost[0]);
+  }
+}
+
+/** What a tab has logged and requested. Each kind of trouble has room of its own, so that no flood can push it out. */
 export class PageLog {
   /** Messages of this document that were counted and not kept. */
   dropped = 0;
-  private readonly errors = new BoundedMap<string, Message>(KEPT.errors);
-  private readonly others = new BoundedMap<string, Message>(KEPT.others);
-  private readonly sent = new BoundedMap<string, LoggedRequest>(KEPT.requests);
+  /** Of any document. */
+  readonly droppedRequests = { failed: 0, others: 0 };
+  private readonly isPast = (moment: Moment): boolean => !this.isOfThisDocument(moment);
+  private readonly exceptions = new Shelf<Message>(KEPT.errors, this.isPast);
+  private readonly errors = new Shelf<Message>(KEPT.errors, this.isPast);
+  private readonly others = new Shelf<Message>(KEPT.others, this.isPast);
+  private readonly failed = new Shelf<LoggedRequest>(KEPT.errors, this.isPast);
+  private readonly sent = new Shelf<LoggedRequest>(KEPT.requests);
   private documentOrder = 0;
 
   beginDocument(): void {
@@ -36,25 +74,25 @@ export class PageLog {
   }
 
   addMessage(event: ConsoleEvent | ExceptionEvent, text: string): void {
-    const level = event.type === 'console' ? event.level : 'error';
-    const [store, capacity] = level === 'error' ? [this.errors, KEPT.errors] : [this.others, KEPT.others];
+    const uncaught = event.type === 'exception';
+    const level = uncaught ? 'error' : event.level;
+    const shelf = uncaught ? this.exceptions : level === 'error' ? this.errors : this.others;
     const key = `${this.documentOrder} ${level} ${text}`;
-    const earlier = store.get(key);
-    const [oldest] = store.values();
-    if (!earlier && store.size >= capacity && oldest && this.isOfThisDocument(oldest)) this.dropped += oldest.count;
-    store.set(key, {
-      ...nextMoment(event.time),
-      level,
-      text,
-      stack: event.stack,
-      count: event.count + (earlier?.count ?? 0),
-    });
+    const count = event.count + (shelf.take(key)?.count ?? 0);
+    const message = { ...nextMoment(event.time), level, text, stack: event.stack, count, uncaught };
+    const lost = shelf.put(key, message, level + shapeOf(text));
+    if (lost && this.isOfThisDocument(lost)) this.dropped += lost.count;
   }
 
   /** Static assets are kept only if they fail: a dev server sends hundreds. */
   addRequest(event: RequestEvent): void {
-    if (DYNAMIC.includes(event.resource) || hasFailed(event))
-      this.sent.set(event.id, { ...event, ...nextMoment(event.time) });
+    const failed = hasFailed(event);
+    if (!failed && !DYNAMIC.includes(event.resource)) return;
+    for (const shelf of [this.sent, this.failed]) shelf.take(event.id);
+    const shape = `${event.method} ${event.status} ${shapeOf(event.url.replace(/\?.*/s, ''))}`;
+    const lost = (failed ? this.failed : this.sent).put(event.id, { ...event, ...nextMoment(event.time) }, shape);
+    // One that is still open comes again when it ends.
+    if (lost?.durationMs !== undefined) this.droppedRequests[failed ? 'failed' : 'others'] += 1;
   }
 
   isOfThisDocument(moment: Moment): boolean {
@@ -62,10 +100,10 @@ export class PageLog {
   }
 
   messages(): Message[] {
-    return [...this.errors.values(), ...this.others.values()].toSorted((a, b) => a.order - b.order);
+    return [...this.exceptions.all, ...this.errors.all, ...this.others.all].toSorted((a, b) => a.order - b.order);
   }
 
   requests(): LoggedRequest[] {
-    return [...this.sent.values()].toSorted((a, b) => a.time - b.time);
+    return [...this.sent.all, ...this.failed.all].toSorted((a, b) => a.time - b.time || a.order - b.order);
   }
 }

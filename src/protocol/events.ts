@@ -41,8 +41,10 @@ export interface RequestEvent {
   url: string;
   resource: 'document' | 'fetch' | 'script' | 'stylesheet' | 'image' | 'font' | 'stream' | 'other';
   status?: number;
-  /** Why no complete response came: `net::ERR_CONNECTION_REFUSED`, or the CORS rule that blocked it. */
+  /** Why no complete response came: `net::ERR_CONNECTION_REFUSED`, or the CORS rule that blocked it. Or GraphQL's errors. */
   failure?: string;
+  /** The GraphQL operations that it carried, by name. Known once its reply has been read. */
+  operation?: string;
   /** The page itself gave it up, by an AbortController or by navigating away. */
   cancelled?: boolean;
   /** A framework's overlay or hot reload made it for itself. */
@@ -78,4 +80,9 @@ export interface NoticeEvent {
   stack?: string;
 }
 
-export type PageEvent = ConsoleEvent | ExceptionEvent | DroppedEvent | RequestEvent | NavigationEvent | NoticeEvent;
+export type PageEvent = (
+  ConsoleEvent | ExceptionEvent | DroppedEvent | RequestEvent | NavigationEvent | NoticeEvent
+) & {
+  /** The page that opened this popup has reported it, so it is only for the popup's log. */
+  told?: boolean;
+};

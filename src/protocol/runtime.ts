@@ -1,6 +1,7 @@
 /** How a transport talks to the page script, which installs itself as `window.__webdev`. */
 import type { CommandName } from './commands.ts';
 import type { ConsoleEvent, DroppedEvent, ExceptionEvent } from './events.ts';
+import type { ReplyErrors } from './graphql.ts';
 
 /** The page script's name in stack traces when a driver injects it. Such frames are never the app's. */
 export const PAGE_SCRIPT_URL = 'web-dev-mcp://page.js';
@@ -8,6 +9,9 @@ export const PAGE_SCRIPT_URL = 'web-dev-mcp://page.js';
 /** How many characters of a request or response body are kept. */
 export const BODY_LIMIT = 16_000;
 export const URL_LIMIT = 4000;
+
+/** What the messages of a flood have in common: all but their numbers and ids. */
+export const shapeOf = (text: string): string => text.slice(0, 400).replace(/[\da-f-]*\d[\da-f-]*/gi, '');
 
 /** A fetch or XHR is about to be sent. */
 interface SendingMessage {
@@ -26,6 +30,8 @@ interface ReceivedMessage {
   body?: string;
   /** The body was read to its end. */
   complete: boolean;
+  /** From the whole of the body, which `body` may not be. */
+  errors?: ReplyErrors;
 }
 
 /** A download link was followed; the browser fetches it out of the page's sight. */

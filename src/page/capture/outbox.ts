@@ -1,5 +1,5 @@
 import type { ConsoleEvent, ExceptionEvent } from '../../protocol/events.ts';
-import type { PageMessage } from '../../protocol/runtime.ts';
+import { shapeOf, type PageMessage } from '../../protocol/runtime.ts';
 import { epochTime, microtask, startTimer } from '../natives.ts';
 
 type Entry = ConsoleEvent | ExceptionEvent;
@@ -10,6 +10,7 @@ const PERIOD_MS = 1000;
 /** Past the allowance, this many of the latest messages that resemble no earlier one are still kept. */
 const TAIL = 20;
 const MAX_SHAPES = 1000;
+/** Errors have as much room again, and exceptions once more. */
 const MAX_UNSENT = 1000;
 
 export type Kind = keyof typeof ALLOWANCE;
@@ -68,7 +69,7 @@ export class Outbox {
     }
     this.#last = undefined;
     const lane = this.#laneOf(kind);
-    const shape = gist.replace(/\d+/g, '');
+    const shape = shapeOf(gist);
     const familiar = lane.shapes.has(shape);
     if (!familiar && lane.shapes.size >= MAX_SHAPES) lane.shapes.clear();
     lane.shapes.add(shape);
@@ -119,7 +120,7 @@ export class Outbox {
       previous.count += 1;
       return previous;
     }
-    if (this.#queue.length >= MAX_UNSENT) {
+    if (this.#queue.length >= MAX_UNSENT * (entry.type === 'exception' ? 3 : entry.level === 'error' ? 2 : 1)) {
       this.#dropped += 1;
       return undefined;
     }

@@ -1,29 +1,35 @@
 import type { PageEvent } from '../../protocol/events.ts';
 import { epochTime } from '../natives.ts';
 
-const KEPT = { problems: 200, others: 300 };
+const KEPT = { exceptions: 200, failures: 200, errors: 200, others: 300 };
 
-function isProblem(event: PageEvent): boolean {
-  if (event.type === 'request') return (event.status ?? 0) >= 400 || event.failure !== undefined;
-  return event.type === 'exception' || (event.type === 'console' && event.level === 'error');
+type Lane = keyof typeof KEPT;
+
+function laneOf(event: PageEvent): Lane {
+  if (event.type === 'request')
+    return (event.status ?? 0) >= 400 || event.failure !== undefined ? 'failures' : 'others';
+  if (event.type === 'exception') return 'exceptions';
+  return event.type === 'console' && event.level === 'error' ? 'errors' : 'others';
 }
 
-/** What a document has reported while no agent listened. Chatter cannot push a problem out. */
+/** What a document has reported while no agent listened. Each kind has room of its own, which no other can take. */
 export class Backlog {
-  #problems: PageEvent[] = [];
-  #others: PageEvent[] = [];
+  readonly #lanes = new Map<Lane, PageEvent[]>();
   #dropped = 0;
 
   add(event: PageEvent): void {
-    const [lane, room] = isProblem(event) ? [this.#problems, KEPT.problems] : [this.#others, KEPT.others];
-    const lost = lane.push(event) > room ? lane.shift() : undefined;
-    if (lost && 'count' in lost) this.#dropped += lost.count;
+    const name = laneOf(event);
+    const lane = this.#lanes.get(name) ?? [];
+    this.#lanes.set(name, lane);
+    const lost = lane.push(event) > KEPT[name] ? lane.shift() : undefined;
+    if (lost) this.#dropped += 'count' in lost ? lost.count : 1;
   }
 
   take(): PageEvent[] {
-    const events = [...this.#others, ...this.#problems].sort((a, b) => a.time - b.time);
+    const events = [...this.#lanes.values()].flat().sort((a, b) => a.time - b.time);
     if (this.#dropped > 0) events.push({ type: 'dropped', time: epochTime(), count: this.#dropped });
-    [this.#problems, this.#others, this.#dropped] = [[], [], 0];
+    this.#lanes.clear();
+    this.#dropped = 0;
     return events;
   }
 }

@@ -3,10 +3,12 @@ import { readConsole, type ConsoleLine } from '../../browser/console.ts';
 import { hasFailed, type LoggedRequest } from '../../browser/page-log.ts';
 import { Tabs } from '../../browser/tabs.ts';
 import { shortUrl } from '../../browser/urls.ts';
+import { variedFirst } from '../../core/crowded.ts';
 import { after, currentCursor } from '../../core/cursor.ts';
 import { diagnosticText, placeText } from '../../core/diagnostic.ts';
 import { ToolError } from '../../core/errors.ts';
 import { clip, counted, duration, indent, lines, times } from '../../core/text.ts';
+import { shapeOf } from '../../protocol/runtime.ts';
 import { since, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { lateText } from './effects-text.ts';
@@ -66,6 +68,14 @@ function hasStatus(request: LoggedRequest, wanted: string | undefined): boolean 
     : new RegExp(`^${wanted.replaceAll('x', '.')}$`).test(String(request.status));
 }
 
+/** The latest, and among them failures however old. */
+function worthShowing(requests: LoggedRequest[]): LoggedRequest[] {
+  const newestFirst = requests.toReversed();
+  const failures = variedFirst(newestFirst.filter(hasFailed), ({ url }) => shapeOf(url)).slice(0, REQUESTS_SHOWN / 2);
+  const shown = [...new Set([...failures, ...newestFirst])].slice(0, REQUESTS_SHOWN);
+  return requests.filter((request) => shown.includes(request));
+}
+
 type Summary = Pick<LoggedRequest, 'id' | 'method' | 'url' | 'status' | 'failure' | 'durationMs'>;
 
 function requestLine(
@@ -115,7 +125,7 @@ export const browserNetwork = defineTool({
       const matching = all.filter(
         (request) => isInRange(request) && request.url.includes(urlContains) && hasStatus(request, status),
       );
-      const requests = (chosen ? [chosen] : matching.slice(-REQUESTS_SHOWN)).map(
+      const requests = (chosen ? [chosen] : worthShowing(matching)).map(
         ({ id: own, method, url, status: code, failure, durationMs }): Summary => ({
           id: own,
           method,
@@ -130,10 +140,11 @@ export const browserNetwork = defineTool({
         stack: undefined,
         sentFrom: placeText(await tab.effects.trace(chosen.stack)),
       };
-      return { requests, request, omitted: chosen ? 0 : matching.length - requests.length, cursor: currentCursor() };
+      const omitted = chosen ? 0 : matching.length - requests.length;
+      return { requests, request, omitted, dropped: { ...tab.log.droppedRequests }, cursor: currentCursor() };
     });
   },
-  text({ requests, request, omitted, cursor, url, late }) {
+  text({ requests, request, omitted, dropped, cursor, url, late }) {
     if (request) {
       return lines(
         lateText({ late }),
@@ -146,6 +157,8 @@ export const browserNetwork = defineTool({
       lateText({ late }),
       omitted > 0 && `[${counted(omitted, 'earlier request')}: narrow with urlContains or status]`,
       requests.length > 0 ? requests.map((each) => requestLine(each, url)) : 'No matching requests.',
+      dropped.others > 0 && `[${counted(dropped.others, 'older request')} that did not fail: counted and not kept]`,
+      dropped.failed > 0 && `[${counted(dropped.failed, 'failed request')}: counted and not kept]`,
       `cursor ${cursor}`,
     );
   },
