@@ -219,13 +219,14 @@ export class Tab implements Observer {
       case 'exception':
         if (event.type === 'console' && this.app.use(Messages).match('hotUpdate', event.text)) this.markRefreshed();
         this.log.addMessage(event, messageOfEvent(this.app, event));
-        return this.effects.addMessage(event);
+        return event.told ? undefined : this.effects.addMessage(event);
       case 'dropped':
         this.log.dropped += event.count;
-        return this.effects.addDropped(event.count);
+        return event.told ? undefined : this.effects.addDropped(event.count);
       case 'request':
         if (matchesAny(this.app.use(Frameworks).inPage.toolingRequests, event.url)) event.tooling = true;
         this.log.addRequest(event);
+        if (event.told) return;
         if (event.resource === 'script' && !event.failure) this.app.use(SourceLocator).noteLoaded(event.url);
         return this.effects.addRequest(event, event.resource === 'document' ? event.url : this.url);
       case 'notice':

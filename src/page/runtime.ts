@@ -5,6 +5,7 @@ import { captureConsole } from './capture/console.ts';
 import { captureExceptions } from './capture/exceptions.ts';
 import { Outbox } from './capture/outbox.ts';
 import { captureRequests } from './capture/requests.ts';
+import { captureWorkers } from './capture/workers.ts';
 import { makeDialogsInterruptible } from './dialogs.ts';
 import { domCommands } from './dom/commands.ts';
 import { findElement } from './dom/find.ts';
@@ -46,6 +47,7 @@ export function installRuntime(): void {
   captureConsole(outbox);
   captureExceptions(outbox);
   captureRequests(outbox, activity);
+  captureWorkers(outbox, activity);
   trackTimers(activity);
   makeDialogsInterruptible();
   addEventListener('pagehide', () => activity.abandon(window));

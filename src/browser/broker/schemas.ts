@@ -49,6 +49,7 @@ const event: z.ZodType<PageEvent> = z.discriminatedUnion('type', [
     resource: z.enum(['document', 'fetch', 'script', 'stylesheet', 'image', 'font', 'stream', 'other']),
     status: z.int().optional(),
     failure: message.optional(),
+    operation: message.optional(),
     cancelled: z.boolean().optional(),
     durationMs: milliseconds,
     requestHeaders: headers,

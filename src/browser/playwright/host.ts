@@ -6,6 +6,7 @@ import { firstLine, launch, type LaunchSettings } from './launch.ts';
 import { teachRefs } from './locators.ts';
 import { injectionOf } from './page-script.ts';
 import { PlaywrightDriver } from './playwright-driver.ts';
+import { Targets } from './targets.ts';
 
 export interface BrowserSettings extends LaunchSettings {
   browserEndpoint?: string;
@@ -20,6 +21,7 @@ export class BrowserHost {
   private needsRelay = false;
   private closings = 0;
   private script: Promise<string> | undefined;
+  private readonly targets = new WeakMap<Browser, Promise<Targets>>();
 
   constructor(private readonly settings: BrowserSettings) {}
 
@@ -49,13 +51,22 @@ export class BrowserHost {
     const { headed, downloadDir, browserEndpoint } = this.settings;
     const injection = injectionOf(await (this.script ??= readFile(distFile('page.js'), 'utf8')), headed);
     await teachRefs();
+    const watching = this.targets.get(browser) ?? Targets.watch(browser, injection);
+    this.targets.set(browser, watching);
+    const targets = await watching;
     // The driver emulates through its own session. Two sessions that both did would undo each other.
     const context = await browser.newContext({ viewport: null, colorScheme: null, ignoreHTTPSErrors: true });
     try {
       await context.addInitScript(injection);
       const relay = this.needsRelay ? await import('./relay.ts') : undefined;
       await relay?.relaySockets(context);
-      const settings = { injection, downloadDir, isRemote: Boolean(browserEndpoint), prepare: relay?.relayRequests };
+      const settings = {
+        injection,
+        targets,
+        downloadDir,
+        isRemote: Boolean(browserEndpoint),
+        prepare: relay?.relayRequests,
+      };
       return await PlaywrightDriver.attach(await context.newPage(), settings);
     } catch (error) {
       await context.close().catch(() => undefined);

@@ -10,6 +10,7 @@ const URLS_KEPT = 2000;
 /** An inline script runs, and may throw, while the rest of its document is still on the way. */
 const ARRIVAL_WAIT_MS = 500;
 const READ_MS = 3000;
+const MAX_CHUNKS = 100;
 
 /**
  * Reads documents, scripts and stylesheets from the browser's memory. Not with `Page.getResourceContent` or
@@ -19,20 +20,35 @@ export class KeptTexts {
   private readonly known = new BoundedMap<string, Loaded>(URLS_KEPT);
   private readonly arriving = new BoundedMap<string, () => void>(URLS_KEPT);
 
-  constructor(
-    private readonly page: Page,
-    private readonly session: Session,
-  ) {
+  private page: Page | undefined;
+
+  constructor(private readonly session: Session) {
     const { cdp } = session;
-    // A popup has asked for its document before we hear of the window.
-    const opened = page.url();
-    this.note(opened, () => this.fromScripts(opened));
-    cdp.on('Network.requestWillBeSent', ({ requestId, request: { url }, type = '' }) => {
-      if (!KEPT_TYPES.has(type)) return;
+    const expect = (requestId: string, url: string): void => {
       const arrival = new Promise<void>((arrived) => this.arriving.set(requestId, arrived));
       this.note(url, async () => {
         await within(ARRIVAL_WAIT_MS, arrival);
         return (await this.fromNetwork(requestId)) || (isAsset(url) ? undefined : this.fromScripts(url));
+      });
+    };
+    cdp.on('Network.requestWillBeSent', ({ requestId, request: { url }, type = '' }) => {
+      if (KEPT_TYPES.has(type)) expect(requestId, url);
+    });
+    // A new popup may close at any moment, and take its document along.
+    cdp.on('Network.responseReceived', ({ requestId, response: { url }, type }) => {
+      if (type !== 'Document' || !session.opener) return;
+      expect(requestId, url);
+      const later = this.get(url);
+      const early = cdp.send('Network.streamResourceContent', { requestId }).catch(ignore);
+      const chunks: string[] = [];
+      const receive = ({ requestId: id, data }: { requestId: string; data?: string }): void => {
+        if (id === requestId && data && chunks.length < MAX_CHUNKS) chunks.push(data);
+      };
+      cdp.on('Network.dataReceived', receive);
+      this.note(url, async () => {
+        const kept = await later?.text();
+        const parts = [(await early)?.bufferedData ?? '', ...chunks].map((part) => Buffer.from(part, 'base64'));
+        return kept || decodeText(Buffer.concat(parts));
       });
     });
     const ended = ({ requestId }: { requestId: string }): void => {
@@ -41,6 +57,13 @@ export class KeptTexts {
     };
     cdp.on('Network.loadingFinished', ended);
     cdp.on('Network.loadingFailed', ended);
+  }
+
+  /** Playwright gives a popup's page only once it has a document. */
+  belongTo(page: Page): void {
+    this.page = page;
+    const opened = page.url();
+    if (!this.known.has(opened)) this.note(opened, () => this.fromScripts(opened));
   }
 
   get(url: string): Loaded | undefined {
@@ -59,7 +82,8 @@ export class KeptTexts {
 
   /** The scripts that the engine has from this address, each at its own line, with nothing between them. */
   private async fromScripts(address: string): Promise<string | undefined> {
-    const cdp = await this.page.context().newCDPSession(this.page);
+    const cdp = await this.page?.context().newCDPSession(this.page).catch(ignore);
+    if (!cdp) return undefined;
     try {
       const found: { scriptId: string; startLine: number }[] = [];
       const bare = (url: string): string => url.replace(/#.*/s, '');

@@ -23,6 +23,9 @@ const HOLD_STILL = `{
 }`;
 const LET_GO = `dispatchEvent(new Event('webdev:stay'))`;
 
+/** The browser aborts a navigation that is answered with these, and keeps the page that it has. */
+const NO_CONTENT = new Set([204, 205]);
+
 const FAILURES: [RegExp, string][] = [
   [/CONNECTION_REFUSED/, 'nothing is listening there. Start the dev server, or check the port'],
   [/NAME_NOT_RESOLVED|NAME_RESOLUTION/, 'the host name is unknown. Check its spelling'],
@@ -115,7 +118,7 @@ export class Navigation {
       const outcome = await this.go(url, timeoutMs, start, HOLD_STILL);
       // A reload that comes too late to cancel it takes the tab back to the old page instead.
       if (this.lastReloaded === left && left !== new URL(url).href) abortion ??= 'net::ERR_ABORTED';
-      if (abortion) throw failed(url, abortion);
+      if (abortion && !NO_CONTENT.has(this.status ?? 0)) throw failed(url, abortion);
       return outcome;
     } finally {
       cdp.send('Runtime.evaluate', { expression: LET_GO }).catch(ignore);
@@ -173,7 +176,7 @@ export class Navigation {
   /** An error status with an empty body also counts as a failure to the browser, but it is an answer. */
   private outcome(underWay: boolean): { status?: number } {
     const failure = this.failure;
-    if (underWay && failure && !failure.reason.includes('HTTP_RESPONSE_CODE'))
+    if (underWay && failure && !NO_CONTENT.has(this.status ?? 0) && !failure.reason.includes('HTTP_RESPONSE_CODE'))
       throw failed(failure.url, failure.reason);
     return { status: this.status };
   }

@@ -1,6 +1,7 @@
 import { decodeText } from '../../core/decode.ts';
 import { isTextual } from '../../protocol/content-type.ts';
 import type { RequestEvent } from '../../protocol/events.ts';
+import { errorsInReply, graphqlOutcome } from '../../protocol/graphql.ts';
 import { BODY_LIMIT, URL_LIMIT, type PageMessage } from '../../protocol/runtime.ts';
 import { stackOf } from './call-frames.ts';
 import { explainCors } from './cors.ts';
@@ -33,7 +34,7 @@ const RESOURCES: Record<string, RequestEvent['resource']> = {
   EventSource: 'stream',
 };
 const MAX_OPEN = 5000;
-const MAX_EARLY = 200;
+const MAX_EARLY = 2000;
 /** The browser keeps no body that is larger, so none crosses to us only to be cut. */
 const MAX_BODY_BYTES = 4_000_000;
 const ASSET_WAIT_MS = 1000;
@@ -50,8 +51,10 @@ export class Network {
   constructor(
     private readonly session: Session,
     private readonly pageUrl: () => string,
+    /** Keeps the ids apart from those of the page that this popup or worker reports to. */
+    private readonly idPrefix = '',
   ) {
-    this.wire = new WireHeaders(session);
+    this.wire = new WireHeaders(session, pageUrl);
     const { cdp } = session;
     cdp.on(
       'Network.requestWillBeSent',
@@ -84,7 +87,7 @@ export class Network {
         const event: RequestEvent = {
           type: 'request',
           time: Math.round(wallTime * 1000),
-          id: `r${++this.count}`,
+          id: this.nextId(),
           method,
           url,
           resource,
@@ -96,7 +99,8 @@ export class Network {
         };
         const exchange: Exchange = { requestId, loaderId, event, fetchId: previous?.fetchId ?? sending?.id };
         // A worker's script ends in the worker's own session, so its end is never seen here.
-        if (loaderId !== '' || resource === 'fetch') this.track(exchange, frameId === session.mainFrameId);
+        if (loaderId !== '' || resource === 'fetch' || !session.mainFrameId)
+          this.track(exchange, frameId === session.mainFrameId);
       },
     );
     // A reply from the memory cache repeats the first one, and so promises headers that never come.
@@ -104,7 +108,8 @@ export class Network {
       const exchange = this.open.get(requestId);
       if (exchange) this.wire.answeredLocally(requestId, exchange.event);
     });
-    cdp.on('Network.responseReceived', ({ requestId, response, hasExtraInfo }) => {
+    cdp.on('Network.responseReceived', ({ requestId, response, hasExtraInfo, type, loaderId }) => {
+      if (type === 'Document' && this.count === 0) this.joinLate(requestId, loaderId, response.url);
       const exchange = this.open.get(requestId);
       if (!exchange) return;
       this.answered(exchange, response);
@@ -141,7 +146,7 @@ export class Network {
     if (this.announced.push(sending) > MAX_EARLY) this.announced.shift();
   }
 
-  received({ id, body, complete }: Received): void {
+  received({ id, body, complete, errors }: Received): void {
     this.announced = this.announced.filter((sending) => sending.id !== id);
     const exchange = this.fetches.get(id);
     if (!exchange) return;
@@ -149,6 +154,7 @@ export class Network {
     this.fetches.delete(id);
     exchange.fetchId = undefined;
     event.responseBody = body;
+    Object.assign(event, graphqlOutcome(event, errors));
     if (complete) {
       // The browser calls a body that was read as a stream cancelled, even when it was read to its end.
       delete event.cancelled;
@@ -159,6 +165,24 @@ export class Network {
   /** Makes known the requests that have not ended, once each. */
   reportOpen(): void {
     for (const exchange of this.open.values()) this.reportOnceOpen(exchange);
+  }
+
+  private nextId(): string {
+    return `${this.idPrefix}r${++this.count}`;
+  }
+
+  /** A popup may ask for its document a moment before we listen. */
+  private joinLate(requestId: string, loaderId: string, url: string): void {
+    if (!url.startsWith('http')) return;
+    const request = { id: this.nextId(), method: 'GET', url: url.slice(0, URL_LIMIT), resource: 'document' } as const;
+    const event: RequestEvent = {
+      type: 'request',
+      time: Date.now(),
+      ...request,
+      requestHeaders: {},
+      responseHeaders: {},
+    };
+    this.track({ requestId, loaderId, event }, true);
   }
 
   private takeAnnouncement(method: string, url: string): Sending | undefined {
@@ -174,11 +198,16 @@ export class Network {
     if (resource === 'image' || resource === 'font')
       exchange.release = holds.add(label, { limitMs: ASSET_WAIT_MS, minor: true });
     if (resource === 'document' && !inMainFrame) exchange.release = holds.add(label, { limitMs: BODY_WAIT_MS });
+    // No script of ours runs in a worker to wait for these.
+    if (resource === 'fetch' && !this.session.mainFrameId)
+      exchange.release = holds.add(label, { limitMs: ASSET_WAIT_MS, minor: true });
     this.open.set(exchange.requestId, exchange);
     this.wire.started(exchange.requestId, exchange.event);
     if (exchange.fetchId) this.fetches.set(exchange.fetchId, exchange);
     const [oldest] = this.open.size > MAX_OPEN ? this.open.values() : [];
-    if (oldest) this.forget(oldest);
+    if (!oldest) return;
+    this.forget(oldest);
+    this.session.emit({ type: 'dropped', time: Date.now(), count: 1 });
   }
 
   private answered({ event }: Exchange, response: { status: number; headers: Headers }): void {
@@ -192,7 +221,9 @@ export class Network {
     event.durationMs ??= Math.max(Date.now() - event.time, 0);
     if (exchange.fetchId && event.status !== undefined && !event.failure) return;
     const worthKeeping = (event.status ?? 0) >= 400 || (event.resource === 'fetch' && event.status !== undefined);
-    if (!worthKeeping || event.responseBody !== undefined || !isTextual(event.responseHeaders['content-type'] ?? '')) {
+    // The page script gives up on a slow body, and a GraphQL reply is judged by the whole of it.
+    const isRead = event.responseBody !== undefined && !event.operation;
+    if (!worthKeeping || isRead || !isTextual(event.responseHeaders['content-type'] ?? '')) {
       return this.report(exchange);
     }
     // A page that polls is always fetching some body; only an error's is worth any amount of waiting.
@@ -204,8 +235,13 @@ export class Network {
     const finish = (reply?: { body: string; base64Encoded: boolean }): void => {
       clearTimeout(timer);
       const bytes = reply?.base64Encoded && Buffer.from(reply.body, 'base64');
-      const responseBody = bounded(bytes ? decodeText(bytes, event.responseHeaders['content-type']) : reply?.body);
-      if (reply || !late) this.session.emit({ ...event, responseBody });
+      const body = bytes ? decodeText(bytes, event.responseHeaders['content-type']) : reply?.body;
+      if (reply || !late)
+        this.session.emit({
+          ...event,
+          responseBody: bounded(body) ?? event.responseBody,
+          ...graphqlOutcome(event, errorsInReply(body)),
+        });
       late = true;
       release();
     };

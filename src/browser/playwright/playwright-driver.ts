@@ -4,9 +4,7 @@ import type { Loaded } from '../../errors/source-maps/loaded-texts.ts';
 import type { CommandName, CommandResult, Evaluated, PageCommands } from '../../protocol/commands.ts';
 import type { Target } from '../../protocol/dom.ts';
 import type { PageEvent } from '../../protocol/events.ts';
-import type { PageMessage } from '../../protocol/runtime.ts';
 import type { ClickOptions, DialogAnswer, Emulation, PageDriver, Screen, Screenshot, Settled } from '../driver.ts';
-import { BrowserErrors } from './browser-errors.ts';
 import { Commands } from './commands.ts';
 import { Dialogs } from './dialogs.ts';
 import { Downloads } from './downloads.ts';
@@ -14,20 +12,21 @@ import { Emulator } from './emulation.ts';
 import { nameFiles, sendFiles } from './file-input.ts';
 import { originOf } from './frames.ts';
 import { Input } from './input.ts';
-import { KeptTexts } from './kept-texts.ts';
 import { locatorOf } from './locators.ts';
-import { Navigation } from './navigation.ts';
-import { Network } from './network.ts';
-import { PageScript } from './page-script.ts';
+import type { Navigation } from './navigation.ts';
+import { Observation } from './observation.ts';
+import type { PageScript } from './page-script.ts';
 import { Popups } from './popups.ts';
 import { captureScreenshot } from './screenshot.ts';
-import { ignore, Session } from './session.ts';
+import { ignore, type Session } from './session.ts';
 import { settlePage } from './settle.ts';
-import { Watchdog } from './watchdog.ts';
+import type { Targets } from './targets.ts';
+import type { Watchdog } from './watchdog.ts';
 
 interface DriverSettings {
   /** The page script, as `injectionOf` gives it. */
   injection: string;
+  targets: Targets;
   downloadDir(): Promise<string>;
   /** The browser may not share our files. */
   isRemote?: boolean;
@@ -45,41 +44,41 @@ export class PlaywrightDriver implements PageDriver {
   readonly cdp: CDPSession;
   private readonly watchdog: Watchdog;
   private readonly navigation: Navigation;
-  private readonly network: Network;
+  private readonly session: Session;
   private readonly script: PageScript;
   private readonly commands: Commands;
   private readonly input: Input;
   private readonly emulator: Emulator;
-  private readonly errors: BrowserErrors;
   private readonly dialogs: Dialogs;
   private readonly downloads: Downloads;
   private readonly popups: Popups;
-  private readonly texts: KeptTexts;
   private crashed = false;
 
-  static async attach(page: Page, settings: DriverSettings): Promise<PlaywrightDriver> {
+  /** A popup has been observed since before it had a page. */
+  static async attach(page: Page, settings: DriverSettings, popup?: Observation): Promise<PlaywrightDriver> {
     await settings.prepare?.(page);
-    const cdp = await page.context().newCDPSession(page);
-    // A page's main frame has the id of its target, which the browser knows even while the page is busy.
-    const { targetInfo } = await cdp.send('Target.getTargetInfo');
-    const driver = new PlaywrightDriver(page, new Session(cdp, targetInfo.targetId), settings);
+    const observation = popup ?? (await observe(page, settings));
+    const driver = new PlaywrightDriver(page, observation, settings);
     await driver.watchdog.guard(() => driver.start());
     return driver;
   }
 
   private constructor(
     page: Page,
-    private readonly session: Session,
+    private readonly observation: Observation,
     settings: DriverSettings,
   ) {
+    const { session } = observation;
     this.page = page;
     this.context = page.context();
+    this.session = session;
     this.cdp = session.cdp;
-    this.watchdog = new Watchdog(session);
-    this.network = new Network(session, () => this.url());
-    this.texts = new KeptTexts(page, session);
-    this.navigation = new Navigation(session, this.watchdog, page.url());
-    this.script = new PageScript(session, this.watchdog, settings.injection, (message) => this.receive(message));
+    this.watchdog = observation.watchdog;
+    this.navigation = observation.navigation;
+    this.script = observation.script;
+    observation.texts.belongTo(page);
+    // A popup may have got its document before we listened.
+    if (!this.navigation.url.startsWith('http')) this.navigation.url = page.url();
     this.commands = new Commands(session, this.script, this.watchdog, this.navigation);
     this.input = new Input(
       page,
@@ -90,10 +89,11 @@ export class PlaywrightDriver implements PageDriver {
       settings.isRemote ? sendFiles : nameFiles,
     );
     this.emulator = new Emulator(this.cdp);
-    this.errors = new BrowserErrors(session);
     this.dialogs = new Dialogs(page, session, this.watchdog);
     this.downloads = new Downloads(page, session, settings.downloadDir);
-    this.popups = new Popups(page, session, (popup) => PlaywrightDriver.attach(popup, settings));
+    this.popups = new Popups(page, session, (popup, early) => PlaywrightDriver.attach(popup, settings, early));
+    observation.onDownload = () => this.downloads.expect();
+    page.on('close', settings.targets.add(observation, this.popups));
     page.on('download', () => this.popups.stopExpecting());
     page.on('crash', () => void this.lost('the page crashed, perhaps out of memory'));
     page.on('close', () => void this.closedFromOutside());
@@ -117,7 +117,7 @@ export class PlaywrightDriver implements PageDriver {
   }
 
   loaded(url: string): Loaded | undefined {
-    return this.texts.get(url);
+    return this.observation.texts.get(url) ?? this.popups.loaded(url);
   }
 
   onEvent(listener: (event: PageEvent) => void): void {
@@ -129,6 +129,7 @@ export class PlaywrightDriver implements PageDriver {
   }
 
   call<Name extends CommandName>(name: Name, ...args: Parameters<PageCommands[Name]>): Promise<CommandResult<Name>> {
+    this.session.use();
     return this.commands.call(name, args);
   }
 
@@ -147,6 +148,7 @@ export class PlaywrightDriver implements PageDriver {
   }
 
   navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {
+    this.session.use();
     return this.navigation.navigate(url, timeoutMs);
   }
 
@@ -188,14 +190,17 @@ export class PlaywrightDriver implements PageDriver {
 
   async settle(ceilingMs: number): Promise<Settled> {
     const frameId = this.commands.actedIn;
+    const deadline = performance.now() + ceilingMs;
     try {
-      return await settlePage(this.session, this.script, this.navigation, { ceilingMs, frameId });
+      const settled = await settlePage(this.observation, { ceilingMs, frameId });
+      await this.popups.settle(deadline);
+      return settled;
     } catch (error) {
       // A page that closes itself, as a login popup does, has come to rest.
       if (this.closed && !this.crashed) return { pending: [] };
       throw error;
     } finally {
-      this.network.reportOpen();
+      this.observation.report();
       this.dialogs.startAfresh();
       this.watchdog.prepareWhenIdle();
     }
@@ -220,22 +225,11 @@ export class PlaywrightDriver implements PageDriver {
 
   private async start(): Promise<void> {
     await Promise.all([
-      this.cdp.send('Page.enable'),
+      this.observation.start(),
       this.cdp.send('Performance.enable'),
-      this.cdp.send('Log.enable'),
       this.cdp.send('Page.setInterceptFileChooserDialog', { enabled: true }),
-      this.network.start(),
-      this.script.start(),
       this.emulator.apply({}),
     ]);
-  }
-
-  private receive(message: PageMessage): void {
-    if (message.type === 'sending') this.network.announce(message);
-    else if (message.type === 'received') this.network.received(message);
-    else if (message.type === 'downloading') this.downloads.expect();
-    else if (message.type === 'exception') this.errors.exception(message);
-    else this.session.emit(message);
   }
 
   private async closedFromOutside(): Promise<void> {
@@ -252,4 +246,11 @@ export class PlaywrightDriver implements PageDriver {
     this.session.notice('crashed', cause);
     await this.close();
   }
+}
+
+async function observe(page: Page, { injection }: DriverSettings): Promise<Observation> {
+  const cdp = await page.context().newCDPSession(page);
+  // A page's main frame has the id of its target, which the browser knows even while the page is busy.
+  const { targetInfo } = await cdp.send('Target.getTargetInfo');
+  return new Observation(cdp, targetInfo, injection);
 }

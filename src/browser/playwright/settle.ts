@@ -1,8 +1,7 @@
 import type { Settled } from '../../protocol/commands.ts';
 import { ANSWER_MS, DocumentGone } from '../retries.ts';
-import type { Navigation } from './navigation.ts';
-import type { PageScript } from './page-script.ts';
-import { ignore, type Session } from './session.ts';
+import type { Observation } from './observation.ts';
+import { ignore } from './session.ts';
 import { Interrupted } from './watchdog.ts';
 
 /** A page may load images for ever, so only the first rounds wait for them. */
@@ -11,9 +10,7 @@ const MAX_PENDING = 10;
 
 /** Takes turns between what only the browser sees and what only the page script sees, until neither has news. */
 export async function settlePage(
-  { holds }: Session,
-  script: PageScript,
-  navigation: Navigation,
+  { session: { holds }, script, navigation, workers }: Observation,
   { ceilingMs, frameId }: { ceilingMs: number; frameId: string | undefined },
 ): Promise<Settled> {
   const deadline = performance.now() + ceilingMs;
@@ -44,6 +41,8 @@ export async function settlePage(
     const progress = holds.progress(withImages);
     const answers: (Settled | undefined)[] = [];
     for (const frame of frames) answers.push(await askScript(frame));
+    // What a worker answers, or throws, the page has yet to hear.
+    if (withImages && (await workers.settle(left()))) answers.push(await askScript(undefined));
     pending = answers.flatMap((answer) => answer?.pending ?? []);
     if (left() === 0 || (!answers.includes(undefined) && holds.progress(withImages) === progress)) break;
   }

@@ -2,6 +2,7 @@ import { BoundedMap } from '../../core/bounded-map.ts';
 import type { RequestEvent } from '../../protocol/events.ts';
 import { URL_LIMIT } from '../../protocol/runtime.ts';
 import type { Release } from './holds.ts';
+import { refusalOf, type RefusedCookie } from './refused-cookies.ts';
 import type { Session } from './session.ts';
 
 export type Headers = Record<string, string>;
@@ -10,7 +11,7 @@ export type Headers = Record<string, string>;
 interface Hops {
   events: RequestEvent[];
   sent: Headers[];
-  answers: { headers: Headers; status: number }[];
+  answers: { headers: Headers; status: number; refused: RefusedCookie[] }[];
   /** Set while the last hop has been answered and its headers are yet to come. */
   release?: Release;
 }
@@ -25,12 +26,17 @@ const LATE_WAIT_MS = 1000;
 export class WireHeaders {
   private readonly requests = new BoundedMap<string, Hops>(MAX_REQUESTS);
 
-  constructor(private readonly session: Session) {
+  constructor(
+    private readonly session: Session,
+    private readonly pageUrl: () => string,
+  ) {
     session.cdp.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) => {
       this.update(requestId, ({ sent }) => sent.push(lowerCased(headers)));
     });
-    session.cdp.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode }) => {
-      this.update(requestId, ({ answers }) => answers.push({ headers: lowerCased(headers), status: statusCode }));
+    session.cdp.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode, blockedCookies }) => {
+      this.update(requestId, ({ answers }) =>
+        answers.push({ headers: lowerCased(headers), status: statusCode, refused: blockedCookies }),
+      );
     });
   }
 
@@ -65,6 +71,10 @@ export class WireHeaders {
       Object.assign(event.responseHeaders, answer?.headers);
       // The page is never told the status of a reply that CORS blocks. A 304 reaches it as the cached 200.
       if (answer && answer.status !== 304) event.status ??= answer.status;
+      for (const cookie of answer?.refused.splice(0) ?? []) {
+        const refusal = refusalOf(cookie, event, this.pageUrl());
+        if (refusal) this.session.emit(refusal);
+      }
     });
     if (hops.release && hops.answers.length >= hops.events.length) {
       hops.release();

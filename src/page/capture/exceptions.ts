@@ -6,6 +6,10 @@ import { deepenStacks, framesOf } from '../stack.ts';
 import { formatValue } from './format.ts';
 import type { Outbox } from './outbox.ts';
 import { currentOwners } from './owners.ts';
+import { reported } from './workers.ts';
+
+/** Numbers do not tell a flood's messages apart, but the same message from another line is another error. */
+const lettered = (place = ''): string => place.slice(-40).replace(/\d/g, (digit) => 'ghijklmnop'.charAt(Number(digit)));
 
 export function captureExceptions(outbox: Outbox): void {
   deepenStacks();
@@ -14,7 +18,7 @@ export function captureExceptions(outbox: Outbox): void {
     const time = epochTime();
     const message = formatValue(thrown);
     const owners = currentOwners();
-    const kept = outbox.offer('exception', message.slice(0, 200), false, () => () => {
+    const kept = outbox.offer('exception', message.slice(0, 200) + lettered(place), false, () => () => {
       const frames = isError(thrown) ? framesOf(thrown) : undefined;
       return { type: 'exception', time, kind, message, stack: (frames ?? place ?? '') + owners || undefined, count: 1 };
     });
@@ -29,5 +33,7 @@ export function captureExceptions(outbox: Outbox): void {
     const place = event.filename ? `    at ${event.filename}:${event.lineno}:${event.colno}` : undefined;
     record(event, 'error', event.error ?? event.message.replace(/^Uncaught /, ''), place);
   });
-  addEventListener('unhandledrejection', (event) => record(event, 'rejection', event.reason));
+  addEventListener('unhandledrejection', (event) => {
+    if (!reported.has(event.reason as object)) record(event, 'rejection', event.reason);
+  });
 }

@@ -1,5 +1,6 @@
 import facts from 'virtual:facts';
 import { isTextual } from '../../protocol/content-type.ts';
+import { errorsInReply, type ReplyErrors } from '../../protocol/graphql.ts';
 import { matchesAny } from '../../protocol/page-facts.ts';
 import { BODY_LIMIT, URL_LIMIT } from '../../protocol/runtime.ts';
 import { startTimer, stopTimer } from '../natives.ts';
@@ -12,6 +13,8 @@ import type { Outbox } from './outbox.ts';
 const STREAM_GRACE_MS = 300;
 /** Except one that renders the page. */
 const RENDER_STREAM_GRACE_MS = 10_000;
+/** Of JSON, more is read than is kept: GraphQL's `errors` may follow a long `data`. */
+const JSON_LIMIT = 4_000_000;
 
 /** Tells the outbox where each fetch and XHR comes from, and the activity how long each lasts. */
 export function captureRequests(outbox: Outbox, activity: Activity): void {
@@ -70,13 +73,16 @@ function captureFetch(outbox: Outbox, activity: Activity): void {
 }
 
 /** The browser keeps no body that the app leaves unread, and an error's body is often just that. */
-export async function readCopy(response: Response): Promise<{ body?: string; complete: boolean }> {
+export async function readCopy(
+  response: Response,
+): Promise<{ body?: string; complete: boolean; errors?: ReplyErrors }> {
   const type = response.headers.get('content-type') ?? '';
   if (!response.body || type.includes('event-stream') || (response.ok && !isTextual(type))) return { complete: false };
   const reader = response.clone().body?.getReader();
   if (!reader) return { complete: false };
   const rendering = matchesAny(facts.renderStreams, type);
   const decoder = decoderFor(type);
+  const limit = type.includes('json') ? JSON_LIMIT : BODY_LIMIT;
   let body = '';
   let stopped = false;
   const stop = (): void => {
@@ -86,13 +92,14 @@ export async function readCopy(response: Response): Promise<{ body?: string; com
   const timer = startTimer(stop, rendering ? RENDER_STREAM_GRACE_MS : STREAM_GRACE_MS);
   try {
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-      if (body.length <= BODY_LIMIT) body += decoder.decode(chunk.value, { stream: true });
+      if (body.length <= limit) body += decoder.decode(chunk.value, { stream: true });
     }
   } catch {
     stopped = true;
   }
   stopTimer(timer);
-  return { body: stopped && body.length <= BODY_LIMIT ? undefined : cut(body, BODY_LIMIT), complete: !stopped };
+  if (!stopped) return { body: cut(body, BODY_LIMIT), complete: true, errors: errorsInReply(body) };
+  return { body: body.length <= BODY_LIMIT ? undefined : cut(body, BODY_LIMIT), complete: false };
 }
 
 function decoderFor(contentType: string): TextDecoder {

@@ -2,6 +2,7 @@
 // another origin's headers only those that it exposes.
 import { isTextual } from '../../protocol/content-type.ts';
 import type { RequestEvent } from '../../protocol/events.ts';
+import { errorsInReply, graphqlOutcome, type ReplyErrors } from '../../protocol/graphql.ts';
 import { BODY_LIMIT } from '../../protocol/runtime.ts';
 import { absolute, readCopy } from '../capture/requests.ts';
 import { epochTime } from '../natives.ts';
@@ -9,7 +10,7 @@ import { cut } from '../serialize.ts';
 import { framesOf } from '../stack.ts';
 import { randomId, whenAtRest, type TabHost } from './host.ts';
 
-type Outcome = Partial<RequestEvent>;
+type Outcome = Partial<RequestEvent> & { errors?: ReplyErrors };
 type Begin = (method: string, url: string, headers: Headers, body: unknown) => (outcome: Outcome) => void;
 
 const UNEXPLAINED = 'failed (no connection, or CORS: the browser does not tell a page which)';
@@ -37,10 +38,11 @@ export function watchRequests(host: TabHost): void {
       stack: framesOf(new Error()),
     };
     if (unreported.size < MAX_OPEN) unreported.add(request);
-    return (outcome) => {
+    return ({ errors, ...outcome }) => {
       unreported.delete(request);
       const cancelled = outcome.cancelled || (outcome.failure !== undefined && host.isLeaving) || undefined;
-      host.report([{ ...request, durationMs: epochTime() - request.time, ...outcome, cancelled }]);
+      const ended = { ...request, durationMs: epochTime() - request.time, ...outcome, cancelled };
+      host.report([{ ...ended, ...graphqlOutcome(ended, errors) }]);
     };
   };
   watchFetch(begin);
@@ -57,12 +59,13 @@ function watchFetch(begin: Begin): void {
     const sent = request && !init?.body ? bodyOf(request) : undefined;
     try {
       const response = await nativeFetch(input, init);
-      void Promise.all([readCopy(response), sent]).then(([{ body }, requestBody]) => {
+      void Promise.all([readCopy(response), sent]).then(([{ body, errors }, requestBody]) => {
         const isStream = response.headers.get('content-type')?.includes('event-stream');
         end({
           status: response.status || undefined,
           responseHeaders: Object.fromEntries(response.headers),
           responseBody: body,
+          errors,
           ...(requestBody && { requestBody }),
           ...(isStream && { resource: 'stream', durationMs: undefined }),
         });
@@ -125,6 +128,7 @@ function replyOf(xhr: XMLHttpRequest): Outcome {
     status: xhr.status || undefined,
     responseHeaders: Object.fromEntries([...lines].map(([, name = '', value = '']) => [name, value])),
     responseBody: isKept ? cut(body, BODY_LIMIT) : undefined,
+    errors: isKept ? errorsInReply(body) : undefined,
   };
 }
 

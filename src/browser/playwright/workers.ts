@@ -1,0 +1,111 @@
+import type { CDPSession } from 'playwright-core';
+import { within } from '../../core/waiting.ts';
+import { BrowserErrors } from './browser-errors.ts';
+import { Network } from './network.ts';
+import { ignore, Session } from './session.ts';
+import { sessionsWithin, type TargetInfo } from './target-session.ts';
+
+const START_WAIT_MS = 5000;
+/** A worker is there to compute, so one that is busy is not waited for. */
+const TURN_WAIT_MS = 300;
+const REQUEST_WAIT_MS = 1000;
+const NEXT_TURN = 'new Promise((done) => setTimeout(done))';
+
+let count = 0;
+
+/** Calls back with each dedicated worker that a page or a worker starts, before it runs. */
+function onWorker(parent: CDPSession, started: (cdp: CDPSession, target: TargetInfo) => void): Promise<unknown> {
+  const sessionOn = sessionsWithin(parent);
+  parent.on('Target.attachedToTarget', ({ targetInfo }) => started(sessionOn(targetInfo.targetId), targetInfo));
+  const filter = [{ type: 'worker' }];
+  return parent.send('Target.setAutoAttach', {
+    autoAttach: true,
+    waitForDebuggerOnStart: true,
+    flatten: false,
+    filter,
+  });
+}
+
+/** Reports a worker's exceptions, console and requests as those of a page. */
+export class WatchedWorker {
+  hasEnded = false;
+  private isRunning = false;
+  private readonly session: Session;
+  private readonly errors: BrowserErrors;
+
+  /** A shared or service worker outlives a page, so its owner is asked for each time. */
+  constructor(cdp: CDPSession, { type }: TargetInfo, owner: () => Workers | undefined) {
+    this.session = new Session(cdp, '');
+    this.session.onEvent((event) => owner()?.session.emit(event));
+    this.errors = new BrowserErrors(this.session);
+    // The page itself hears of a dedicated worker's uncaught error.
+    this.errors.watchRuntime({ onlyRejections: type === 'worker' });
+    let started: (() => void) | undefined;
+    const run = (): void => {
+      // The page script waits for a service worker, whose target says nothing when its script is missing.
+      if (type !== 'service_worker') started = owner()?.session.holds.add('a worker', { limitMs: START_WAIT_MS });
+      cdp.send('Runtime.runIfWaitingForDebugger').catch(ignore);
+    };
+    const setRunning = (isRunning: boolean): void => {
+      this.isRunning = isRunning;
+      started?.();
+    };
+    cdp.on('Inspector.workerScriptLoaded', () => setRunning(true));
+    cdp.on('Inspector.targetCrashed', () => setRunning(false));
+    cdp.on('Inspector.targetReloadedAfterCrash', run);
+    cdp.on('close', () => {
+      this.hasEnded = true;
+      setRunning(false);
+    });
+    cdp.send('Runtime.enable').catch(ignore);
+    cdp.send('Log.enable').catch(ignore);
+    // Most of a service worker's requests repeat the page's, whose outcome is the one that counts.
+    if (type !== 'service_worker')
+      new Network(this.session, () => owner()?.pageUrl() ?? '', `w${++count}`).start().catch(ignore);
+    if (type === 'worker') onWorker(cdp, (inner, target) => owner()?.add(inner, target)).catch(ignore);
+    run();
+  }
+
+  /** Lets it take the messages that it has been sent. False if it does not run. */
+  async settle(limitMs: number): Promise<boolean> {
+    if (!this.isRunning) return false;
+    const { cdp, holds } = this.session;
+    const turn = (): Promise<unknown> =>
+      within(
+        Math.min(limitMs, TURN_WAIT_MS),
+        cdp.send('Runtime.evaluate', { expression: NEXT_TURN, awaitPromise: true }).catch(ignore),
+      );
+    await turn();
+    if (holds.labels(true).length > 0) await holds.released(Math.min(limitMs, REQUEST_WAIT_MS), true).then(turn);
+    this.errors.reportDropped();
+    return true;
+  }
+}
+
+/** The workers of one page. */
+export class Workers {
+  /** Shared and service workers, which the pages of a context have in common. */
+  shared = new Set<WatchedWorker>();
+  private readonly dedicated = new Set<WatchedWorker>();
+
+  constructor(
+    readonly session: Session,
+    readonly pageUrl: () => string,
+  ) {}
+
+  start(): Promise<unknown> {
+    return onWorker(this.session.cdp, (cdp, target) => this.add(cdp, target));
+  }
+
+  add(cdp: CDPSession, target: TargetInfo): void {
+    this.dedicated.add(new WatchedWorker(cdp, target, () => this));
+  }
+
+  /** False if none runs. */
+  async settle(limitMs: number): Promise<boolean> {
+    for (const workers of [this.dedicated, this.shared])
+      for (const worker of workers) if (worker.hasEnded) workers.delete(worker);
+    const settled = await Promise.all([...this.dedicated, ...this.shared].map((worker) => worker.settle(limitMs)));
+    return settled.includes(true);
+  }
+}
