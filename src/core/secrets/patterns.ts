@@ -79,10 +79,22 @@ export const TOKEN_RULES: Rule[] = [
 
 const ASSIGNMENT = /(?<![\w$.])([A-Z][A-Z0-9_]{2,80})=(?![$={<])("[^"\n]*"|'[^'\n]*'|[^\s"'&]+)/g;
 
+const HEADER_LINE = new RegExp(String.raw`^([ \t<>]{0,20}(?:${HEADER}): )([^\n]+)`, 'gim');
+const COOKIE_ATTRIBUTE =
+  /^ ?(?:secure|httponly|partitioned|(?:domain|path|samesite|max-age)=[\w./-]{0,100}|expires=\w{3}, [\w :-]{11,22} GMT)\r?$/i;
+
+/** A cookie's name and attributes say why a browser did not keep or send it, so only its value goes. */
+function maskedHeader(label: string, value: string): string {
+  const name = /set-cookie/i.test(label) ? /^[\w.-]{1,60}=(?=[^=;\s])/.exec(value)?.[0] : undefined;
+  if (!name) return MASK;
+  const attributes = value.split(';').slice(1);
+  return [name + MASK, ...attributes.map((part) => (COOKIE_ATTRIBUTE.test(part) ? part : ` ${MASK}`))].join(';');
+}
+
 /** Shapes that are a secret in what programs print and send, and ordinary text in a source file. */
 export const OUTPUT_RULES: Rule[] = [
   (text) => text.replace(ASSIGNMENT, (match, name: string) => (isSecretName(name) ? `${name}=${MASK}` : match)),
-  keepingLabel(new RegExp(String.raw`^([ \t<>]{0,20}(?:${HEADER}): )[^\n]+`, 'gim')),
+  (text) => text.replace(HEADER_LINE, (_, label: string, value: string) => label + maskedHeader(label, value)),
   keepingLabel(new RegExp(String.raw`("(?:${FIELD}|${HEADER})": ?")(?:[^"\\\n]|\\.)+`, 'gi')),
   keepingLabel(new RegExp(String.raw`(\\"(?:${FIELD}|${HEADER})\\": ?\\")[^"\\\n]+`, 'gi')),
   keepingLabel(new RegExp(String.raw`(\b(?:authorization|cookie): ')[^'\n]+`, 'gi')),
