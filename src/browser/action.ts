@@ -122,6 +122,7 @@ async function describePage(
   driver: PageDriver,
   outcomes: StepOutcome[],
   budget: number,
+  isNewDocument: boolean,
 ): Promise<ActionResult['page']> {
   const [{ title }, snapshot] = await Promise.all([
     driver.call('about'),
@@ -130,7 +131,8 @@ async function describePage(
   const document = tab.log
     .requests()
     .findLast(({ resource, url }) => resource === 'document' && url === tab.url.replace(/#.*/s, ''));
-  const status = outcomes.at(-1)?.status ?? document?.status;
+  // Only a document has a status: a route that a script drew has none, whatever was once answered at its address.
+  const status = isNewDocument ? (outcomes.at(-1)?.status ?? document?.status) : undefined;
   return { title, status, outline: snapshot?.text ?? '', cut: snapshot?.cursor !== undefined };
 }
 
@@ -161,7 +163,15 @@ export async function runAction(
 
   const hasMoved = tab.documents !== before.documents || pathOf(tab.url) !== before.path || (!staysOnPage && !failure);
   const page = hasMoved
-    ? await unlessGone(describePage(tab, driver, action.outcomes, options.outline ?? OUTLINE_BUDGET))
+    ? await unlessGone(
+        describePage(
+          tab,
+          driver,
+          action.outcomes,
+          options.outline ?? OUTLINE_BUDGET,
+          tab.documents !== before.documents,
+        ),
+      )
     : undefined;
   const changes = staysOnPage ? await unlessGone(driver.call('takeChanges', hasMoved ? 0 : CHANGES_BUDGET)) : undefined;
   const effects = await tab.takeEffects();

@@ -5,6 +5,7 @@ import { statOf } from '../core/files.ts';
 import { strings, tryParseJson } from '../core/json.ts';
 import { clip, counted, duration } from '../core/text.ts';
 import type { Evaluated } from '../protocol/commands.ts';
+import { hasNoContent } from '../protocol/content-type.ts';
 import type { Target } from '../protocol/dom.ts';
 import type { Emulation, PageDriver } from './driver.ts';
 import { learnTyped } from './typed-secrets.ts';
@@ -181,7 +182,8 @@ const PERFORMERS: Record<Step['action'], (step: Step, context: StepContext) => P
   }),
   async navigate(step, { driver }) {
     if (Object.values(step.emulation ?? {}).some(Boolean)) await driver.emulate(step.emulation ?? {});
-    return { text: 'opened', ...(await driver.navigate(need(step, 'value'), step.timeoutMs ?? NAVIGATION_TIMEOUT_MS)) };
+    const { status } = await driver.navigate(need(step, 'value'), step.timeoutMs ?? NAVIGATION_TIMEOUT_MS);
+    return { text: hasNoContent(status) ? `answered ${status}, no content, so the page stays` : 'opened', status };
   },
   async eval(step, { app, driver }) {
     const result = await driver.evaluate(need(step, 'value'), Math.floor(app.settings.maxOutputChars * 0.6));

@@ -58,6 +58,7 @@ export function installRuntime(): void {
     beginAction: () => undefined,
     endAction: () => activity.endAction(),
     settle: (ceilingMs) => settle(activity, ceilingMs),
+    linger: (limitMs) => activity.upcoming.passed(limitMs),
     evaluate,
     prepareScreenshot,
     closedFrames,

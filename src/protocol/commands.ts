@@ -40,6 +40,8 @@ export interface RuntimeCommands {
   endAction(): void;
   /** Waits for the requests, short timers and rendering that the action caused. */
   settle(ceilingMs: number): Promise<Settled>;
+  /** Waits for the app's timers that are due within the limit, whoever caused them, and for its requests. */
+  linger(limitMs: number): Promise<void>;
   /** Runs an expression, statements or a function, and awaits the result. `budget` is in characters. */
   evaluate(code: string, budget: number): Promise<Evaluated>;
   /** Refs of all visible iframes whose documents the script cannot enter. */

@@ -1,4 +1,5 @@
 import { ToolError } from '../../core/errors.ts';
+import { hasNoContent } from '../../protocol/content-type.ts';
 import { assertWebUrl } from '../urls.ts';
 import type { Release } from './holds.ts';
 import { ignore, type Session } from './session.ts';
@@ -22,9 +23,6 @@ const HOLD_STILL = `{
   for (const type of ['webdev:stay', 'pagehide']) addEventListener(type, letGo, { once: true });
 }`;
 const LET_GO = `dispatchEvent(new Event('webdev:stay'))`;
-
-/** The browser aborts a navigation that is answered with these, and keeps the page that it has. */
-const NO_CONTENT = new Set([204, 205]);
 
 const FAILURES: [RegExp, string][] = [
   [/CONNECTION_REFUSED/, 'nothing is listening there. Start the dev server, or check the port'],
@@ -107,22 +105,32 @@ export class Navigation {
     assertWebUrl(url);
     const { cdp } = this.session;
     const left = this.url;
+    const { outcomes } = this;
     let abortion: string | undefined;
     const start = async (): Promise<'done' | 'under way'> => {
       this.lastReloaded = undefined;
       const { errorText, isDownload, loaderId } = await cdp.send('Page.navigate', { url });
       if (!isDownload && errorText?.includes('ABORTED')) abortion = errorText;
+      // The status of a reply that brought no page may be told after this.
+      if (abortion) await this.until(() => this.outcomes > outcomes, REQUEST_WAIT_MS);
       return isDownload || abortion || loaderId === undefined ? 'done' : 'under way';
     };
     try {
       const outcome = await this.go(url, timeoutMs, start, HOLD_STILL);
       // A reload that comes too late to cancel it takes the tab back to the old page instead.
       if (this.lastReloaded === left && left !== new URL(url).href) abortion ??= 'net::ERR_ABORTED';
-      if (abortion && !NO_CONTENT.has(this.status ?? 0)) throw failed(url, abortion);
+      if (abortion && !hasNoContent(this.status)) throw failed(url, abortion);
       return outcome;
     } finally {
       cdp.send('Runtime.evaluate', { expression: LET_GO }).catch(ignore);
     }
+  }
+
+  async leave(): Promise<void> {
+    const url = 'about:blank';
+    if (this.url === url && !this.request) return;
+    const start = (): Promise<'under way'> => this.session.cdp.send('Page.navigate', { url }).then(() => 'under way');
+    await this.go(url, TRAVEL_LIMIT_MS, start, HOLD_STILL);
   }
 
   travel(direction: Direction): Promise<{ status?: number }> {
@@ -176,7 +184,7 @@ export class Navigation {
   /** An error status with an empty body also counts as a failure to the browser, but it is an answer. */
   private outcome(underWay: boolean): { status?: number } {
     const failure = this.failure;
-    if (underWay && failure && !NO_CONTENT.has(this.status ?? 0) && !failure.reason.includes('HTTP_RESPONSE_CODE'))
+    if (underWay && failure && !hasNoContent(this.status) && !failure.reason.includes('HTTP_RESPONSE_CODE'))
       throw failed(failure.url, failure.reason);
     return { status: this.status };
   }

@@ -5,6 +5,7 @@ import { errorsInReply, graphqlOutcome } from '../../protocol/graphql.ts';
 import { BODY_LIMIT, URL_LIMIT, type PageMessage } from '../../protocol/runtime.ts';
 import { stackOf } from './call-frames.ts';
 import { explainCors } from './cors.ts';
+import { ErrorPages } from './error-pages.ts';
 import type { Release } from './holds.ts';
 import { labelOf } from './navigation.ts';
 import { ignore, type Session } from './session.ts';
@@ -42,6 +43,7 @@ const BODY_WAIT_MS = 2000;
 
 /** Joins the browser's account of each request with the page script's, into one event. */
 export class Network {
+  readonly errorPages: ErrorPages;
   private readonly wire: WireHeaders;
   private readonly open = new Map<string, Exchange>();
   private readonly fetches = new Map<string, Exchange>();
@@ -55,6 +57,7 @@ export class Network {
     private readonly idPrefix = '',
   ) {
     this.wire = new WireHeaders(session, pageUrl);
+    this.errorPages = new ErrorPages(session);
     const { cdp } = session;
     cdp.on(
       'Network.requestWillBeSent',
@@ -97,6 +100,7 @@ export class Network {
             bounded(request.postData) ?? (request.hasPostData ? '(a file or a large body, not kept)' : undefined),
           stack: previous?.event.stack ?? sending?.stack ?? stackOf(initiator.stack?.callFrames ?? tag),
         };
+        if (this.errorPages.hasAskedFor(resource, frameId)) event.tooling = true;
         const exchange: Exchange = { requestId, loaderId, event, fetchId: previous?.fetchId ?? sending?.id };
         // A worker's script ends in the worker's own session, so its end is never seen here.
         if (loaderId !== '' || resource === 'fetch' || !session.mainFrameId)

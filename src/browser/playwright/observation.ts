@@ -36,7 +36,9 @@ export class Observation {
     this.network = new Network(session, url, idPrefix);
     this.texts = new KeptTexts(session);
     this.navigation = new Navigation(session, this.watchdog, target.url || 'about:blank');
-    this.script = new PageScript(session, this.watchdog, injection, (message) => this.receive(message));
+    this.script = new PageScript(session, this.watchdog, injection, (message, frameId) =>
+      this.receive(message, frameId),
+    );
     this.errors = new BrowserErrors(session);
     this.workers = new Workers(session, url);
   }
@@ -59,10 +61,11 @@ export class Observation {
     this.errors.reportDropped();
   }
 
-  private receive(message: PageMessage): void {
+  private receive(message: PageMessage, frameId: string | undefined): void {
     if (message.type === 'sending') this.network.announce(message);
     else if (message.type === 'received') this.network.received(message);
     else if (message.type === 'downloading') this.onDownload?.();
+    else if (this.network.errorPages.isIn(frameId)) return;
     else if (message.type === 'exception') this.errors.exception(message);
     else this.session.emit(message);
   }

@@ -38,11 +38,13 @@ export class PageScript {
     private readonly session: Session,
     private readonly watchdog: Watchdog,
     private readonly injection: string,
-    onMessage: (message: PageMessage) => void,
+    onMessage: (message: PageMessage, frameId: string | undefined) => void,
   ) {
     const { cdp } = session;
-    cdp.on('Runtime.bindingCalled', ({ name, payload }) => {
-      if (name === BINDING) parseMessages(payload).forEach(onMessage);
+    cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => {
+      if (name !== BINDING) return;
+      const frameId = [...this.contexts].find(([, id]) => id === executionContextId)?.[0];
+      for (const message of parseMessages(payload)) onMessage(message, frameId);
     });
     cdp.on('Runtime.executionContextCreated', ({ context: { id, auxData } }) => {
       if (auxData?.isDefault && auxData.frameId) this.contexts.set(auxData.frameId, id);

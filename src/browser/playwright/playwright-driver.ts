@@ -152,6 +152,11 @@ export class PlaywrightDriver implements PageDriver {
     return this.navigation.navigate(url, timeoutMs);
   }
 
+  /** Goes to an empty page, which ends all that this one was doing. */
+  leave(): Promise<void> {
+    return this.navigation.leave();
+  }
+
   travel(direction: 'back' | 'forward' | 'reload' | 'hard-reload'): Promise<{ status?: number }> {
     return this.navigation.travel(direction);
   }

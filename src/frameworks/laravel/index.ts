@@ -63,5 +63,5 @@ export const laravel: Framework = {
   },
   testDatabases: () => import('./test-isolation.ts'),
   image: () => import('./image.ts'),
-  inPage: { debugBars: ['.phpdebugbar'] },
+  inPage: { debugBars: ['.phpdebugbar'], toolingRequests: [/\/_ignition\//] },
 };

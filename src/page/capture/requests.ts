@@ -3,6 +3,7 @@ import { isTextual } from '../../protocol/content-type.ts';
 import { errorsInReply, type ReplyErrors } from '../../protocol/graphql.ts';
 import { matchesAny } from '../../protocol/page-facts.ts';
 import { BODY_LIMIT, URL_LIMIT } from '../../protocol/runtime.ts';
+import { noteReply } from '../dom/error-pages.ts';
 import { startTimer, stopTimer } from '../natives.ts';
 import { cut } from '../serialize.ts';
 import type { Activity, Task } from '../settle/activity.ts';
@@ -42,6 +43,7 @@ function captureFetch(outbox: Outbox, activity: Activity): void {
     try {
       const response = await nativeFetch(input, init);
       tasks.set(response, task);
+      noteReply(response.status, response.headers.get('content-type'));
       void readCopy(response).then((read) => {
         outbox.send({ type: 'received', id, ...read });
         task.finish();
@@ -129,6 +131,7 @@ function captureXhr(outbox: Outbox, activity: Activity): void {
     const { method, url } = request;
     const task = (request.task = activity.request(window, method, url, body));
     task.attribute(this);
+    this.addEventListener('load', () => noteReply(this.status, this.getResponseHeader('content-type')), { once: true });
     this.addEventListener('loadend', () => task.finish(), { once: true });
     outbox.send({ type: 'sending', method, url, stack: framesOf(new Error()) });
     try {

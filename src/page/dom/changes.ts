@@ -1,3 +1,4 @@
+import { forgetReplies, framesErrorPage } from './error-pages.ts';
 import { labelOf } from './names.ts';
 import { outline } from './outline.ts';
 import { PageChanges, type StateChange } from './page-changes.ts';
@@ -34,6 +35,7 @@ let wasBlank = false;
 
 export function watchChanges(): void {
   watch?.stop();
+  forgetReplies();
   watch = new Watch();
   wasBlank = isBlank();
 }
@@ -112,6 +114,7 @@ function report(noted: Watch, budget: number): Line[] {
 }
 
 function appearedLines(element: Element, budget: number): Line[] {
+  if (framesErrorPage(element)) return [say(element, () => "appeared: the server's error page, in a frame")];
   const [first, ...rest] = linesOf(outline(element, { budget, options: 8 }));
   if (!first) return [];
   const isOneTree = rest.every((line) => line.depth > 0 || line.isStop);

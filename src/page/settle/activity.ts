@@ -1,6 +1,7 @@
 import facts from 'virtual:facts';
 import { matchesAny } from '../../protocol/page-facts.ts';
 import { microtask, now } from '../natives.ts';
+import { Upcoming } from './upcoming.ts';
 
 /** Why code is running: on behalf of which action, after how much waiting on timers. */
 interface Cause {
@@ -37,6 +38,7 @@ const MAX_TRACKED = 1000;
 export class Activity {
   /** Grows whenever awaited work starts or ends. */
   progress = 0;
+  readonly upcoming = new Upcoming();
   /** Loading the document is the first action. */
   #action = 0;
   #open = true;
@@ -126,6 +128,7 @@ export class Activity {
 
   #start(view: Window, cause: Cause, label?: string, signature?: string): Task {
     const work = { label, view };
+    const passed = label === undefined ? undefined : this.upcoming.add(0);
     if (this.#isCurrent(cause) && this.#awaited.size < MAX_TRACKED) {
       this.#awaited.add(work);
       this.progress += 1;
@@ -136,6 +139,7 @@ export class Activity {
     };
     return {
       finish: () => {
+        passed?.();
         if (!this.#awaited.delete(work)) return;
         this.progress += 1;
         if (!this.busy) this.#onIdle?.();

@@ -1,6 +1,6 @@
 import { startTimer, stopTimer } from '../natives.ts';
 import { calledByTooling } from '../stack.ts';
-import type { Activity, Task } from './activity.ts';
+import type { Activity } from './activity.ts';
 
 type Callback = (...args: unknown[]) => unknown;
 
@@ -10,21 +10,28 @@ const NOTICEABLE_MS = 20;
 /** Reports timers to the activity: a one-shot may be worth waiting for, an interval never is. */
 export function trackTimers(activity: Activity): void {
   const startInterval = window.setInterval.bind(window);
-  const tasks = new Map<number | undefined, Task>();
+  const endings = new Map<number | undefined, () => void>();
+  function end(id: number | undefined): void {
+    endings.get(id)?.();
+    endings.delete(id);
+  }
 
   window.setTimeout = function setTimeout(handler, delay, ...args: unknown[]): number {
     if (typeof handler !== 'function') return startTimer(handler, delay);
     const source = (): string => Function.prototype.toString.call(handler);
     const delayMs = Math.max(Number(delay) || 0, 0);
-    const tooling = delayMs >= NOTICEABLE_MS && !activity.inBackground && calledByTooling(new Error());
+    const tooling = delayMs >= NOTICEABLE_MS && calledByTooling(new Error());
     const task = tooling ? activity.background(window) : activity.timer(window, delayMs, source);
     const id = startTimer(() => {
-      tasks.delete(id);
       task.resume();
-      task.finish();
+      end(id);
       (handler as Callback).apply(window, args);
     }, delay);
-    tasks.set(id, task);
+    const passed = tooling ? undefined : activity.upcoming.add(delayMs);
+    endings.set(id, () => {
+      task.finish();
+      passed?.();
+    });
     return id;
   };
 
@@ -43,13 +50,13 @@ export function trackTimers(activity: Activity): void {
         unfinished = false;
       }
     }, delay);
+    if (!calledByTooling(new Error())) endings.set(id, activity.upcoming.add(Number(delay) || 0));
     return id;
   };
 
   // Either function clears either kind of timer.
   window.clearTimeout = window.clearInterval = function clearTimeout(id): void {
-    tasks.get(id)?.finish();
-    tasks.delete(id);
+    end(id);
     stopTimer(id);
   };
 }

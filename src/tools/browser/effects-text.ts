@@ -1,8 +1,10 @@
 import type { ActionResult } from '../../browser/action.ts';
 import { hasEffects, type Effects, type SeenError } from '../../browser/effects.ts';
 import type { FailedRequest } from '../../browser/failed-requests.ts';
+import { variedFirst } from '../../core/crowded.ts';
 import { diagnosticText } from '../../core/diagnostic.ts';
 import { counted, indent, lines, times } from '../../core/text.ts';
+import { shapeOf } from '../../protocol/runtime.ts';
 import { buildErrorText, problemText } from '../diagnose/problem-text.ts';
 
 const SHOWN = { errors: 5, requests: 4, notices: 5, buildErrors: 3 };
@@ -53,18 +55,24 @@ function noticeLines(notices: string[]): string[] {
 
 export function effectsText({ errors, failedRequests, notices }: Effects): string {
   const unshown = Math.max(0, errors.length - SHOWN.errors) + Math.max(0, failedRequests.length - SHOWN.requests);
+  const byMessage = variedFirst(errors, ({ message }) => shapeOf(message));
   const worstFirst = failedRequests.toSorted((a, b) => (b.status ?? 500) - (a.status ?? 500));
   return lines(
     noticeLines(notices),
-    worstFirst.slice(0, SHOWN.requests).map(failedRequestText),
-    errors.slice(0, SHOWN.errors).map(errorText),
+    variedFirst(worstFirst, ({ url, status }) => `${status} ${shapeOf(url)}`)
+      .slice(0, SHOWN.requests)
+      .map(failedRequestText),
+    variedFirst(byMessage, ({ file, line }) => `${file}:${line}`)
+      .slice(0, SHOWN.errors)
+      .map(errorText),
     unshown > 0 && `and ${counted(unshown, 'more error')}: browser_get_console_logs`,
   );
 }
 
 /** Opens a reply with what arrived after the previous one had gone. */
 export function lateText({ late }: { late: Effects }): string {
-  return hasEffects(late) ? `late, since the last reply:\n${indent(effectsText(late))}` : '';
+  if (!hasEffects(late)) return '';
+  return `late, since the last reply:\n${indent(lines(effectsText(late), consoleText({ ...late, warnings: 0 })))}`;
 }
 
 function buildText({ buildErrors, page }: ActionResult): string {

@@ -19,10 +19,14 @@ function errorText(error: RouteError): string {
   );
 }
 
-function causesText(errors: RouteError[]): string {
+function causesText(errors: RouteError[], dropped = 0): string {
   const distinct = [...new Set(errors.map(errorText))];
   const more = distinct.length - SHOWN.errors;
-  return lines(distinct.slice(0, SHOWN.errors), more > 0 && `and ${counted(more, 'more error')}`);
+  return lines(
+    distinct.slice(0, SHOWN.errors),
+    more > 0 && `and ${counted(more, 'more error')}`,
+    dropped > 0 && `a flood, ${counted(dropped, 'message')} not kept`,
+  );
 }
 
 function routeText({ path, status, redirectedTo, linkedFrom, notFound }: VisitedRoute): string {
@@ -49,7 +53,7 @@ function sweepText(result: SweepResult): string {
   const sound = routes.filter(({ ok }) => ok);
   const causes = grouped(
     routes.filter(({ ok }) => !ok),
-    ({ errors }) => causesText(errors),
+    ({ errors, dropped }) => causesText(errors, dropped),
   );
   const redirects = grouped(
     sound.filter(({ redirectedTo }) => redirectedTo),

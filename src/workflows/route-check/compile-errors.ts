@@ -26,6 +26,11 @@ export class CompileErrors {
     return framework?.title ?? framework?.name;
   }
 
+  /** Undefined where it is not known which package is served. */
+  routeSources(): Promise<RouteSources> | undefined {
+    return this.pkg && (this.sources ??= RouteSources.of(this.app, this.pkg));
+  }
+
   /** Whether the page's code has a syntax error or an import that leads nowhere, as far as reading it tells. */
   async isInDoubt(path: string): Promise<boolean> {
     const { pkg, app } = this;

@@ -1,15 +1,20 @@
+import { unlessGone } from '../../browser/action.ts';
+import type { Effects, SeenError } from '../../browser/effects.ts';
 import type { Tab } from '../../browser/tab.ts';
 import { resolveUrl, shortUrl } from '../../browser/urls.ts';
 import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { standingBuildErrors } from '../../errors/timeline/current-errors.ts';
 import { Timeline } from '../../errors/timeline/timeline.ts';
+import { hasNoContent } from '../../protocol/content-type.ts';
+import { awaitLog, leave, linger } from './aftermath.ts';
 import type { CompileErrors } from './compile-errors.ts';
+import { culpritOf } from './culprit.ts';
 import type { PageLink } from './evidence/link.ts';
 import type { Itinerary, Skipped, Stop } from './itinerary.ts';
 import { factsOf, overflowsOf } from './page-facts.ts';
 import { RequestGuard } from './request-guard.ts';
-import { buildErrorsOf, errorsIn, plainError, type VisitedRoute } from './visit.ts';
+import { buildErrorsOf, charge, errorsIn, plainError, type RouteError, type VisitedRoute } from './visit.ts';
 
 const LONGEST_SWEEP_MS = 15 * 60_000;
 const UNANSWERED_IN_A_ROW = 3;
@@ -20,6 +25,8 @@ const comparable = (url: string): string => url.replace(/\?[^#]*|#(?!\/.).*/g, '
 export class Tour {
   readonly routes: VisitedRoute[] = [];
   readonly skipped: Skipped[] = [];
+  /** The latest first. */
+  private readonly opened: string[] = [];
   private unanswered = 0;
   private guard?: RequestGuard;
 
@@ -48,7 +55,9 @@ export class Tour {
         continue;
       }
       this.call.progress(`${++position} of ${itinerary.length}: ${stop.path}`);
+      const startedAt = Date.now();
       itinerary.addLinks(await this.visit(stop), stop.path);
+      if (this.opened[0] === stop.path) await this.depart(startedAt);
     }
   }
 
@@ -75,7 +84,10 @@ export class Tour {
     const url = resolveUrl(stop.path, this.base);
     const startedAt = Date.now();
     await tab.withDriver(call, async (driver) => this.guard?.admit(driver, url));
-    const result = await tab.act([{ action: 'navigate', value: url }], call, { outline: 0 });
+    const answer = await tab.act([{ action: 'navigate', value: url }], call, { outline: 0 });
+    await this.chargeLogged(answer.late);
+    this.opened.unshift(stop.path);
+    const result = await this.withoutOthers(answer);
     if (result.failure && this.wasCutShort(stop, startedAt)) return [];
     const status = result.steps[0]?.status ?? result.page?.status;
     this.unanswered = result.failure ? this.unanswered + 1 : 0;
@@ -90,6 +102,11 @@ export class Tour {
       return [];
     }
 
+    if (hasNoContent(status)) {
+      this.add({ ...stop, status }, errorsIn(result, status), result.dropped);
+      return [];
+    }
+
     const buildErrors = buildErrorsOf(tab, result);
     const { foreign } = await this.compileErrors.sort(stop.path, buildErrors);
     if (foreign.length > 0 && foreign.length === buildErrors.length) {
@@ -99,6 +116,10 @@ export class Tour {
       });
       return [];
     }
+    if (result.pending.length === 0 && (status ?? 0) < 400 && this.pathOf(tab.url) !== undefined) {
+      await unlessGone(tab.withDriver(call, linger));
+      await awaitLog(tab, startedAt, call.signal);
+    }
     const facts = await tab
       .look(call, async (driver) => ({ ...(await factsOf(driver)), overflows: await overflowsOf(driver, this.widths) }))
       .catch((error: unknown) => {
@@ -106,8 +127,9 @@ export class Tour {
         if (error instanceof ToolError) return undefined;
         throw error;
       });
+    const later = await this.withoutOthers(facts?.late ?? (await tab.takeEffects()));
     const hasLeft = this.pathOf(tab.url) === undefined;
-    const seen = hasLeft ? [] : [...errorsIn(result, status), ...(facts ? errorsIn(facts.late) : [])];
+    const seen = hasLeft ? [] : [...errorsIn(result, status), ...errorsIn(later)];
     const overflows = hasLeft ? [] : (facts?.overflows ?? []).map((text) => plainError('layout', text));
     const errors =
       buildErrors.length > 0 ? buildErrors.filter((error) => !foreign.includes(error)) : [...seen, ...overflows];
@@ -128,17 +150,53 @@ export class Tour {
         this.skipped.push({ path, reason: 'a page asked for it, and it may change data', inDoubt: true });
     }
 
-    this.routes.push({
+    const route = {
       ...stop,
       status,
-      ok: errors.length === 0,
-      errors,
       ...(notFound && { notFound }),
       ...(comparable(tab.url) !== comparable(url) && { redirectedTo: this.pathOf(tab.url) ?? comparable(tab.url) }),
       ...(facts?.isBlank && errors.length === 0 && { blank: true }),
       ...(result.pending.length > 0 && { pending: result.pending }),
-    });
+    };
+    this.add(route, errors, errors.length > 0 ? result.dropped + later.dropped : 0);
     return links;
+  }
+
+  private add(visited: Omit<VisitedRoute, 'ok' | 'errors'>, errors: RouteError[], dropped: number): void {
+    const route = { ...visited, ok: true, errors: [] };
+    charge(route, errors, dropped);
+    this.routes.push(route);
+  }
+
+  /** Ends the page, and hears its server out, so that nothing of this route is left to fall on the next. */
+  private async depart(startedAt: number): Promise<void> {
+    const { tab, call } = this;
+    if (tab.isOpen) await unlessGone(tab.withDriver(call, leave));
+    await awaitLog(tab, startedAt, call.signal);
+    await this.chargeLogged(await tab.takeEffects());
+  }
+
+  /** What a server logged between two pages. The page's own errors by then only come of our leaving it. */
+  private async chargeLogged(effects: Effects): Promise<void> {
+    const logged = (await this.withoutOthers(effects)).errors.filter(({ service }) => service);
+    const route = this.routes.find(({ path }) => path === this.opened[0]);
+    if (route) charge(route, logged);
+  }
+
+  /** Hands a server's errors that are in the code of an earlier route, and not of the latest, over to that route. */
+  private async withoutOthers<Seen extends Effects>(effects: Seen): Promise<Seen> {
+    const isLogged = ({ service, file }: SeenError): boolean => Boolean(service && file);
+    const sources =
+      effects.errors.some(isLogged) && this.opened.length > 1 && (await this.compileErrors.routeSources());
+    if (!sources) return effects;
+    const errors = effects.errors.filter((error) => {
+      const culprit = isLogged(error) ? culpritOf(sources, error, this.opened) : undefined;
+      if (culprit === undefined || culprit === this.opened[0]) return true;
+      const route = this.routes.find(({ path }) => path === culprit);
+      if (route) charge(route, [error]);
+      return false;
+    });
+    return { ...effects, errors };
   }
 
   /** A page whose request we stopped may have failed for that alone, so its errors prove nothing. */

@@ -3,7 +3,9 @@ import type { Effects } from '../../browser/effects.ts';
 import type { FailedRequest } from '../../browser/failed-requests.ts';
 import { hasFailed } from '../../browser/page-log.ts';
 import type { Tab } from '../../browser/tab.ts';
+import { variedFirst } from '../../core/crowded.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
+import { shapeOf } from '../../protocol/runtime.ts';
 import type { Stop } from './itinerary.ts';
 
 export interface RouteError extends Diagnostic {
@@ -15,6 +17,8 @@ export interface VisitedRoute extends Stop {
   status?: number;
   ok: boolean;
   errors: RouteError[];
+  /** Errors and messages beyond those, which were counted and not kept. */
+  dropped?: number;
   /** By its status, or by what the page says. */
   notFound?: boolean;
   redirectedTo?: string;
@@ -25,13 +29,22 @@ export interface VisitedRoute extends Stop {
 
 const ERRORS_KEPT = 10;
 
+/** Adds to what is wrong with a route. Every kind of error is kept before a second of any. */
+export function charge(route: VisitedRoute, errors: RouteError[], dropped = 0): void {
+  const all = variedFirst([...route.errors, ...errors], ({ message }) => shapeOf(message));
+  route.errors = all.slice(0, ERRORS_KEPT);
+  route.ok = all.length === 0;
+  const lost = (route.dropped ?? 0) + dropped + all.length - route.errors.length;
+  if (lost > 0) route.dropped = lost;
+}
+
 export function plainError(source: string, message: string): RouteError {
   return { source, severity: 'error', message };
 }
 
 function errorOfRequest(request: FailedRequest, isPage: boolean): RouteError[] {
   const { method, url, status, failure, serverError, serverOutput, sentFrom, responseBody } = request;
-  const label = `${method} ${url} ${failure ?? status}`;
+  const label = [method, url, status, failure].filter(Boolean).join(' ');
   if (serverError) return [{ ...serverError, request: isPage ? undefined : label }];
   if (isPage && (status ?? 500) < 500) return [];
   if (isPage) return [plainError('network', responseBody ?? serverOutput?.lines.join(' | ') ?? label)];
@@ -46,7 +59,7 @@ export function errorsIn({ errors, failedRequests, notices }: Effects, status?: 
     ...failedRequests.flatMap((request) => errorOfRequest(request, request === page)),
     ...errors,
     ...notices.filter((text) => /crashed|was stopped|stopped a/.test(text)).map((text) => plainError('browser', text)),
-  ].slice(0, ERRORS_KEPT);
+  ];
 }
 
 /** A broken build belongs to the pages that it kept from loading, and not to the others. */

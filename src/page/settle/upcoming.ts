@@ -1,0 +1,23 @@
+import { now, startTimer } from '../natives.ts';
+
+const LOOK_EVERY_MS = 25;
+const MAX_TRACKED = 1000;
+
+/** What the app has set going and an action does not wait for: its longer timers, its polls and their requests. */
+export class Upcoming {
+  readonly #work = new Set<{ dueAt: number }>();
+
+  /** Gives the function that ends it. */
+  add(delayMs: number): () => void {
+    const work = { dueAt: now() + delayMs };
+    if (this.#work.size < MAX_TRACKED) this.#work.add(work);
+    return () => void this.#work.delete(work);
+  }
+
+  /** Resolves once nothing more is due within the limit. */
+  async passed(limitMs: number): Promise<void> {
+    const deadline = now() + limitMs;
+    while (now() < deadline && [...this.#work].some(({ dueAt }) => dueAt < deadline))
+      await new Promise((done) => startTimer(done, LOOK_EVERY_MS));
+  }
+}
