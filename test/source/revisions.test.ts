@@ -92,20 +92,22 @@ describe.each([
   test('among many folders, the mask knows an env file as soon as it is written', async () => {
     const { app, at, write } = await watchProject({ ...MANY_FOLDERS, '.gitignore': '.env\nlocal/\n', 'local/a/x': '' });
     const replace = () => (fs.renameSync(at('src'), at('old')), write({ 'src/part1/a.ts': '1' }));
-    const cases: [file: string, before?: () => unknown][] = [
+    const cases: [file: string, before?: () => unknown, after?: () => unknown][] = [
       ['src/part1/.env'],
       ['src/part1/.env'],
       ['src/part2/.env.local'],
+      ['src/part3/.env', undefined, () => app.use(Revisions).current()],
       ['src/new/deep/.env'],
       ['local/a/.env'],
       ['src/part1/.env', async () => (replace(), await app.redactor.quickMasker())],
     ];
-    for (const [n, [file, before]] of cases.entries()) {
+    for (const [n, [file, before, after]] of cases.entries()) {
       await restMask(app);
       await before?.();
       const secret = `q8Zr${n}mK2vT9xLp4w`;
       expect(app.redactor.masker().text(secret)).toBe(secret);
       write({ [file]: `API_SECRET=${secret}` });
+      if (after) await after();
       expect((await app.redactor.quickMasker()).text(secret), file).toBe('[REDACTED]');
     }
   });
