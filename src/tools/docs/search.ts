@@ -10,7 +10,6 @@ import type { Guide } from '../../workflows/docs/guides/guide.ts';
 import { Guides } from '../../workflows/docs/guides/guides.ts';
 import { REGISTRIES } from '../../workflows/docs/packages/dependencies.ts';
 import { PackageDocs } from '../../workflows/docs/packages/package-docs.ts';
-import { searchMdn } from '../../workflows/docs/web/mdn.ts';
 import { answerText, supportText } from './answer-text.ts';
 
 const words = z.string().trim().max(300).describe('A few words, or the name of an API');
@@ -49,7 +48,8 @@ export const searchMdnTool = defineTool({
   keywords: 'documentation reference mozilla compatibility baseline caniuse safari firefox dom property',
   input: search,
   shows: 'source',
-  run: (args, app, call) => searchMdn(app, questionOf(args, app), call),
+  run: async (args, app, call) =>
+    (await import('../../workflows/docs/web/mdn.ts')).searchMdn(app, questionOf(args, app), call),
   text({ problem, support, ...found }) {
     if (found.results.length > 0) return lines(problem, support.map(supportText), answerText(found));
     const described = support.map((feature) => lines(supportText(feature), indent(feature.description)));
