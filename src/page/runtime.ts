@@ -2,6 +2,7 @@ import hooks from 'virtual:hooks';
 import { ACTIONS, type PageCommands } from '../protocol/commands.ts';
 import type { CommandReply, CommandRequest, PageRuntime } from '../protocol/runtime.ts';
 import { captureConsole } from './capture/console.ts';
+import { captureCookies } from './capture/cookies.ts';
 import { captureExceptions } from './capture/exceptions.ts';
 import { Outbox } from './capture/outbox.ts';
 import { captureRequests } from './capture/requests.ts';
@@ -47,6 +48,7 @@ export function installRuntime(): void {
   captureConsole(outbox);
   captureExceptions(outbox);
   captureRequests(outbox, activity);
+  captureCookies(outbox);
   captureWorkers(outbox, activity);
   trackTimers(activity);
   makeDialogsInterruptible();

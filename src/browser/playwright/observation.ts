@@ -5,7 +5,6 @@ import { KeptTexts } from './kept-texts.ts';
 import { Navigation } from './navigation.ts';
 import { Network } from './network.ts';
 import { PageScript } from './page-script.ts';
-import { watchScriptCookies } from './refused-cookies.ts';
 import { Session } from './session.ts';
 import type { TargetInfo } from './target-session.ts';
 import { Watchdog } from './watchdog.ts';
@@ -51,7 +50,6 @@ export class Observation {
       cdp.send('Page.enable'),
       cdp.send('Log.enable'),
       this.workers.start(),
-      watchScriptCookies(this.session, () => this.navigation.url),
     ]));
   }
 
