@@ -80,7 +80,7 @@ export class Tabs {
   async resolveUrl(given: string, call: Call, tabName?: string): Promise<string> {
     const tab = this.find(tabName, call.caller);
     const here = tab?.url ? new URL(tab.url).origin : undefined;
-    const server = await this.app.use(DevServers).baseUrl(call.caller);
+    const server = await this.app.use(DevServers).baseUrl(call.caller, given);
     // A user's tab may reach the app through a proxy, and must stay behind it.
     const isUsers = tab !== undefined && isUserTabId(tab.name);
     return resolveUrl(given, isUsers ? (here ?? server) : (server ?? here));

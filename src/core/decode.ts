@@ -12,3 +12,8 @@ export function decodeText(bytes: Uint8Array, contentType = ''): string {
 export function isUtf16(bytes: Uint8Array, contentType = ''): boolean {
   return (getBOMEncoding(bytes) ?? declaredIn(contentType) ?? '').startsWith('utf-16');
 }
+
+/** For text that comes in pieces: decodes by the BOM among its first bytes, else as UTF-8. */
+export function decoderFor(start: Uint8Array): InstanceType<typeof TextDecoder> {
+  return new TextDecoder(getBOMEncoding(start) ?? 'utf-8');
+}

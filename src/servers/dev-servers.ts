@@ -14,6 +14,7 @@ import type { Scope } from '../project/project.ts';
 import { versionNotes } from '../project/version-range.ts';
 import { withPhpContainer } from './containers/php/dev-server.ts';
 import { assertLosesNothing } from './erasing-commands.ts';
+import { Pulse, silence } from './pulse.ts';
 import { Readiness, type NotReady } from './readiness.ts';
 import { pagesFirst, planServices, servesAssets } from './service-plans.ts';
 import { Service, serviceKey } from './service.ts';
@@ -33,6 +34,14 @@ export interface StartedService {
   origin: 'started' | 'running' | 'attached';
   /** Its answer to a first request. */
   status: number;
+  /** Set if it runs, and does not answer: what to tell of that. */
+  silence?: string;
+}
+
+interface Started {
+  services: StartedService[];
+  skipped: string[];
+  notes: string[];
 }
 
 interface Attempt {
@@ -50,6 +59,7 @@ const OUTPUT_LINES = 25;
 export class DevServers {
   private readonly services = new Map<string, Service>();
   private readonly starting = new Map<string, Promise<Service>>();
+  private readonly starts = new Set<Promise<unknown>>();
   /** The keys of each caller's services; the first of its latest start comes first. */
   private readonly used = new WeakMap<Caller, string[]>();
   private readonly toldNotes = new Set<string>();
@@ -57,10 +67,13 @@ export class DevServers {
   constructor(private readonly app: App) {}
 
   /** The first service is the one to open. */
-  async start(
-    request: StartRequest,
-    call: Call,
-  ): Promise<{ services: StartedService[]; skipped: string[]; notes: string[] }> {
+  start(request: StartRequest, call: Call): Promise<Started> {
+    const work = this.startAll(request, call).finally(() => this.starts.delete(work));
+    this.starts.add(work);
+    return work;
+  }
+
+  private async startAll(request: StartRequest, call: Call): Promise<Started> {
     await this.app.store.moveOutPrivateFiles();
     const onHost = await planServices(this.app, request);
     const planned = await Promise.all(onHost.map((plan) => withPhpContainer(this.app, plan, call)));
@@ -71,6 +84,7 @@ export class DevServers {
       servesAssets(plan) ? planned.length > 1 : index > 0 && servesPages;
     const plans = planned.filter((plan, index) => !isOptional(plan, index) || !lacksModules(plan));
     const skipped = planned.filter((plan) => !plans.includes(plan)).map(({ name }) => name);
+    this.remember(call.caller, plans);
     const before = new Set(this.live());
     const timeoutMs = request.timeoutMs ?? START_TIMEOUT_MS;
     const begin = (plan: ServicePlan): Promise<Service> => {
@@ -82,8 +96,7 @@ export class DevServers {
     await Promise.allSettled(early.values());
     const results = await Promise.allSettled(plans.map((plan) => early.get(plan) ?? begin(plan)));
     const services = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
-    this.remember(call.caller, services);
-    const started = services.map((service) => summary(service, before.has(service)));
+    const started = await Promise.all(services.map((service) => summary(service, before.has(service))));
     const failures = results.flatMap((result) => (result.status === 'rejected' ? [messageOf(result.reason)] : []));
     const packages = plans.flatMap((plan) => [plan, ...(plan.parts ?? [])]).map(({ pkg }) => pkg);
     const unsupported = await Promise.all(packages.map((pkg) => versionNotes(pkg)));
@@ -93,7 +106,7 @@ export class DevServers {
     throw new ToolError(
       lines(
         failures,
-        started.map(({ name, url, processId }) => `${name} is up at ${url} (${processId}).`),
+        started.map(({ name, url, processId, silence: told }) => told ?? `${name} is up at ${url} (${processId}).`),
         notes,
       ),
     );
@@ -125,16 +138,27 @@ export class DevServers {
     return plan?.parts?.[0]?.pkg ?? plan?.pkg;
   }
 
-  /** Those that this caller has started or asked for. */
-  liveFor(caller: Caller): Service[] {
-    const live = this.live();
-    return (this.used.get(caller) ?? []).flatMap((key) => live.filter(({ plan }) => serviceKey(plan) === key));
+  /** Those that this caller has started or asked for, whether they are up or still starting. */
+  runningFor(caller: Caller): Service[] {
+    return (this.used.get(caller) ?? [])
+      .flatMap((key) => this.services.get(key) ?? [])
+      .filter(({ job }) => !job.ending);
   }
 
-  /** The URL that paths are resolved against. A server that the user runs counts, if its lock file shows it. */
-  async baseUrl(caller: Caller): Promise<string | undefined> {
+  /** The names of those that have been launched and do not answer yet. */
+  stillStarting(): string[] {
+    return [...this.services.values()].flatMap(({ plan, ready, job }) => (ready || job.ending ? [] : plan.name));
+  }
+
+  /**
+   * The URL that paths are resolved against. A server that the user runs counts, if its lock file shows it. One that
+   * is starting is waited for, unless the address that was `given` is whole without it.
+   */
+  async baseUrl(caller: Caller, given = ''): Promise<string | undefined> {
+    const isDue = this.runningFor(caller).length === 0 || this.used.get(caller)?.some((key) => this.starting.has(key));
+    if (isDue && !/^\s*https?:/i.test(given)) await Promise.allSettled([...this.starts, ...this.starting.values()]);
     if (this.live().length === 0) await this.attachToRunning();
-    const own = this.liveFor(caller);
+    const own = this.runningFor(caller).filter(({ ready }) => ready);
     // Pages win over an API; among equals, the one asked for last.
     return (own.length > 0 ? own : this.live()).toSorted((a, b) => pagesFirst(a.plan, b.plan))[0]?.ready?.url;
   }
@@ -146,8 +170,8 @@ export class DevServers {
     await Promise.all(unknown.map(async (plan) => this.attachByLock(plan)));
   }
 
-  private remember(caller: Caller, services: Service[]): void {
-    const keys = services.map(({ plan }) => serviceKey(plan));
+  private remember(caller: Caller, plans: ServicePlan[]): void {
+    const keys = plans.map(serviceKey);
     this.used.set(caller, [...new Set([...keys, ...(this.used.get(caller) ?? [])])]);
   }
 
@@ -216,7 +240,10 @@ export class DevServers {
   }
 
   private async attach(plan: ServicePlan, url: string, pid: number): Promise<Service | undefined> {
-    const reply = await askServer(url, { timeoutMs: ATTACH_TIMEOUT_MS, maxBytes: 0, headers: { accept: 'text/html' } });
+    // One that hangs is attached to all the same, so that this is told and no second copy is started.
+    const reply = (await new Pulse([url]).silentUrl())
+      ? { status: 0 }
+      : await askServer(url, { timeoutMs: ATTACH_TIMEOUT_MS, maxBytes: 0, headers: { accept: 'text/html' } });
     if (!reply) return undefined;
     const finish = (): void => job.finish({ exitCode: null });
     const job: Job = this.app.runner.track({ label: `the user's ${plan.name} (pid ${pid})`, halt: finish });
@@ -252,8 +279,18 @@ export class DevServers {
   }
 }
 
-function summary({ plan, job, ready, attached }: Service, wasRunning: boolean): StartedService {
+async function summary(service: Service, wasRunning: boolean): Promise<StartedService> {
+  const { plan, job, ready, attached } = service;
   const { url = '', status = 0, otherUrls = [] } = ready ?? {};
   const origin = attached ? 'attached' : wasRunning ? 'running' : 'started';
-  return { name: plan.name, processId: job.id, url, otherUrls, origin, status };
+  const silent = origin === 'started' ? undefined : await service.pulse?.silentUrl();
+  return {
+    name: plan.name,
+    processId: job.id,
+    url,
+    otherUrls,
+    origin,
+    status,
+    silence: silent && silence(service, silent).message,
+  };
 }

@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync, type Stats } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { App } from '../core/app.ts';
+import { decoderFor } from '../core/decode.ts';
 import { ToolError } from '../core/errors.ts';
 import { statOf } from '../core/files.ts';
 import { Registry } from '../core/registry.ts';
@@ -15,7 +16,9 @@ import { Frameworks } from '../project/framework.ts';
 import { Project } from '../project/project.ts';
 
 const POLL_MS = 200;
-const MAX_READ_BYTES = 1024 * 1024;
+const PIECE_BYTES = 1024 * 1024;
+/** A file that appears with more than this in it has been moved there, and is mostly old. */
+const NEW_FILE_BYTES = 32 * PIECE_BYTES;
 const HISTORY_BYTES = 64 * 1024;
 const HISTORIC_ERRORS = 3;
 const MARK_BYTES = 64;
@@ -35,6 +38,7 @@ class FileTail {
   private last?: Pick<Stats, 'ino' | 'size' | 'mtimeMs'>;
   /** The bytes before the end as last seen. If they differ now, the file was emptied and has grown again. */
   private mark: Buffer = Buffer.alloc(0);
+  private decoder = decoderFor(this.mark);
 
   /** `isAllowed` is asked at every change, because a rotation can put a link in the file's place. */
   constructor(
@@ -42,20 +46,31 @@ class FileTail {
     private readonly isAllowed: (file: string) => boolean,
   ) {}
 
-  read(mostBytes = MAX_READ_BYTES): Buffer | undefined {
+  /** All that it has grown by, or the last `mostBytes` of a file that is new to us. */
+  read(take: (text: string) => void, mostBytes = NEW_FILE_BYTES): void {
     const now = statOf(this.file);
     const { last } = this;
     const isUnchanged = now && last && now.ino === last.ino && now.size === last.size && now.mtimeMs === last.mtimeMs;
-    if (!now?.isFile() || isUnchanged || !this.isAllowed(this.file)) return undefined;
+    // One byte may be half a BOM.
+    if (!now?.isFile() || now.size === 1 || isUnchanged || !this.isAllowed(this.file)) return;
     try {
       const hasGrown =
-        last?.ino === now.ino && readRange(this.file, last.size - this.mark.length, last.size).equals(this.mark);
-      const added = readRange(this.file, Math.max(hasGrown ? last.size : 0, now.size - mostBytes), now.size);
+        last?.ino === now.ino &&
+        last.size > 0 &&
+        readRange(this.file, last.size - this.mark.length, last.size).equals(this.mark);
+      let start = hasGrown ? last.size : Math.max(0, now.size - mostBytes);
+      if (!hasGrown) {
+        this.decoder = decoderFor(readRange(this.file, 0, MARK_BYTES));
+        if (this.decoder.encoding !== 'utf-8') start -= start % 2;
+      }
       this.mark = readRange(this.file, Math.max(0, now.size - MARK_BYTES), now.size);
       this.last = now;
-      return added;
+      for (; start < now.size; start += PIECE_BYTES)
+        take(
+          this.decoder.decode(readRange(this.file, start, Math.min(now.size, start + PIECE_BYTES)), { stream: true }),
+        );
     } catch {
-      return undefined;
+      // It was rotated away meanwhile. The next look finds its successor.
     }
   }
 }
@@ -63,13 +78,12 @@ class FileTail {
 /** Feeds files into a job's output until it ends, from where they end now. Gives the function that polls them. */
 export function followFiles(job: Job, files: () => string[], isAllowed: (file: string) => boolean): () => void {
   const tails = new Map(files().map((file) => [file, new FileTail(file, isAllowed)]));
-  for (const tail of tails.values()) tail.read(0);
+  for (const tail of tails.values()) tail.read(() => {}, 0);
   const poll = (): void => {
     for (const file of job.ending ? [] : files()) {
       const tail = tails.get(file) ?? new FileTail(file, isAllowed);
       tails.set(file, tail);
-      const added = tail.read();
-      if (added) job.output.write('stderr', added);
+      tail.read((text) => job.output.write('stderr', text));
     }
   };
   const timer = setInterval(poll, POLL_MS).unref();
@@ -110,7 +124,7 @@ export class AttachedLogs {
     this.jobs.add(file, job);
     void job.ended.then(() => this.jobs.forget(file));
     const isAllowed = (candidate: string): boolean => !this.refusal(candidate);
-    job.output.write('stderr', new FileTail(file, isAllowed).read(HISTORY_BYTES) ?? '');
+    new FileTail(file, isAllowed).read((text) => job.output.write('stderr', text), HISTORY_BYTES);
     job.output.end();
 
     const source = { name: path.basename(file), base: this.app.use(Project).owning(inWorkspace ?? '.').dir };

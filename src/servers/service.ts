@@ -20,6 +20,7 @@ import type { Package } from '../project/package.ts';
 import { Project } from '../project/project.ts';
 import { Revisions, type Edits } from '../source/revisions/revisions.ts';
 import { followFiles } from './log-files.ts';
+import { Pulse, silence } from './pulse.ts';
 import type { Ready } from './readiness.ts';
 
 const WATCHER = /\b(?:nodemon|watch|node-dev|ts-node-dev|tsnd|runserver)\b|--hot\b| -w\b/;
@@ -36,6 +37,7 @@ export class Service implements Observer {
   readonly stage = 'build';
   /** Set once it answers. */
   ready?: Ready;
+  pulse?: Pulse;
   private readonly timeline: Timeline;
   private readonly log?: LogObserver;
   private readonly checks = new Queue();
@@ -97,6 +99,7 @@ export class Service implements Observer {
 
   goLive(ready: Ready): void {
     this.ready = ready;
+    this.pulse = new Pulse([ready.url, ...ready.otherUrls]);
     const pkg = this.servedPackage(ready);
     this.app.use(SourceLocator).addOrigin(ready.url, pkg.dir);
     const stacks = this.plan.stacks.length > 0 ? this.plan.stacks : pkg.frameworks;
@@ -136,6 +139,10 @@ export class Service implements Observer {
   async catchUp(thorough: boolean): Promise<void> {
     this.app.runner.find(this.job.id);
     if (thorough || this.lastFatal > 0) await this.followRestart(thorough);
+    // An action does not knock, which would cost it time and put a line in some servers' logs.
+    const silent = thorough || this.pulse?.isSilent ? await this.pulse?.silentUrl() : undefined;
+    this.timeline.setBuildErrors(`${this.buildKey} pulse`, this.plan.name, silent ? [silence(this, silent)] : []);
+    if (silent) return;
     if (thorough || this.isBuildKnown) await this.checkBuild(thorough);
   }
 
@@ -219,7 +226,9 @@ export class Service implements Observer {
   }
 
   private async reportEnd(): Promise<void> {
-    this.timeline.forget(({ triggers }) => triggers.some(({ key }) => key === this.buildKey));
+    this.timeline.forget(({ triggers }) =>
+      triggers.some(({ key }) => key === this.buildKey || key === `${this.buildKey} pulse`),
+    );
     if (this.job.ending?.reason || this.attached) return;
     await this.log?.catchUp();
     const lastWords = this.lastFatal > 0 ? '' : ` Its last output: ${oneLine(this.job.output.tail(2), 200) || 'none'}`;

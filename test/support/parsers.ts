@@ -32,6 +32,8 @@ in APPPATH/Views/a.php on line 3.
 Traceback (most recent call last):
   File "/srv/shop/views.py", line 7, in index
 KeyError: 'zip'
+{"message":"a","context":{"exception":{"class":"A","message":"a","file":"/srv/A.php:9","trace":["/srv/B.php:2"]}},"level_name":"ERROR"}
+{"level":"error","msg":"a","stacktrace":"/srv/a.go:1"}
 GET /orders 200 in 12ms
 `;
 

@@ -53,7 +53,7 @@ export class UserTabs {
   async claim(wanted: Wanted, call: Call): Promise<{ tab: Tab; opened?: string }> {
     const { caller } = call;
     const { tabId, match = '' } = wanted;
-    const server = await this.app.use(DevServers).baseUrl(caller);
+    const server = await this.app.use(DevServers).baseUrl(caller, wanted.url);
     const url = wanted.url === undefined ? undefined : resolveUrl(wanted.url, server);
     const isWanted = (tab: ListedTab): boolean =>
       tab.tabId === (tabId ?? tab.tabId) && `${tab.url} ${tab.title}`.toLowerCase().includes(match.toLowerCase());

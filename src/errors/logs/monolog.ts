@@ -1,10 +1,12 @@
-import type { Frame } from '../../core/frame.ts';
+import { frameAt, type Frame } from '../../core/frame.ts';
+import { isObject, stringEntries, strings } from '../../core/json.ts';
 import { serverError, skipWhile, type LogFormat, type LoggedError } from '../../project/abilities/log-format.ts';
 import { shortName } from '../../source/syntax/php-source.ts';
 import { phpFrames } from '../frames/php.ts';
 import { endOfTrace } from './end-of-trace.ts';
+import { hasErrorLevel, jsonEntry } from './json.ts';
 
-// `[time] channel.ERROR: message {"exception":"[object] (Class(code: 0): … at file:1)`
+// `[time] channel.ERROR: message {"exception":"[object] (Class(code: 0): … at file:1)`, or a line of JSON.
 
 const HEADER = /^\[\d{4}-\d\d-\d\d[T ][^\]]{5,30}\] [\w.-]+\.([A-Z]+): (.*)$/;
 const ERROR_LEVEL = /^(?:ERROR|CRITICAL|ALERT|EMERGENCY)$/;
@@ -31,11 +33,22 @@ function thrownIn(entry: string): Thrown[] {
   });
 }
 
+/** An exception as the JSON formatters write it. It has a `trace` only if they are asked for one. */
+function thrownAs(exception: unknown): Thrown[] {
+  const { class: className, message = '', file = '' } = stringEntries(exception);
+  if (!isObject(exception) || !className) return [];
+  const frames = phpFrames(strings(exception.trace), frameAt(file));
+  return [{ className, message, frames }, ...thrownAs(exception.previous)];
+}
+
 /** An entry with its exception and that one's causes. Below the level of an error, it has no message. */
 export function monologRecord(
   lines: readonly string[],
   index: number,
 ): { next: number; message?: string; chain: Thrown[] } | undefined {
+  const entry = lines[index]?.includes('"class"') ? jsonEntry(lines[index]) : undefined;
+  const chain = entry && isObject(entry.context) && hasErrorLevel(entry) ? thrownAs(entry.context.exception) : [];
+  if (chain[0]) return { next: index + 1, message: chain[0].message, chain };
   const [, level, first = ''] = HEADER.exec(lines[index] ?? '') ?? [];
   if (!level) return undefined;
   const isOwn = (line: string): boolean => !HEADER.test(line) && line !== '[stacktrace]';

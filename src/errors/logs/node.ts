@@ -1,11 +1,14 @@
 import { frameAt, type Frame } from '../../core/frame.ts';
-import { isObject, stringEntries, tryParseJson } from '../../core/json.ts';
 import { skipWhile, type LogFormat, type LoggedError } from '../../project/abilities/log-format.ts';
 import { parseFrame, parseStack } from '../frames/javascript.ts';
 import { isServed } from '../source-maps/source-paths.ts';
 
 const ERROR_NAME = /\b(?:[A-Z]\w{0,60})?(?:Error|Exception)(?: \[\w+\])?(?::|$)/;
-const LONGEST_MESSAGE = 20;
+/** Begins an error of its own, perhaps after a mark, a tag or a time. */
+const NEXT_ERROR = /^\w*Error\b|^ ?(?:(?:\[[^\]]{1,40}\]|[^\sa-z]{1,30}) ){1,3}\w*Error:/;
+const LONGEST_MESSAGE = { prose: 20, data: 500 };
+/** Windows PowerShell puts its own position after the first line that a program writes to stderr. */
+const SHELL_POSITION = /\nAt .{1,300} char:\d+\n[^]{0,2000}?NativeCommandError/;
 
 const isFrameLine = (line: string): boolean => /^\s+at \S/.test(line);
 /** Some servers print the code around the first frame below the stack. */
@@ -24,10 +27,15 @@ function errorFrom(message: string[], stack: Frame[]): LoggedError | undefined {
   // A stack from the browser, which the dev server only passed on.
   if (stack.some(({ location }) => isServed(location))) return undefined;
   const { frames, text } = framesInMessage(message);
-  const own = message.filter((line) => line.trim() && !/^(?:Require stack:|- )/.test(line));
+  const own = message
+    .slice(
+      0,
+      skipWhile(message, 0, (line) => line !== 'Require stack:', message.length),
+    )
+    .filter((line) => line.trim());
   return {
     source: text ? 'build' : 'server',
-    message: text ?? own.join('\n'),
+    message: text ?? own.join('\n').replace(SHELL_POSITION, ''),
     frames: [...frames, ...stack],
     fatal: !!text,
   };
@@ -38,8 +46,14 @@ const stackTrace: LogFormat = (lines, index) => {
   const first = lines[index] ?? '';
   if (!first.trim() || isFrameLine(first)) return undefined;
   const isNamed = ERROR_NAME.test(first);
-  const continues = (line: string): boolean => isNamed && !isFrameLine(line) && !/^\w*Error\b/.test(line);
-  const start = skipWhile(lines, index + 1, continues, LONGEST_MESSAGE);
+  const continues = (line: string): boolean => isNamed && !isFrameLine(line) && !NEXT_ERROR.test(line);
+  const isData = (line: string): boolean => continues(line) && /^(?:\s|[\]}]|$)/.test(line);
+  const start = skipWhile(
+    lines,
+    skipWhile(lines, index + 1, continues, LONGEST_MESSAGE.prose),
+    isData,
+    LONGEST_MESSAGE.data,
+  );
   if (!isFrameLine(lines[start] ?? '')) return undefined;
   const end = skipWhile(lines, skipWhile(lines, start, isFrameLine), isCodeLine);
   // Properties and causes follow in braces, with stacks of their own.
@@ -74,13 +88,16 @@ const uncaught: LogFormat = (lines, index) => {
   return { ...reading, error: { ...reading.error, frames, source: 'build', fatal: true } };
 };
 
-/** A line from pino, winston or bunyan that carries a stack. */
-const jsonLine: LogFormat = (lines, index) => {
-  const line = lines[index] ?? '';
-  const entry = line.startsWith('{') && line.includes('"stack"') ? tryParseJson(line) : undefined;
-  if (!isObject(entry)) return undefined;
-  const stack = [entry.err, entry.error, entry].map((holder) => stringEntries(holder).stack).find(Boolean);
-  return { next: index + 1, error: stack ? errorFrom(stack.split('\n', 1), parseStack(stack)) : undefined };
-};
+/** The `stack` of an error object. */
+export function errorInStack(stack: string): LoggedError | undefined {
+  const rows = stack.split('\n');
+  return errorFrom(
+    rows.slice(
+      0,
+      skipWhile(rows, 0, (row) => !isFrameLine(row)),
+    ),
+    parseStack(stack),
+  );
+}
 
-export const nodeLogFormats: LogFormat[] = [jsonLine, uncaught, stackTrace];
+export const nodeLogFormats: LogFormat[] = [uncaught, stackTrace];

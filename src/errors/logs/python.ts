@@ -25,8 +25,12 @@ function tracebackAt(lines: readonly string[], index: number): Traceback | undef
   const end = skipWhile(lines, index, (line) => line.startsWith(' '), TRACE_LINES);
   const [, name, text = ''] = EXCEPTION.exec(lines[end] ?? '') ?? [];
   if (!name) return undefined;
+  // Where a message ends is not marked, but one that introduces a list has more.
+  const isListed = (line: string): boolean => /^(?:\s+\S|[-*] )/.test(line) && !isTracebackFrame(line);
+  const next = text.trimEnd().endsWith(':') ? skipWhile(lines, end + 1, isListed, MESSAGE_LINES) : end + 1;
+  const message = [name + text, ...lines.slice(end + 1, next)].join('\n');
   const own = lines.slice(index, end).filter(isTracebackFrame);
-  return { message: name + text, frames: own.flatMap((line) => pythonFrame(line) ?? []).toReversed(), next: end + 1 };
+  return { message, frames: own.flatMap((line) => pythonFrame(line) ?? []).toReversed(), next };
 }
 
 /** A traceback and those that it caused, the last first: that is what went unhandled. */

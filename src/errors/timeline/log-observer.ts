@@ -8,7 +8,7 @@ import { Queue } from '../../core/waiting.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import type { LoggedError } from '../../project/abilities/log-format.ts';
 import { Frameworks } from '../../project/framework.ts';
-import { readErrors } from '../logs/read-errors.ts';
+import { LogStream, mostTelling, type Found } from '../logs/log-stream.ts';
 import { Messages } from '../messages.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
 import { Timeline, type Observer, type Report } from './timeline.ts';
@@ -26,9 +26,9 @@ export interface LogSource {
 
 const QUIET_MS = 25;
 const LONGEST_BURST_MS = 250;
-/** In a flood, what comes after this many lines of a burst is not searched for errors. */
 const BURST_LINES = 4000;
-const ERRORS_PER_BURST = 20;
+/** Tracing an error costs far more than finding it. */
+const MOST_UNTRACED = 60;
 
 export async function diagnosticOf(app: App, error: LoggedError, base: WorkspacePath): Promise<Diagnostic> {
   const trace = await app.use(SourceLocator).trace(error.frames, base);
@@ -51,10 +51,9 @@ function withImportLine(app: App, error: Diagnostic): Diagnostic {
 export class LogObserver implements Observer {
   readonly stage = 'log';
   /** The streams are read apart, so that a line on one cannot break up a stack trace on the other. */
-  private readonly bursts = {
-    stdout: [] as { text: string; time: number }[],
-    stderr: [] as { text: string; time: number }[],
-  };
+  private readonly streams = { stdout: new LogStream(), stderr: new LogStream() };
+  private untraced: Found[] = [];
+  private readonly placed = new WeakSet<Found>();
   private readonly mapping = new Queue();
   private timer?: NodeJS.Timeout;
   private burstBegan = 0;
@@ -83,10 +82,8 @@ export class LogObserver implements Observer {
   }
 
   private collect({ stream, text, time }: OutputChunk): void {
-    const burst = this.bursts[stream];
-    if (burst.length < BURST_LINES) {
-      for (const line of text.slice(0, -1).split('\n', BURST_LINES)) burst.push({ text: line, time });
-    }
+    this.streams[stream].add(text, time);
+    if (this.streams[stream].unread >= BURST_LINES) return void this.flush();
     if (!this.timer) {
       this.burstBegan = time;
       this.timer = setTimeout(() => void this.flush(), QUIET_MS).unref();
@@ -103,24 +100,25 @@ export class LogObserver implements Observer {
   private flush(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const found = Object.values(this.bursts).flatMap((burst) => {
-      const lines = burst.splice(0);
-      const errors = readErrors(
-        lines.map(({ text }) => text),
-        this.app.use(Frameworks).all,
-      )
-        .filter((error) => this.isNews(error))
-        .slice(0, ERRORS_PER_BURST);
-      return errors.map((error) => ({ error, time: lines[error.index]?.time }));
-    });
+    const { all } = this.app.use(Frameworks);
+    const found = Object.values(this.streams).flatMap((stream) => stream.read(all));
+    const { kept } = mostTelling([...this.untraced, ...found.filter(({ error }) => this.isNews(error))], MOST_UNTRACED);
+    this.untraced = kept;
     return this.mapping.run(async () => {
-      for (const { error, time } of found) {
-        const diagnostic = await diagnosticOf(this.app, error, this.source.base);
-        const timeline = this.app.use(Timeline);
-        if (error.source === 'build' && !error.fatal && timeline.suspect(diagnostic)) continue;
-        const report = this.source.review ? this.source.review(diagnostic, error) : {};
-        if (report) timeline.report(diagnostic, { service: this.source.name, time, ...report });
-      }
+      for (const each of this.untraced.splice(0)) await this.report(each);
     });
+  }
+
+  private async report(found: Found): Promise<void> {
+    const { error, time, count, begun } = found;
+    // The rest of a stack is news only if its beginning gave no place.
+    if (begun && this.placed.has(begun)) return void this.placed.add(found);
+    const diagnostic = await diagnosticOf(this.app, error, this.source.base);
+    if (diagnostic.file) this.placed.add(found);
+    else if (begun) return;
+    const timeline = this.app.use(Timeline);
+    if (error.source === 'build' && !error.fatal && timeline.suspect(diagnostic)) return;
+    const report = this.source.review ? this.source.review(diagnostic, error) : {};
+    if (report) timeline.report(diagnostic, { service: this.source.name, time, count, ...report });
   }
 }

@@ -37,9 +37,10 @@ function importsIn(code: string, url: string, kinds: FileKinds): string[] {
   const body = code.replace(/\n\/\/# sourceMappingURL=.*/, '').replace(/^\s*(?:\/\/|\/?\*).*/gm, '');
   const urls = [...body.matchAll(IMPORT)].map(([, specifier = '']) => new URL(specifier, url));
   for (const each of urls) each.search = each.search.replace(/(?<=[?&])t=\d+&?/, '').replace(/[?&]$/, '');
-  const isOwn = ({ origin, pathname }: URL): boolean =>
+  const isOwn = ({ origin, pathname, search }: URL): boolean =>
     origin === new URL(url).origin &&
-    kinds.is(pathname, ...BUNDLED) &&
+    // Vite marks so the import of any other file, which a plugin may compile.
+    (kinds.is(pathname, ...BUNDLED) || search === '?import') &&
     !isLibrary(pathname) &&
     !OWN_MODULES.test(pathname);
   return urls.filter(isOwn).map(({ href }) => href);
@@ -80,7 +81,9 @@ export class ViteBuildCheck implements BuildCheck {
     const blamed = suspects.flatMap(({ file = '\0' }) => this.app.workspace.find(file)?.absolute ?? []);
     const isKnown = (file: string): boolean => [...this.modules.values()].some((module) => module.file === file);
     for (const file of [...blamed, ...edits.map((name) => path.join(pkg.dir.absolute, name))]) {
-      if (pkg.workspace.kinds.is(file, ...BUNDLED) && !isKnown(file)) this.extraRoots.add(this.urlOf(file));
+      if (isKnown(file)) continue;
+      if (pkg.workspace.kinds.is(file, ...BUNDLED)) this.extraRoots.add(this.urlOf(file));
+      else if (blamed.includes(file) && !file.endsWith('.html')) this.extraRoots.add(`${this.urlOf(file)}?import`);
     }
 
     const reached = new Map<string, Module>();
@@ -129,7 +132,8 @@ export class ViteBuildCheck implements BuildCheck {
       const age = Date.now() - changedAt;
       const reply = await askServer(url, { timeoutMs: REQUEST_TIMEOUT_MS, headers });
       if (reply?.status !== 200 || !this.modules.has(url)) return reply;
-      const isCurrent = isCompiledFrom(reply.body, file);
+      // The map of what a plugin made of another kind of file need not hold that file.
+      const isCurrent = url.endsWith('?import') ? undefined : isCompiledFrom(reply.body, file);
       if (isCurrent || age < 0 || age > (isCurrent === false ? WATCHER_LAG_MS.verifiable : WATCHER_LAG_MS.blind))
         return reply;
     }

@@ -1,5 +1,7 @@
 import { frameAt, type Frame } from '../../core/frame.ts';
-import { skipWhile, type LogFormat, type LoggedError } from '../../project/abilities/log-format.ts';
+import { parseStack } from '../../errors/frames/javascript.ts';
+import { statementAt } from '../../errors/logs/statement.ts';
+import { serverError, skipWhile, type LogFormat, type LoggedError } from '../../project/abilities/log-format.ts';
 
 /** How each of Vite's compilers writes the place into its message. */
 const PLACES = [
@@ -17,30 +19,46 @@ function placeInMessage(message: string): Frame | undefined {
 
 /** A compiler's report, cut down to its sentence and its place. `reported` is where Vite says it happened. */
 export function viteBuildError(report: string, reported: Frame | undefined): LoggedError {
-  const sentence =
-    report.split('\n').find((line) => line.trim() && !/^(?:Transform|Build) failed with/.test(line)) ?? report;
+  const rows = report.split('\n');
+  const start = Math.max(
+    0,
+    rows.findIndex((line) => line.trim() && !/^(?:Transform|Build) failed with/.test(line)),
+  );
+  const inMessage = placeInMessage(report);
+  // A compiler goes on to draw the code. A plugin's message may have any number of lines.
+  const sentence = inMessage ? (rows[start] ?? '') : statementAt(rows, start);
   const message = sentence
     .replace(/^.*?: ERROR: |^\[[A-Z_]+\] (?:Error: )?/, '')
-    .replace(/(?:^|(?<= ))(?:\/|[A-Z]:)[^:]+(?::\d+:\d+)?: |^(?:\/|[A-Z]:)[^:]+:\d+:\d+ | \(\d+:\d+\)$/g, '');
-  const inMessage = placeInMessage(report);
+    .replace(/(?:^|(?<= ))(?:\/|[A-Z]:)[^:\n]+(?::\d+:\d+)?: |^(?:\/|[A-Z]:)[^:\n]+:\d+:\d+ | \(\d+:\d+\)$/gm, '');
   return { source: 'build', message, frames: [inMessage, reported].flatMap((frame) => frame ?? []).slice(0, 1) };
 }
+
+const LONGEST_REPORT = 200;
 
 const isViteLine = (line: string): boolean => line.includes('[vite] ');
 const isFrameLine = (line: string): boolean => /^\s+at /.test(line);
 
 const transformError: LogFormat = (lines, index) => {
-  const first = /(?:\[vite\] (?:\(\w+\) )?|ERROR +)(?:Internal server|Pre-transform) error: (.*)/.exec(
+  const first = /(?:\[vite\] (?:\(\w+\) )?|ERROR +)(?:Internal server|Pre-transform) error:(.*)/.exec(
     lines[index] ?? '',
   )?.[1];
   if (first === undefined) return undefined;
-  const end = skipWhile(lines, index + 1, (line) => !isViteLine(line) && !isFrameLine(line), 40);
-  const body = lines.slice(index + 1, end);
-  const file = body.map((line) => /^ {2}File: (.+)/.exec(line)?.[1]).find(Boolean);
-  // Without a plugin or a file it is the app's own code that threw, in server-side rendering.
-  if (!file && !first.startsWith('Failed to')) return undefined;
-  const reported = file ? (frameAt(file) ?? { location: file }) : undefined;
-  return { next: skipWhile(lines, end, isFrameLine), error: viteBuildError([first, ...body].join('\n'), reported) };
+  const isReport = (line: string): boolean => !isViteLine(line) && !isFrameLine(line);
+  const isDetail = (line: string): boolean => /^ {2}(?:Plugin|File): /.test(line);
+  const said = skipWhile(lines, index + 1, (line) => isReport(line) && !isDetail(line), LONGEST_REPORT);
+  // With no details and no stack, nothing marks the end of the message.
+  const isClosed = isDetail(lines[said] ?? '') || isFrameLine(lines[said] ?? '');
+  const end = skipWhile(lines, isClosed ? said : index + 1, (line) => isReport(line) && /^(?:\s|$)/.test(line));
+  const next = skipWhile(lines, end, isFrameLine);
+  const report = [first, ...lines.slice(index + 1, isClosed ? said : end)].join('\n').trim();
+  const file = lines
+    .slice(said, end)
+    .map((line) => /^ {2}File: ((?:\/|[A-Z]:).+)/.exec(line)?.[1])
+    .find(Boolean);
+  // Without a file, a plugin failed on a virtual module, or the app's own code threw in server-side rendering.
+  if (!file && !report.startsWith('Failed to') && !placeInMessage(report))
+    return { next, error: serverError(report, parseStack(lines.slice(end, next).join('\n'))) };
+  return { next, error: viteBuildError(report, file ? (frameAt(file) ?? { location: file }) : undefined) };
 };
 
 const proxyError: LogFormat = (lines, index) => {

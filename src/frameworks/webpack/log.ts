@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { frameAt, type Frame } from '../../core/frame.ts';
+import { statementAt } from '../../errors/logs/statement.ts';
 import { skipWhile, type LogFormat, type LoggedError } from '../../project/abilities/log-format.ts';
 
 /** The browser's console repeats it under the dev server's name. A position here may be one in compiled code. */
@@ -25,7 +26,9 @@ export function webpackBuildError(report: string): LoggedError | undefined {
   const [head = '', ...body] = stripVTControlCharacters(report).trim().split('\n');
   const [, location] = HEAD.exec(head) ?? [];
   if (location === '[eslint]') return lintError(body);
-  const sentence = body.map((text) => text.trim()).find((text) => !SAYS_NOTHING.test(text));
+  const start = body.findIndex((text) => !SAYS_NOTHING.test(text.trim()));
+  const first = body[start]?.trim();
+  const sentence = first?.endsWith(':') ? statementAt(body, start) : first;
   if (!location || !sentence) return undefined;
   const [line] = (PLACE.exec(sentence) ?? []).slice(1).filter(Boolean);
   const frame: Frame = frameAt(location) ?? { location, line: Number(line) || undefined };

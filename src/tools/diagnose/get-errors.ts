@@ -30,30 +30,38 @@ function withoutExplained(errors: CurrentError[]): CurrentError[] {
   return errors.filter((error) => !causeOf(error, errors));
 }
 
+/** Many errors from one line must not push another line's out of the reply. */
+function eachPlaceFirst(errors: CurrentError[]): CurrentError[] {
+  const places = errors.map(placeText);
+  const first = errors.filter((error, index) => places.indexOf(placeText(error)) === index);
+  return errors.length > SHOWN_IN_FULL ? [...new Set([...first, ...errors])] : errors;
+}
+
 function briefText({ state, source, file, line, message }: CurrentError): string {
   return [`${state} ${source}:`, placeText({ file, line }), clip(message, 100)].filter(Boolean).join(' ');
 }
 
-function verdict(current: CurrentError[], observed: string[]): string {
+function verdict(current: CurrentError[], observed: string[], starting: string[]): string {
   if (current.some(({ source }) => source === 'build')) return `BUILD BROKEN, ${counted(current.length, 'error')}`;
   if (current.length > 0) return counted(current.length, 'error');
+  if (starting.length > 0) return `No errors so far, but still starting: ${listed(starting)}`;
   return observed.length > 0
     ? 'No current errors'
     : 'Nothing is being observed. Use start_dev_server, attach_log or browser_navigate first';
 }
 
-function surveyText({ errors, observed, cursor }: ErrorSurvey): string {
+function surveyText({ errors, observed, cursor, starting }: ErrorSurvey & { starting: string[] }): string {
   const current = withoutExplained(errors.filter(isCurrent));
   const past = withoutExplained(errors.filter((error) => !isCurrent(error)));
   // A broken build is what to fix next, so the rest get a line each until then.
   const ofBuild = current.filter(({ source }) => source === 'build');
-  const inFull = ofBuild.length > 0 ? ofBuild : current;
+  const inFull = eachPlaceFirst(ofBuild.length > 0 ? ofBuild : current);
   const others = [...current.filter((error) => !inFull.includes(error)), ...past];
   const inBrief = others.slice(0, SHOWN_IN_A_LINE);
   const unshown = Math.max(0, inFull.length - SHOWN_IN_FULL) + others.length - inBrief.length;
   const noBrowser = observed.some((label) => label.startsWith('tab ')) ? '' : '; no page is open';
   return lines(
-    verdict(current, observed),
+    verdict(current, observed, starting),
     inFull.slice(0, SHOWN_IN_FULL).map((error) => currentText(error, errors.filter(isCurrent))),
     inBrief.map(briefText),
     unshown > 0 && `and ${unshown} more; ${ofBuild.length > 0 ? 'fix the build first' : 'narrow with since'}`,
@@ -71,7 +79,8 @@ export const getErrors = defineTool({
   input: { since },
   async run({ since: from }, app, call) {
     await app.use(DevServers).attachToRunning();
-    return app.use(CurrentErrors).survey(call.caller, from);
+    const starting = app.use(DevServers).stillStarting();
+    return { ...(await app.use(CurrentErrors).survey(call.caller, from)), starting };
   },
   text: surveyText,
 });

@@ -21,7 +21,8 @@ const ORIGINS: Record<StartedService['origin'], string> = {
   attached: 'run by the user (attached; its output is not seen without attach_log)',
 };
 
-function serviceLine({ name, url, otherUrls, processId, origin, status }: StartedService): string {
+function serviceLine({ name, url, otherUrls, processId, origin, status, silence }: StartedService): string {
+  if (silence) return silence;
   const errors = status >= 500 && origin !== 'running' ? `, with errors: / answers ${status}` : '';
   return `${name} ${ORIGINS[origin]} at ${[url, ...otherUrls].join(' and ')} (${processId})${errors}`;
 }
@@ -60,7 +61,7 @@ export const startDevServer = defineTool({
 async function stop(app: App, call: Call, processId: string | undefined, force = false): Promise<Stopped> {
   const servers = app.use(DevServers);
   const jobs =
-    processId === undefined ? servers.liveFor(call.caller).map(({ job }) => job) : [app.runner.job(processId)];
+    processId === undefined ? servers.runningFor(call.caller).map(({ job }) => job) : [app.runner.job(processId)];
   const stopped = jobs.map(async (job) => {
     const outcome = job.ending ? 'already ended' : servers.serviceOf(job)?.attached ? 'detached' : 'stopped';
     await job.stop({ force });

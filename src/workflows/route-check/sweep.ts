@@ -57,7 +57,8 @@ export async function sweepRoutes(app: App, request: SweepRequest, call: Call): 
   const own = request.tab
     ? tabs.get(request.tab, call.caller)
     : tabs.list(call.caller).find(({ name }) => name === 'main' && !call.caller.sessionless);
-  const server = (await app.use(DevServers).baseUrl(call.caller)) ?? (own?.url ? new URL(own.url).origin : undefined);
+  const server =
+    (await app.use(DevServers).baseUrl(call.caller, request.url)) ?? (own?.url ? new URL(own.url).origin : undefined);
   if (!server && !request.url) throw new ToolError('No dev server is running. Call start_dev_server, or give url.');
   const base = (request.url ? resolveUrl(request.url, server) : (server ?? '')).replace(/[?#].*/s, '');
   const paths = request.paths?.length ? request.paths : undefined;
