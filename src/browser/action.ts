@@ -1,9 +1,8 @@
 import type { Call } from '../core/call.ts';
 import type { Diagnostic } from '../core/diagnostic.ts';
 import { ToolError } from '../core/errors.ts';
-import { distinctCauses } from '../errors/timeline/causes.ts';
+import { distinctCauses, isSameCause } from '../errors/timeline/causes.ts';
 import { standingBuildErrors } from '../errors/timeline/current-errors.ts';
-import type { Trigger } from '../errors/timeline/problem.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
 import { DevServers } from '../servers/dev-servers.ts';
 import type { DialogAnswer, PageDriver } from './driver.ts';
@@ -33,7 +32,7 @@ export interface ActionResult extends Effects {
   buildErrors: Diagnostic[];
   /** Still going on when the wait ended. */
   pending: string[];
-  /** What happened between the previous reply and this action. */
+  /** What happened between the previous reply and this action, or during it from a timer or request that is older. */
   late: Effects;
 }
 
@@ -56,7 +55,6 @@ const SETTLE_MS = { load: 15_000, compiling: 30_000, other: 5000 };
 const CHANGES_BUDGET = 900;
 export const OUTLINE_BUDGET = 1500;
 
-const loadKey = (url: string): string => `load ${url.replace(/#.*/s, '')}`;
 const pathOf = (url: string): string => url.replace(/[?#].*/s, '');
 
 /** The page may be gone or stuck by now; what was learnt before that is still worth a reply. */
@@ -72,8 +70,6 @@ export async function unlessGone<Result>(work: Promise<Result>): Promise<Result 
 class Action {
   readonly outcomes: StepOutcome[] = [];
   pending: string[] = [];
-  /** What was repeated, and when it began: what it caused before and not now is fixed. */
-  readonly repeats: { key: string; startedAt: number }[] = [];
 
   constructor(
     private readonly tab: Tab,
@@ -98,21 +94,17 @@ class Action {
   private async perform(step: Step): Promise<StepOutcome> {
     const { tab, driver, call } = this;
     call.signal.throwIfAborted();
-    const startedAt = Date.now();
     const loads = loadsDocument(step);
-    // Errors arrive before the step can say which element it hit, so its key is filled in afterwards.
-    const trigger: Trigger = { key: '', needsEdit: !loads };
-    tab.effects.triggers = [trigger];
+    const hasSettled = tab.attempts.begin(step, driver, this.options.dialog?.accept ?? false);
     if (loads) call.progress(`loading ${step.value ?? tab.url}`);
     const outcome = await performStep(step, { app: tab.app, driver, signal: call.signal });
-    trigger.key = loads ? loadKey(tab.url) : `${step.action} ${outcome.target?.label ?? step.selector ?? step.value}`;
     this.outcomes.push(outcome);
     const mayCompile = tab.app
       .use(DevServers)
       .packageAt(tab.url)
       ?.frameworks.some(({ dev }) => dev?.compilesOnRequest);
     ({ pending: this.pending } = await driver.settle(SETTLE_MS[mayCompile ? 'compiling' : loads ? 'load' : 'other']));
-    if (this.pending.length === 0) this.repeats.push({ key: trigger.key, startedAt });
+    hasSettled(outcome, this.pending.length === 0);
     return outcome;
   }
 }
@@ -136,6 +128,24 @@ async function describePage(
   return { title, status, outline: snapshot?.text ?? '', cut: snapshot?.cursor !== undefined };
 }
 
+function joined(late: Effects, { errors, failedRequests }: Effects): Effects {
+  const isNew =
+    <Seen extends { count: number }>(known: Seen[], isSame: (a: Seen, b: Seen) => boolean) =>
+    (one: Seen): boolean => {
+      const same = known.find((other) => isSame(one, other));
+      if (same) same.count += one.count;
+      return !same;
+    };
+  return {
+    ...late,
+    errors: [...late.errors, ...errors.filter(isNew(late.errors, isSameCause))],
+    failedRequests: [
+      ...late.failedRequests,
+      ...failedRequests.filter(isNew(late.failedRequests, (a, b) => a.url === b.url && a.status === b.status)),
+    ],
+  };
+}
+
 /** Does the steps in order, stopping at the first that fails, and gathers what they caused. */
 export async function runAction(
   tab: Tab,
@@ -149,6 +159,7 @@ export async function runAction(
   await timeline.catchUp('build');
   if (staysOnPage) await tab.awaitHotUpdate(driver);
   const late = await tab.takeEffects();
+  const startedAt = Date.now();
   const before = { documents: tab.documents, path: pathOf(tab.url) };
   if (staysOnPage) await unlessGone(driver.call('watchChanges'));
 
@@ -174,14 +185,10 @@ export async function runAction(
       )
     : undefined;
   const changes = staysOnPage ? await unlessGone(driver.call('takeChanges', hasMoved ? 0 : CHANGES_BUDGET)) : undefined;
-  const effects = await tab.takeEffects();
-  // Whatever goes wrong from here on happens by itself, or through a hot update.
-  tab.effects.triggers = [{ key: loadKey(tab.url), needsEdit: true }];
-
-  const buildErrors = standingBuildErrors(tab.app);
   // On a page that did not load, nothing had the chance to go wrong again.
-  if ((page?.status ?? 0) < 500)
-    for (const { key, startedAt } of action.repeats) timeline.passed(key, startedAt, tab.owner);
+  const doubt = (page?.status ?? 0) >= 400 ? 'the page did not load' : undefined;
+  const [effects, earlier] = await tab.takeEffectsSince(startedAt, doubt);
+  const buildErrors = standingBuildErrors(tab.app);
   const { outcomes, pending } = action;
   return {
     tab: tab.name,
@@ -193,6 +200,6 @@ export async function runAction(
     buildErrors: distinctCauses(tab.app, buildErrors),
     pending,
     ...effects,
-    late,
+    late: joined(late, earlier),
   };
 }

@@ -1,21 +1,30 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../core/app.ts';
 import { BoundedMap } from '../core/bounded-map.ts';
-import type { Caller } from '../core/call.ts';
 import { nextMoment } from '../core/cursor.ts';
 import { placeText, type Diagnostic } from '../core/diagnostic.ts';
+import { grouped } from '../core/grouped.ts';
 import { clip } from '../core/text.ts';
 import { Queue } from '../core/waiting.ts';
 import { Messages } from '../errors/messages.ts';
-import type { Trace } from '../errors/source-maps/source-locator.ts';
-import { distinctCauses, isOfDeletedFile } from '../errors/timeline/causes.ts';
+import { distinctCauses, isOfDeletedFile, isSameCause } from '../errors/timeline/causes.ts';
+import { isBuild, type Sighting } from '../errors/timeline/facts.ts';
 import { diagnosticOf } from '../errors/timeline/log-observer.ts';
-import { isBuild, type Problem, type Trigger } from '../errors/timeline/problem.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
 import type { ConsoleEvent, ExceptionEvent, NoticeEvent, RequestEvent } from '../protocol/events.ts';
-import { explainFailures, withoutEchoes, type Failure, type FailedRequest } from './failed-requests.ts';
-import { meaningOf, messageOfEvent, traceInPage, pageError } from './page-errors.ts';
+import type { Met } from './attempts.ts';
+import {
+  explainFailures,
+  withoutEchoes,
+  isLogged,
+  countedRequests,
+  type Failure,
+  type FailedRequest,
+  type Explained,
+} from './failed-requests.ts';
+import { meaningOf, messageOfEvent, traceInPage, pageError, oldCodeNote, type PageTrace } from './page-errors.ts';
 import { hasFailed } from './page-log.ts';
+import { Tab } from './tab.ts';
 import { shortUrl } from './urls.ts';
 
 export interface SeenError extends Diagnostic {
@@ -33,6 +42,8 @@ export interface Effects {
   warnings: number;
   /** Console messages and failures that were counted and not kept. */
   dropped: number;
+  /** What a cap left out of the servers' logs: `12 errors in api's log`. */
+  unread?: string[];
 }
 
 const MOST_PENDING = 100;
@@ -41,33 +52,31 @@ const LOG_LAG_MS = 250;
 /** How a page tells that a module did not compile, without saying where. */
 const MODULE_FAILURE = /Module build failed|Module not found: |Cannot find module '|dynamically imported module/;
 
-function requestTriggers({ method, url, requestBody }: RequestEvent): [exact: Trigger, loose: Trigger] {
-  const loose = `request ${method} ${url.replace(/[?#].*/s, '')}`;
-  return [{ key: `${loose} ${url} ${requestBody ?? ''}` }, { key: loose, needsEdit: true }];
+/** An error that waits for the next reply. */
+interface Pending extends Met {
+  sighting: Sighting;
+  count: number;
 }
 
 /** Maps a tab's errors as they arrive, puts them on the timeline, and holds them for the next reply. */
 export class EffectCollector {
-  /** What is setting off the errors that arrive now. */
-  triggers: Trigger[] = [];
+  private readonly app: App;
   private readonly timeline: Timeline;
   private readonly mapping = new Queue();
-  private readonly traces = new BoundedMap<string, Promise<Trace>>(200);
+  private readonly traces = new BoundedMap<string, Promise<PageTrace>>(200);
   private readonly failedIds = new BoundedMap<string, Failure>(MOST_PENDING);
-  private errors = new Map<Problem, number>();
-  private failures: Failure[] = [];
-  private notices: string[] = [];
+  private readonly errors = new Map<string, Pending>();
+  private readonly failures: Failure[] = [];
+  private readonly notices: string[] = [];
   private warnings = 0;
   private dropped = 0;
   private backlog = 0;
   private doubtsBuild = false;
   private mark = nextMoment().order;
 
-  constructor(
-    private readonly app: App,
-    private readonly owner: Caller,
-  ) {
-    this.timeline = app.use(Timeline);
+  constructor(private readonly tab: Tab) {
+    this.app = tab.app;
+    this.timeline = tab.app.use(Timeline);
   }
 
   /** The same URLs may hold other code from here on. */
@@ -75,7 +84,7 @@ export class EffectCollector {
     this.traces.clear();
   }
 
-  trace(stack: string | undefined): Promise<Trace> {
+  trace(stack: string | undefined): Promise<PageTrace> {
     const key = stack ?? '';
     const trace = this.traces.get(key) ?? traceInPage(this.app, stack);
     this.traces.set(key, trace);
@@ -90,105 +99,135 @@ export class EffectCollector {
     const meaning = meaningOf(this.app, event);
     if (meaning === 'warning') this.warnings += event.count;
     if (typeof meaning !== 'object') return;
-    const { triggers } = this;
-    this.enqueue(event.count, async () => {
-      if (await this.isCompilersReport(messageOfEvent(this.app, event), triggers)) return;
+    const loadedAt = this.tab.attempts.loaded.code;
+    const [isMinor, times] = [event.type === 'console', this.tab.attempts.timesOf(event)];
+    this.enqueue(event.count, isMinor, async () => {
+      if (await this.isCompilersReport(event, times)) return;
       const trace = await this.trace(event.stack);
-      const diagnostic = pageError(this.app, meaning.error, trace);
-      const problem = this.timeline.report(diagnostic, {
-        time: event.time,
-        count: event.count,
-        triggers,
-        owner: this.owner,
-      });
-      if (this.errors.has(problem) || this.errors.size < MOST_PENDING)
-        this.errors.set(problem, (this.errors.get(problem) ?? 0) + event.count);
-      else this.dropped += event.count;
+      const note = oldCodeNote(this.app, trace, loadedAt);
+      const diagnostic = { ...pageError(this.app, meaning.error, trace), ...(note && { note }) };
+      const { time, count } = event;
+      this.note(this.timeline.report(diagnostic, { time, count, owner: this.tab.owner, isMinor }), times, !!note);
     });
   }
 
   addNotice({ text, stack }: Pick<NoticeEvent, 'text' | 'stack'>): void {
-    this.enqueue(1, async () => {
+    this.enqueue(1, true, async () => {
       const place = placeText(stack ? await this.trace(stack) : {});
       const relative = text.replace(`${this.app.workspace.root.absolute}/`, '');
       if (this.notices.length < MOST_PENDING) this.notices.push(clip(relative, 300) + (place && ` at ${place}`));
-    });
-  }
-
-  addRequest(event: RequestEvent, pageUrl: string): void {
-    const triggers = requestTriggers(event);
-    if (!hasFailed(event)) {
-      if (event.status) for (const { key } of triggers) this.timeline.passed(key, event.time, this.owner);
-      return;
-    }
-    const at = Date.now();
-    this.enqueue(1, async () => {
-      const known = this.failedIds.get(event.id);
-      if (known) return void (known.event = event);
-      if (await this.isBuildError(event)) return;
-      const url = shortUrl(event.url, pageUrl);
-      const { callers: _, unmapped: __, ...sentFrom } = await this.trace(event.stack);
-      const message = `${event.method} ${url} ${event.failure ?? event.status}`;
-      const problem = this.timeline.report(
-        { source: 'network', severity: 'error', message, ...sentFrom },
-        { time: at, triggers, owner: this.owner },
-      );
-      const failure = { event, url, problem };
-      this.failedIds.set(event.id, failure);
-      if (this.failures.length < MOST_PENDING) this.failures.push(failure);
       else this.dropped += 1;
     });
   }
 
-  /** Everything since the last call. */
-  async take(): Promise<Effects> {
+  addRequest(event: RequestEvent, pageUrl: string): void {
+    const isFailure = hasFailed(event);
+    const { attempts, owner } = this.tab;
+    attempts.noteRequest(event, !isFailure && event.status !== undefined && event.durationMs !== undefined);
+    if (!isFailure) return;
+    // Its circumstances are those of now, not of the reply.
+    const [attempt, times] = [attempts.ofRequest(event), attempts.timesOf(event)];
+    const isMinor = (event.status ?? 500) < 500;
+    this.enqueue(1, isMinor, async () => {
+      const known = this.failedIds.get(event.id);
+      if (known) return void (known.event = event);
+      if (await this.isBuildError(event)) return;
+      const url = shortUrl(event.url, pageUrl);
+      const { callers: _, unmapped: __, isRendered: ___, ...sentFrom } = await this.trace(event.stack);
+      const message = `${event.method} ${url} ${event.failure ?? event.status}`;
+      const diagnostic = { source: 'network', severity: 'error', message, ...sentFrom } as const;
+      const sighting = this.timeline.report(diagnostic, { time: attempt.time, owner, isMinor: true });
+      const failure = { event, url, sighting, attempt, times };
+      this.failedIds.set(event.id, failure);
+      if (this.failures.length < room(isMinor)) this.failures.push(failure);
+      else this.dropped += 1;
+    });
+  }
+
+  /**
+   * Everything since the last call: what was set off from `since` on, and what goes back to before that. `doubt` says
+   * why the steps since then prove nothing.
+   */
+  async take(since = 0, doubt?: string): Promise<[own: Effects, earlier: Effects]> {
     await this.mapping.run(async () => {});
     await this.awaitServerLogs();
     if (this.doubtsBuild || this.failures.some(({ event }) => event.status === 500))
       await this.timeline.catchUp('build');
     this.doubtsBuild = false;
     const isBuildBroken = this.timeline.open().some(isBuild);
-    if (isBuildBroken)
-      this.timeline.forget(
-        ({ diagnostic }) => diagnostic.source === 'browser' && MODULE_FAILURE.test(diagnostic.message),
-      );
-    const sightings = this.timeline
-      .sightingsAfter(this.mark)
-      .filter(
-        ({ problem }) =>
-          problem.service && !problem.historic && !isBuild(problem) && problem.diagnostic.source !== 'browser',
-      );
-    this.mark = nextMoment().order;
-    const { errors, failures, notices, warnings, dropped } = this;
-    Object.assign(this, { errors: new Map(), failures: [], notices: [], warnings: 0, dropped: 0 });
+    const isModuleFailure = ({ source, message }: Diagnostic): boolean =>
+      isBuildBroken && source === 'browser' && MODULE_FAILURE.test(message);
+    if (isBuildBroken) this.timeline.forget(({ diagnostic }) => isModuleFailure(diagnostic));
+    const { mark, warnings, dropped } = this;
+    const logged = this.timeline.sightingsAfter(mark).filter(isLogged);
+    const unread = this.timeline.dropped(({ order }) => order > mark);
+    const [failures, notices] = [this.failures.splice(0), this.notices.splice(0)];
+    const pending = [...this.errors.values()].filter(({ sighting }) => !isModuleFailure(sighting.diagnostic));
+    Object.assign(this, { mark: nextMoment().order, warnings: 0, dropped: 0 });
+    this.errors.clear();
+    // An edit may come before the next reply, and with it a place may turn into old code.
+    this.forgetTraces();
 
-    const failedRequests = await explainFailures(this.app, failures, sightings);
-    const explained = failures.flatMap(({ problem }) => problem.explanation ?? []);
-    for (const sighting of sightings) {
-      if (!sighting.told && !explained.includes(sighting.problem)) {
-        errors.set(sighting.problem, (errors.get(sighting.problem) ?? 0) + 1);
-        this.timeline.addTriggers(sighting.problem, this.triggers);
-      }
-      sighting.told = true;
-    }
-    const seen = [...errors].map(([{ diagnostic, service }, count]) => ({ ...diagnostic, service, count }));
-    const own = seen.filter(({ message }) => !isBuildBroken || !MODULE_FAILURE.test(message));
-    return { ...withoutEchoes(failedRequests, distinctCauses(this.app, own)), notices, warnings, dropped };
+    const explained = await explainFailures(this.app, failures, logged, pending);
+    const met = [...pending, ...this.unexplained(logged, explained, pending)];
+    const ofRequests = explained.flatMap(({ times, errors }) =>
+      errors.map(({ key }): Met => ({ blame: { key, evidence: 'meanwhile' }, time: 0, ...times })),
+    );
+    this.tab.attempts.record([...met, ...ofRequests], isBuildBroken ? 'the build was broken' : doubt);
+
+    const part = (isWanted: (at: number) => boolean): Pick<Effects, 'errors' | 'failedRequests'> => {
+      const wanted = met.filter(({ causedAt = Infinity, sighting }) => isWanted(causedAt) && !isBuild(sighting));
+      const seen = grouped(wanted, ({ sighting }) => sighting.key).map(([, all]) => {
+        const { diagnostic, service } = all[0].sighting;
+        return { ...diagnostic, service, count: all.reduce((sum, { count }) => sum + count, 0) };
+      });
+      const requests = explained.filter(({ times }) => isWanted(times?.causedAt ?? times?.time ?? Infinity));
+      return withoutEchoes(countedRequests(requests), distinctCauses(this.app, seen));
+    };
+    const isOwn = (at: number): boolean => at >= since;
+    return [
+      { ...part(isOwn), notices, warnings, dropped, ...(unread.length > 0 && { unread }) },
+      { ...part((at) => !isOwn(at)), notices: [], warnings: 0, dropped: 0 },
+    ];
   }
 
-  private enqueue(count: number, work: () => Promise<void>): void {
-    if (this.backlog >= 2 * MOST_PENDING) return this.addDropped(count);
+  /** What the servers have logged that explains no request, and that no reply has told. */
+  private unexplained(logged: Sighting[], explained: Explained[], pending: Pending[]): Pending[] {
+    const { told } = this.timeline;
+    const causes = new Set(explained.flatMap(({ errors }) => errors.map(({ key }) => key)));
+    const news = logged.filter((sighting) => !told.has(sighting) && !causes.has(sighting.key));
+    for (const sighting of logged) told.add(sighting);
+    return grouped(news, ({ key }) => key).map(([key, [sighting, ...repeats]]) => {
+      // The page's own account of the same fault shows whose it is.
+      const twin = pending.find((other) => isSameCause(other.sighting.diagnostic, sighting.diagnostic));
+      const blame = { key, evidence: twin ? 'seen' : 'meanwhile' } as const;
+      return { sighting, count: 1 + repeats.length, blame, time: (twin ?? sighting).time, causedAt: twin?.causedAt };
+    });
+  }
+
+  private note(sighting: Sighting, times: Omit<Met, 'blame'>, isOld = false): void {
+    const { key, count, isMinor = false } = sighting;
+    const id = `${key} ${times.causedAt}`;
+    const earlier = this.errors.get(id);
+    if (earlier) earlier.count += count;
+    else if (this.errors.size >= room(isMinor)) this.dropped += count;
+    else this.errors.set(id, { sighting, count, ...times, blame: { key, evidence: 'seen', isOld } });
+  }
+
+  private enqueue(count: number, isMinor: boolean, work: () => Promise<void>): void {
+    if (this.backlog >= 2 * room(isMinor)) return this.addDropped(count);
     this.backlog += 1;
     void this.mapping.run(work).finally(() => (this.backlog -= 1));
   }
 
   /** Some bundlers' clients log compile errors. They belong to the build, not to this page. */
-  private async isCompilersReport(message: string, triggers: Trigger[]): Promise<boolean> {
+  private async isCompilersReport(event: ConsoleEvent | ExceptionEvent, times: Omit<Met, 'blame'>): Promise<boolean> {
+    const message = messageOfEvent(this.app, event);
     const report = this.app.use(Messages).ask((facts) => facts.buildError?.(message));
     if (!report) return false;
     const error = await diagnosticOf(this.app, report, this.app.workspace.root);
     if (this.timeline.suspect(error)) this.doubtsBuild = true;
-    else if (!isOfDeletedFile(error)) this.timeline.report(error, { triggers });
+    else if (!isOfDeletedFile(error)) this.note(this.timeline.report(error), times);
     return true;
   }
 
@@ -204,15 +243,19 @@ export class EffectCollector {
   private async awaitServerLogs(): Promise<void> {
     const crashes = this.failures.filter(({ event }) => (event.status ?? 500) >= 500);
     const isWatching = crashes.length > 0 && this.timeline.observed().some((label) => label.endsWith(' log'));
-    const deadline = isWatching ? Math.max(...crashes.map(({ problem }) => problem.last.time)) + LOG_LAG_MS : 0;
-    const logged = (): number =>
-      this.timeline.sightingsAfter(this.mark).filter(({ problem }) => problem.service).length;
+    const deadline = isWatching ? Math.max(...crashes.map(({ sighting }) => sighting.time)) + LOG_LAG_MS : 0;
+    const logged = (): number => this.timeline.sightingsAfter(this.mark).filter(({ service }) => service).length;
     await this.timeline.catchUp('log');
     while (logged() < crashes.length && Date.now() < deadline) {
       await sleep(15);
       await this.timeline.catchUp('log');
     }
   }
+}
+
+/** Exceptions and crashed requests have room left when small things have filled theirs. */
+function room(isMinor: boolean): number {
+  return isMinor ? MOST_PENDING : 2 * MOST_PENDING;
 }
 
 export function hasEffects({ errors, failedRequests, notices }: Effects): boolean {

@@ -1,19 +1,26 @@
 import type { App } from '../core/app.ts';
 import { placeText, type Diagnostic } from '../core/diagnostic.ts';
+import { grouped } from '../core/grouped.ts';
+import { isLocalHost } from '../core/local-hosts.ts';
 import { clip } from '../core/text.ts';
 import { Messages } from '../errors/messages.ts';
 import { isSameCause, withPlaceOf } from '../errors/timeline/causes.ts';
+import { isBuild, type Sighting, type Attempt, type Blame } from '../errors/timeline/facts.ts';
 import { diagnosticOf } from '../errors/timeline/log-observer.ts';
-import type { Problem, Sighting } from '../errors/timeline/problem.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
+import type { Problem } from '../errors/timeline/verdict.ts';
 import type { RequestEvent } from '../protocol/events.ts';
 import { DevServers } from '../servers/dev-servers.ts';
+import type { Met } from './attempts.ts';
 import { errorInBody, gistOf } from './bodies.ts';
 
 export interface Failure {
   event: RequestEvent;
   url: string;
-  problem: Problem;
+  sighting: Sighting;
+  attempt: Omit<Attempt, 'order'>;
+  /** For a tab's request: when it was sent, and set off. */
+  times?: Omit<Met, 'blame'>;
 }
 
 export interface FailedRequest {
@@ -39,48 +46,60 @@ const CLOCK_SLACK_MS = 20;
 const LOG_LAG_MS = 400;
 const OUTPUT_LINES = 3;
 
-function endOf({ event, problem }: Failure): number {
-  return event.durationMs === undefined ? problem.last.time : event.time + event.durationMs;
+function endOf({ event, sighting }: Failure): number {
+  return event.durationMs === undefined ? sighting.time : event.time + event.durationMs;
 }
 
 function isDuring(failure: Failure, time: number): boolean {
   return time >= failure.event.time - CLOCK_SLACK_MS && time <= endOf(failure) + LOG_LAG_MS;
 }
 
-/** Pairs each failure with one logged error. A server logs as it answers, so the nearest in time go together first. */
-function pairByTime(app: App, failures: Failure[], sightings: Sighting[]): Map<Failure, Problem> {
+/** What a server's log tells of a running app, as opposed to its build or its past. */
+export function isLogged(sighting: Sighting): boolean {
+  return !!sighting.service && !sighting.historic && !isBuild(sighting) && sighting.diagnostic.source !== 'browser';
+}
+
+/** Whether a service can have had a part in answering. A front end may pass a request on, and a back end is the end. */
+function mayServe(app: App, service: string | undefined, url: string): boolean {
+  const servers = app.use(DevServers);
+  const { plan } = servers.serviceAt(url) ?? {};
+  if (plan?.name === service || !servers.live().some((one) => one.plan.name === service)) return true;
+  if (plan) return plan.stacks[0]?.target !== 'backend';
+  return !URL.canParse(url) || isLocalHost(new URL(url).hostname) || new URL(url).hostname.endsWith('.test');
+}
+
+/** Pairs each crash with one logged error. A server logs as it answers, so the nearest in time go together first. */
+function pairByTime(app: App, failures: Failure[], sightings: Sighting[]): Map<Failure, Sighting> {
   const candidates = failures.flatMap((failure) =>
     sightings
-      .filter(({ time }) => isDuring(failure, time))
+      .filter(({ time, service }) => isDuring(failure, time) && mayServe(app, service, failure.event.url))
       .map((sighting) => {
         // A crash explains more than the proxy's complaint about it, and a 5xx needs explaining more than a 4xx.
-        const { file, message } = sighting.problem.diagnostic;
+        const { file, message } = sighting.diagnostic;
         const penalty =
-          (app.use(Messages).match('advisory', message) ? 1500 : file ? 0 : 1000) +
-          ((failure.event.status ?? 500) >= 500 ? 0 : 2000);
+          (app.use(Messages).match('advisory', message) ? 1500 : file ? 0 : 1000) + (isCrash(failure) ? 0 : 2000);
         return { failure, sighting, gap: Math.abs(sighting.time - endOf(failure)) + penalty };
       }),
   );
-  const pairs = new Map<Failure, Problem>();
+  const pairs = new Map<Failure, Sighting>();
   const used = new Set<Sighting>();
   for (const { failure, sighting } of candidates.toSorted((a, b) => a.gap - b.gap)) {
     if (pairs.has(failure) || used.has(sighting)) continue;
-    pairs.set(failure, sighting.problem);
+    pairs.set(failure, sighting);
     used.add(sighting);
   }
   return pairs;
 }
 
-async function problemInReply(app: App, { event, problem }: Failure): Promise<Problem | undefined> {
-  const error = errorInBody(app, event);
-  const diagnostic = error && (await diagnosticOf(app, error, app.workspace.root));
-  return diagnostic?.file ? app.use(Timeline).report(diagnostic, { owner: problem.owner }) : undefined;
+function isCrash({ event: { status } }: Failure): boolean {
+  return status === undefined || status >= 500;
 }
 
 function outputDuring(app: App, failure: Failure): FailedRequest['serverOutput'] {
   const printed = app
     .use(DevServers)
     .live()
+    .filter(({ plan }) => mayServe(app, plan.name, failure.event.url))
     .map(({ plan, job }) => {
       const during = job.output.lines({ when: ({ time }) => isDuring(failure, time) }).filter((line) => line.trim());
       return { service: plan.name, lines: during.slice(-OUTPUT_LINES).map((line) => clip(line.trim(), 200)) };
@@ -88,51 +107,117 @@ function outputDuring(app: App, failure: Failure): FailedRequest['serverOutput']
   return printed.findLast(({ lines }) => lines.length > 0);
 }
 
-/** Gives each failed request the server's side of the story, and counts repeats. */
-export async function explainFailures(app: App, failures: Failure[], sightings: Sighting[]): Promise<FailedRequest[]> {
+/** A broken build explains a 500 of its own server that tells of it, or that no handler can have answered. */
+function brokenBuildOf(app: App, { status, url, resource, responseBody = '' }: RequestEvent): Problem | undefined {
+  const plan = status === 500 ? app.use(DevServers).serviceAt(url)?.plan : undefined;
+  const failsAll = resource === 'document' || plan?.stacks.some(({ dev }) => dev?.compilesOnRequest);
+  return app
+    .use(Timeline)
+    .open()
+    .filter((problem) => plan && isBuild(problem) && problem.service === plan.name)
+    .find(
+      ({ diagnostic: { file, message } }) => failsAll || responseBody.includes(file?.replace(/.*\//, '') ?? message),
+    );
+}
+
+/** The error behind a failed request, and the evidence for that. What its own reply holds beats a match by time. */
+async function causeOf(
+  app: App,
+  failure: Failure,
+  logged: Sighting | undefined,
+  witnesses: Witnesses,
+): Promise<{ sighting: Sighting; evidence: Blame['evidence'] } | undefined> {
+  const { event, attempt } = failure;
+  const error = errorInBody(app, event);
+  const held = error && (await diagnosticOf(app, error, app.workspace.root));
+  const inLog =
+    held && [...(logged ? [logged] : []), ...witnesses.logged].find(({ diagnostic }) => isSameCause(diagnostic, held));
+  if (inLog) return { sighting: inLog, evidence: 'seen' };
+  if (logged) {
+    const isTold = witnesses.inPage.some((seen) => isSameCause(seen.sighting.diagnostic, logged.diagnostic));
+    const sentence = logged.diagnostic.message.replace(/^[\w\\]+: /, '');
+    const isSure = isTold || (event.responseBody?.includes(sentence) ?? false);
+    if (isSure || !held?.file)
+      return { sighting: logged, evidence: isSure ? 'seen' : isCrash(failure) ? 'logged' : 'meanwhile' };
+  }
+  return held?.file
+    ? { sighting: app.use(Timeline).report(held, { owner: attempt.owner }), evidence: 'seen' }
+    : undefined;
+}
+
+interface Witnesses {
+  logged: Sighting[];
+  inPage: { sighting: Sighting }[];
+}
+
+export interface Explained extends Pick<Failure, 'times'> {
+  /** Its own error first. */
+  errors: Blame[];
+  request: FailedRequest;
+  /** When the last of its errors was seen. */
+  endedAt: number;
+}
+
+async function explain(
+  app: App,
+  failure: Failure,
+  logged: Sighting | undefined,
+  witnesses: Witnesses,
+): Promise<Explained> {
+  const { event, url, sighting } = failure;
+  const cause = await causeOf(app, failure, logged, witnesses);
+  let diagnostic = cause?.sighting.diagnostic;
+  for (const facts of app.use(Messages).facts)
+    if (diagnostic && !diagnostic.file)
+      diagnostic = (await facts.placeByRequest?.(app, diagnostic, event)) ?? diagnostic;
+  const explanation = cause?.evidence === 'meanwhile' ? undefined : (cause?.sighting ?? brokenBuildOf(app, event));
+  const errors: Blame[] = [{ key: sighting.key, evidence: 'seen', cause: explanation?.key }];
+  if (cause) errors.push({ key: cause.sighting.key, evidence: cause.evidence, placed: diagnostic });
+  const { id, method, resource, status, failure: reason } = event;
+  const request = {
+    id,
+    method,
+    url,
+    resource,
+    status,
+    failure: reason,
+    sentFrom: placeText({ ...sighting.diagnostic, column: undefined }) || undefined,
+    requestBody: gistOf(app, event.requestBody),
+    responseBody: gistOf(app, event.responseBody),
+    count: 1,
+    serverError: diagnostic && { ...diagnostic, service: cause?.sighting.service },
+    serverOutput: !explanation && (status ?? 0) >= 500 ? outputDuring(app, failure) : undefined,
+  };
+  return { times: failure.times, errors, request, endedAt: Math.max(sighting.time, cause?.sighting.time ?? 0) };
+}
+
+/** Gives each failed request the server's side of the story, and records it as an attempt. */
+export async function explainFailures(
+  app: App,
+  failures: Failure[],
+  logged: Sighting[],
+  inPage: Witnesses['inPage'] = [],
+): Promise<Explained[]> {
   const pairs = pairByTime(
     app,
     failures.filter(({ event }) => event.status !== 404),
-    sightings,
+    logged,
   );
-  const byProblem = new Map<Problem, FailedRequest>();
+  const explained: Explained[] = [];
   for (const failure of failures) {
-    const { event, url, problem } = failure;
-    const repeated = byProblem.get(problem);
-    if (repeated) {
-      repeated.count += 1;
-      continue;
-    }
-    const cause = pairs.get(failure) ?? (await problemInReply(app, failure));
-    const brokenBuild =
-      event.status === 500
-        ? app
-            .use(Timeline)
-            .open()
-            .find(({ diagnostic }) => diagnostic.source === 'build')
-        : undefined;
-    problem.explanation = cause ?? brokenBuild;
-    for (const facts of app.use(Messages).facts)
-      if (cause && !cause.diagnostic.file && facts.placeByRequest)
-        cause.diagnostic = await facts.placeByRequest(app, cause.diagnostic, event);
-    if (cause) app.use(Timeline).addTriggers(cause, problem.triggers);
-    const { id, method, resource, status, failure: reason } = event;
-    byProblem.set(problem, {
-      id,
-      method,
-      url,
-      resource,
-      status,
-      failure: reason,
-      sentFrom: placeText({ ...problem.diagnostic, column: undefined }) || undefined,
-      requestBody: gistOf(app, event.requestBody),
-      responseBody: gistOf(app, event.responseBody),
-      count: 1,
-      serverError: cause && { ...cause.diagnostic, service: cause.service },
-      serverOutput: !problem.explanation && (status ?? 0) >= 500 ? outputDuring(app, failure) : undefined,
-    });
+    const one = await explain(app, failure, pairs.get(failure), { logged, inPage });
+    app.use(Timeline).record({ ...failure.attempt, errors: one.errors, time: one.endedAt });
+    explained.push(one);
   }
-  return [...byProblem.values()];
+  return explained;
+}
+
+/** Each request once, with how often it failed in the same way. */
+export function countedRequests(explained: Explained[]): FailedRequest[] {
+  return grouped(explained, ({ errors }) => errors[0]?.key).map(([, all]) => ({
+    ...all[0].request,
+    count: all.length,
+  }));
 }
 
 /** Whether this is the app's HTTP client saying that the request failed. */

@@ -1,5 +1,6 @@
 import type { App } from '../core/app.ts';
 import type { Diagnostic } from '../core/diagnostic.ts';
+import { statOf } from '../core/files.ts';
 import { parseStack } from '../errors/frames/javascript.ts';
 import { leadOf, Messages } from '../errors/messages.ts';
 import { SourceLocator, type Trace } from '../errors/source-maps/source-locator.ts';
@@ -25,18 +26,37 @@ export function meaningOf(app: App, event: ConsoleEvent | ExceptionEvent): { err
     : 'warning';
 }
 
-export function pageError(app: App, message: string, trace: Trace): Diagnostic {
-  const found: Diagnostic = { source: 'browser', severity: 'error', message, ...trace };
+/** `isRendered`: no frame was the user's, so this is the element that was being rendered. */
+export type PageTrace = Trace & { isRendered?: boolean };
+
+export function pageError(app: App, message: string, { isRendered, ...trace }: PageTrace): Diagnostic {
+  // A warning is about the element itself, but an exception only surfaced there.
+  const isThrown =
+    isRendered && /^(?:Unhandled rejection: )?\w*(?:error|Error|Exception)\b/.test(message) && !/hydrat/i.test(message);
+  const note = isThrown ? 'it surfaced at this element; where it was thrown is not known' : undefined;
+  const found: Diagnostic = { source: 'browser', severity: 'error', message, ...trace, ...(note && { note }) };
   return app.use(Messages).facts.reduce((error, facts) => facts.placeInFile?.(app, error) ?? error, found);
 }
 
+/** Says so if the page threw this from code that has been edited since, and what to do. `loadedAt` counts hot updates. */
+export function oldCodeNote({ workspace }: App, trace: Trace, loadedAt: number): string | undefined {
+  for (const { file, ran } of [trace, ...(trace.callers ?? [])]) {
+    const editedAt = (ran && statOf(workspace.find(file ?? '')?.absolute ?? '')?.ctimeMs) || 0;
+    const runs = `the page runs old code, ${file} from before your edit`;
+    if (editedAt > loadedAt) return `${runs}: reload it`;
+    if (ran === 'earlier')
+      return `${runs}, although it was loaded since: a service worker, a cache or the server holds that. Try a hard reload`;
+  }
+  return undefined;
+}
+
 /** Where no frame is the user's, the element that was being rendered is the place. */
-export async function traceInPage(app: App, stack = ''): Promise<Trace> {
+export async function traceInPage(app: App, stack = ''): Promise<PageTrace> {
   const [own = '', parents] = stack.split(PARENTS_MARK);
   const [frames, owners] = own.split(OWNERS_MARK);
   const thrown = await app.use(SourceLocator).trace(parseStack(frames));
   if (thrown.file) return thrown;
   const rendered = await ((parents && app.use(Messages).ask((facts) => facts.placeByParents?.(app, parents))) ||
     app.use(SourceLocator).trace(parseStack(owners)));
-  return rendered.file ? rendered : thrown;
+  return rendered.file ? { ...rendered, isRendered: true } : thrown;
 }

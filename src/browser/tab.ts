@@ -11,6 +11,7 @@ import { Frameworks } from '../project/framework.ts';
 import type { PageEvent } from '../protocol/events.ts';
 import { matchesAny } from '../protocol/page-facts.ts';
 import { runAction, type ActionOptions, type ActionResult, type ActionWatcher } from './action.ts';
+import { TabAttempts } from './attempts.ts';
 import type { PageDriver } from './driver.ts';
 import { EffectCollector, type Effects } from './effects.ts';
 import { messageOfEvent } from './page-errors.ts';
@@ -36,6 +37,7 @@ export class Tab implements Observer {
   readonly stage = 'page';
   readonly log = new PageLog();
   readonly effects: EffectCollector;
+  readonly attempts: TabAttempts;
   readonly watchers = new Set<ActionWatcher>();
   /** Counts the documents it has shown. */
   documents = 0;
@@ -44,7 +46,6 @@ export class Tab implements Observer {
   private earlierEnding: PageDriver['ending'];
   private readonly queue = new Queue();
   private readonly stopObserving: () => void;
-  private refreshedAt = 0;
   private awaitedEdit = 0;
   private busy = 0;
 
@@ -54,7 +55,8 @@ export class Tab implements Observer {
     private readonly source: TabSource,
     readonly owner: Caller,
   ) {
-    this.effects = new EffectCollector(app, owner);
+    this.effects = new EffectCollector(this);
+    this.attempts = new TabAttempts(this);
     this.stopObserving = app.use(Timeline).addObserver(this);
   }
 
@@ -129,15 +131,20 @@ export class Tab implements Observer {
     if (!this.url || Date.now() >= deadline || this.awaitedEdit === editedAt) return;
     this.awaitedEdit = editedAt;
     await driver.call('beginAction').catch(() => {});
-    while (this.refreshedAt < editedAt && Date.now() < deadline) await sleep(15);
+    while (this.attempts.loaded.code < editedAt && Date.now() < deadline) await sleep(15);
     await driver.settle(SETTLE_MS);
   }
 
   /** What has happened since this was last asked. */
   async takeEffects(): Promise<Effects> {
-    const effects = await this.effects.take();
-    for (const watcher of this.watchers) watcher.effectsSeen?.(effects);
-    return effects;
+    return (await this.takeEffectsSince(0))[0];
+  }
+
+  /** The same, parted into what was set off from that time on and what goes back to before it. */
+  async takeEffectsSince(time: number, doubt?: string): Promise<[own: Effects, earlier: Effects]> {
+    const parts = await this.effects.take(time, doubt);
+    for (const watcher of this.watchers) for (const effects of parts.toReversed()) watcher.effectsSeen?.(effects);
+    return parts;
   }
 
   label(): string | undefined {
@@ -230,6 +237,9 @@ export class Tab implements Observer {
         if (event.resource === 'script' && !event.failure) this.app.use(SourceLocator).noteLoaded(event.url);
         return this.effects.addRequest(event, event.resource === 'document' ? event.url : this.url);
       case 'notice':
+        if (event.kind === 'dialog') this.attempts.noteDialog();
+        if (event.kind === 'interrupted' || event.kind === 'crashed')
+          this.attempts.noteDoubt('its script did not run to the end');
         return this.effects.addNotice(event);
       case 'navigation':
         if (!event.url.startsWith('http')) return;
@@ -238,13 +248,14 @@ export class Tab implements Observer {
         if (!event.newDocument) return;
         this.documents += 1;
         this.log.beginDocument();
+        this.attempts.noteDocument();
         this.app.use(SourceLocator).addOrigin(event.url);
         return this.markRefreshed();
     }
   }
 
   private markRefreshed(): void {
-    this.refreshedAt = Date.now();
+    this.attempts.loaded.code = Date.now();
     this.effects.forgetTraces();
   }
 }

@@ -8,6 +8,8 @@ export interface Place {
   function?: string;
   /** The text of that line. */
   excerpt?: string;
+  /** The file has been edited, and the code that ran is a text that it is known to have had, or just another. */
+  ran?: 'earlier' | 'other';
 }
 
 /** One shape for a compiler error, a failed test, a server's stack trace and a browser error. */

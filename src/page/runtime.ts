@@ -45,8 +45,8 @@ export function installRuntime(): void {
   const outbox = new Outbox();
   const activity = parentActivity() ?? new Activity();
   for (const { install } of hooks) install?.();
-  captureConsole(outbox);
-  captureExceptions(outbox);
+  captureConsole(outbox, activity);
+  captureExceptions(outbox, activity);
   captureRequests(outbox, activity);
   captureCookies(outbox);
   captureWorkers(outbox, activity);

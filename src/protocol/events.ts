@@ -2,7 +2,12 @@
 
 export type ConsoleLevel = 'debug' | 'log' | 'info' | 'warn' | 'error';
 
-export interface ConsoleEvent {
+interface Caused {
+  /** If a timer or a request called the code back: when the action or load began that started that. */
+  causedAt?: number;
+}
+
+export interface ConsoleEvent extends Caused {
   type: 'console';
   time: number;
   level: ConsoleLevel;
@@ -14,7 +19,7 @@ export interface ConsoleEvent {
   count: number;
 }
 
-export interface ExceptionEvent {
+export interface ExceptionEvent extends Caused {
   type: 'exception';
   time: number;
   kind: 'error' | 'rejection';
@@ -32,7 +37,7 @@ export interface DroppedEvent {
 }
 
 /** Sent when a request ends, and for a long-lived one also when its headers arrive. Later events replace earlier ones. */
-export interface RequestEvent {
+export interface RequestEvent extends Caused {
   type: 'request';
   /** When it was sent. */
   time: number;

@@ -18,6 +18,7 @@ interface SendingMessage {
   type: 'sending';
   method: string;
   url: string;
+  causedAt?: number;
   stack?: string;
   /** For a fetch: a `received` message with this id follows, unless the document goes away first. */
   id?: string;

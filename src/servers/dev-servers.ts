@@ -131,10 +131,14 @@ export class DevServers {
     return [...this.services.values()].filter(({ ready, job }) => ready && !job.ending);
   }
 
+  serviceAt(url: string): Service | undefined {
+    const origin = URL.canParse(url) && new URL(url).origin;
+    return this.live().find(({ ready }) => ready && new URL(ready.url).origin === origin);
+  }
+
   /** The package behind an address, if one of these servers has it. */
   packageAt(url: string): Package | undefined {
-    const origin = URL.canParse(url) && new URL(url).origin;
-    const plan = this.live().find(({ ready }) => ready && new URL(ready.url).origin === origin)?.plan;
+    const plan = this.serviceAt(url)?.plan;
     return plan?.parts?.[0]?.pkg ?? plan?.pkg;
   }
 

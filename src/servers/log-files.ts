@@ -3,14 +3,15 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { App } from '../core/app.ts';
 import { decoderFor } from '../core/decode.ts';
+import type { Diagnostic } from '../core/diagnostic.ts';
 import { ToolError } from '../core/errors.ts';
 import { statOf } from '../core/files.ts';
 import { Registry } from '../core/registry.ts';
 import type { Job } from '../core/runner/job.ts';
 import { destinationOf, isInside } from '../core/workspace.ts';
 import { readErrors } from '../errors/logs/read-errors.ts';
+import { distinctCauses } from '../errors/timeline/causes.ts';
 import { diagnosticOf, LogObserver } from '../errors/timeline/log-observer.ts';
-import type { Problem } from '../errors/timeline/problem.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
 import { Frameworks } from '../project/framework.ts';
 import { Project } from '../project/project.ts';
@@ -94,7 +95,7 @@ export function followFiles(job: Job, files: () => string[], isAllowed: (file: s
 export interface AttachedLog {
   job: Job;
   /** Errors that were in the file already. Their age is unknown, so they count as stale. */
-  earlier: Problem[];
+  earlier: Diagnostic[];
 }
 
 /** The logs of servers that the user runs. */
@@ -134,7 +135,10 @@ export class AttachedLogs {
     const report = { service: source.name, historic: true };
     return {
       job,
-      earlier: [...new Set(diagnostics.map((diagnostic) => this.app.use(Timeline).report(diagnostic, report)))],
+      earlier: distinctCauses(
+        this.app,
+        diagnostics.map((diagnostic) => this.app.use(Timeline).report(diagnostic, report).diagnostic),
+      ),
     };
   }
 

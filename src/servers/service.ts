@@ -11,8 +11,10 @@ import { oneLine } from '../core/text.ts';
 import { Queue } from '../core/waiting.ts';
 import { isInside } from '../core/workspace.ts';
 import { SourceLocator } from '../errors/source-maps/source-locator.ts';
+import { filesOf } from '../errors/timeline/facts.ts';
 import { diagnosticOf, LogObserver } from '../errors/timeline/log-observer.ts';
 import { Timeline, type Observer, type Report } from '../errors/timeline/timeline.ts';
+import type { Problem } from '../errors/timeline/verdict.ts';
 import type { BuildCheck } from '../project/abilities/build-check.ts';
 import type { ServicePlan } from '../project/abilities/dev-server.ts';
 import type { LoggedError } from '../project/abilities/log-format.ts';
@@ -26,6 +28,8 @@ import type { Ready } from './readiness.ts';
 const WATCHER = /\b(?:nodemon|watch|node-dev|ts-node-dev|tsnd|runserver)\b|--hot\b| -w\b/;
 /** How long after an edit a watcher may take to begin its restart, and then to finish it. */
 const RESTART_MS = { begin: 700, finish: 8000 };
+/** An interpreter on a file of the project, which reads it once. */
+const PLAIN_RUN = /^(?:\w+=\S* +)*(?:node|tsx|ts-node|bun|deno run)(?: +-\S+)* +[\w./-]+\.[cm]?[jt]s$/m;
 const SUSPECTS_KEPT = 30;
 
 export function serviceKey({ pkg, script, name }: ServicePlan): string {
@@ -82,10 +86,14 @@ export class Service implements Observer {
     return Boolean(this.ready ? this.buildCheck : this.plan.stacks[0]?.dev?.buildCheck);
   }
 
-  private get restartsItself(): boolean {
+  private get commandText(): string {
     const { pkg, script } = this.plan;
     const own = script === undefined ? undefined : pkg.script(script);
-    return WATCHER.test([this.job.label, ...(own ? pkg.scriptChain(own) : []).map(({ text }) => text)].join('\n'));
+    return [this.job.label, ...(own ? pkg.scriptChain(own) : []).map(({ text }) => text)].join('\n');
+  }
+
+  private get restartsItself(): boolean {
+    return WATCHER.test(this.commandText);
   }
 
   /** Django answers 400 to a host name that ALLOWED_HOSTS lacks, and many projects list only the address. */
@@ -128,6 +136,13 @@ export class Service implements Observer {
   async forgetErrors(): Promise<void> {
     await this.log?.catchUp();
     this.timeline.forget(({ service, first }) => service === this.plan.name && first.time >= this.job.startedAt);
+  }
+
+  frozen(): [service: string, at: number] | undefined {
+    const { plan, job } = this;
+    const needsRestart =
+      plan.stacks.length > 0 ? plan.stacks.some(({ dev }) => dev?.needsRestart) : PLAIN_RUN.test(this.commandText);
+    return needsRestart && !this.attached && !this.restartsItself ? [plan.name, job.startedAt] : undefined;
   }
 
   label(): string | undefined {
@@ -174,7 +189,7 @@ export class Service implements Observer {
       const state = await this.buildCheck?.check(suspects, thorough);
       this.hasAnswered = state !== undefined;
       for (const error of state ? [] : suspects)
-        this.timeline.report(error, { service: this.plan.name, triggers: [{ key: this.buildKey }] });
+        this.timeline.report(error, { service: this.plan.name, check: this.buildKey });
       if (state && !this.job.ending) this.timeline.setBuildErrors(this.buildKey, this.plan.name, state.errors);
       this.timeline.lastEditAt = Math.max(this.timeline.lastEditAt, state?.editedAt ?? 0);
     });
@@ -193,13 +208,23 @@ export class Service implements Observer {
       if (diagnostic.file) this.suspects.set(diagnostic.file, diagnostic);
       return undefined;
     }
-    const needsRestart = this.plan.stacks.some(({ dev }) => dev?.needsRestart);
-    const editedAt = statOf(this.app.workspace.find(diagnostic.file ?? '\0')?.absolute ?? '')?.mtimeMs ?? 0;
-    if (needsRestart && editedAt > this.job.startedAt && !this.restartsItself) {
-      diagnostic.note = `${this.plan.name} runs the code from before your edit: proc {action: "restart", processId: "${this.job.id}"}`;
-    }
+    if (!fatal) this.markOldCode(diagnostic);
     if (fatal) this.lastFatal = Date.now();
-    return fatal || !this.ready ? { triggers: [{ key: this.startKey }] } : {};
+    return fatal || !this.ready ? { check: this.startKey } : {};
+  }
+
+  /** The line of an edited file is not the one that ran, so it is quoted only as it was seen before the edit. */
+  private markOldCode(error: Diagnostic): void {
+    const [, startedAt = Infinity] = this.frozen() ?? [];
+    const { workspace } = this.app;
+    const isEdited = (file: string): boolean =>
+      !workspace.kinds.is(file, 'template') && (statOf(workspace.find(file)?.absolute ?? '')?.mtimeMs ?? 0) > startedAt;
+    if (!filesOf(error).some(isEdited)) return;
+    error.note = `${this.plan.name} runs the old code from before your edit: proc {action: "restart", processId: "${this.job.id}"}`;
+    if (!error.file || !isEdited(error.file)) return;
+    const isSame = ({ diagnostic: { file, line }, last }: Problem): boolean =>
+      file === error.file && line === error.line && last.time > startedAt;
+    error.excerpt = this.timeline.problems().find(isSame)?.diagnostic.excerpt;
   }
 
   /** Under a watcher a server dies and comes back while its job runs on. Waits for that after an edit. */
@@ -226,14 +251,14 @@ export class Service implements Observer {
   }
 
   private async reportEnd(): Promise<void> {
-    this.timeline.forget(({ triggers }) =>
-      triggers.some(({ key }) => key === this.buildKey || key === `${this.buildKey} pulse`),
+    this.timeline.forget(
+      ({ subjects }) => subjects.includes(this.buildKey) || subjects.includes(`${this.buildKey} pulse`),
     );
     if (this.job.ending?.reason || this.attached) return;
     await this.log?.catchUp();
     const lastWords = this.lastFatal > 0 ? '' : ` Its last output: ${oneLine(this.job.output.tail(2), 200) || 'none'}`;
     const message = `${this.plan.name} is down: ${this.job.id} ${this.job.state}. start_dev_server starts it again.${lastWords}`;
-    const report = { service: this.plan.name, verified: true, triggers: [{ key: this.startKey }] };
+    const report = { service: this.plan.name, verified: true, check: this.startKey };
     this.timeline.report({ source: 'server', severity: 'error', message }, report);
   }
 }

@@ -33,12 +33,21 @@ const event: z.ZodType<PageEvent> = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('console'),
     time,
+    causedAt: time.optional(),
     level: z.enum(['debug', 'log', 'info', 'warn', 'error']),
     text: message,
     stack,
     count,
   }),
-  z.object({ type: z.literal('exception'), time, kind: z.enum(['error', 'rejection']), message, stack, count }),
+  z.object({
+    type: z.literal('exception'),
+    time,
+    causedAt: time.optional(),
+    kind: z.enum(['error', 'rejection']),
+    message,
+    stack,
+    count,
+  }),
   z.object({ type: z.literal('dropped'), time, count }),
   z.object({
     type: z.literal('request'),

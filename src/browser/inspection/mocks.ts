@@ -64,7 +64,7 @@ export class TabMocks implements ActionWatcher {
   }
 
   private set(mocks: Mock[], call: Call): Promise<MockState> {
-    this.mocks = mocks;
+    this.mocks = this.tab.attempts.mocks = mocks;
     if (mocks.length > 0) this.tab.watchers.add(this);
     else this.tab.watchers.delete(this);
     return this.tab.withDriver(call, async (driver) => {

@@ -98,6 +98,7 @@ export class Network {
           responseHeaders: {},
           requestBody:
             bounded(request.postData) ?? (request.hasPostData ? '(a file or a large body, not kept)' : undefined),
+          causedAt: previous?.event.causedAt ?? sending?.causedAt,
           stack: previous?.event.stack ?? sending?.stack ?? stackOf(initiator.stack?.callFrames ?? tag),
         };
         if (this.errorPages.hasAskedFor(resource, frameId)) event.tooling = true;

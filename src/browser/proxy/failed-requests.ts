@@ -1,10 +1,11 @@
 import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import { clip } from '../../core/text.ts';
-import { isBuild, type Problem } from '../../errors/timeline/problem.ts';
+import { isBuild } from '../../errors/timeline/facts.ts';
 import { Timeline } from '../../errors/timeline/timeline.ts';
+import type { Problem } from '../../errors/timeline/verdict.ts';
 import type { RequestEvent } from '../../protocol/events.ts';
-import { explainFailures, type Failure } from '../failed-requests.ts';
+import { explainFailures, isLogged, type Failure } from '../failed-requests.ts';
 import { HUNG_UP } from './outage.ts';
 import { isFailure, type HttpEntry } from './traffic-log.ts';
 
@@ -57,13 +58,9 @@ export class FailedRequests {
       const failure = await this.tell(key, outcome);
       if (failure) failures.push(failure);
     }
-    const logged = timeline
-      .sightingsAfter(0)
-      .filter(({ problem }) => problem.service && !problem.historic && !isBuild(problem));
-    await explainFailures(this.app, failures, logged);
-    await timeline.learnOfEdits();
+    await explainFailures(this.app, failures, timeline.sightingsAfter(0).filter(isLogged));
     for (const [key, outcome] of this.outcomes) {
-      if (outcome.passedAt !== undefined) timeline.passed(`${this.proxyId} ${key}`, outcome.passedAt + 1);
+      if (outcome.passedAt !== undefined) timeline.record(this.attemptOf(key, outcome.passedAt + 1));
       outcome.passedAt = undefined;
     }
   }
@@ -73,8 +70,15 @@ export class FailedRequests {
     this.app.use(Timeline).forget((problem) => problem.diagnostic.source === 'network' && this.isOurs(problem));
   }
 
-  private isOurs({ triggers }: Problem): boolean {
-    return triggers.every(({ key }) => key.startsWith(`${this.proxyId} `));
+  private isOurs({ subjects, owner }: Problem): boolean {
+    return !owner && subjects.every((subject) => subject.endsWith(` through ${this.proxyId}`));
+  }
+
+  /** Whose login a request had is not known here, nor what a POST carried. */
+  private attemptOf(key: string, startedAt: number): Failure['attempt'] {
+    const about =
+      key === OUTAGE ? { isCheck: true } : { input: key.startsWith('GET ') ? '' : undefined, isRepeatable: true };
+    return { subject: `${key} through ${this.proxyId}`, startedAt, time: Date.now(), errors: [], ...about };
   }
 
   private async tell(key: string, outcome: Outcome): Promise<Failure | undefined> {
@@ -96,12 +100,8 @@ export class FailedRequests {
       key === OUTAGE
         ? `${this.proxyId} gets no reply from the app: ${failure}`
         : `${method} ${url} ${status}${failure ? ` (${failure})` : ''}`;
-    // The same POST may carry another body, so its success proves a fix only after an edit.
-    const triggers = [{ key: `${this.proxyId} ${key}`, needsEdit: method !== 'GET' && key !== OUTAGE }];
-    const problem = timeline.report(
-      { source: 'network', severity: 'error', message },
-      { time: time + durationMs, count, triggers },
-    );
+    const diagnostic = { source: 'network', severity: 'error', message } as const;
+    const sighting = timeline.report(diagnostic, { time: time + durationMs, count, isMinor: true });
     const responseBody = await messages?.response?.text();
     const about = { id: String(id), method, url, time, durationMs, status, responseBody };
     const event: RequestEvent = {
@@ -111,6 +111,6 @@ export class FailedRequests {
       responseHeaders: {},
       ...about,
     };
-    return { event, url, problem };
+    return { event, url, sighting, attempt: this.attemptOf(key, time) };
   }
 }

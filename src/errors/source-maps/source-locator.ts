@@ -11,6 +11,7 @@ import type { ErrorFacts, Script } from '../../project/abilities/errors.ts';
 import { Frameworks } from '../../project/framework.ts';
 import { Project } from '../../project/project.ts';
 import { maskFileText } from '../../source/files/masking.ts';
+import { KnownTexts } from './known-texts.ts';
 import { Scripts } from './scripts.ts';
 import { isLibrary, isServed, pathIn, isEvaluated } from './source-paths.ts';
 
@@ -43,6 +44,7 @@ function relocate(line: number, from: string, to: string[], mayBePart: boolean):
 /** Traces stack frames, from the browser, a server or a check, back to lines of the user's original source. */
 export class SourceLocator {
   private readonly scripts: Scripts;
+  private readonly texts = new KnownTexts();
   private readonly servers = new BoundedMap<string, WorkspacePath | undefined>(100);
 
   constructor(private readonly app: App) {
@@ -218,7 +220,11 @@ export class SourceLocator {
     const text = textOf(file.absolute) ?? '';
     const lines = this.shownLines(file, text);
     const now = line && content !== undefined && content !== text ? relocate(line, content, lines, mustMatch) : line;
-    if (line && !now && mustMatch) return undefined;
+    const isScript = this.app.workspace.kinds.is(file.relative, 'script', 'component');
+    const compared = this.texts.compare(file, content, text);
+    // A template's output never reads as the template does.
+    const ran = compared === 'earlier' || isScript || !mustMatch ? compared : undefined;
+    if (line && !now && mustMatch && !ran) return undefined;
     // A line that has been edited away is shown as it ran.
     const excerpt = now ? lines[now - 1] : line ? content?.split('\n')[line - 1] : undefined;
     return {
@@ -227,6 +233,7 @@ export class SourceLocator {
       column,
       function: this.facts.some(({ generatedNames }) => generatedNames?.test(name ?? '')) ? undefined : name,
       excerpt: excerptOf(excerpt),
+      ...(ran && { ran }),
     };
   }
 

@@ -2,10 +2,10 @@ import type { App } from '../../core/app.ts';
 import type { Caller } from '../../core/call.ts';
 import { after, currentCursor, type Moment } from '../../core/cursor.ts';
 import { placeText, type Diagnostic } from '../../core/diagnostic.ts';
-import { statOf } from '../../core/files.ts';
 import { distinctCauses, isSameCause } from './causes.ts';
-import { isBuild, isFor, type Problem } from './problem.ts';
+import { isFor, isBuild } from './facts.ts';
 import { Timeline } from './timeline.ts';
+import type { Problem } from './verdict.ts';
 
 export type ErrorState = 'new' | 'ongoing' | 'stale' | 'fixed';
 
@@ -19,12 +19,16 @@ export interface CurrentError extends Diagnostic {
   cause?: string;
   /** That error's place, since two may have the same message. */
   causeAt?: string;
+  /** What speaks for its having gone, and why that is no proof: `passed once, code unchanged`. */
+  reason?: string;
 }
 
 export interface ErrorSurvey {
   errors: CurrentError[];
   /** What was being watched. Anything else is unknown, not clean. */
   observed: string[];
+  /** What a cap left out since the last look: `12 errors in api's log`. */
+  dropped: string[];
   cursor: string;
 }
 
@@ -34,64 +38,69 @@ export function isCurrent({ state }: CurrentError): boolean {
   return state === 'new' || state === 'ongoing';
 }
 
+interface Look {
+  cursor: string;
+  /** The fixes that it has been told of. */
+  fixes: Set<string>;
+}
+
 /** Answers "what is broken now", and remembers what each caller has been told. */
 export class CurrentErrors {
-  private readonly lastLook = new WeakMap<Caller, string>();
+  private readonly lastLook = new WeakMap<Caller, Look>();
 
   constructor(private readonly app: App) {}
 
   async survey(caller: Caller, since: string | undefined): Promise<ErrorSurvey> {
-    const isNews = after(since ?? this.lastLook.get(caller));
+    const look = this.lastLook.get(caller);
+    const isNews = after(since ?? look?.cursor);
     const timeline = this.app.use(Timeline);
     for (const stage of ['build', 'page', 'log'] as const) await timeline.catchUp(stage, true, caller);
     await timeline.learnOfEdits();
 
+    const problems = timeline.problems().filter((problem) => isFor(caller, problem) && problem.state !== 'gone');
+    const fixOf = ({ key, last }: Problem): string => `${last.order} ${key}`;
     // A build that is broken now is always told. With `since`, other errors only if they were seen after it.
-    const isWanted = ({ fixed, verified, last }: Problem): boolean =>
-      fixed ? isNews(fixed) : verified === true || since === undefined || isNews(last);
-    const errors = timeline
-      .problems()
-      .filter((problem) => isFor(caller, problem) && isWanted(problem))
+    const isWanted = (problem: Problem): boolean => {
+      if (problem.fixed) return since === undefined ? !look?.fixes.has(fixOf(problem)) : isNews(problem.fixed);
+      return problem.verified === true || since === undefined || isNews(problem.last);
+    };
+    const errors = problems
+      .filter(isWanted)
       .toReversed()
-      .map((problem) => this.describe(problem, isNews));
+      .map((problem) => describe(problem, problems, isNews));
     const rank = ({ state, source }: CurrentError): number =>
       2 * STATE_ORDER.indexOf(state) + (source === 'build' ? 0 : 1);
     const cursor = currentCursor();
-    this.lastLook.set(caller, cursor);
+    this.lastLook.set(caller, { cursor, fixes: new Set(problems.filter(({ fixed }) => fixed).map(fixOf)) });
     const sorted = errors.toSorted((a, b) => rank(a) - rank(b));
     const current = sorted.filter(isCurrent);
     const past = sorted.filter((error) => !isCurrent(error) && !current.some((other) => isSameCause(error, other)));
     const distinct = [...distinctCauses(this.app, current), ...distinctCauses(this.app, past)];
-    return { errors: distinct, observed: timeline.observed(caller), cursor };
+    return { errors: distinct, observed: timeline.observed(caller), dropped: timeline.dropped(isNews), cursor };
   }
+}
 
-  private describe(problem: Problem, isNews: (moment: Moment) => boolean): CurrentError {
-    const { diagnostic, service, count, first, last, fixed, verified, explanation } = problem;
-    const current = isNews(first) ? 'new' : 'ongoing';
-    const state = fixed ? 'fixed' : isStale(this.app, problem) ? 'stale' : current;
-    const cause = explanation && {
-      cause: explanation.diagnostic.message,
-      causeAt: placeText(explanation.diagnostic) || undefined,
-    };
-    return { ...diagnostic, state, service, count, ...cause, ageMs: verified ? undefined : Date.now() - last.time };
-  }
+function describe(problem: Problem, all: Problem[], isNews: (moment: Moment) => boolean): CurrentError {
+  const { diagnostic, service, count, first, last, verified, reason } = problem;
+  const state =
+    problem.state === 'fixed' || problem.state === 'stale' ? problem.state : isNews(first) ? 'new' : 'ongoing';
+  const explanation = all.find(({ key }) => key === problem.cause)?.diagnostic;
+  const cause = explanation && { cause: explanation.message, causeAt: placeText(explanation) || undefined };
+  return {
+    ...diagnostic,
+    state,
+    reason,
+    service,
+    count,
+    ...cause,
+    ageMs: verified ? undefined : Date.now() - last.time,
+  };
 }
 
 /** The build errors that no edit has put in doubt. */
 export function standingBuildErrors(app: App): Diagnostic[] {
-  const open = app.use(Timeline).open();
-  return open.filter((problem) => isBuild(problem) && !isStale(app, problem)).map(({ diagnostic }) => diagnostic);
-}
-
-/** Whether a file of its stack has been edited since it was last seen; without a stack, any code. */
-function isStale(app: App, problem: Problem): boolean {
-  const { diagnostic, last, verified, historic, explanation } = problem;
-  if (verified || historic) return historic === true;
-  const { workspace } = app;
-  const stacks = [diagnostic, ...(explanation ? [explanation.diagnostic] : [])];
-  const files = stacks.flatMap((each) => [each, ...(each.callers ?? [])].flatMap(({ file }) => file ?? []));
-  // A failed request's own line only sent it; unless the server said why, the fault may be anywhere.
-  const causeIsKnown = diagnostic.source === 'network' ? explanation?.diagnostic.file : files.length > 0;
-  if (!causeIsKnown) return app.use(Timeline).isEditedSince(problem);
-  return files.some((file) => (statOf(workspace.find(file)?.absolute ?? '')?.ctimeMs ?? Infinity) > last.time + 1);
+  const problems = app.use(Timeline).problems();
+  return problems
+    .filter((problem) => isBuild(problem) && problem.state === 'standing')
+    .map(({ diagnostic }) => diagnostic);
 }

@@ -102,8 +102,12 @@ export class LogObserver implements Observer {
     this.timer = undefined;
     const { all } = this.app.use(Frameworks);
     const found = Object.values(this.streams).flatMap((stream) => stream.read(all));
-    const { kept } = mostTelling([...this.untraced, ...found.filter(({ error }) => this.isNews(error))], MOST_UNTRACED);
+    const { kept, dropped } = mostTelling(
+      [...this.untraced, ...found.filter(({ error }) => this.isNews(error))],
+      MOST_UNTRACED,
+    );
     this.untraced = kept;
+    this.app.use(Timeline).addDropped(`errors in the log of ${this.source.name}`, dropped);
     return this.mapping.run(async () => {
       for (const each of this.untraced.splice(0)) await this.report(each);
     });

@@ -1,6 +1,7 @@
 import type { ConsoleLevel } from '../../protocol/events.ts';
 import { epochTime, microtask } from '../natives.ts';
 import { isError } from '../serialize.ts';
+import type { Activity } from '../settle/activity.ts';
 import { framesOf } from '../stack.ts';
 import { formatArguments, gistOf } from './format.ts';
 import type { Outbox } from './outbox.ts';
@@ -18,7 +19,7 @@ const LEVELS = {
   table: 'log',
 } as const satisfies Record<string, ConsoleLevel>;
 
-export function captureConsole(outbox: Outbox): void {
+export function captureConsole(outbox: Outbox, activity: Activity): void {
   // Formatting reads the app's objects, whose getters may log in turn.
   let formatting = false;
   function format(args: unknown[]): string {
@@ -41,14 +42,14 @@ export function captureConsole(outbox: Outbox): void {
     const serious = level === 'warn' || level === 'error';
     const { gist, exact } = gistOf(args);
     return outbox.offer(serious ? level : 'log', level + gist, exact, () => {
-      const time = epochTime();
+      const [time, causedAt] = [epochTime(), serious ? activity.causedAt : undefined];
       const call = serious ? new Error() : undefined;
       const owners = serious ? currentOwners(args) : '';
       return () => {
         const logged = call && args.find(isError);
         const frames = (logged && framesOf(logged)) ?? (call && framesOf(call));
         const stack = (frames ?? '') + owners || undefined;
-        return { type: 'console', time, level, text: format(args), stack, count: 1 };
+        return { type: 'console', time, causedAt, level, text: format(args), stack, count: 1 };
       };
     });
   }

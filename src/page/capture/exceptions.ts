@@ -2,6 +2,7 @@ import type { ExceptionEvent } from '../../protocol/events.ts';
 import { isCompiling } from '../inline-script.ts';
 import { epochTime } from '../natives.ts';
 import { isError } from '../serialize.ts';
+import type { Activity } from '../settle/activity.ts';
 import { deepenStacks, framesOf } from '../stack.ts';
 import { formatValue } from './format.ts';
 import type { Outbox } from './outbox.ts';
@@ -11,16 +12,25 @@ import { reported } from './workers.ts';
 /** Numbers do not tell a flood's messages apart, but the same message from another line is another error. */
 const lettered = (place = ''): string => place.slice(-40).replace(/\d/g, (digit) => 'ghijklmnop'.charAt(Number(digit)));
 
-export function captureExceptions(outbox: Outbox): void {
+export function captureExceptions(outbox: Outbox, activity: Activity): void {
   deepenStacks();
 
   function record(event: Event, kind: ExceptionEvent['kind'], thrown: unknown, place?: string): void {
     const time = epochTime();
+    const causedAt = kind === 'rejection' ? activity.rejectionCausedAt : activity.causedAt;
     const message = formatValue(thrown);
     const owners = currentOwners();
     const kept = outbox.offer('exception', message.slice(0, 200) + lettered(place), false, () => () => {
       const frames = isError(thrown) ? framesOf(thrown) : undefined;
-      return { type: 'exception', time, kind, message, stack: (frames ?? place ?? '') + owners || undefined, count: 1 };
+      return {
+        type: 'exception',
+        time,
+        causedAt,
+        kind,
+        message,
+        stack: (frames ?? place ?? '') + owners || undefined,
+        count: 1,
+      };
     });
     // All that a page is told of another origin's error. A driver pairs it with the browser's account, which is next.
     if (message === 'Script error.') outbox.flush();
@@ -33,6 +43,8 @@ export function captureExceptions(outbox: Outbox): void {
     const place = event.filename ? `    at ${event.filename}:${event.lineno}:${event.colno}` : undefined;
     record(event, 'error', event.error ?? event.message.replace(/^Uncaught /, ''), place);
   });
+  for (const type of ['pointerdown', 'click', 'keydown', 'input', 'submit'])
+    addEventListener(type, () => activity.noteInput(), true);
   addEventListener('unhandledrejection', (event) => {
     if (!reported.has(event.reason as object)) record(event, 'rejection', event.reason);
   });

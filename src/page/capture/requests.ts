@@ -39,7 +39,7 @@ function captureFetch(outbox: Outbox, activity: Activity): void {
     const url = absolute(request?.url ?? (input as string | URL));
     const id = `${documentId}-${++count}`;
     const task = activity.request(window, method, url, init?.body);
-    outbox.send({ type: 'sending', id, method, url, stack: framesOf(new Error()) });
+    outbox.send({ type: 'sending', id, method, url, causedAt: activity.causedAt, stack: framesOf(new Error()) });
     try {
       const response = await nativeFetch(input, init);
       tasks.set(response, task);
@@ -133,7 +133,7 @@ function captureXhr(outbox: Outbox, activity: Activity): void {
     task.attribute(this);
     this.addEventListener('load', () => noteReply(this.status, this.getResponseHeader('content-type')), { once: true });
     this.addEventListener('loadend', () => task.finish(), { once: true });
-    outbox.send({ type: 'sending', method, url, stack: framesOf(new Error()) });
+    outbox.send({ type: 'sending', method, url, causedAt: activity.causedAt, stack: framesOf(new Error()) });
     try {
       send.call(this, body);
     } catch (error) {

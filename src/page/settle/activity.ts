@@ -1,12 +1,14 @@
 import facts from 'virtual:facts';
 import { matchesAny } from '../../protocol/page-facts.ts';
-import { microtask, now } from '../natives.ts';
+import { epochTime, microtask, now, startTimer } from '../natives.ts';
 import { Upcoming } from './upcoming.ts';
 
 /** Why code is running: on behalf of which action, after how much waiting on timers. */
 interface Cause {
   action: number;
   waitedMs: number;
+  /** When the action or load began that it goes back to, also where it is no longer waited for. */
+  begunAt?: number;
 }
 
 /** Something that the page has started and that will call back. It holds up settling only if an action caused it. */
@@ -43,7 +45,10 @@ export class Activity {
   #action = 0;
   #open = true;
   #begunAt = now();
+  #begunOn = epochTime();
   #running: Cause | undefined;
+  #lastRun: { cause: Cause } | undefined;
+  #isForgetting = false;
   #hopsLeft = 0;
   #onIdle: (() => void) | undefined;
   readonly #awaited = new Set<{ label: string | undefined; view: Window }>();
@@ -58,6 +63,21 @@ export class Activity {
     return !this.#isCurrent(this.#cause(window));
   }
 
+  /** For code that a timer or a request has called back: when the action began that it goes back to. */
+  get causedAt(): number | undefined {
+    const target = window.event?.target;
+    return (this.#running ?? (target ? this.#targets.get(target) : undefined))?.begunAt;
+  }
+
+  get rejectionCausedAt(): number | undefined {
+    return this.#lastRun?.cause.begunAt;
+  }
+
+  /** An event's handlers are about to run, so what goes wrong next is not the last callback's. */
+  noteInput(): void {
+    this.#lastRun = undefined;
+  }
+
   /** The requests that are still awaited. */
   get pending(): string[] {
     return [...new Set([...this.#awaited].flatMap(({ label }) => label ?? []))];
@@ -70,7 +90,8 @@ export class Activity {
     }
     this.#open = true;
     this.#begunAt = now();
-    this.#running = undefined;
+    this.#begunOn = epochTime();
+    this.#running = this.#lastRun = undefined;
     this.#hopsLeft = 0;
     this.#recurrences.clear();
   }
@@ -103,7 +124,7 @@ export class Activity {
     const label = `${method} ${url.startsWith(`${location.origin}/`) ? url.slice(location.origin.length) : url}`;
     return this.#start(
       view,
-      polling || matchesAny(facts.toolingRequests, url) ? BACKGROUND : this.#cause(view),
+      polling || matchesAny(facts.toolingRequests, url) ? this.#unawaited(view) : this.#cause(view),
       label,
       signature,
     );
@@ -119,11 +140,11 @@ export class Activity {
     // Libraries defer unrelated work through one callback, and every `await sleep()` looks alike.
     const allowed = delayMs < 10 ? 10 : text.includes('[native code]') ? 3 : 1;
     const renewing = (this.#recurrences.get(signature) ?? 0) >= allowed;
-    return this.#start(view, renewing ? BACKGROUND : { action: cause.action, waitedMs }, undefined, signature);
+    return this.#start(view, renewing ? this.#unawaited(view) : { ...cause, waitedMs }, undefined, signature);
   }
 
   background(view: Window): Task {
-    return this.#start(view, BACKGROUND);
+    return this.#start(view, this.#unawaited(view));
   }
 
   #start(view: Window, cause: Cause, label?: string, signature?: string): Task {
@@ -164,6 +185,8 @@ export class Activity {
     };
     if (this.#hopsLeft <= 0) microtask(hop);
     this.#running = cause;
+    this.#lastRun = { cause };
+    if (!this.#isForgetting) this.#forgetLastRun();
     this.#hopsLeft = MICROTASK_HOPS;
   }
 
@@ -171,7 +194,24 @@ export class Activity {
     const target = view.event?.target;
     const pushed = target && /WebSocket|EventSource/.test(Object.prototype.toString.call(target));
     const known = this.#running ?? (pushed ? BACKGROUND : target && this.#targets.get(target));
-    return known ?? (this.#open ? { action: this.#action, waitedMs: 0 } : BACKGROUND);
+    return known ?? (this.#open ? { action: this.#action, waitedMs: 0, begunAt: this.#begunOn } : BACKGROUND);
+  }
+
+  /** The browser tells of a rejection in a task that it queues after the callback's. That is over two tasks later. */
+  #forgetLastRun(): void {
+    this.#isForgetting = true;
+    startTimer(() => {
+      const run = this.#lastRun;
+      startTimer(() => {
+        this.#isForgetting = false;
+        if (this.#lastRun === run) this.#lastRun = undefined;
+        else this.#forgetLastRun();
+      });
+    });
+  }
+
+  #unawaited(view: Window): Cause {
+    return { ...BACKGROUND, begunAt: this.#cause(view).begunAt ?? epochTime() };
   }
 
   #isCurrent(cause: Cause): boolean {

@@ -97,12 +97,15 @@ function headline(result: ActionResult): string {
   return [done.join('; '), outcome].filter(Boolean).join(': ');
 }
 
-function consoleText({ warnings, dropped }: Effects): string | false {
+function consoleText({ warnings, dropped, unread = [] }: Effects): string {
   const notes = [
     warnings > 0 && counted(warnings, 'warning'),
     dropped > 0 && `a flood, ${counted(dropped, 'message')} not kept`,
   ];
-  return notes.some(Boolean) && `console: ${notes.filter(Boolean).join('; ')}`;
+  return lines(
+    notes.some(Boolean) && `console: ${notes.filter(Boolean).join('; ')}`,
+    unread.length > 0 && `a flood, not kept: ${unread.join(', ')}`,
+  );
 }
 
 /** A long debug page, as Laravel's is, only repeats at length an error that the reply has placed already. */

@@ -21,6 +21,7 @@ function currentText(error: CurrentError, all: CurrentError[]): string {
   const requests = all.filter((request) => causeOf(request, all) === error).map(({ message }) => message);
   return lines(
     `${state} ${source}${ageMs > RECENT_MS ? `, last seen ${duration(ageMs)} ago` : ''}: ${problemText(error)}`,
+    error.reason && `  ${error.reason}`,
     requests.length > 0 && `  with ${listed(requests, REQUESTS_SHOWN)}`,
   );
 }
@@ -37,8 +38,10 @@ function eachPlaceFirst(errors: CurrentError[]): CurrentError[] {
   return errors.length > SHOWN_IN_FULL ? [...new Set([...first, ...errors])] : errors;
 }
 
-function briefText({ state, source, file, line, message }: CurrentError): string {
-  return [`${state} ${source}:`, placeText({ file, line }), clip(message, 100)].filter(Boolean).join(' ');
+function briefText({ state, source, file, line, message, reason }: CurrentError): string {
+  return [`${state} ${source}:`, placeText({ file, line }), clip(message, 100), reason && `(${reason})`]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function verdict(current: CurrentError[], observed: string[], starting: string[]): string {
@@ -50,7 +53,7 @@ function verdict(current: CurrentError[], observed: string[], starting: string[]
     : 'Nothing is being observed. Use start_dev_server, attach_log or browser_navigate first';
 }
 
-function surveyText({ errors, observed, cursor, starting }: ErrorSurvey & { starting: string[] }): string {
+function surveyText({ errors, observed, dropped, cursor, starting }: ErrorSurvey & { starting: string[] }): string {
   const current = withoutExplained(errors.filter(isCurrent));
   const past = withoutExplained(errors.filter((error) => !isCurrent(error)));
   // A broken build is what to fix next, so the rest get a line each until then.
@@ -59,13 +62,17 @@ function surveyText({ errors, observed, cursor, starting }: ErrorSurvey & { star
   const others = [...current.filter((error) => !inFull.includes(error)), ...past];
   const inBrief = others.slice(0, SHOWN_IN_A_LINE);
   const unshown = Math.max(0, inFull.length - SHOWN_IN_FULL) + others.length - inBrief.length;
+  const unproven = past.filter(({ state }) => state === 'stale').length;
   const noBrowser = observed.some((label) => label.startsWith('tab ')) ? '' : '; no page is open';
   return lines(
-    verdict(current, observed, starting),
+    verdict(current, observed, starting) +
+      (current.length === 0 && unproven > 0 ? `; ${unproven} not known to be fixed` : ''),
     inFull.slice(0, SHOWN_IN_FULL).map((error) => currentText(error, errors.filter(isCurrent))),
     inBrief.map(briefText),
     unshown > 0 && `and ${unshown} more; ${ofBuild.length > 0 ? 'fix the build first' : 'narrow with since'}`,
-    inBrief.some(({ state }) => state === 'stale') && 'stale: not seen since an edit; repeat the action to know',
+    inBrief.some(({ state, reason }) => state === 'stale' && !reason) &&
+      'stale: not seen since an edit; repeat the action to know',
+    dropped.length > 0 && `a flood, not kept: ${dropped.join(', ')}`,
     `${observed.length > 0 ? `observed: ${observed.join(', ')}${noBrowser}; ` : ''}cursor ${cursor}`,
   );
 }

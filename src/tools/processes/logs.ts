@@ -105,7 +105,7 @@ export const attachLog = defineTool({
   input: { path: word.describe('In the workspace or --log-dir, or a *.log in the temporary folder') },
   async run({ path }, app) {
     const { job, earlier } = await app.use(AttachedLogs).attach(path);
-    return { processId: job.id, earlierErrors: earlier.map(({ diagnostic }) => diagnostic) };
+    return { processId: job.id, earlierErrors: earlier };
   },
   text: ({ processId, earlierErrors }, { path }) =>
     lines(

@@ -69,6 +69,7 @@ export async function sweepRoutes(app: App, request: SweepRequest, call: Call): 
   await app.use(Timeline).catchUp('build', true);
 
   const tab = tabs.add(tabs.freshName('routes'), call.caller, { open: async () => (await tabs.browser()).openPage() });
+  tab.attempts.standsFor = own?.name ?? 'main';
   try {
     const hasLogin = own && (await copyLogin(own, tab, new URL(base).origin, call));
     const tour = new Tour(tab, base, request.widths ?? [], compileErrors, call);

@@ -11,7 +11,7 @@ import { TAB_PATH } from '../../../src/protocol/broker.ts';
 import { REPORTS_PATH } from '../../../src/protocol/reports.ts';
 import { brokerFlags } from '../../support/broker.ts';
 import { connect, type Server } from '../../support/client.ts';
-import { freePort, makeProject, placeOf } from '../../support/projects.ts';
+import { readText, freePort, makeProject, placeOf, writeFiles } from '../../support/projects.ts';
 import { ask, open, reply, startApp, type App } from '../../support/proxied.ts';
 import { launchUserBrowser } from '../../support/user-browser.ts';
 import { selfSigned } from '../driver/certificate.ts';
@@ -425,7 +425,7 @@ describe('the tools', () => {
     expect((await main('currentpage')).data.sessions).toEqual([]);
   });
 
-  test("a failed request is in get_errors with its reply's stack, until it succeeds", async () => {
+  test("a failed request is in get_errors with its reply's stack, until it succeeds after an edit", async () => {
     const { cursor } = (await server.call('get_errors')).data;
     app.routes['/api/tea'] = reply(
       `TypeError: no cup\n    at pour (${root}/shop.js:4:14)`,
@@ -439,6 +439,11 @@ describe('the tools', () => {
       { message: 'GET /api/tea 500', state: 'new' },
     ]);
     app.routes['/api/tea'] = reply('');
+    await ask(`${url}/api/tea`);
+    const unchanged = { state: 'stale', reason: 'passed once, code unchanged' };
+    expect(await errors()).toMatchObject([unchanged, unchanged]);
+    writeFiles(root, { 'shop.js': `${readText(root, 'shop.js')}\n// mended` });
+    await errors();
     await ask(`${url}/api/tea`);
     expect(await errors()).toMatchObject([{ state: 'fixed' }, { state: 'fixed' }]);
   });

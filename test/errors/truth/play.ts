@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, test } from 'vitest';
 import { makeProject } from '../../support/projects.ts';
 import { copyOf } from '../../support/real-apps.ts';
 import { stage, type Scene, type Setting } from './setting.ts';
@@ -11,8 +11,7 @@ export function play(settings: Setting[]) {
       scene = await stage(setting, (files, app) => (app ? copyOf(app, files) : makeProject(files)));
     });
     afterAll(() => scene?.close());
-    test.each(Object.entries(setting.situations))('%s', async (_name, situation) => {
-      await expect(situation(scene)).resolves.toBeUndefined();
-    });
+    // oxlint-disable-next-line vitest/expect-expect -- a situation asserts with node:assert
+    test.each(Object.entries(setting.situations))('%s', (_name, situation) => situation(scene));
   });
 }
