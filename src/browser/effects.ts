@@ -24,7 +24,7 @@ import {
 } from './failed-requests.ts';
 import { meaningOf, messageOfEvent, traceInPage, pageError, oldCodeNote, type PageTrace } from './page-errors.ts';
 import { hasFailed } from './page-log.ts';
-import { Tab } from './tab.ts';
+import type { Tab } from './tab.ts';
 import { shortUrl } from './urls.ts';
 
 export interface SeenError extends Diagnostic {

@@ -1,4 +1,4 @@
-import { App } from '../../core/app.ts';
+import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { Messages } from '../messages.ts';
 import { isLibrary } from '../source-maps/source-paths.ts';

@@ -1,5 +1,5 @@
 import type { DatabaseLogin, Recipe } from '../../project/abilities/image.ts';
-import { Package } from '../../project/package.ts';
+import type { Package } from '../../project/package.ts';
 import { phpRecipe } from '../php/image.ts';
 
 function database({ engine, port, name, password }: DatabaseLogin): Record<string, string> {

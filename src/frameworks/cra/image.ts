@@ -1,5 +1,5 @@
 import type { Recipe } from '../../project/abilities/image.ts';
-import { Package } from '../../project/package.ts';
+import type { Package } from '../../project/package.ts';
 import { builtRecipe, builtSite } from '../../workflows/docker/generate/node.ts';
 
 export default function craRecipe(pkg: Package): Recipe | undefined {

@@ -1,5 +1,5 @@
 import type { Recipe } from '../../project/abilities/image.ts';
-import { Package } from '../../project/package.ts';
+import type { Package } from '../../project/package.ts';
 import { nodeServerRecipe } from '../../workflows/docker/generate/node.ts';
 
 /** Fastify listens on localhost unless it is given a host. */

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Template } from '../../project/abilities/template.ts';
-import { Site } from '../../project/site.ts';
+import type { Site } from '../../project/site.ts';
 import { ChangeSet } from '../../source/edits/change-set.ts';
 import { installNodePackages } from '../../workflows/generate/scaffold/node-packages.ts';
 import { Generation } from '../php/generation.ts';

@@ -1,6 +1,6 @@
 import type { Recipe } from '../../project/abilities/image.ts';
-import { Package } from '../../project/package.ts';
-import { NodeInstall } from '../../workflows/docker/generate/node-install.ts';
+import type { Package } from '../../project/package.ts';
+import type { NodeInstall } from '../../workflows/docker/generate/node-install.ts';
 import {
   builtRecipe,
   builtSite,

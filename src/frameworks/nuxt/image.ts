@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Recipe } from '../../project/abilities/image.ts';
-import { Package } from '../../project/package.ts';
-import { NodeInstall } from '../../workflows/docker/generate/node-install.ts';
+import type { Package } from '../../project/package.ts';
+import type { NodeInstall } from '../../workflows/docker/generate/node-install.ts';
 import { builtRecipe, fromBuild, NODE_PORT, nodeStage, type Build } from '../../workflows/docker/generate/node.ts';
 
 function nuxtBuild(install: NodeInstall): Build {

@@ -1,4 +1,4 @@
-import { Site } from '../../project/site.ts';
+import type { Site } from '../../project/site.ts';
 
 export function composerStep(...args: string[]): { program: string; args: string[] } {
   return { program: 'composer', args: [...args, '--no-interaction', '--no-progress'] };

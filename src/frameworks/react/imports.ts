@@ -1,6 +1,6 @@
 import { importsOf } from '../../source/syntax/module-shape.ts';
 import { tsconfigsIn } from '../../source/syntax/tsconfig.ts';
-import { Draft } from '../../workflows/generate/code/draft.ts';
+import type { Draft } from '../../workflows/generate/code/draft.ts';
 import { usualFor, COMPONENT_NAME } from '../../workflows/generate/components/conventions.ts';
 import { typeImports, type Prop } from '../../workflows/generate/components/props.ts';
 

@@ -1,5 +1,5 @@
 import type { Recipe } from '../../project/abilities/image.ts';
-import { Package } from '../../project/package.ts';
+import type { Package } from '../../project/package.ts';
 import { NGINX_PORT, nginxStage } from '../../workflows/docker/generate/node.ts';
 import { siteFolder } from './index.ts';
 

@@ -1,6 +1,6 @@
 import { lines, indent } from '../../core/text.ts';
 import type { ComponentRequest } from '../../project/abilities/generators.ts';
-import { SourceFile } from '../../source/syntax/source-file.ts';
+import type { SourceFile } from '../../source/syntax/source-file.ts';
 import { drafted } from '../../workflows/generate/code/drafted.ts';
 import { stemOf } from '../../workflows/generate/code/neighbours.ts';
 import { paragraphs } from '../../workflows/generate/code/style.ts';

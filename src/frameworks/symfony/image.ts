@@ -1,5 +1,5 @@
 import type { Recipe } from '../../project/abilities/image.ts';
-import { Package } from '../../project/package.ts';
+import type { Package } from '../../project/package.ts';
 import { run } from '../../workflows/docker/generate/instructions.ts';
 import { phpRecipe } from '../php/image.ts';
 

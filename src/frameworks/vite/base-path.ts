@@ -1,5 +1,5 @@
 import { originOf, type Value } from '../../source/syntax/evaluation/values.ts';
-import { Survey } from '../../workflows/routes/survey.ts';
+import type { Survey } from '../../workflows/routes/survey.ts';
 
 /** A router's base path, which is often Vite's. */
 export function basePath(survey: Survey, value: Value): string | undefined {

@@ -1,6 +1,6 @@
 import { entriesOf } from '../../core/files.ts';
 import type { Template } from '../../project/abilities/template.ts';
-import { Site } from '../../project/site.ts';
+import type { Site } from '../../project/site.ts';
 import { npx, installNodePackages } from '../../workflows/generate/scaffold/node-packages.ts';
 
 export function createVite(site: Site, template: string): Promise<void> {

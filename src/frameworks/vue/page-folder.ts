@@ -1,7 +1,7 @@
 import { Struct, field, itemsOf } from '../../source/syntax/evaluation/values.ts';
 import { findAll, nameOf } from '../../source/syntax/walk.ts';
 import { isGroup, fromBrackets, joinPath } from '../../workflows/routes/route-path.ts';
-import { Survey } from '../../workflows/routes/survey.ts';
+import type { Survey } from '../../workflows/routes/survey.ts';
 import { fromVuePath } from './route-path.ts';
 
 const PAGE_ENDING = /(?:\.(?:client|server))?\.(?:vue|[jt]sx?|mjs)$/;

@@ -1,4 +1,4 @@
-import { App } from '../../core/app.ts';
+import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { textOf } from '../../core/files.ts';
 import { clip, positionAt } from '../../core/text.ts';

@@ -1,8 +1,8 @@
-import { App } from '../../core/app.ts';
+import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
-import { ChangeSet } from '../../source/edits/change-set.ts';
+import type { ChangeSet } from '../../source/edits/change-set.ts';
 import type { Lazy } from '../framework.ts';
-import { Package } from '../package.ts';
+import type { Package } from '../package.ts';
 
 export interface GeneratorContext {
   app: App;

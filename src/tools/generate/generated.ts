@@ -1,4 +1,4 @@
-import { App } from '../../core/app.ts';
+import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import { counted, lines } from '../../core/text.ts';
 import type { CodeGenerator, Staged } from '../../project/abilities/generators.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { sourceFiles } from '../../core/source-files.ts';
-import { Survey } from './survey.ts';
+import type { Survey } from './survey.ts';
 
 export function htmlFiles(survey: Survey, folder: string): string[] {
   const found = survey.pkg.workspace.find(folder, survey.pkg.dir);

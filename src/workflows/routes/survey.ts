@@ -7,13 +7,13 @@ import type { Declaration, FoundRoute, Layout, Reading } from '../../project/abi
 import { appScripts, type Script } from '../../project/app-scripts.ts';
 import type { Package } from '../../project/package.ts';
 import { Evaluator, type Library } from '../../source/syntax/evaluation/evaluator.ts';
+import type { Struct } from '../../source/syntax/evaluation/values.ts';
 import {
   Closure,
   field,
   originOf,
   Unknown,
   unwrap,
-  Struct,
   type Site,
   type Value,
 } from '../../source/syntax/evaluation/values.ts';

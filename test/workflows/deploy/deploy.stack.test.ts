@@ -155,7 +155,7 @@ describe('rsync', () => {
     const { call } = await deploying({ ...app, ...local }, { target: 'rsync', destination, delete: true });
     await call('deploy_project', { confirm: true });
     const files = readdirSync(destination, { recursive: true }).filter((file) => file.includes('.'));
-    expect(files.toSorted()).toEqual(Object.keys({ ...live, ...app }).toSorted());
+    expect(new Set(files)).toEqual(new Set(Object.keys({ ...live, ...app })));
     expect(readText(destination, 'data/shop.db')).toBe('live');
   });
 

@@ -1,4 +1,4 @@
-import { App } from '../../../core/app.ts';
+import type { App } from '../../../core/app.ts';
 import type { Checker } from '../../../project/abilities/checker.ts';
 import { loadAll, Frameworks } from '../../../project/framework.ts';
 import { biomeFormat, biomeLint } from './javascript/biome.ts';

@@ -1,5 +1,5 @@
 import { inWords } from '../casing.ts';
-import { Draft } from '../code/draft.ts';
+import type { Draft } from '../code/draft.ts';
 import type { Prop } from './props.ts';
 import { sampleOf } from './samples.ts';
 
