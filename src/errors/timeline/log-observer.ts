@@ -123,6 +123,7 @@ export class LogObserver implements Observer {
     const timeline = this.app.use(Timeline);
     if (error.source === 'build' && !error.fatal && timeline.suspect(diagnostic)) return;
     const report = this.source.review ? this.source.review(diagnostic, error) : {};
-    if (report) timeline.report(diagnostic, { service: this.source.name, time, count, ...report });
+    const isMinor = error.frames.length === 0 && !error.fatal;
+    if (report) timeline.report(diagnostic, { service: this.source.name, time, count, isMinor, ...report });
   }
 }

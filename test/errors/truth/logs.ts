@@ -46,7 +46,7 @@ async function errorsOf({ call }: Scene, act: () => unknown) {
 }
 
 /** The errors told of a new log file, to which the pieces are added. It is read after each. */
-async function errorsInLog(scene: Scene, name: string, ...pieces: (string | Buffer)[]) {
+async function errorsInLog(scene: Scene, name: string, ...pieces: (string | Uint8Array)[]) {
   writeFiles(scene.root, { [name]: '' });
   const { processId } = (await scene.call('attach_log', { path: name })).data;
   const { told } = await errorsOf(scene, async () => {
@@ -136,6 +136,13 @@ const files: Setting = {
       assert.equal(next, 'src/pay.js:1 TypeError: next');
       assert.match(long, /^src\/pay\.js:2 ZodError: \[ \{ "code": "invalid_type"/);
     },
+    async 'a steady flood of bare messages does not evict an exception'(scene) {
+      const name = (index: number) => String(index).replace(/\d/g, (digit) => 'ghijklmnop'.charAt(Number(digit)));
+      const messages = Array.from({ length: 400 }, (_, index) => ({ level: 50, msg: `no mail for ${name(index)}` }));
+      const pieces = Array.from({ length: 8 }, (_, piece) => jsonLines(...messages.slice(piece * 50, piece * 50 + 50)));
+      const told = await errorsInLog(scene, 'steady.log', stack(scene, 'Error: the first'), ...pieces);
+      assert.ok(told.includes('src/pay.js:2 Error: the first'));
+    },
   },
 };
 
@@ -204,8 +211,8 @@ const server: Setting = {
       const { told } = await flooded(scene, 'errors');
       assert.ok(told.some((error) => error.endsWith('row 24 is bad')));
     },
-    async 'an error among 800 others is told'(scene) {
-      await flooded(scene, 'storm');
+    async 'an error among 800 others is told, and what is left out is counted'(scene) {
+      assert.match((await flooded(scene, 'storm')).text, /not kept: \d+ errors in the log of dev/);
     },
   },
 };
