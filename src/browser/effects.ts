@@ -169,7 +169,10 @@ export class EffectCollector {
     this.forgetTraces();
 
     const explained = await explainFailures(this.app, failures, logged, pending);
-    const met = [...pending, ...this.unexplained(logged, explained, pending)];
+    // A reply shows only the first few, so what the page merely logged comes last.
+    const met = [...pending, ...this.unexplained(logged, explained, pending)].toSorted(
+      (a, b) => Number(a.sighting.isMinor ?? false) - Number(b.sighting.isMinor ?? false),
+    );
     const ofRequests = explained.flatMap(({ times, errors }) =>
       errors.map(({ key }): Met => ({ blame: { key, evidence: 'meanwhile' }, time: 0, ...times })),
     );
