@@ -40,8 +40,13 @@ interface DownloadingMessage {
   type: 'downloading';
 }
 
+/** A dedicated or shared worker is about to be started. */
+interface WorkerMessage {
+  type: 'worker';
+}
+
 export type PageMessage =
-  ConsoleEvent | ExceptionEvent | DroppedEvent | SendingMessage | ReceivedMessage | DownloadingMessage;
+  ConsoleEvent | ExceptionEvent | DroppedEvent | SendingMessage | ReceivedMessage | DownloadingMessage | WorkerMessage;
 
 export interface CommandRequest {
   name: CommandName;

@@ -37,7 +37,6 @@ export class KeptTexts {
     // A new popup may close at any moment, and take its document along.
     cdp.on('Network.responseReceived', ({ requestId, response: { url }, type }) => {
       if (type !== 'Document' || !session.opener) return;
-      expect(requestId, url);
       const later = this.get(url);
       const early = cdp.send('Network.streamResourceContent', { requestId }).catch(ignore);
       const chunks: string[] = [];

@@ -90,7 +90,7 @@ export class Network {
         const event: RequestEvent = {
           type: 'request',
           time: Math.round(wallTime * 1000),
-          id: this.nextId(),
+          id: `${this.idPrefix}r${++this.count}`,
           method,
           url,
           resource,
@@ -113,8 +113,7 @@ export class Network {
       const exchange = this.open.get(requestId);
       if (exchange) this.wire.answeredLocally(requestId, exchange.event);
     });
-    cdp.on('Network.responseReceived', ({ requestId, response, hasExtraInfo, type, loaderId }) => {
-      if (type === 'Document' && this.count === 0) this.joinLate(requestId, loaderId, response.url);
+    cdp.on('Network.responseReceived', ({ requestId, response, hasExtraInfo }) => {
       const exchange = this.open.get(requestId);
       if (!exchange) return;
       this.answered(exchange, response);
@@ -170,24 +169,6 @@ export class Network {
   /** Makes known the requests that have not ended, once each. */
   reportOpen(): void {
     for (const exchange of this.open.values()) this.reportOnceOpen(exchange);
-  }
-
-  private nextId(): string {
-    return `${this.idPrefix}r${++this.count}`;
-  }
-
-  /** A popup may ask for its document a moment before we listen. */
-  private joinLate(requestId: string, loaderId: string, url: string): void {
-    if (!url.startsWith('http')) return;
-    const request = { id: this.nextId(), method: 'GET', url: url.slice(0, URL_LIMIT), resource: 'document' } as const;
-    const event: RequestEvent = {
-      type: 'request',
-      time: Date.now(),
-      ...request,
-      requestHeaders: {},
-      responseHeaders: {},
-    };
-    this.track({ requestId, loaderId, event }, true);
   }
 
   private takeAnnouncement(method: string, url: string): Sending | undefined {

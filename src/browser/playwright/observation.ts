@@ -62,6 +62,7 @@ export class Observation {
   private receive(message: PageMessage, frameId: string | undefined): void {
     if (message.type === 'sending') this.network.announce(message);
     else if (message.type === 'received') this.network.received(message);
+    else if (message.type === 'worker') this.workers.expect();
     else if (message.type === 'downloading') this.onDownload?.();
     else if (this.network.errorPages.isIn(frameId)) return;
     else if (message.type === 'exception') this.errors.exception(message);

@@ -77,7 +77,7 @@ export class PlaywrightDriver implements PageDriver {
     this.navigation = observation.navigation;
     this.script = observation.script;
     observation.texts.belongTo(page);
-    // A popup may have got its document before we listened.
+    // The browser does not hold a tab that was opened with the middle button, so it may have a document already.
     if (!this.navigation.url.startsWith('http')) this.navigation.url = page.url();
     this.commands = new Commands(session, this.script, this.watchdog, this.navigation);
     this.input = new Input(

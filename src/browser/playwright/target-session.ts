@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
 import type { CDPSession } from 'playwright-core';
-import { ignore } from './session.ts';
 
 interface Message {
   id?: number;
+  sessionId?: string;
   method?: string;
   params?: object;
   result?: unknown;
@@ -21,68 +21,75 @@ export interface TargetInfo {
 const CLOSED = 'Target closed';
 
 /** A session that Playwright has no way to open: on a worker, or on a popup that has yet to load. */
-class TargetSession extends EventEmitter {
+export class TargetSession extends EventEmitter {
   private readonly awaited = new Map<number, (reply: Message) => void>();
+  private readonly children = new Map<string, TargetSession>();
   private lastId = 0;
   private closed = false;
 
-  constructor(
-    private readonly parent: CDPSession,
-    private readonly targetId: string,
-  ) {
+  constructor(private readonly post: (message: Message) => Promise<unknown>) {
     super();
     this.setMaxListeners(0);
+    this.on('Target.detachedFromTarget', ({ sessionId }: { sessionId: string }) => {
+      this.children.get(sessionId)?.end();
+      this.children.delete(sessionId);
+    });
+  }
+
+  /** It sends and listens as Playwright's do. */
+  get cdp(): CDPSession {
+    return this as unknown as CDPSession;
+  }
+
+  /** A session that this one has attached with `flatten`. */
+  child(sessionId: string): TargetSession {
+    const child = new TargetSession((message) => this.post({ ...message, sessionId }));
+    this.children.set(sessionId, child);
+    return child;
   }
 
   async send(method: string, params?: object): Promise<unknown> {
     if (this.closed) throw new Error(CLOSED);
     const id = ++this.lastId;
-    const message = JSON.stringify({ id, method, params });
     const { result, error } = await new Promise<Message>((resolve) => {
       this.awaited.set(id, resolve);
-      this.parent
-        .send('Target.sendMessageToTarget', { targetId: this.targetId, message })
-        .catch(() => resolve({ error: { message: CLOSED } }));
+      this.post({ id, method, params }).catch(() => resolve({ error: { message: CLOSED } }));
     }).finally(() => this.awaited.delete(id));
     if (error) throw new Error(`Protocol error (${method}): ${error.message}`);
     return result;
   }
 
-  async detach(): Promise<void> {
-    await this.parent.send('Target.detachFromTarget', { targetId: this.targetId }).catch(ignore);
-  }
-
-  receive(message: Message): void {
-    if (message.id !== undefined) this.awaited.get(message.id)?.(message);
+  receive({ sessionId, ...message }: Message): void {
+    if (sessionId) this.children.get(sessionId)?.receive(message);
+    else if (message.id !== undefined) this.awaited.get(message.id)?.(message);
     else if (message.method) this.emit(message.method, message.params);
   }
 
   end(): void {
     this.closed = true;
+    for (const child of this.children.values()) child.end();
     for (const answer of this.awaited.values()) answer({ error: { message: CLOSED } });
     this.emit('close');
   }
 }
 
-/**
- * Gives sessions whose messages travel inside those of `parent`, which must be attached to the target or about to be.
- * They go by the target's id, so that they can be sent without waiting for the answer to attaching.
- */
-export function sessionsWithin(parent: CDPSession): (targetId: string) => CDPSession {
+/** Gives the sessions that `parent` has attached without `flatten`, whose messages travel inside its own. */
+export function sessionsWithin(parent: CDPSession): (sessionId: string) => TargetSession {
   const sessions = new Map<string, TargetSession>();
-  const end = (targetId: string): void => {
-    sessions.get(targetId)?.end();
-    sessions.delete(targetId);
+  const end = (sessionId: string): void => {
+    sessions.get(sessionId)?.end();
+    sessions.delete(sessionId);
   };
-  parent.on('Target.receivedMessageFromTarget', ({ targetId = '', message }) => {
-    sessions.get(targetId)?.receive(JSON.parse(message) as Message);
+  parent.on('Target.receivedMessageFromTarget', ({ sessionId, message }) => {
+    sessions.get(sessionId)?.receive(JSON.parse(message) as Message);
   });
-  parent.on('Target.detachedFromTarget', ({ targetId = '' }) => end(targetId));
-  parent.on('Target.targetDestroyed', ({ targetId }) => end(targetId));
+  parent.on('Target.detachedFromTarget', ({ sessionId }) => end(sessionId));
   parent.on('close', () => [...sessions.keys()].forEach(end));
-  return (targetId) => {
-    const session = new TargetSession(parent, targetId);
-    sessions.set(targetId, session);
-    return session as unknown as CDPSession;
+  return (sessionId) => {
+    const session = new TargetSession((message) =>
+      parent.send('Target.sendMessageToTarget', { sessionId, message: JSON.stringify(message) }),
+    );
+    sessions.set(sessionId, session);
+    return session;
   };
 }

@@ -8,32 +8,33 @@ import { WatchedWorker } from './workers.ts';
 /** Hears of what starts in a browser beside our pages, popups and shared and service workers, and tells their page. */
 export class Targets {
   private readonly pages = new Map<Observation, Popups>();
-  private readonly sessionOn: (targetId: string) => CDPSession;
   private popups = 0;
 
+  /** Each new target is held before its first request and its first line, until we listen. */
   static async watch(browser: Browser, injection: string): Promise<Targets> {
-    const [cdp, gate] = await Promise.all([browser.newBrowserCDPSession(), browser.newBrowserCDPSession()]);
-    const targets = new Targets(cdp, injection);
-    // A popup cannot be held like a worker: one without an opener would never be let go.
-    cdp.on('Target.targetCreated', ({ targetInfo }) => targets.pageCreated(targetInfo));
-    gate.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-      targets.workerCreated(targetInfo);
-      gate.send('Target.detachFromTarget', { sessionId }).catch(ignore);
+    const targets = new Targets(injection);
+    // Playwright passes on no message of a session that it did not open, so ours is nested in one that it did.
+    const outer = await browser.newBrowserCDPSession();
+    const { targetId } = (await outer.send('Target.getTargetInfo')).targetInfo;
+    const root = sessionsWithin(outer)((await outer.send('Target.attachToTarget', { targetId })).sessionId);
+    root.cdp.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+      const { cdp } = root.child(sessionId);
+      const isOurs =
+        targetInfo.type === 'page' ? targets.takePage(cdp, targetInfo) : targets.takeWorker(cdp, targetInfo);
+      cdp.send('Runtime.runIfWaitingForDebugger').catch(ignore);
+      if (!isOurs) root.cdp.send('Target.detachFromTarget', { sessionId }).catch(ignore);
     });
-    const filter = [{ type: 'shared_worker' }, { type: 'service_worker' }];
-    await Promise.all([
-      cdp.send('Target.setDiscoverTargets', { discover: true, filter: [{ type: 'page' }] }),
-      gate.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter }),
-    ]);
+    const filter = [{ type: 'page' }, { type: 'shared_worker' }, { type: 'service_worker' }];
+    await root.cdp.send('Target.setAutoAttach', {
+      autoAttach: true,
+      waitForDebuggerOnStart: true,
+      flatten: true,
+      filter,
+    });
     return targets;
   }
 
-  private constructor(
-    private readonly cdp: CDPSession,
-    private readonly injection: string,
-  ) {
-    this.sessionOn = sessionsWithin(cdp);
-  }
+  private constructor(private readonly injection: string) {}
 
   /** Gives the function that removes it. */
   add(page: Observation, popups: Popups): () => void {
@@ -50,26 +51,23 @@ export class Targets {
       .toSorted((a, b) => b.session.usedAt - a.session.usedAt);
   }
 
-  private attach({ targetId }: TargetInfo): CDPSession {
-    this.cdp.send('Target.attachToTarget', { targetId, flatten: false }).catch(ignore);
-    return this.sessionOn(targetId);
-  }
-
-  private pageCreated(created: TargetInfo): void {
+  private takePage(cdp: CDPSession, created: TargetInfo): boolean {
     const pages = this.pagesBeside(created);
     // A tab opened with the middle button has no opener; it belongs to the page that was expecting one.
     const opener = created.openerId
       ? (pages.find(({ target }) => target.targetId === created.openerId) ?? pages[0])
       : pages.find((page) => this.pages.get(page)?.isExpecting);
-    if (!opener) return;
-    const popup = new Observation(this.attach(created), created, this.injection, `p${++this.popups}`);
+    if (!opener) return false;
+    const popup = new Observation(cdp, created, this.injection, `p${++this.popups}`);
     popup.start().catch(ignore);
     this.pages.get(opener)?.opened(popup);
+    return true;
   }
 
-  private workerCreated(created: TargetInfo): void {
+  private takeWorker(cdp: CDPSession, created: TargetInfo): boolean {
     const owner = (): Observation | undefined => this.pagesBeside(created)[0];
     const workers = owner()?.workers;
-    workers?.shared.add(new WatchedWorker(this.attach(created), created, () => owner()?.workers));
+    workers?.shared.add(new WatchedWorker(cdp, created, () => owner()?.workers));
+    return workers !== undefined;
   }
 }

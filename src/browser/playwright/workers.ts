@@ -1,6 +1,7 @@
 import type { CDPSession } from 'playwright-core';
 import { within } from '../../core/waiting.ts';
 import { BrowserErrors } from './browser-errors.ts';
+import type { Release } from './holds.ts';
 import { Network } from './network.ts';
 import { ignore, Session } from './session.ts';
 import { sessionsWithin, type TargetInfo } from './target-session.ts';
@@ -9,14 +10,19 @@ const START_WAIT_MS = 5000;
 /** A worker is there to compute, so one that is busy is not waited for. */
 const TURN_WAIT_MS = 300;
 const REQUEST_WAIT_MS = 1000;
-const NEXT_TURN = 'new Promise((done) => setTimeout(done))';
+const ATTACH_WAIT_MS = 1000;
+const MAX_EXPECTED = 100;
+/** What was posted to a worker before it ran reaches it a moment after its script has. */
+const FIRST_TURN_MS = 100;
+const turnAfter = (delay: number): string =>
+  `scheduler.postTask(() => {}, { priority: 'background', delay: ${delay} })`;
 
 let count = 0;
 
 /** Calls back with each dedicated worker that a page or a worker starts, before it runs. */
 function onWorker(parent: CDPSession, started: (cdp: CDPSession, target: TargetInfo) => void): Promise<unknown> {
   const sessionOn = sessionsWithin(parent);
-  parent.on('Target.attachedToTarget', ({ targetInfo }) => started(sessionOn(targetInfo.targetId), targetInfo));
+  parent.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => started(sessionOn(sessionId).cdp, targetInfo));
   const filter = [{ type: 'worker' }];
   return parent.send('Target.setAutoAttach', {
     autoAttach: true,
@@ -30,6 +36,8 @@ function onWorker(parent: CDPSession, started: (cdp: CDPSession, target: TargetI
 export class WatchedWorker {
   hasEnded = false;
   private isRunning = false;
+  private isNew = true;
+  private readonly network: Network | undefined;
   private readonly session: Session;
   private readonly errors: BrowserErrors;
 
@@ -44,10 +52,11 @@ export class WatchedWorker {
     const run = (): void => {
       // The page script waits for a service worker, whose target says nothing when its script is missing.
       if (type !== 'service_worker') started = owner()?.session.holds.add('a worker', { limitMs: START_WAIT_MS });
+      owner()?.arrived();
       cdp.send('Runtime.runIfWaitingForDebugger').catch(ignore);
     };
     const setRunning = (isRunning: boolean): void => {
-      this.isRunning = isRunning;
+      this.isRunning = this.isNew = isRunning;
       started?.();
     };
     cdp.on('Inspector.workerScriptLoaded', () => setRunning(true));
@@ -61,7 +70,8 @@ export class WatchedWorker {
     cdp.send('Log.enable').catch(ignore);
     // Most of a service worker's requests repeat the page's, whose outcome is the one that counts.
     if (type !== 'service_worker')
-      new Network(this.session, () => owner()?.pageUrl() ?? '', `w${++count}`).start().catch(ignore);
+      this.network = new Network(this.session, () => owner()?.pageUrl() ?? '', `w${++count}`);
+    this.network?.start().catch(ignore);
     if (type === 'worker') onWorker(cdp, (inner, target) => owner()?.add(inner, target)).catch(ignore);
     run();
   }
@@ -70,13 +80,16 @@ export class WatchedWorker {
   async settle(limitMs: number): Promise<boolean> {
     if (!this.isRunning) return false;
     const { cdp, holds } = this.session;
-    const turn = (): Promise<unknown> =>
+    const turn = (delay = 0): Promise<unknown> =>
       within(
         Math.min(limitMs, TURN_WAIT_MS),
-        cdp.send('Runtime.evaluate', { expression: NEXT_TURN, awaitPromise: true }).catch(ignore),
+        cdp.send('Runtime.evaluate', { expression: turnAfter(delay), awaitPromise: true }).catch(ignore),
       );
-    await turn();
-    if (holds.labels(true).length > 0) await holds.released(Math.min(limitMs, REQUEST_WAIT_MS), true).then(turn);
+    await turn(this.isNew ? FIRST_TURN_MS : 0);
+    this.isNew = false;
+    if (holds.labels(true).length > 0)
+      await holds.released(Math.min(limitMs, REQUEST_WAIT_MS), true).then(() => turn());
+    this.network?.reportOpen();
     this.errors.reportDropped();
     return true;
   }
@@ -87,6 +100,7 @@ export class Workers {
   /** Shared and service workers, which the pages of a context have in common. */
   shared = new Set<WatchedWorker>();
   private readonly dedicated = new Set<WatchedWorker>();
+  private expected: Release[] = [];
 
   constructor(
     readonly session: Session,
@@ -95,6 +109,18 @@ export class Workers {
 
   start(): Promise<unknown> {
     return onWorker(this.session.cdp, (cdp, target) => this.add(cdp, target));
+  }
+
+  /** The page has asked for a worker, and the browser has yet to say that there is one. */
+  expect(): void {
+    this.expected = [
+      this.session.holds.add('a worker', { limitMs: ATTACH_WAIT_MS }),
+      ...this.expected.slice(0, MAX_EXPECTED),
+    ];
+  }
+
+  arrived(): void {
+    this.expected.shift()?.();
   }
 
   add(cdp: CDPSession, target: TargetInfo): void {

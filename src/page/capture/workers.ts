@@ -23,6 +23,7 @@ export function captureWorkers(outbox: Outbox, activity: Activity): void {
   for (const name of ['Worker', 'SharedWorker'] as const) {
     if (!(name in window)) continue;
     const construct = (native: typeof Worker, args: unknown[], subclass: () => void): Worker => {
+      outbox.send({ type: 'worker' });
       const worker = Reflect.construct(native, args, subclass) as Worker;
       const call = new Error();
       worker.addEventListener('error', (event) => {
