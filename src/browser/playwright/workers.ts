@@ -1,5 +1,7 @@
 import type { CDPSession } from 'playwright-core';
+import { BoundedMap } from '../../core/bounded-map.ts';
 import { within } from '../../core/waiting.ts';
+import { shortUrl } from '../urls.ts';
 import { BrowserErrors } from './browser-errors.ts';
 import type { Release } from './holds.ts';
 import { Network } from './network.ts';
@@ -11,6 +13,8 @@ const START_WAIT_MS = 5000;
 const TURN_WAIT_MS = 300;
 const REQUEST_WAIT_MS = 1000;
 const ATTACH_WAIT_MS = 1000;
+const REQUESTS_KNOWN = 5000;
+const NOT_LOADED = 'Failed to load resource: ';
 const MAX_EXPECTED = 100;
 /** What was posted to a worker before it ran reaches it a moment after its script has. */
 const FIRST_TURN_MS = 100;
@@ -67,11 +71,11 @@ export class WatchedWorker {
       setRunning(false);
     });
     cdp.send('Runtime.enable').catch(ignore);
-    cdp.send('Log.enable').catch(ignore);
     // Most of a service worker's requests repeat the page's, whose outcome is the one that counts.
     if (type !== 'service_worker')
       this.network = new Network(this.session, () => owner()?.pageUrl() ?? '', `w${++count}`);
-    this.network?.start().catch(ignore);
+    if (this.network) this.watchRequests(this.network, () => owner()?.pageUrl() ?? '');
+    cdp.send('Log.enable').catch(ignore);
     if (type === 'worker') onWorker(cdp, (inner, target) => owner()?.add(inner, target)).catch(ignore);
     run();
   }
@@ -92,6 +96,19 @@ export class WatchedWorker {
     this.network?.reportOpen();
     this.errors.reportDropped();
     return true;
+  }
+
+  /** Playwright may let a dedicated worker run before we listen. Of its first requests, only the log then tells. */
+  private watchRequests(network: Network, pageUrl: () => string): void {
+    const { session } = this;
+    const seen = new BoundedMap<string, true>(REQUESTS_KNOWN);
+    session.cdp.on('Network.requestWillBeSent', ({ requestId }) => seen.set(requestId, true));
+    session.cdp.on('Log.entryAdded', ({ entry: { networkRequestId, url, text } }) => {
+      if (!networkRequestId || seen.has(networkRequestId) || !url || !text.startsWith(NOT_LOADED)) return;
+      const failure = `A worker's request for ${shortUrl(url, pageUrl())} failed: ${text.slice(NOT_LOADED.length)}`;
+      session.emit({ type: 'console', time: Date.now(), level: 'error', text: failure, count: 1 });
+    });
+    network.start().catch(ignore);
   }
 }
 

@@ -51,7 +51,8 @@ const BUTTONS = {
   popup204: `open('/status/204')`,
   worker: `new Worker('/worker.js').postMessage('throw')`,
   workerRejects: `new Worker('/worker.js').postMessage('reject')`,
-  workerFetches: `new Worker('/worker.js').postMessage('fetch')`,
+  workerFetches: `(window.kept ? kept.postMessage('fetch') : window.kept = new Worker('/worker.js'))`,
+  workerStarts: `new Worker('/starts.js')`,
   workerWorks: `new Worker('/worker.js').postMessage('work')`,
   shared: `new SharedWorker('/shared.js')`,
   missingWorker: `new Worker('/nowhere.js')`,
@@ -110,6 +111,7 @@ const files = {
   if (data === 'fetch') fetch('/status/500');
   postMessage('done');
 };`,
+  'public/starts.js': "const xhr = new XMLHttpRequest();\nxhr.open('GET', '/status/503', false);\nxhr.send();\n",
   'public/shared.js': 'onconnect = () => {\n  missingInShared();\n};\n',
   'public/sw/throws.js': '\nmissingInService();\n',
   'public/sw/install.js': 'oninstall = (event) =>\n  event.waitUntil((async () => missingInInstall())());\n',
@@ -167,7 +169,12 @@ export const settings: Setting[] = [
       },
       'an error in a worker': says('worker', 'missingInWorker is not defined', 'public/worker.js:2'),
       'a rejection in a worker': says('workerRejects', 'rejected in a worker', 'public/worker.js:3'),
-      'a request that fails in a worker': says('workerFetches', 'GET /status/500 500', 'public/worker.js:4'),
+      async 'a request that fails in a worker'(scene) {
+        await click(scene, 'workerFetches');
+        const { text } = await scene.call('browser_click', { selector: '#workerFetches' });
+        has(text, 'GET /status/500 500', 'public/worker.js:4');
+      },
+      "a worker's very first request": says('workerStarts', '/status/503'),
       'a sound worker is no error': isQuiet('workerWorks'),
       'an error in a shared worker': says('shared', 'missingInShared is not defined', 'public/shared.js:2'),
       'a worker that does not load': says('missingWorker', 'Worker /nowhere.js did not load', lineOf('missingWorker')),
