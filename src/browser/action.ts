@@ -4,7 +4,9 @@ import { ToolError } from '../core/errors.ts';
 import { distinctCauses, isSameCause } from '../errors/timeline/causes.ts';
 import { standingBuildErrors } from '../errors/timeline/current-errors.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
+import { NOT_SUBMITTED } from '../protocol/dom.ts';
 import { DevServers } from '../servers/dev-servers.ts';
+import { busyText } from './busy-script.ts';
 import type { DialogAnswer, PageDriver } from './driver.ts';
 import type { Effects } from './effects.ts';
 import { loadsDocument, performStep, type Step, type StepOutcome } from './steps.ts';
@@ -117,8 +119,8 @@ async function describePage(
   isNewDocument: boolean,
 ): Promise<ActionResult['page']> {
   const [{ title }, snapshot] = await Promise.all([
-    driver.call('about'),
-    budget > 0 ? driver.call('snapshot', { view: 'tree', budget }) : undefined,
+    driver.busy ? { title: '' } : driver.call('about'),
+    budget > 0 && !driver.busy ? driver.call('snapshot', { view: 'tree', budget }) : undefined,
   ]);
   const document = tab.log
     .requests()
@@ -157,6 +159,7 @@ export async function runAction(
   const timeline = tab.app.use(Timeline);
   const staysOnPage = steps[0]?.action !== 'navigate';
   await timeline.catchUp('build');
+  tab.noteEdits(driver);
   if (staysOnPage) await tab.awaitHotUpdate(driver);
   const late = await tab.takeEffects();
   const startedAt = Date.now();
@@ -184,12 +187,18 @@ export async function runAction(
         ),
       )
     : undefined;
-  const changes = staysOnPage ? await unlessGone(driver.call('takeChanges', hasMoved ? 0 : CHANGES_BUDGET)) : undefined;
-  // On a page that did not load, nothing had the chance to go wrong again.
-  const doubt = (page?.status ?? 0) >= 400 ? 'the page did not load' : undefined;
+  const changes =
+    staysOnPage && !driver.busy
+      ? await unlessGone(driver.call('takeChanges', hasMoved ? 0 : CHANGES_BUDGET))
+      : undefined;
+  const told = [...action.outcomes.map(({ text }) => text), ...(changes ?? [])];
+  const unsent = told.some((line) => line.startsWith(NOT_SUBMITTED)) ? 'the form was not submitted' : undefined;
+  // On a page that did not load, or behind a form that was not sent, nothing had the chance to go wrong again.
+  const doubt = (page?.status ?? 0) >= 400 ? 'the page did not load' : unsent;
   const [effects, earlier] = await tab.takeEffectsSince(startedAt, doubt);
   const buildErrors = standingBuildErrors(tab.app);
-  const { outcomes, pending } = action;
+  const { outcomes } = action;
+  const pending = driver.busy ? [await busyText(driver.busy, tab.effects)] : action.pending;
   return {
     tab: tab.name,
     url: tab.url,

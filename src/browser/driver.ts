@@ -34,6 +34,15 @@ export interface Screenshot {
   caveat?: string;
 }
 
+/** Among what is pending, while `busy` is set. */
+export const BUSY_SCRIPT = 'a script';
+
+/** A script that has held the page's thread for seconds. */
+export interface BusyScript {
+  since: number;
+  stack?: string;
+}
+
 export type { ClickOptions, DialogAnswer, Settled };
 
 /**
@@ -45,6 +54,10 @@ export interface PageDriver extends TextHolder {
   readonly closed: boolean;
   /** How a page of our own browser went: with its process, or as a window does that closes. */
   readonly ending?: 'crashed' | 'closed';
+  /** While this is set, a method that needs the page waits for the script, and in the end stops it. */
+  readonly busy?: BusyScript;
+  /** A script of this document was stopped, so the page may not be what the app meant to draw. */
+  readonly wasStopped?: boolean;
   /** Absent for a page whose screen is not ours to set. */
   readonly screen?: Screen;
   url(): string;
@@ -72,6 +85,9 @@ export interface PageDriver extends TextHolder {
   press(selector: string | undefined, key: string): Promise<Target | undefined>;
   /** `files` are absolute paths. The selector names a file input, or a control that opens a file chooser. */
   upload(selector: string, files: string[]): Promise<Target>;
+
+  /** The project has been edited, so what loaded quickly before may not any more. */
+  codeChanged?(): void;
 
   /** Playwright's code for finding the element again, such as `getByRole('button', { name: 'Save' })`. */
   locatorOf?(ref: string): Promise<string | undefined>;

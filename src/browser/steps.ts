@@ -6,7 +6,7 @@ import { strings, tryParseJson } from '../core/json.ts';
 import { clip, counted, duration } from '../core/text.ts';
 import type { Evaluated } from '../protocol/commands.ts';
 import { hasNoContent } from '../protocol/content-type.ts';
-import type { Target } from '../protocol/dom.ts';
+import { NOT_SUBMITTED, type Target } from '../protocol/dom.ts';
 import type { Emulation, PageDriver } from './driver.ts';
 import { learnTyped } from './typed-secrets.ts';
 
@@ -172,7 +172,7 @@ const PERFORMERS: Record<Step['action'], (step: Step, context: StepContext) => P
   scroll: async ({ selector, value }, { driver }) => ({ text: await driver.call('scroll', selector, value) }),
   async submit(step, { driver }) {
     const { invalid } = await driver.call('submit', need(step, 'selector'));
-    return { text: invalid.length > 0 ? `not submitted, the form is invalid: ${invalid.join('; ')}` : 'submitted' };
+    return { text: invalid.length > 0 ? `${NOT_SUBMITTED}: ${invalid.join('; ')}` : 'submitted' };
   },
   back: async (_step, { driver }) => ({ text: 'went back', ...(await driver.travel('back')) }),
   forward: async (_step, { driver }) => ({ text: 'went forward', ...(await driver.travel('forward')) }),

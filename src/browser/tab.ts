@@ -12,6 +12,7 @@ import type { PageEvent } from '../protocol/events.ts';
 import { matchesAny } from '../protocol/page-facts.ts';
 import { runAction, type ActionOptions, type ActionResult, type ActionWatcher } from './action.ts';
 import { TabAttempts } from './attempts.ts';
+import { busyText } from './busy-script.ts';
 import type { PageDriver } from './driver.ts';
 import { EffectCollector, type Effects } from './effects.ts';
 import { messageOfEvent } from './page-errors.ts';
@@ -47,6 +48,7 @@ export class Tab implements Observer {
   private readonly queue = new Queue();
   private readonly stopObserving: () => void;
   private awaitedEdit = 0;
+  private notedEdit = 0;
   private busy = 0;
 
   constructor(
@@ -94,6 +96,7 @@ export class Tab implements Observer {
       await this.app.use(Timeline).catchUp('build');
       await this.awaitHotUpdate(driver);
       const found = await read(driver);
+      if (driver.busy) this.effects.addNotice({ text: `still going on: ${await busyText(driver.busy, this.effects)}` });
       return { ...found, tab: this.name, url: this.url, late: await this.takeEffects() };
     });
   }
@@ -123,12 +126,18 @@ export class Tab implements Observer {
     });
   }
 
+  noteEdits(driver: PageDriver): void {
+    const { lastEditAt } = this.app.use(Timeline);
+    if (lastEditAt !== this.notedEdit) driver.codeChanged?.();
+    this.notedEdit = lastEditAt;
+  }
+
   /** After an edit, lets the dev server's update reach the page, so that nothing is done to code on its way out. */
   async awaitHotUpdate(driver: PageDriver): Promise<void> {
     const editedAt = this.app.use(Timeline).lastEditAt;
     // No update comes if the page does not use the edited file.
     const deadline = Math.min(editedAt, Date.now()) + HOT_UPDATE_WAIT_MS;
-    if (!this.url || Date.now() >= deadline || this.awaitedEdit === editedAt) return;
+    if (!this.url || driver.busy || Date.now() >= deadline || this.awaitedEdit === editedAt) return;
     this.awaitedEdit = editedAt;
     await driver.call('beginAction').catch(() => {});
     while (this.attempts.loaded.code < editedAt && Date.now() < deadline) await sleep(15);
@@ -148,7 +157,9 @@ export class Tab implements Observer {
   }
 
   label(): string | undefined {
-    return this.isOpen && this.url ? `tab ${this.name}` : undefined;
+    return this.isOpen && this.url
+      ? `tab ${this.name}${this.driver?.busy ? ' (a script is still busy there)' : ''}`
+      : undefined;
   }
 
   /** `get_errors` is about to show this tab's errors, so its next reply need not. */

@@ -11,6 +11,7 @@ import { makeDialogsInterruptible } from './dialogs.ts';
 import { domCommands } from './dom/commands.ts';
 import { findElement } from './dom/find.ts';
 import { refOf } from './dom/refs.ts';
+import { watchStart } from './dom/starting.ts';
 import { evaluate } from './evaluate.ts';
 import { closedFrames } from './frames.ts';
 import { helpersOf } from './helpers.ts';
@@ -51,6 +52,7 @@ export function installRuntime(): void {
   captureCookies(outbox);
   captureWorkers(outbox, activity);
   trackTimers(activity);
+  watchStart();
   makeDialogsInterruptible();
   addEventListener('pagehide', () => activity.abandon(window));
 
@@ -68,6 +70,8 @@ export function installRuntime(): void {
   };
 
   async function run({ name, args, lastRef }: CommandRequest): Promise<CommandReply> {
+    // A debugger's pause lets a command in while the app's script is under way. Only a watch may begin there.
+    if (name !== 'watchChanges') await Promise.resolve();
     const busy = activity.busy || document.readyState !== 'complete';
     if (ACTIONS.has(name)) activity.beginAction();
     const reply = await replyTo(lastRef, busy, async () => {

@@ -12,6 +12,8 @@ export interface SnapshotRequest {
   selector?: string;
   /** From an earlier snapshot that was cut. */
   cursor?: string;
+  /** A script that the driver knows to be on its way. */
+  loading?: string;
 }
 
 export interface Snapshot {
@@ -95,3 +97,8 @@ export interface DomCommands {
   /** What changed since `watchChanges`, a line each, within the budget: `status now "Saved"`. Stops noting. */
   takeChanges(budget: number): string[];
 }
+
+/** Begins the line that tells of a submit which the browser's validation blocked. */
+export const NOT_SUBMITTED = 'not submitted, the form is invalid';
+/** Begins the snapshot of an app that is still starting. */
+export const NOT_YET = 'nothing is shown yet';

@@ -153,7 +153,9 @@ describe('a true answer, and the next call works, after', () => {
 
   test('an endless loop', async () => {
     await open('/spin.html');
-    expect((await server.attempt('browser_click', { selector: 'button' })).text).toMatch(/stopped|interrupted/);
+    expect((await server.attempt('browser_click', { selector: 'button' })).text).toMatch(
+      /a script, busy for \d+ s at spin.html:3/,
+    );
     await stillWorks();
   });
 

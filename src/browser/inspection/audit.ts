@@ -7,6 +7,7 @@ import { isLocalUrl } from '../../core/local-hosts.ts';
 import { positionAt } from '../../core/text.ts';
 import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
 import type { Audited, AuditFault, AuditMethods, AxeMethods, Vitals } from '../../protocol/audit.ts';
+import { NOT_YET } from '../../protocol/dom.ts';
 import type { PageDriver } from '../driver.ts';
 import { supplyForeignSheets } from './css/foreign-sheets.ts';
 import { isOwnBrowser } from './own-browser.ts';
@@ -26,6 +27,8 @@ export interface AuditFinding extends Finding {
 
 export interface AuditResult {
   ok: boolean;
+  /** Why the page is not what the app means to show. Whatever was found, that is no pass. */
+  unfinished?: string;
   kinds: AuditKind[];
   findings: AuditFinding[];
   /** Those at which the layout was checked. */
@@ -41,6 +44,8 @@ export interface AuditResult {
 
 const PHONE_WIDTH = 375;
 const SETTLE_MS = 3000;
+const STOPPED = 'a script of this page was stopped, so it may be half drawn. Load it again, and wait for it';
+const STARTING = 'the page has shown nothing yet. Wait for it';
 
 const auditModule = new PageModule<AuditMethods>('audit');
 const axeModule = new PageModule<AxeMethods>('axe', async () => {
@@ -149,13 +154,16 @@ export async function audit(
   const kinds = AUDIT_KINDS.filter((kind) => request.kinds.includes(kind));
   const run = new Audit(app, driver);
   const unreadSheets = await supplyForeignSheets(auditModule, { driver });
+  const isStarting = (await driver.call('snapshot', { view: 'tree', budget: 300 })).text.startsWith(NOT_YET);
   // First, because the other two put the page to work.
   const measured = kinds.includes('performance') ? await run.performance() : {};
   const keyboard = kinds.includes('a11y') ? await run.accessibility() : {};
   const widths = kinds.includes('layout') ? await run.layout(request.widths, call.signal) : [];
   const findings = kinds.flatMap((kind) => run.findings.filter((finding) => finding.kind === kind));
+  const unfinished = driver.wasStopped ? STOPPED : isStarting ? STARTING : undefined;
   return {
-    ok: findings.length === 0,
+    ok: findings.length === 0 && !unfinished,
+    unfinished,
     kinds,
     findings,
     widths,

@@ -24,6 +24,8 @@ import type { Watchdog } from './watchdog.ts';
 type Wanted = Parameters<DomCommands['waitFor']>[0];
 
 const NAVIGATING_ANSWER_MS = 10_000;
+/** The app's handlers run inside a fill or a submit, which so has no answer until they end. */
+const HANDLERS_MS = 10_000;
 const HEAVY = { heavy: true, limitMs: HEAVY_ANSWER_MS };
 
 /** Sends each command to the frame that it is about, and tries again where that is what the caller would do. */
@@ -48,7 +50,7 @@ export class Commands {
     switch (name) {
       case 'snapshot':
         return snapshotThroughFrames(this.session, this.script, args[0] as SnapshotRequest, (request, frameId) =>
-          this.run('snapshot', [request], frameId),
+          this.run('snapshot', [{ ...request, loading: this.session.holds.outlasting }], frameId),
         );
       case 'waitFor':
         return this.waitFor(args[0] as Wanted);
@@ -58,7 +60,10 @@ export class Commands {
         return this.run(name, args, this.script.frameOf(args[0]), (args[1] as ModuleCall).heavy ? HEAVY : {});
       case 'watchChanges':
         this.watched = new Set();
-        return this.run(name, args);
+        return this.run(name, args, undefined, { yieldsAfterMs: 0 });
+      case 'fill':
+      case 'submit':
+        return this.runHandlers(name, args);
       case 'takeChanges':
         return this.takeChanges(args[0] as number);
       default:
@@ -80,6 +85,12 @@ export class Commands {
     );
   }
 
+  private async runHandlers(name: CommandName, args: unknown[]): Promise<unknown> {
+    // A script that is busy already is in the way; one that this sets off is left to run.
+    if (this.watchdog.busy) await this.run('about', []);
+    return this.run(name, args, this.script.frameOf(args[0]), { yieldsAfterMs: HANDLERS_MS });
+  }
+
   /** The browser holds back every command while a navigation waits for its server. */
   private patience(): RunOptions {
     const awaited = this.navigation.awaited;
@@ -89,7 +100,7 @@ export class Commands {
   }
 
   private async prepareAction(frameId: string | undefined): Promise<void> {
-    this.watchdog.prepareFor('action');
+    void this.watchdog.probe.prepare();
     this.actedIn = frameId;
     if (frameId === undefined) return;
     await this.script.run('beginAction', []);
@@ -112,7 +123,10 @@ export class Commands {
   private waitFor(wanted: Wanted): Promise<void> {
     return acrossDocuments(wanted.timeoutMs, (timeoutMs) => {
       const frameId = this.script.frameOf(wanted.selector);
-      return this.run('waitFor', [{ ...wanted, timeoutMs }], frameId, { limitMs: timeoutMs + ANSWER_MS });
+      return this.run('waitFor', [{ ...wanted, timeoutMs }], frameId, {
+        limitMs: timeoutMs + ANSWER_MS,
+        yieldsAfterMs: timeoutMs,
+      });
     });
   }
 

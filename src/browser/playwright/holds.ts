@@ -9,6 +9,8 @@ export type Release = () => void;
 export class Holds {
   private readonly holds = new Set<Hold>();
   private readonly listeners = new Set<() => void>();
+  /** Not yet released, though nobody may wait for them any more. */
+  private readonly open = new Set<Hold>();
   private changes = { major: 0, minor: 0 };
 
   /** A hold with a limit lapses by itself. A minor one is for something that a page may go on loading for ever. */
@@ -16,12 +18,19 @@ export class Holds {
     const hold = { label, minor };
     const release = (): void => {
       clearTimeout(timer);
+      this.open.delete(hold);
       if (this.holds.delete(hold)) this.changed(hold);
     };
     const timer = limitMs === undefined ? undefined : setTimeout(release, limitMs).unref();
     this.holds.add(hold);
+    if (!minor) this.open.add(hold);
     this.changed(hold);
     return release;
+  }
+
+  /** The latest request that is still on its way. */
+  get outlasting(): string | undefined {
+    return [...this.open].findLast(({ label }) => label.startsWith('GET '))?.label;
   }
 
   /** Grows whenever a hold comes or goes. */

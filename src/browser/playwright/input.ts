@@ -8,7 +8,7 @@ import type { SetFiles } from './file-input.ts';
 import { originOf } from './frames.ts';
 import type { PageScript } from './page-script.ts';
 import { ignore, type Session } from './session.ts';
-import type { Watchdog } from './watchdog.ts';
+import { ifBusy, type Watchdog } from './watchdog.ts';
 
 /** Libraries tell a drag from a click by the moves in between. */
 const DRAG_STEPS = 8;
@@ -153,11 +153,11 @@ export class Input {
     return undefined;
   }
 
-  /** Input that makes the page close itself has been delivered, though it is never acknowledged. */
+  /** Input that makes the page close itself, or keeps it busy, has been delivered, though it is not acknowledged. */
   private async deliver(send: () => Promise<unknown>, limitMs?: number): Promise<void> {
     const wasOpen = !this.page.isClosed();
     try {
-      await this.watchdog.guard(send, { limitMs });
+      await this.watchdog.guard(send, { limitMs, yieldsAfterMs: 0 }).catch(ifBusy);
     } catch (error) {
       if (!(wasOpen && this.page.isClosed() && this.page.context().browser()?.isConnected())) throw error;
     }

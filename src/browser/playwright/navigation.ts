@@ -3,7 +3,7 @@ import { hasNoContent } from '../../protocol/content-type.ts';
 import { assertWebUrl } from '../urls.ts';
 import type { Release } from './holds.ts';
 import { ignore, type Session } from './session.ts';
-import type { Watchdog } from './watchdog.ts';
+import { ifBusy, type Watchdog } from './watchdog.ts';
 
 type Direction = 'back' | 'forward' | 'reload' | 'hard-reload';
 
@@ -54,6 +54,7 @@ export class Navigation {
     url: string,
   ) {
     this.url = url;
+    watchdog.isHeld = () => this.request !== undefined;
     const { cdp, holds, mainFrameId } = session;
     cdp.on('Page.frameRequestedNavigation', ({ frameId, disposition, url: target }) => {
       if (frameId !== mainFrameId || disposition !== 'currentTab') return;
@@ -157,9 +158,11 @@ export class Navigation {
   ): Promise<{ status?: number }> {
     const { cdp } = this.session;
     // A page that spins cannot be left, and cannot be examined once the navigation has begun.
-    if (this.request) await this.watchdog.guard(() => cdp.send('Page.stopLoading').catch(ignore));
-    await this.watchdog.guard(() => cdp.send('Runtime.evaluate', { expression: firstInPage }).catch(ignore));
-    this.watchdog.prepareFor('load');
+    if (this.request) await this.watchdog.guard(() => cdp.send('Page.stopLoading').catch(ignore), { leaves: true });
+    await this.watchdog.guard(() => cdp.send('Runtime.evaluate', { expression: firstInPage }).catch(ignore), {
+      leaves: true,
+    });
+    await this.watchdog.guard(() => this.watchdog.probe.prepareForLoad(url), { leaves: true });
     const outcomes = this.outcomes;
     const started = performance.now();
     this.status = this.failure = undefined;
@@ -177,7 +180,7 @@ export class Navigation {
     );
     const outcome = this.outcome(underWay);
     const parseMs = Math.min(PARSE_WAIT_MS, limitMs - (performance.now() - started));
-    await this.watchdog.guard(() => this.until(() => !this.parsing, parseMs));
+    await this.watchdog.guard(() => this.until(() => !this.parsing, parseMs), { yieldsAfterMs: 0 }).catch(ifBusy);
     return outcome;
   }
 

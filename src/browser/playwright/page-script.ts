@@ -3,7 +3,7 @@ import type { CommandName, CommandResult } from '../../protocol/commands.ts';
 import { PAGE_SCRIPT_URL, type CommandReply, type CommandRequest, type PageMessage } from '../../protocol/runtime.ts';
 import { DocumentGone, resultOf } from '../retries.ts';
 import { ignore, type Session } from './session.ts';
-import { Interrupted, type Watchdog } from './watchdog.ts';
+import { Interrupted, type Guarded, type Watchdog } from './watchdog.ts';
 
 const BINDING = '__webdevSend';
 /** A ref alone, or at the end of a pasted snapshot line. */
@@ -18,12 +18,9 @@ export function injectionOf(script: string, echo: boolean): string {
   return `${script};\n${connect};\n//# sourceURL=${PAGE_SCRIPT_URL}\n`;
 }
 
-export interface RunOptions {
+export interface RunOptions extends Guarded {
   /** Default: the main frame. */
   frameId?: string;
-  limitMs?: number;
-  late?: () => string;
-  heavy?: boolean;
 }
 
 /** Carries commands to the page script of any frame, and its messages back. */
@@ -103,7 +100,7 @@ export class PageScript {
 
   private async evaluate(
     expression: string,
-    { frameId, limitMs, late, heavy }: RunOptions,
+    { frameId, ...guarded }: RunOptions,
     objectGroup?: string,
   ): Promise<{ value?: unknown; objectId?: string }> {
     const contextId = frameId === undefined ? undefined : this.contexts.get(frameId);
@@ -112,7 +109,7 @@ export class PageScript {
     try {
       const { result, exceptionDetails } = await this.watchdog.guard(
         () => this.session.cdp.send('Runtime.evaluate', parameters),
-        { limitMs, late, heavy, inPage: true },
+        { ...guarded, inPage: true },
       );
       if (!exceptionDetails) return result;
       throw new ToolError(

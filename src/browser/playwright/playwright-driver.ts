@@ -4,7 +4,16 @@ import type { Loaded } from '../../errors/source-maps/loaded-texts.ts';
 import type { CommandName, CommandResult, Evaluated, PageCommands } from '../../protocol/commands.ts';
 import type { Target } from '../../protocol/dom.ts';
 import type { PageEvent } from '../../protocol/events.ts';
-import type { ClickOptions, DialogAnswer, Emulation, PageDriver, Screen, Screenshot, Settled } from '../driver.ts';
+import type {
+  BusyScript,
+  ClickOptions,
+  DialogAnswer,
+  Emulation,
+  PageDriver,
+  Screen,
+  Screenshot,
+  Settled,
+} from '../driver.ts';
 import { Commands } from './commands.ts';
 import { Dialogs } from './dialogs.ts';
 import { Downloads } from './downloads.ts';
@@ -108,6 +117,18 @@ export class PlaywrightDriver implements PageDriver {
     return this.crashed ? 'crashed' : 'closed';
   }
 
+  get busy(): BusyScript | undefined {
+    return this.watchdog.busy;
+  }
+
+  get wasStopped(): boolean {
+    return this.watchdog.hasStopped;
+  }
+
+  codeChanged(): void {
+    this.watchdog.probe.loadedBefore.clear();
+  }
+
   get screen(): Screen {
     return this.emulator.screen;
   }
@@ -207,7 +228,7 @@ export class PlaywrightDriver implements PageDriver {
     } finally {
       this.observation.report();
       this.dialogs.startAfresh();
-      this.watchdog.prepareWhenIdle();
+      this.watchdog.probe.prepareWhenIdle();
     }
   }
 

@@ -1,83 +1,98 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { ToolError } from '../../core/errors.ts';
-import { stackOf } from './call-frames.ts';
+import type { BusyScript } from '../driver.ts';
 import { ignore, type Session } from './session.ts';
+import { Ping } from './ping.ts';
+import { StackProbe } from './stack-probe.ts';
 
 const CHECK_EVERY_MS = 250;
+const PING_MS = 100;
 /** Processor time, not time on the clock: a page that is slow because the machine is busy is left alone. */
-const SPIN_CPU_SECONDS = 2.75;
+const BUSY_CPU_SECONDS = 2.75;
+/** A script that stands in a call's way is stopped once it has used this much, or has held that call up for so long. */
+const STOP = { cpuSeconds: 10, waitedMs: 20_000 };
 /** How long to allow for something that should follow at once. */
 const GRACE_MS = 1000;
 const DEFAULT_LIMIT_MS = 30_000;
-const IDLE_MS = 300;
-const MAX_SCRIPTS = 20_000;
 
 /** The script that an operation was running, or waiting for, had to be stopped. */
 export class Interrupted extends ToolError {
   constructor() {
-    super('A script of the page ran without end and was stopped. Look for an endless loop, then try again.');
+    super('A script of the page did not end and was stopped. Look for an endless loop, then try again.');
   }
 }
 
-interface Operation {
-  fail(error: Error): void;
-  /** Whether it waits on a promise in the page, which stopping a script may leave unresolved for good. */
-  inPage: boolean;
-  /** It keeps the page busy itself, as an audit does, so a busy page is no sign of a spin. */
-  heavy: boolean;
+/** An operation has given up waiting for a script, which runs on. */
+export class PageBusy extends ToolError {
+  constructor() {
+    super('A script is still keeping the page busy.');
+  }
 }
 
-/** Sees to it that every operation on a page ends: it has a deadline, fails when the page dies, and frees a page that spins. */
+/** For a `catch` after an operation that is done once it is under way. */
+export function ifBusy(error: unknown): undefined {
+  if (error instanceof PageBusy) return undefined;
+  throw error;
+}
+
+export interface Guarded {
+  /** Words the error for when the limit passes. */
+  late?: () => string;
+  limitMs?: number;
+  /** It waits on a promise in the page, which stopping a script may leave unresolved for good. */
+  inPage?: boolean;
+  /** It keeps the page busy itself, as an audit does, so a busy page is no sign of the app's script. */
+  heavy?: boolean;
+  /** It stops no script: on a busy page it fails with `PageBusy` after this long. */
+  yieldsAfterMs?: number;
+  /** The page is being left, so a script's work is of no use. */
+  leaves?: boolean;
+}
+
+interface Operation extends Guarded {
+  fail(error: Error): void;
+  since: number;
+  /** Set while it is held back for a busy page. */
+  begin?: () => void;
+}
+
+/** Sees to it that every operation on a page ends: it has a deadline, fails when the page dies, and frees a page that it needs. */
 export class Watchdog {
   /** Why the page is gone, once it is. */
   gone: string | undefined;
+  busy: BusyScript | undefined;
+  /** Whether a script of this document was stopped. */
+  hasStopped = false;
+  /** The browser keeps every message from a page whose next document is awaited, however idle that page is. */
+  isHeld = (): boolean => false;
+  readonly probe: StackProbe;
   private readonly operations = new Set<Operation>();
-  private readonly scriptUrls = new Map<string, string>();
-  private onPause: ((stack: string | undefined) => void) | undefined;
-  private idleTimer: NodeJS.Timeout | undefined;
   private watching = false;
-  private debugging = false;
-  private hasSpun = false;
 
   constructor(private readonly session: Session) {
-    session.cdp.on('Debugger.scriptParsed', ({ scriptId, url }) => {
-      if (url && this.scriptUrls.size < MAX_SCRIPTS) this.scriptUrls.set(scriptId, url);
-    });
-    // Whatever paused it, a `debugger` statement included, the page goes on at once.
-    session.cdp.on('Debugger.paused', ({ callFrames }) => {
-      const frames = callFrames.map(({ functionName, location }) => {
-        return { ...location, functionName, url: this.scriptUrls.get(location.scriptId) ?? '' };
-      });
-      const resumed = session.cdp.send('Debugger.resume').catch(ignore);
-      void resumed.then(() => this.onPause?.(stackOf(frames)));
-    });
-    session.cdp.on('Runtime.executionContextsCleared', () => this.scriptUrls.clear());
+    this.probe = new StackProbe(session);
+    session.cdp.on('Runtime.executionContextsCleared', () => (this.hasStopped = false));
   }
 
-  /** `late` words the error for when the limit passes. */
-  guard<Result>(
-    work: () => Promise<Result>,
-    {
-      late,
-      limitMs = DEFAULT_LIMIT_MS,
-      inPage = false,
-      heavy = false,
-    }: { late?: () => string; limitMs?: number; inPage?: boolean; heavy?: boolean } = {},
-  ): Promise<Result> {
+  guard<Result>(work: () => Promise<Result>, options: Guarded = {}): Promise<Result> {
+    const { late, limitMs = DEFAULT_LIMIT_MS } = options;
     if (this.gone) return Promise.reject(new ToolError(this.gone));
     let operation: Operation;
     let timer: NodeJS.Timeout;
     return new Promise<Result>((resolve, reject) => {
-      operation = { fail: reject, inPage, heavy };
+      operation = { ...options, fail: reject, since: performance.now() };
       const silent = `The page did not answer within ${Math.round(limitMs / 1000)} s. Navigate again, or close the tab.`;
       timer = setTimeout(() => reject(new ToolError(late?.() ?? silent)), limitMs);
       this.operations.add(operation);
-      work().then(resolve, (error: unknown) => {
+      const fail = (error: unknown): void => {
         // The protocol's own error comes a moment before the event that says what happened to the page.
         if (/has been closed|Target (closed|crashed)|Page crashed/.test(String(error))) {
           setTimeout(reject, GRACE_MS, new ToolError('The page was closed. Navigate to open a new one.')).unref();
         } else reject(error);
-      });
+      };
+      const begin = (): void => void work().then(resolve, fail);
+      if (this.busy && options.yieldsAfterMs === undefined) operation.begin = begin;
+      else begin();
       if (!this.watching) void this.watch();
     }).finally(() => {
       clearTimeout(timer);
@@ -90,33 +105,10 @@ export class Watchdog {
     for (const operation of this.operations) operation.fail(new ToolError(reason));
   }
 
-  /**
-   * Only a debugger that was attached beforehand can tell where a script is stuck, and one slows down loading.
-   * So it is on for actions, and for loads only in a page that has spun before.
-   */
-  prepareFor(step: 'action' | 'load'): void {
-    clearTimeout(this.idleTimer);
-    const wanted = step === 'action' || this.hasSpun;
-    if (wanted === this.debugging) return;
-    this.debugging = wanted;
-    const { cdp } = this.session;
-    if (!wanted) return void cdp.send('Debugger.disable').catch(ignore);
-    // Deactivating breakpoints overtakes other messages, so it has to wait for the answer.
-    cdp
-      .send('Debugger.enable', { maxScriptsCacheSize: 0 })
-      .then(() => cdp.send('Debugger.setBreakpointsActive', { active: false }))
-      .catch(ignore);
-  }
-
-  /** Attaching takes a while on a large app, and the caller is about to spend longer than that on its next step. */
-  prepareWhenIdle(): void {
-    clearTimeout(this.idleTimer);
-    if (!this.debugging) this.idleTimer = setTimeout(() => this.prepareFor('action'), IDLE_MS).unref();
-  }
-
   /** Stops the script that is running now. */
   async interrupt(text: string, stack?: string): Promise<void> {
-    const waiting = [...this.operations].filter(({ inPage }) => inPage);
+    const waiting = [...this.operations].filter(({ inPage, begin }) => inPage && !begin);
+    this.hasStopped = true;
     this.session.notice('interrupted', text, stack);
     await this.session.cdp.send('Runtime.terminateExecution').catch(ignore);
     // One that was only queued behind the script gets its turn now.
@@ -130,42 +122,48 @@ export class Watchdog {
     this.watching = false;
   }
 
-  /** A ping waits its turn on the page's thread, whereas the request for metrics breaks into a running script. */
+  /** Unlike the ping, the request for metrics breaks into a running script. */
   private async check(): Promise<boolean> {
     const { cdp } = this.session;
-    let answered = false;
-    const ping = cdp
-      .send('Runtime.evaluate', { expression: '0' })
-      .catch(ignore)
-      .then(() => void (answered = true));
-    let start: number | undefined;
-    while (!answered && !this.gone) {
-      const reply = await Promise.race([ping, cdp.send('Performance.getMetrics').catch(ignore)]);
-      const used = reply?.metrics.find(({ name }) => name === 'ThreadTime')?.value;
-      if (used !== undefined) {
-        if (start === undefined || [...this.operations].some(({ heavy }) => heavy)) start = used;
-        // Long layout also delays the ping, but then the metrics come late too, with the ping right behind them.
-        const spinning = used - start >= SPIN_CPU_SECONDS;
-        await Promise.race([ping, delay(spinning ? 100 : CHECK_EVERY_MS, undefined, { ref: false })]);
-        if (spinning && !answered) return this.stopSpin();
-      } else await Promise.race([ping, delay(CHECK_EVERY_MS, undefined, { ref: false })]);
+    const ping = new Ping(this.session);
+    let start: { cpu: number; time: number } | undefined;
+    while (!ping.isAnswered && !this.gone) {
+      const reply = await Promise.race([ping.answer, cdp.send('Performance.getMetrics').catch(ignore)]);
+      const cpu = reply?.metrics.find(({ name }) => name === 'ThreadTime')?.value;
+      const isExcused = !this.busy && (this.isHeld() || [...this.operations].some(({ heavy }) => heavy));
+      if (cpu !== undefined && (!start || isExcused)) start = { cpu, time: Date.now() };
+      const used = start && cpu !== undefined ? cpu - start.cpu : 0;
+      // Long layout also delays the ping, but then the metrics come late too, with the ping right behind them.
+      await ping.wait(CHECK_EVERY_MS);
+      if (start && used >= BUSY_CPU_SECONDS && !ping.isAnswered && (await this.decide(used, start.time, ping))) break;
+    }
+    this.busy = undefined;
+    for (const operation of this.operations) {
+      const { begin } = operation;
+      operation.begin = undefined;
+      begin?.();
     }
     return !this.gone;
   }
 
-  private async stopSpin(): Promise<boolean> {
-    this.hasSpun = true;
-    const stack = this.debugging ? await this.peekAtStack() : undefined;
-    const advice = this.debugging ? '' : '; load the page again to learn where';
-    await this.interrupt(`a script kept the page busy for 3 s and was stopped${advice}`, stack);
+  /** Lets go the operations that yield to a busy script, and stops it for those that cannot. True if it is over. */
+  private async decide(cpuSeconds: number, since: number, ping: Ping): Promise<boolean> {
+    const isDue = ({ yieldsAfterMs, leaves, since: began }: Operation): boolean =>
+      performance.now() - began >= (yieldsAfterMs ?? (leaves || cpuSeconds >= STOP.cpuSeconds ? 0 : STOP.waitedMs));
+    const due = [...this.operations].filter(isDue);
+    if (this.busy && due.length === 0) return false;
+    const stack = (await this.probe.peek()) ?? this.busy?.stack;
+    // A paused page answers, though its script is not over.
+    await ping.again().wait(PING_MS);
+    if (ping.isAnswered) return true;
+    this.busy = { since, stack };
+    for (const operation of due) if (operation.yieldsAfterMs !== undefined) operation.fail(new PageBusy());
+    if (due.every(({ yieldsAfterMs }) => yieldsAfterMs !== undefined)) return false;
+    const seconds = Math.round((Date.now() - since) / 1000);
+    await this.interrupt(
+      `this call needs the page, so a script that had kept it busy for ${seconds} s was stopped`,
+      stack,
+    );
     return true;
-  }
-
-  private peekAtStack(): Promise<string | undefined> {
-    return new Promise((resolve) => {
-      this.onPause = resolve;
-      setTimeout(resolve, GRACE_MS, undefined).unref();
-      this.session.cdp.send('Debugger.pause').catch(ignore);
-    });
   }
 }

@@ -78,7 +78,7 @@ export class Recording implements ActionWatcher {
       startedAt,
       replay: { ...prepared, outcome: done, screen: driver.screen },
     });
-    if (reason || !UNPICTURED.includes(step.action)) await this.takePicture(entry, driver);
+    if (!driver.busy && (reason || !UNPICTURED.includes(step.action))) await this.takePicture(entry, driver);
   }
 
   effectsSeen(effects: Effects): void {

@@ -118,7 +118,7 @@ export class TabChannel implements ClaimListener {
   }
 
   async run(name: string, args: unknown[], options: RunOptions = {}): Promise<unknown> {
-    const { limitMs = ANSWER_MS, late = SILENT, signal } = options;
+    const { limitMs = ANSWER_MS, late, signal } = options;
     await this.until(() => this.isConnected, Infinity);
     const { documentId = '', connections, lastRef, dialog } = this;
     const id = ++this.lastId;
@@ -134,7 +134,8 @@ export class TabChannel implements ClaimListener {
     }
     signal?.throwIfAborted();
     this.assertHeld();
-    throw isCutOff() ? new DocumentGone() : new ToolError(late);
+    const waiting = this.leavingFor && `The user's tab is still waiting for ${this.leavingFor}. Try again.`;
+    throw isCutOff() ? new DocumentGone() : new ToolError(late ?? waiting ?? SILENT);
   }
 
   private arrive({ documentId, url, status }: Extract<TabToAgent, { type: 'document' }>): void {

@@ -1,12 +1,15 @@
+import { NOT_SUBMITTED } from '../../protocol/dom.ts';
 import { forgetReplies, framesErrorPage } from './error-pages.ts';
+import { DIALOG, isInLeaving } from './leaving.ts';
 import { labelOf } from './names.ts';
 import { outline } from './outline.ts';
 import { PageChanges, type StateChange } from './page-changes.ts';
 import { linesOf, Printer, type Line } from './print.ts';
 import { mention } from './refs.ts';
 import { ariaRole, LIVE_REGIONS, NAMED_BY_CONTENT } from './roles.ts';
-import { formatCount, quote, visibleText } from './text.ts';
+import { clip, formatCount, quote, visibleText } from './text.ts';
 import { pageRoot } from './tree.ts';
+import { takeRefusals } from './validation.ts';
 import { isVisible } from './visibility.ts';
 import { stateOf, Watch, type State } from './watch.ts';
 
@@ -16,7 +19,6 @@ const LISTED = 6;
 const LISTED_REPLACED = 2;
 const LONGEST_TEXT = 160;
 const MORE = '… more changed: take a snapshot';
-const DIALOG = 'dialog,[role=dialog],[role=alertdialog]';
 const URGENT = `${DIALOG},[role=alert],[role=status]`;
 const OPPOSITES: Record<string, string> = {
   checked: 'unchecked',
@@ -36,6 +38,7 @@ let wasBlank = false;
 export function watchChanges(): void {
   watch?.stop();
   forgetReplies();
+  takeRefusals();
   watch = new Watch();
   wasBlank = isBlank();
 }
@@ -66,6 +69,8 @@ function isBlank(): boolean {
 }
 
 const say = (node: Node, write: () => string): Line => ({ depth: 0, node, write });
+const isClosing = (element: Element): boolean =>
+  isVisible(element) && isInLeaving(element) && element.checkVisibility({ opacityProperty: true });
 const isUrgent = (element: Element): boolean => element.matches(URGENT) || element.querySelector(URGENT) !== null;
 
 /** Alerts and dialogs first, then the one-line changes, and last the outlines that may fill the budget. */
@@ -97,7 +102,12 @@ function report(noted: Watch, budget: number): Line[] {
       (element) => isUrgent(element) && (element.querySelector(DIALOG) ?? !element.querySelector('h1,h2,form')),
     ),
   );
-  return [
+  const { blocked, reported } = takeRefusals();
+  const refusals = [
+    blocked.length > 0 && `${NOT_SUBMITTED}: ${blocked.join('; ')}`,
+    reported.length > 0 && `the browser says what is invalid: ${reported.join('; ')}`,
+  ].flatMap((text) => (text ? say(document, () => clip(text, budget - MORE.length - 20)) : []));
+  const lasting = [
     ...list(reworded.filter(isUrgent), 'texts changed', rewordedLines),
     ...arrivals([...urgent]),
     ...list(
@@ -111,6 +121,21 @@ function report(noted: Watch, budget: number): Line[] {
     ...list([...changes.gone.keys()], 'gone', goneLines, appeared.length > urgent.size ? LISTED_REPLACED : LISTED),
     ...arrivals(appeared.filter((element) => !urgent.has(element))),
   ];
+  // Beside a lasting change, a passing "Loading…" is no news.
+  const passed = changes.passed().filter(({ isMessage }) => isMessage || lasting.length === 0);
+  const passing = list(
+    passed,
+    'came and went',
+    ({ element, role, text }) => [
+      say(
+        element,
+        () =>
+          `came and ${isClosing(element) ? 'is closing' : 'went'}: ${role ? `${role} ` : ''}${quote(text, LONGEST_TEXT)}`,
+      ),
+    ],
+    LISTED_REPLACED,
+  );
+  return [...refusals, ...passing, ...lasting];
 }
 
 function appearedLines(element: Element, budget: number): Line[] {
@@ -164,7 +189,8 @@ function goneLines(element: Element): Line[] {
   const subject = dialog ?? element;
   const role = ariaRole(subject);
   const label = role ? labelOf(subject) : '';
-  if (label.includes('"')) return [say(subject, () => `gone: ${label}`)];
+  const verb = isClosing(element) ? 'closing' : 'gone';
+  if (label.includes('"')) return [say(subject, () => `${verb}: ${label}`)];
   const text = visibleText(subject, 60);
-  return text ? [say(subject, () => `gone: ${role ? `${role} ` : ''}${quote(text, 60)}`)] : [];
+  return text ? [say(subject, () => `${verb}: ${role ? `${role} ` : ''}${quote(text, 60)}`)] : [];
 }

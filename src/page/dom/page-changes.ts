@@ -1,9 +1,11 @@
 // Sorts what a Watch noted into what a person would have seen happen.
+import type { Glimpse } from './glimpses.ts';
+import { isInLeaving } from './leaving.ts';
 import { ariaRole, LIVE_REGIONS } from './roles.ts';
-import { collapse, isInline } from './text.ts';
+import { collapse, isInline, visibleText } from './text.ts';
 import { closest, isForeign, isInPage, isTag, parentOf } from './tree.ts';
 import { isExposed, isVisible } from './visibility.ts';
-import { ownText, showsItself, stateOf, type State, type Watch } from './watch.ts';
+import { showsItself, stateOf, type State, type Watch } from './watch.ts';
 
 /** The most text that a status, a button or a row may hold and still be quoted as a whole. */
 const LONGEST_WHOLE = 320;
@@ -15,6 +17,10 @@ export interface StateChange {
   before: State;
   after: State;
 }
+
+/** How much of what stands in its place is searched for a text that went. */
+const SEARCHED = 20_000;
+const isThere = (element: Element): boolean => isExposed(element) && !isInLeaving(element);
 
 const isApp = (element: Element): boolean =>
   !closest(element, (ancestor) => isForeign(ancestor) || isTag(ancestor, 'head'));
@@ -47,23 +53,42 @@ export class PageChanges {
     });
   }
 
+  /** What was shown in between and is not there now, each text once. */
+  passed(): (Glimpse & { element: Element })[] {
+    const { glimpses, added, wasShown } = this.watch;
+    const passed = [...glimpses].flatMap(([element, glimpse]) => {
+      const isNew = added.has(element) || wasShown.get(element) === false || !this.watch.oldTexts.has(element);
+      const text = isThere(element) && showsItself(element) && visibleText(element, 1);
+      if (text && (isNew || this.watch.isReworded(element))) return [];
+      // An element that was replaced by its like has not gone.
+      const isReplaced =
+        !isInPage(element) &&
+        glimpse.parent !== null &&
+        isVisible(glimpse.parent) &&
+        visibleText(glimpse.parent, SEARCHED).includes(glimpse.text.replace(/…$/, ''));
+      return isReplaced ? [] : [{ ...glimpse, element }];
+    });
+    return passed.filter(({ text }, index) => passed.findIndex((other) => other.text.includes(text)) === index);
+  }
+
   private isInAppeared(element: Element | null): boolean {
     return closest(element, (ancestor) => this.appeared.has(ancestor)) !== undefined;
   }
 
   private sortElements(): void {
     const { added, removed, wasShown } = this.watch;
-    for (const element of added) if (isExposed(element)) this.appeared.add(element);
+    for (const element of added) if (isThere(element)) this.appeared.add(element);
     for (const [element, before] of this.visibilityBefore()) {
       if (!isInPage(element) || showsItself(element) === before) continue;
       if (before) this.gone.set(element, parentOf(element));
-      else if (isExposed(element)) this.appeared.add(element);
+      else if (isThere(element)) this.appeared.add(element);
     }
     for (const [element, parent] of removed) {
       if (wasShown.get(element) === false) continue;
       if (!isInPage(element)) this.gone.set(element, parent);
       else if (parentOf(element) === parent) this.reordered.add(parent);
-      else if (isExposed(element)) this.appeared.add(element);
+      else if (isThere(element)) this.appeared.add(element);
+      else this.gone.set(element, parent);
     }
     for (const element of this.appeared) {
       if (!isApp(element) || this.isInAppeared(parentOf(element))) this.appeared.delete(element);
@@ -129,9 +154,9 @@ export class PageChanges {
   }
 
   private sortTexts(): void {
-    for (const [element, old] of this.watch.oldTexts) {
-      if (collapse(old) === collapse(ownText(element)) || element.matches('textarea,option')) continue;
-      if (isExposed(element) && isApp(element) && !this.isInAppeared(element)) this.reworded.add(holderOf(element));
+    for (const element of this.watch.oldTexts.keys()) {
+      if (!this.watch.isReworded(element) || element.matches('textarea,option')) continue;
+      if (isThere(element) && isApp(element) && !this.isInAppeared(element)) this.reworded.add(holderOf(element));
     }
     // What comes and goes inside a status or a button is a change of its text.
     const absorb = (element: Element, parent: Element | null): boolean => {

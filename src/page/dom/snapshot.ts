@@ -1,4 +1,4 @@
-import type { Snapshot, SnapshotRequest } from '../../protocol/dom.ts';
+import { NOT_YET, type Snapshot, type SnapshotRequest } from '../../protocol/dom.ts';
 import { findElement } from './find.ts';
 import { outline, type OutlineOptions } from './outline.ts';
 import { PageError } from './page-error.ts';
@@ -6,6 +6,7 @@ import { linesOf, Printer, type Line } from './print.ts';
 import { querySnapshot } from './query.ts';
 import { mention, nodeNumbered, numberOf } from './refs.ts';
 import { ariaRole, DIALOGS, FIELDS, LANDMARKS, TABLES } from './roles.ts';
+import { startAwaits } from './starting.ts';
 import { clip, quote, readLines } from './text.ts';
 import { closest, contains, focusedElement, isElement, isTag, pageRoot } from './tree.ts';
 import { hiddenBy, openModal } from './visibility.ts';
@@ -61,9 +62,14 @@ function startOf(cursor: string | undefined, root: Element): Node | undefined {
   return node;
 }
 
+function emptyText(usual: string, loading: string | undefined): string {
+  const awaited = startAwaits(loading);
+  return awaited ? `${NOT_YET}: the page is waiting for ${clip(awaited, 200)}` : usual;
+}
+
 function outlineSnapshot(
   root: Element,
-  { budget, selector, cursor }: SnapshotRequest,
+  { budget, selector, cursor, loading }: SnapshotRequest,
   view: Pick<OutlineOptions, 'only' | 'options'> & { empty: string },
 ): Snapshot {
   const from = startOf(cursor, root);
@@ -88,7 +94,7 @@ function outlineSnapshot(
     lines = walk(root, { from, skip: modal });
   }
   if (lines.length === 0)
-    return { text: selector ? `${mention(root)}: nothing to show` : view.empty, closedFrames: [] };
+    return { text: selector ? `${mention(root)}: nothing to show` : emptyText(view.empty, loading), closedFrames: [] };
 
   const printer = new Printer(budget);
   const isAroundStart = ({ node }: Line): boolean => !!from && node !== from && isElement(node) && contains(node, from);
@@ -100,13 +106,13 @@ function outlineSnapshot(
   };
 }
 
-function textSnapshot(root: Element, { budget, cursor, selector }: SnapshotRequest): Snapshot {
+function textSnapshot(root: Element, { budget, cursor, selector, loading }: SnapshotRequest): Snapshot {
   const start = offsetOf(cursor);
   const modal = selector ? undefined : openModal();
   const read = (element: Element): string => readLines(element, { limit: start + budget }).join('\n');
   const whole = modal ? `${read(modal)}\nbehind the dialog:\n${read(root).replace(read(modal), '')}` : read(root);
   const rest = whole.slice(start);
-  if (rest.length <= budget) return { text: rest.trim() || 'no text', closedFrames: [] };
+  if (rest.length <= budget) return { text: rest.trim() || emptyText('no text', loading), closedFrames: [] };
   const breaks = ['\n', ' '].map((separator) => rest.lastIndexOf(separator, budget));
   const end = breaks.find((index) => index > budget / 2) ?? Math.max(1, clip(rest, budget).length - 1);
   return { text: rest.slice(0, end).trim(), cursor: `n${start + end}`, closedFrames: [] };

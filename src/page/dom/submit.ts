@@ -3,10 +3,9 @@ import { findElement } from './find.ts';
 import { press } from './input-events.ts';
 import { PageError } from './page-error.ts';
 import { mention } from './refs.ts';
-import { clip } from './text.ts';
-import { closest, isTag } from './tree.ts';
+import { closest, isTag, rootOf } from './tree.ts';
+import { takeRefusals, watchValidation } from './validation.ts';
 
-const LISTED = 10;
 const SUBMITTER = 'button:not([type=button],[type=reset]),input[type=submit],input[type=image]';
 
 /** A field named "elements" or "requestSubmit" shadows the form's own property. */
@@ -37,14 +36,14 @@ export function submit(selector: string): { invalid: string[] } {
   if (isTyped && !press(element, 'Enter')) return { invalid: [] };
 
   const submitter = element.matches(SUBMITTER) ? (element as HTMLButtonElement) : defaultButtonOf(form);
-  const isValidated = !form.noValidate && !submitter?.formNoValidate;
-  const invalid = controlsOf(form)
-    .filter((control) => isValidated && control.willValidate && !control.validity.valid)
-    .slice(0, LISTED)
-    .map((control) => `${mention(control)}: ${clip(control.validationMessage, 150)}`);
-  if (submitter && invalid.length === 0) assertEnabled(submitter);
-  // Enter clicks the default button, so its click handlers run too.
-  if (submitter) submitter.click();
+  const isValid = controlsOf(form).every((control) => !control.willValidate || control.validity.valid);
+  if (submitter && (isValid || form.noValidate || submitter.formNoValidate)) assertEnabled(submitter);
+  const listening = new AbortController();
+  watchValidation(rootOf(form), listening.signal);
+  // Enter clicks the default button, so its click handlers run too. Behind a disabled one, the invalid fields say why.
+  if (submitter && !submitter.matches(':disabled')) submitter.click();
   else HTMLFormElement.prototype.requestSubmit.call(form);
-  return { invalid };
+  listening.abort();
+  const { blocked, reported } = takeRefusals(form);
+  return { invalid: [...blocked, ...reported] };
 }

@@ -1,7 +1,11 @@
 // Notes what happens to the document during an action. Putting it into words is the job of changes.ts.
+import { Glimpses } from './glimpses.ts';
+import { isLeaving } from './leaving.ts';
 import { ariaRole } from './roles.ts';
 import { statesOf, valueOf } from './states.ts';
-import { childrenOf, frameDocument, isElement, isForeign, isText, pageRoot, type Root } from './tree.ts';
+import { collapse } from './text.ts';
+import { childrenOf, closest, frameDocument, isElement, isForeign, isText, pageRoot, type Root } from './tree.ts';
+import { watchValidation } from './validation.ts';
 import { hidesSubtree, isInvisible } from './visibility.ts';
 
 /** Style sheets and `value` properties change things without any mutation, so a bounded sample is noted beforehand. */
@@ -33,6 +37,10 @@ export function stateOf(element: Element): State {
 /** Whether the element shows, given that its parent does. */
 export function showsItself(element: Element): boolean {
   const style = getComputedStyle(element);
+  return isDrawn(element, style) && !isLeaving(element, style);
+}
+
+function isDrawn(element: Element, style = getComputedStyle(element)): boolean {
   // Toasts often wait at no opacity. One that is fading in counts as there.
   if (style.opacity === '0' && !element.matches('input') && element.getAnimations().length === 0) return false;
   return element.checkVisibility()
@@ -54,7 +62,11 @@ export class Watch {
   readonly oldAttributes = new Map<Element, Map<string, string | null>>();
   /** More changed than was noted. */
   overflowed = false;
+  readonly glimpses = new Glimpses(() => this.takeTouched());
 
+  private readonly touched = new Set<Element>();
+  /** Those of the sample that were not drawn, and so may be revealed by any attribute. */
+  private readonly hidden: Element[] = [];
   private readonly childCounts = new WeakMap<Element, { added: number; removed: number }>();
   private readonly observer = new MutationObserver((records) => this.note(records));
   private readonly listening = new AbortController();
@@ -70,8 +82,25 @@ export class Watch {
     this.listening.abort();
   }
 
+  /** Whether the element's own text is another than it was. */
+  isReworded(element: Element): boolean {
+    const old = this.oldTexts.get(element);
+    return old !== undefined && collapse(old) !== collapse(ownText(element));
+  }
+
+  private takeTouched(): Element[] {
+    const touched = [...this.touched].slice(-MOST_NOTED);
+    this.touched.clear();
+    if (this.listening.signal.aborted) return [];
+    const revealed = new Set(this.hidden.filter((element) => isDrawn(element)));
+    const isNew = (element: Element): boolean => this.added.has(element) || revealed.has(element);
+    const changed = touched.flatMap((element) => closest(element, isNew) ?? (this.isReworded(element) ? element : []));
+    return [...new Set([...changed, ...revealed])];
+  }
+
   private observe(root: Root): void {
     this.observer.observe(root, OBSERVED);
+    watchValidation(root, this.listening.signal);
     // The control that is being worked may be outside the sample.
     const noteTarget = (event: Event): void => {
       const target = event.composedPath()[0] as Node;
@@ -88,6 +117,7 @@ export class Watch {
     for (const element of queue) {
       const isShown = showsItself(element);
       this.wasShown.set(element, isShown);
+      if (!isShown && !element.matches('script,style,template') && !isDrawn(element)) this.hidden.push(element);
       if (element.matches(STATEFUL) && (isShown || element.localName === 'input'))
         this.states.set(element, stateOf(element));
       if (!isShown || element.matches('svg,select')) continue;
@@ -108,6 +138,7 @@ export class Watch {
     for (const record of records) {
       const owner = ownerOf(record);
       if (!owner) continue;
+      this.touched.add(owner);
       if (record.type === 'attributes') this.noteAttribute(owner, record);
       else if (record.type === 'childList') this.noteChildren(owner, record);
       if (touchesText(record) && !this.oldTexts.has(owner) && this.hasRoom(this.oldTexts.size + undone.size)) {
@@ -115,6 +146,7 @@ export class Watch {
       }
     }
     for (const [owner, own] of undone) this.oldTexts.set(owner, textBefore(owner, own));
+    this.glimpses.lookSoon();
   }
 
   private hasRoom(size: number, limit = MOST_NOTED): boolean {
@@ -139,6 +171,7 @@ export class Watch {
       if (!isElement(node) || this.removed.has(node)) continue;
       if (!this.hasRoom(this.added.size) || !this.hasRoom(counts.added++, MOST_PER_PARENT)) break;
       this.added.add(node);
+      this.touched.add(node);
     }
     this.childCounts.set(parent, counts);
   }
@@ -154,7 +187,7 @@ function touchesText(record: MutationRecord): boolean {
   return [...record.addedNodes].some(isText) || [...record.removedNodes].some(isText);
 }
 
-export function ownText(element: Element): string {
+function ownText(element: Element): string {
   return textBefore(element, []);
 }
 

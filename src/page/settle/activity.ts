@@ -1,5 +1,6 @@
 import facts from 'virtual:facts';
 import { matchesAny } from '../../protocol/page-facts.ts';
+import { awaitAtStart } from '../dom/starting.ts';
 import { epochTime, microtask, now, startTimer } from '../natives.ts';
 import { Upcoming } from './upcoming.ts';
 
@@ -33,6 +34,16 @@ const ABANDONED_ACTION_MS = 30_000;
 const MICROTASK_HOPS = 40;
 const MAX_TRACKED = 1000;
 
+/** Whatever caused it, an app may need it to draw anything at all. */
+function atStart(work: string | number, task: Task): Task {
+  const end = awaitAtStart(work);
+  const finish = (): void => {
+    end?.();
+    task.finish();
+  };
+  return end ? { ...task, finish } : task;
+}
+
 /**
  * Tells the work that an action caused from the work that the page does anyway. Browsers carry no context across
  * callbacks, so there are two tests: a callback passes its cause to what it starts, and what keeps recurring is a loop.
@@ -57,6 +68,10 @@ export class Activity {
 
   get busy(): boolean {
     return this.#awaited.size > 0;
+  }
+
+  get begunAt(): number {
+    return this.#begunAt;
   }
 
   get inBackground(): boolean {
@@ -122,25 +137,25 @@ export class Activity {
     const signature = `${method} ${url} ${typeof body === 'string' ? body.slice(0, 500) : ''}`.replace(/\d{9,}/g, '');
     const polling = (this.#recurrences.get(signature) ?? 0) >= 2;
     const label = `${method} ${url.startsWith(`${location.origin}/`) ? url.slice(location.origin.length) : url}`;
-    return this.#start(
-      view,
-      polling || matchesAny(facts.toolingRequests, url) ? this.#unawaited(view) : this.#cause(view),
-      label,
-      signature,
-    );
+    const isTooling = matchesAny(facts.toolingRequests, url);
+    const task = this.#start(view, polling || isTooling ? this.#unawaited(view) : this.#cause(view), label, signature);
+    return isTooling ? task : atStart(label, task);
   }
 
   /** `source` gives the callback's text, by which a timer that renews itself is recognised. */
   timer(view: Window, delayMs: number, source: () => string): Task {
     const cause = this.#cause(view);
     const waitedMs = cause.waitedMs + delayMs;
-    if (delayMs > MAX_TIMER_MS || waitedMs > MAX_TIMER_CHAIN_MS) return this.background(view);
+    if (delayMs > MAX_TIMER_MS || waitedMs > MAX_TIMER_CHAIN_MS) return atStart(delayMs, this.background(view));
     const text = source();
     const signature = `${delayMs} ${text.slice(0, 200)}`;
     // Libraries defer unrelated work through one callback, and every `await sleep()` looks alike.
     const allowed = delayMs < 10 ? 10 : text.includes('[native code]') ? 3 : 1;
     const renewing = (this.#recurrences.get(signature) ?? 0) >= allowed;
-    return this.#start(view, renewing ? this.#unawaited(view) : { ...cause, waitedMs }, undefined, signature);
+    return atStart(
+      delayMs,
+      this.#start(view, renewing ? this.#unawaited(view) : { ...cause, waitedMs }, undefined, signature),
+    );
   }
 
   background(view: Window): Task {

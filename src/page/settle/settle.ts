@@ -1,4 +1,6 @@
 import type { Settled } from '../../protocol/commands.ts';
+import { DIALOG, fadesOut } from '../dom/leaving.ts';
+import { firstDrawing } from '../dom/starting.ts';
 import { now, requestFrame, startTimer, within } from '../natives.ts';
 import type { Activity } from './activity.ts';
 
@@ -10,6 +12,7 @@ const QUEUE_WAIT_MS = 1500;
 const ANIMATED_AFTER = 2;
 /** Changes to the document alone, with no request or timer between them, hold things up for this many frames. */
 const MAX_CHANGING_FRAMES = 10;
+const LONGEST_EXIT_MS = 1000;
 
 /** Resolves after a whole frame in which nothing that the action caused was running, starting or rendering. */
 export async function settle(activity: Activity, ceilingMs: number): Promise<Settled> {
@@ -19,6 +22,7 @@ export async function settle(activity: Activity, ceilingMs: number): Promise<Set
   const changes = observeChanges(activity);
   let changingFrames = 0;
   let queueEmpties = true;
+  let hasAwaitedExits = false;
   try {
     while (left() > 0) {
       await within(left(), (done) => activity.whenIdle(done));
@@ -27,12 +31,36 @@ export async function settle(activity: Activity, ceilingMs: number): Promise<Set
       queueEmpties &&= await within(Math.min(left(), QUEUE_WAIT_MS), afterQueuedTasks);
       const changed = changes.take();
       if (activity.busy || activity.progress !== progress) changingFrames = 0;
-      else if (!changed || ++changingFrames > MAX_CHANGING_FRAMES) break;
+      else if (!changed || ++changingFrames > MAX_CHANGING_FRAMES) {
+        const exits: Promise<unknown>[] = hasAwaitedExits ? [] : exitsSince(activity.begunAt);
+        hasAwaitedExits ||= exits.length > 0;
+        if (exits.length > 0)
+          await within(Math.min(left(), LONGEST_EXIT_MS), (done) => void Promise.allSettled(exits).finally(done));
+        else {
+          const drawing = await firstDrawing(left());
+          if (drawing !== true) return { pending: [...new Set([...activity.pending, ...(drawing ? [drawing] : [])])] };
+        }
+      }
     }
     return { pending: activity.pending };
   } finally {
     changes.stop();
   }
+}
+
+/** The ends of short animations that fade a text out or move a dialog. Apps remove such an element only then. */
+function exitsSince(time: number): Promise<unknown>[] {
+  const isExit = (animation: Animation): boolean => {
+    const { effect, playState, startTime } = animation;
+    if (playState !== 'running' || Number(startTime ?? time) < time - FRAME_WAIT_MS) return false;
+    const { target, pseudoElement } = effect as KeyframeEffect;
+    if (!target || pseudoElement || Number(effect?.getComputedTiming().endTime) > LONGEST_EXIT_MS) return false;
+    return target.matches(`${DIALOG},:has(${DIALOG})`) || (fadesOut(animation) && target.textContent.trim() !== '');
+  };
+  return document
+    .getAnimations()
+    .filter(isExit)
+    .map(({ finished }) => finished);
 }
 
 /** A framework may render and hydrate in slices, each a task that changes nothing yet. The lowest priority comes after them. */

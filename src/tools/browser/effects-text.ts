@@ -92,7 +92,10 @@ function headline(result: ActionResult): string {
   }
   if (done.length === 0) return lines(changes.length === 1 && changes);
   const isSilent =
-    changes.length === 0 && !failure && !hasEffects(result) && /clicked|pressed|submitted/.test(done.at(-1) ?? '');
+    changes.length + result.pending.length === 0 &&
+    !failure &&
+    !hasEffects(result) &&
+    /^(?:\S*clicked|pressed|submitted)/.test(done.at(-1) ?? '');
   const outcome = changes.length === 1 ? changes[0] : isSilent && 'no change seen';
   return [done.join('; '), outcome].filter(Boolean).join(': ');
 }

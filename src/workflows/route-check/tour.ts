@@ -155,7 +155,7 @@ export class Tour {
       status,
       ...(notFound && { notFound }),
       ...(comparable(tab.url) !== comparable(url) && { redirectedTo: this.pathOf(tab.url) ?? comparable(tab.url) }),
-      ...(facts?.isBlank && errors.length === 0 && { blank: true }),
+      ...(facts?.isBlank && errors.length + result.pending.length === 0 && { blank: true }),
       ...(result.pending.length > 0 && { pending: result.pending }),
     };
     this.add(route, errors, errors.length > 0 ? result.dropped + later.dropped : 0);

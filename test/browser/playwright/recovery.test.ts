@@ -40,29 +40,25 @@ describe('a page that spins', () => {
   const tab = useTab(() => host.openPage());
   const SPIN = 'function spin() { for (;;); }';
 
-  test('on load is freed', async () => {
-    await tab.visit(`<script>${SPIN} spin()</script><p id="out">Rest</p>`);
+  test('on load is left to run, at a known line, until the page is left', async () => {
+    const { pending } = await tab.visit(`<script>${SPIN} spin()</script>`);
+    expect(pending).toEqual(['a script']);
+    expect(tab.driver.busy.stack).toMatch(/^ +at spin \(http/);
+    expect(tab.notices('interrupted')).toEqual([]);
+    await tab.visit('<p id="out">Next</p>');
     expect(tab.notices('interrupted')).toHaveLength(1);
-    expect(await tab.out()).toBe('Rest');
+    expect([await tab.out(), tab.driver.wasStopped]).toEqual(['Next', false]);
   });
 
-  test('in a click handler is freed, and the notice says where', async () => {
-    await tab.clickRunning('console.error("before"); spin()', SPIN);
-    expect(tab.notices('interrupted')).toMatchObject([
-      { stack: expect.stringMatching(/^ +at spin \(http.*:3:\d+\)\n.*onGo/) },
-    ]);
-    expect(tab.of('console')).toMatchObject([{ text: 'before' }]);
-    expect(await tab.value('1 + 1')).toBe(2);
-  });
-
-  test('in an interval is freed once and for all', async () => {
-    await tab.clickRunning('setInterval(spin, 1); await sleep(20)', SPIN);
+  test('in an interval is freed once and for all by a call that needs it, and the notice says where', async () => {
+    await tab.clickRunning('console.error("before"); setInterval(spin, 1); await sleep(20)', SPIN);
     expect(await tab.value('new Promise((resolve) => setTimeout(resolve, 20, 2))')).toBe(2);
-    expect(tab.notices('interrupted')).toHaveLength(1);
+    expect(tab.notices('interrupted')).toMatchObject([{ stack: expect.stringMatching(/^ +at spin \(http.*:3:\d+\)/) }]);
+    expect(tab.of('console')).toMatchObject([{ text: 'before' }]);
   });
 
   test('in evaluate is an error', async () => {
-    await expect(tab.driver.evaluate('await 0; for (;;);', 100)).rejects.toThrow(/ran without end/);
+    await expect(tab.driver.evaluate('await 0; for (;;);', 100)).rejects.toThrow(/did not end and was stopped/);
     expect(await tab.value('1 + 1')).toBe(2);
   });
 

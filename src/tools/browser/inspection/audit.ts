@@ -111,12 +111,13 @@ export const browserAudit = defineTool({
   text: (data) =>
     lines(
       lateText(data),
-      data.ok
-        ? 'PASS'
-        : `FAIL, ${counted(
-            data.findings.reduce((sum, { more = 0 }) => sum + 1 + more, 0),
-            'finding',
-          )}`,
+      data.ok && 'PASS',
+      data.unfinished && `FAIL, not a whole audit: ${data.unfinished}.`,
+      data.findings.length > 0 &&
+        `FAIL, ${counted(
+          data.findings.reduce((sum, { more = 0 }) => sum + 1 + more, 0),
+          'finding',
+        )}`,
       data.kinds.map((kind) => SECTIONS[kind](data)),
       data.notes.map((note) => `note: ${note}`),
       !data.ok && unreadText(data.unreadSheets),

@@ -1,0 +1,4 @@
+import { settings } from './page.ts';
+import { play } from './play.ts';
+
+play(settings);
