@@ -133,12 +133,14 @@ export class TabAttempts {
   ofRequest(event: RequestEvent): Deed {
     const { method, url, time, status = 0, requestHeaders, responseHeaders } = event;
     const isSentAway = status >= 300 && status < 400 && LOGIN_PAGE.test(responseHeaders.location ?? '');
-    const mock = URL.canParse(url)
-      ? mockFor(this.mocks, method, new URL(url), this.tab.app.use(Frameworks).inPage)
-      : undefined;
+    const { inPage } = this.tab.app.use(Frameworks);
+    const mock = URL.canParse(url) ? mockFor(this.mocks, method, new URL(url), inPage) : undefined;
+    const action = inPage.actionHeaders.map(({ name, id }) => id.exec(requestHeaders[name] ?? '')?.[1]).find(Boolean);
     const login = [...cookiesOf(event), ...('authorization' in requestHeaders ? ['authorization'] : [])];
     return {
-      subject: [method, withoutVarying(pathOf(url)), event.operation].filter(Boolean).join(' '),
+      subject: [method, withoutVarying(pathOf(url)), event.operation, action && `(action ${action})`]
+        .filter(Boolean)
+        .join(' '),
       owner: this.tab.owner,
       startedAt: time,
       time: Date.now(),

@@ -28,6 +28,8 @@ const NONE = {
   styleGenerators: [] as { name: string; mark: RegExp }[],
   /** Response headers that hold a URL of the app, in lower case. */
   urlHeaders: [] as string[],
+  /** Request headers, in lower case, that say which of a URL's functions is called. Group 1 of `id` is what edits leave alone. */
+  actionHeaders: [] as { name: string; id: RegExp }[],
   /** Names of the IndexedDB databases that it keeps for itself. */
   databases: [] as RegExp[],
 };

@@ -73,6 +73,8 @@ export const next: Framework = {
     devMarks: ['nextjs-portal', '[data-nextjs-dev-overlay]'],
     devClients: [/\/_next\/static\/(?:development\/|chunks\/.*(?:hmr|devtools))/],
     overlayScripts: [/next-devtools/],
+    // The first byte of a Server Action's id tells which arguments it uses.
+    actionHeaders: [{ name: 'next-action', id: /([\da-f]{8})$/ }],
     toolingRequests: [/\/__nextjs_/],
     modulePaths: [/\/(?:_next\/(?:static|webpack)|__next)\b/],
     runtimePaths: [/\/_next\//],
