@@ -23,7 +23,7 @@ export class Interrupted extends ToolError {
 }
 
 /** An operation has given up waiting for a script, which runs on. */
-export class PageBusy extends ToolError {
+class PageBusy extends ToolError {
   constructor() {
     super('A script is still keeping the page busy.');
   }
