@@ -88,6 +88,8 @@ export class TabAttempts {
   }
 
   noteRequest(event: RequestEvent, hasPassed: boolean): void {
+    // An overlay posts an error's stack, which a repeat that passes has no cause to do.
+    if (event.tooling) return;
     const { method, url, resource } = event;
     const { time, causedAt = time } = this.timesOf(event);
     if (resource === 'document' || (resource === 'fetch' && url.startsWith(new URL('/', this.tab.url || url).href)))

@@ -5,12 +5,13 @@ import type { Scene, Setting } from './setting.ts';
 /** Posts to the page's own URL and names the function in a header, as Next does for a Server Action. */
 const PAGE = `<!doctype html><title>Account</title>
 <button data-action="40${'a1'.repeat(20)}">Rename</button><button data-action="40${'b2'.repeat(20)}">Invite</button>
-<script src="/page.js"></script>`;
+<a href="#">Export</a><script src="/page.js"></script>`;
 
 const SERVER = `const { readFileSync } = require('fs');
 require('http').createServer((request, response) => {
   if (request.url === '/page.js') return response.setHeader('content-type', 'text/javascript').end(readFileSync('page.js'));
   if (request.method === 'GET') return response.setHeader('content-type', 'text/html').end(readFileSync('page.html'));
+  if (request.url !== '/') return response.end('[]');
   try {
     require('./actions.js')[request.headers['next-action'].slice(2, 4)]();
     response.end('{}');
@@ -34,7 +35,11 @@ export const settings: Setting[] = [
       'server.js': SERVER,
       'page.html': PAGE,
       'page.js': `for (const button of document.querySelectorAll('button'))
-  button.onclick = () => fetch('/', { method: 'POST', headers: { 'next-action': button.dataset.action } });\n`,
+  button.onclick = () => fetch('/', { method: 'POST', headers: { 'next-action': button.dataset.action } });
+addEventListener('error', () => fetch('/__nextjs_original-stack-frames', { method: 'POST' }));
+document.querySelector('a').onclick = () => {
+  throw new Error('no rows');
+};\n`,
       'actions.js': `exports.a1 = () => {\n  throw new Error('no name');\n};\nexports.b2 = () => 'invited';\n`,
     }),
     situations: {
@@ -52,6 +57,17 @@ export const settings: Setting[] = [
         assert.deepEqual(new Set(await statesOf(scene)), new Set(['stale']));
         await change(`throw new Error('no name');`, '');
         await click('Rename');
+        assert.deepEqual(new Set(await statesOf(scene)), new Set(['fixed']));
+      },
+
+      async "an overlay's request about an error is not asked of the click that passes"(scene) {
+        const exportRows = async () => {
+          await scene.call('browser_navigate', { url: '/' });
+          return await scene.call('browser_click', { selector: 'link "Export"' });
+        };
+        assert.match((await exportRows()).text, /no rows/);
+        edit(scene.root, 'page.js', `throw new Error('no rows');`, '');
+        await exportRows();
         assert.deepEqual(new Set(await statesOf(scene)), new Set(['fixed']));
       },
     },
