@@ -10,6 +10,7 @@ const NEXT_RECORD = /^ ?(?:[⨯○✓⚠] |\[browser\] |[A-Z]{3,7} \/)/;
 const CODE_FRAME = /^\s*>?\s*\d*\s*[|:│·]|^\s*(?:[,╭][-─]|[`╰][-─])/;
 const SAYS_NOTHING =
   /^(?:Module build failed|Parsing \w+ source code failed|Ecmascript file had an error|Failed to compile|Error:$|$)/i;
+const STACKLESS = /^ ?⨯ \[(\w+)(?: \[(\w+)\])?: (.*)\]( \{)?$/;
 const LONGEST_REPORT = 80;
 
 /** SWC under webpack names the place only by drawing it: a numbered line with a caret below. */
@@ -75,4 +76,13 @@ const logFileLine: LogFormat = (lines, index) => {
   return { next, error: nextBuildError(message) ?? { source: 'server', message: thrown, frames: parseStack(thrown) } };
 };
 
-export const nextLogFormats: LogFormat[] = [logFileLine, compileReport, forwarded];
+/** Next hides the frames of libraries. An error that has no others, as a database driver's, is printed in brackets. */
+const stackless: LogFormat = (lines, index) => {
+  const [, kind, name = kind, text, details] = STACKLESS.exec(lines[index] ?? '') ?? [];
+  if (text === undefined) return undefined;
+  const next = details ? skipWhile(lines, index + 1, (line) => line.startsWith('  '), LONGEST_REPORT) : index + 1;
+  const frames = parseStack(lines.slice(index + 1, next).join('\n'));
+  return { next, error: { source: 'server', message: `${name}: ${text}`, frames } };
+};
+
+export const nextLogFormats: LogFormat[] = [logFileLine, compileReport, forwarded, stackless];

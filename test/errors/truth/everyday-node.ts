@@ -9,6 +9,10 @@ const PAGE = `<!doctype html><title>Account</title>
 
 const SERVER = `const { readFileSync } = require('fs');
 require('http').createServer((request, response) => {
+  if (request.url === '/report') {
+    console.error(' ⨯ [Error [PostgresError]: column "nme" does not exist] {\\n  code: "42703",\\n  line: "3722"\\n}');
+    return response.writeHead(500).end('Sorry');
+  }
   if (request.url === '/page.js') return response.setHeader('content-type', 'text/javascript').end(readFileSync('page.js'));
   if (request.method === 'GET') return response.setHeader('content-type', 'text/html').end(readFileSync('page.html'));
   if (request.url !== '/') return response.end('[]');
@@ -69,6 +73,11 @@ document.querySelector('a').onclick = () => {
         edit(scene.root, 'page.js', `throw new Error('no rows');`, '');
         await exportRows();
         assert.deepEqual(new Set(await statesOf(scene)), new Set(['fixed']));
+      },
+
+      async "a database's error, which Next prints without a stack, is the server's"({ call }) {
+        await call('browser_navigate', { url: '/report' });
+        assert.match((await call('get_errors')).text, /server: .*PostgresError: column "nme" does not exist$/m);
       },
     },
   },
