@@ -80,7 +80,8 @@ export class ViteBuildCheck implements BuildCheck {
     const edits = hasEntryPage ? [] : (await this.edits()).files;
     const blamed = suspects.flatMap(({ file = '\0' }) => this.app.workspace.find(file)?.absolute ?? []);
     const isKnown = (file: string): boolean => [...this.modules.values()].some((module) => module.file === file);
-    for (const file of [...blamed, ...edits.map((name) => path.join(pkg.dir.absolute, name))]) {
+    const edited = edits.map((name) => path.join(pkg.dir.absolute, name));
+    for (const file of [...blamed, ...edited]) {
       if (isKnown(file)) continue;
       if (pkg.workspace.kinds.is(file, ...BUNDLED)) this.extraRoots.add(this.urlOf(file));
       else if (blamed.includes(file) && !file.endsWith('.html')) this.extraRoots.add(`${this.urlOf(file)}?import`);
@@ -90,13 +91,15 @@ export class ViteBuildCheck implements BuildCheck {
     const queued = new Set([...(hasEntryPage ? [this.base] : []), ...this.extraRoots]);
     const queue = [...queued];
     let editedAt = 0;
+    // Vite and the page may have the old code of an edited file that is new to us.
+    const wasServed = (url: string): boolean => this.modules.has(url) || edited.includes(this.fileOf(url));
     while (queue.length > 0) {
       const batch = queue.splice(0, AT_ONCE);
-      const visited = await Promise.all(batch.map((address) => this.visit(address)));
+      const visited = await Promise.all(batch.map((address) => this.visit(address, wasServed(address))));
       for (const [index, module] of visited.entries()) {
         if (!module) return undefined;
         const address = batch[index] ?? '';
-        const isEdited = this.modules.has(address) && this.modules.get(address)?.changedAt !== module.changedAt;
+        const isEdited = wasServed(address) && this.modules.get(address)?.changedAt !== module.changedAt;
         if (isEdited) editedAt = Math.max(editedAt, module.changedAt ?? Date.now());
         reached.set(address, module);
         for (const next of module.imports)
@@ -108,14 +111,14 @@ export class ViteBuildCheck implements BuildCheck {
   }
 
   /** Undefined when the server does not answer. */
-  private async visit(url: string): Promise<Module | undefined> {
+  private async visit(url: string, wasServed: boolean): Promise<Module | undefined> {
     const file = this.fileOf(url);
     const changedAt = statOf(file)?.ctimeMs;
     const known = this.modules.get(url);
     if (known && !known.error && known.changedAt === changedAt) return known;
     if (changedAt === undefined) return { file, imports: [], wasDeleted: known !== undefined };
 
-    const reply = await this.compile(url, file, changedAt);
+    const reply = await this.compile(url, file, wasServed ? changedAt : 0);
     if (!reply) return undefined;
     if (reply.status !== 500)
       return {
@@ -131,7 +134,7 @@ export class ViteBuildCheck implements BuildCheck {
     for (; ; await sleep(25)) {
       const age = Date.now() - changedAt;
       const reply = await askServer(url, { timeoutMs: REQUEST_TIMEOUT_MS, headers });
-      if (reply?.status !== 200 || !this.modules.has(url)) return reply;
+      if (reply?.status !== 200) return reply;
       // The map of what a plugin made of another kind of file need not hold that file.
       const isCurrent = url.endsWith('?import') ? undefined : isCompiledFrom(reply.body, file);
       if (isCurrent || age < 0 || age > (isCurrent === false ? WATCHER_LAG_MS.verifiable : WATCHER_LAG_MS.blind))

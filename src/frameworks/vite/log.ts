@@ -11,10 +11,21 @@ const PLACES = [
   /^\[postcss\] (?:[\w-]+: )?(?<place>.+?:\d+:\d+):/m,
 ];
 
+/** Vue's compiler counts lines from the start of the script block. Only its drawing of the code has the file's own. */
+const DRAWN = /^((?:\/|[A-Z]:).+)\n(?:\d+ *\|.*\n)*?(\d+) *\| {2}(.*)\n +\| {2}( *)\^/m;
+
+function drawnPlace(message: string): Frame | undefined {
+  const [, location, line, code = '', indent = ''] = DRAWN.exec(message) ?? [];
+  if (!location) return undefined;
+  // A line's first character is marked past the end of the line before.
+  const isNext = indent.length > code.length;
+  return { location, line: Number(line) + (isNext ? 1 : 0), column: isNext ? 1 : indent.length + 1 };
+}
+
 function placeInMessage(message: string): Frame | undefined {
   const { place, file, line, column0 } = PLACES.map((pattern) => pattern.exec(message)?.groups).find(Boolean) ?? {};
   const start = place ?? (file && `${file}:${line}`);
-  return start ? frameAt(column0 ? `${start}:${Number(column0) + 1}` : start) : undefined;
+  return start ? frameAt(column0 ? `${start}:${Number(column0) + 1}` : start) : drawnPlace(message);
 }
 
 /** A compiler's report, cut down to its sentence and its place. `reported` is where Vite says it happened. */
@@ -39,16 +50,16 @@ const isViteLine = (line: string): boolean => line.includes('[vite] ');
 const isFrameLine = (line: string): boolean => /^\s+at /.test(line);
 
 const transformError: LogFormat = (lines, index) => {
-  const first = /(?:\[vite\] (?:\(\w+\) )?|ERROR +)(?:Internal server|Pre-transform) error:(.*)/.exec(
-    lines[index] ?? '',
-  )?.[1];
+  const [, stage, first] =
+    /(?:\[vite\] (?:\(\w+\) )?|ERROR +)(Internal server|Pre-transform) error:(.*)/.exec(lines[index] ?? '') ?? [];
   if (first === undefined) return undefined;
   const isReport = (line: string): boolean => !isViteLine(line) && !isFrameLine(line);
   const isDetail = (line: string): boolean => /^ {2}(?:Plugin|File): /.test(line);
   const said = skipWhile(lines, index + 1, (line) => isReport(line) && !isDetail(line), LONGEST_REPORT);
   // With no details and no stack, nothing marks the end of the message.
   const isClosed = isDetail(lines[said] ?? '') || isFrameLine(lines[said] ?? '');
-  const end = skipWhile(lines, isClosed ? said : index + 1, (line) => isReport(line) && /^(?:\s|$)/.test(line));
+  const goesOn = (line: string): boolean => isReport(line) && /^(?:\s|$|\d+ *\||(?:\/|[A-Z]:).*\.\w+$)/.test(line);
+  const end = skipWhile(lines, isClosed ? said : index + 1, goesOn);
   const next = skipWhile(lines, end, isFrameLine);
   const report = [first, ...lines.slice(index + 1, isClosed ? said : end)].join('\n').trim();
   const file = lines
@@ -56,7 +67,7 @@ const transformError: LogFormat = (lines, index) => {
     .map((line) => /^ {2}File: ((?:\/|[A-Z]:).+)/.exec(line)?.[1])
     .find(Boolean);
   // Without a file, a plugin failed on a virtual module, or the app's own code threw in server-side rendering.
-  if (!file && !report.startsWith('Failed to') && !placeInMessage(report))
+  if (stage !== 'Pre-transform' && !file && !report.startsWith('Failed to') && !placeInMessage(report))
     return { next, error: serverError(report, parseStack(lines.slice(end, next).join('\n'))) };
   return { next, error: viteBuildError(report, file ? (frameAt(file) ?? { location: file }) : undefined) };
 };
