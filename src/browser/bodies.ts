@@ -49,7 +49,7 @@ export function gistOf(app: App, body: string | undefined): string | undefined {
     return oneLine(fieldsOf(app.use(Messages), body), GIST_LENGTH) || undefined;
   const said = errorSaid(app, body);
   if (said) return oneLine(said.message, GIST_LENGTH);
-  const text = isHtml(body) ? textOfHtml(body).trim() || (/<title>([^<]*)/i.exec(body)?.[1] ?? '') : body;
+  const text = isHtml(body) ? textOfHtml(body).trim() || unescaped(/<title>([^<]*)/i.exec(body)?.[1] ?? '') : body;
   return oneLine(text.replace(/(?:\n|\\n)\s+at .*?(?="|$)/gs, ''), GIST_LENGTH) || undefined;
 }
 

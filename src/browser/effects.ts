@@ -173,9 +173,14 @@ export class EffectCollector {
     const met = [...pending, ...this.unexplained(logged, explained, pending)].toSorted(
       (a, b) => Number(a.sighting.isMinor ?? false) - Number(b.sighting.isMinor ?? false),
     );
-    const ofRequests = explained.flatMap(({ times, errors }) =>
-      errors.map(({ key }): Met => ({ blame: { key, evidence: 'meanwhile' }, time: 0, ...times })),
-    );
+    const ofRequests = explained.flatMap(({ times, errors, request }) => {
+      const isMisaddressed = errors.length === 1 && (request.status === 404 || request.status === 405);
+      return errors.map(({ key }): Met => ({
+        blame: { key, evidence: 'meanwhile', isMisaddressed },
+        time: 0,
+        ...times,
+      }));
+    });
     this.tab.attempts.record([...met, ...ofRequests], isBuildBroken ? 'the build was broken' : doubt);
 
     const part = (isWanted: (at: number) => boolean): Pick<Effects, 'errors' | 'failedRequests'> => {

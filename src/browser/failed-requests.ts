@@ -2,6 +2,7 @@ import type { App } from '../core/app.ts';
 import { placeText, type Diagnostic } from '../core/diagnostic.ts';
 import { grouped } from '../core/grouped.ts';
 import { isLocalHost } from '../core/local-hosts.ts';
+import { unescaped } from '../core/markup.ts';
 import { clip } from '../core/text.ts';
 import { Messages } from '../errors/messages.ts';
 import { isSameCause, withPlaceOf } from '../errors/timeline/causes.ts';
@@ -136,7 +137,12 @@ async function causeOf(
   if (logged) {
     const isTold = witnesses.inPage.some((seen) => isSameCause(seen.sighting.diagnostic, logged.diagnostic));
     const sentence = logged.diagnostic.message.replace(/^[\w\\]+: /, '');
-    const isSure = isTold || (event.responseBody?.includes(sentence) ?? false);
+    const { responseBody: body = '' } = event;
+    // An HTML page escapes the message, and a JSON reply does so in its own way.
+    const isSure =
+      isTold ||
+      [body, unescaped(body)].some((text) => text.includes(sentence)) ||
+      body.includes(JSON.stringify(sentence).slice(1, -1));
     if (isSure || !held?.file)
       return { sighting: logged, evidence: isSure ? 'seen' : isCrash(failure) ? 'logged' : 'meanwhile' };
   }

@@ -32,6 +32,8 @@ export interface Blame {
   evidence: 'seen' | 'logged' | 'meanwhile';
   /** For a failed request: the key of the error that explains it. */
   cause?: string;
+  /** The attempt sent this request, to an address that does not take it. Once that is put right, it is never sent again. */
+  isMisaddressed?: boolean;
   /** The error with a place that only this attempt could give it. */
   placed?: Diagnostic;
   /** The code that threw it has been edited since it was loaded. */
@@ -95,7 +97,8 @@ export function filesOf({ file, callers = [] }: Diagnostic): string[] {
 }
 
 /** Dates, times, ids and other numbers that differ each time that the same thing goes wrong. */
-const VARYING = /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b[\da-f]{16,}\b|\d{4}-\d\d-\d\d|\d+:\d\d:\d\d(?:\.\d+)?|\d{6,}|\d+\.\d{4,}|\d+(?:\.\d+)? ?ms\b/gi;
+const VARYING =
+  /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b[\da-f]{16,}\b|\d{4}-\d\d-\d\d|\d+:\d\d:\d\d(?:\.\d+)?|\d{6,}|\d+\.\d{4,}|\d+(?:\.\d+)? ?ms\b/gi;
 
 export function withoutVarying(text: string): string {
   return text.replace(VARYING, '#');

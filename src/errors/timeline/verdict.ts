@@ -38,6 +38,7 @@ interface Doubt {
 
 /** A timer may fire this much later than it did before. */
 const LATE_MARGIN_MS = 300;
+const OTHER_INPUT = 'passed only with other input';
 
 const UNLIKE: Record<keyof Circumstances, string> = {
   tab: 'in another tab',
@@ -135,18 +136,37 @@ class Course {
   }
 
   private repeated(problem: Problem, pass: Attempt, failures: Failure[]): void {
+    if (failures.some((failure) => this.isReaddressed(failure, pass, failures))) {
+      this.failures.delete(pass.subject);
+      if (![...this.failures.values()].flat().some(({ blame }) => blame.isMisaddressed)) this.fixedBy(problem, pass);
+      return;
+    }
     // What merely ran at the same time cannot clear it, nor stand in the way.
     if (!this.isProvable(pass.subject))
       return void this.doubts.set(pass.subject, { reason: 'not seen in a repeat, but what set it off is not known' });
     const doubts = failures.map((failure) => this.doubtOf(failure, pass, failures));
     const doubt = doubts.includes(undefined) ? undefined : (doubts.find((one) => one?.isLikely) ?? doubts.at(-1));
+    // A pass with other input takes nothing from an earlier one with the same.
+    if (doubt?.reason === OTHER_INPUT && this.doubts.get(pass.subject)?.isLikely) return;
     if (doubt && !pass.isCheck) return void this.doubts.set(pass.subject, doubt);
     this.failures.delete(pass.subject);
     if ([...this.failures.keys()].some((subject) => this.isProvable(subject))) return;
+    if (!doubt) return this.fixedBy(problem, pass);
     this.failures.clear();
-    this.problem = doubt
-      ? { ...problem, state: 'gone' }
-      : { ...problem, state: 'fixed', fixed: { order: pass.order, time: pass.time } };
+    this.problem = { ...problem, state: 'gone' };
+  }
+
+  private fixedBy(problem: Problem, { order, time }: Attempt): void {
+    this.failures.clear();
+    this.problem = { ...problem, state: 'fixed', fixed: { order, time } };
+  }
+
+  /** The file that sent a request to a wrong address has been edited, and the action that sent it has passed. */
+  private isReaddressed({ attempt, blame }: Failure, pass: Attempt, all: Failure[]): boolean {
+    const isOfSender = ({ file, at }: Edit): boolean =>
+      file === this.problem?.diagnostic.file && at > attempt.startedAt && at <= (pass.loaded?.page ?? pass.startedAt);
+    if (!blame.isMisaddressed || !this.history.edits.some(isOfSender)) return false;
+    return this.doubtOf({ attempt, blame: { ...blame, evidence: 'seen' } }, pass, all) === undefined;
   }
 
   private doubtOf(failure: Failure, pass: Attempt, all: Failure[]): Doubt | undefined {
@@ -189,7 +209,7 @@ class Course {
       if (code.some(({ at }) => at > attempt.startedAt)) return notLoaded;
       return { reason: 'passed once, code unchanged', isLikely: isSame && pass.isRepeatable };
     }
-    if (!isSame) return { reason: 'passed only with other input' };
+    if (!isSame) return { reason: OTHER_INPUT };
     if (blame.evidence === 'logged' && files.length > 0)
       return { reason: `${pass.subject}, during which it was logged, has passed`, isLikely: true };
     return undefined;

@@ -20,6 +20,7 @@ const LISTED_REPLACED = 2;
 const LONGEST_TEXT = 160;
 const MORE = '… more changed: take a snapshot';
 const URGENT = `${DIALOG},[role=alert],[role=status]`;
+const MEDIA = 'iframe,img,video,canvas';
 const OPPOSITES: Record<string, string> = {
   checked: 'unchecked',
   disabled: 'enabled',
@@ -135,7 +136,8 @@ function report(noted: Watch, budget: number): Line[] {
     ],
     LISTED_REPLACED,
   );
-  return [...refusals, ...passing, ...lasting];
+  const lines = [...refusals, ...passing, ...lasting];
+  return lines.length > 0 ? lines : list([...changes.gone.keys()], 'gone', goneMediaLines);
 }
 
 function appearedLines(element: Element, budget: number): Line[] {
@@ -193,4 +195,10 @@ function goneLines(element: Element): Line[] {
   if (label.includes('"')) return [say(subject, () => `${verb}: ${label}`)];
   const text = visibleText(subject, 60);
   return text ? [say(subject, () => `${verb}: ${role ? `${role} ` : ''}${quote(text, 60)}`)] : [];
+}
+
+/** What has no text is worth a line only where nothing else changed, as when a lightbox closes. */
+function goneMediaLines(element: Element): Line[] {
+  const media = element.matches(MEDIA) ? element : element.querySelector(MEDIA);
+  return media ? [say(media, () => `gone: ${media.localName}`)] : [];
 }

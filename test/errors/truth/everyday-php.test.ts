@@ -1,0 +1,4 @@
+import { play } from './play.ts';
+import { settings } from './everyday-php.ts';
+
+play(settings);
