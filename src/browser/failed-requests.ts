@@ -111,7 +111,7 @@ function outputDuring(app: App, failure: Failure): FailedRequest['serverOutput']
 /** A broken build explains a 500 of its own server that tells of it, or that no handler can have answered. */
 function brokenBuildOf(app: App, { status, url, resource, responseBody = '' }: RequestEvent): Problem | undefined {
   const plan = status === 500 ? app.use(DevServers).serviceAt(url)?.plan : undefined;
-  const failsAll = resource === 'document' || plan?.stacks.some(({ dev }) => dev?.compilesOnRequest);
+  const failsAll = resource === 'document' || plan?.stacks.some(({ dev }) => dev?.sharesCompileErrors);
   return app
     .use(Timeline)
     .open()

@@ -70,7 +70,7 @@ export interface DevServerFacts {
   logFiles?(pkg: Package, attached: boolean): WorkspacePath[];
   /** Its server is PHP's, which runs in the project's containers if it has any. */
   isPhp?: boolean;
-  /** It compiles a route at its first request, which takes long, and fails every request while any does not compile. */
+  /** It compiles a route at its first request, which takes long. */
   compilesOnRequest?: boolean;
   /** It goes on running the old code after an edit, unless a watcher restarts it. */
   needsRestart?: boolean;
