@@ -10,6 +10,7 @@ import { overhead } from './rows/overhead.ts';
 import { proxy } from './rows/proxy.ts';
 import { scaling } from './rows/scaling.ts';
 import { startUp } from './rows/start-up.ts';
+import { truth } from './rows/truth.ts';
 import { cleanUp } from './scratch.ts';
 
 const PARTS: Record<string, () => Promise<Row[]>> = {
@@ -18,6 +19,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   snapshots,
   flood,
   'bug-hunt': bugHunt,
+  truth,
   proxy,
   overhead,
   scaling,

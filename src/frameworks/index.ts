@@ -24,6 +24,7 @@ import { tailwind } from './tailwind/index.ts';
 import { tanStackQuery } from './tanstack-query/index.ts';
 import { tanStackRouter } from './tanstack-router/index.ts';
 import { vite } from './vite/index.ts';
+import { vueRouter } from './vue-router/index.ts';
 import { vue } from './vue/index.ts';
 import { webpack } from './webpack/index.ts';
 
@@ -44,6 +45,7 @@ export const FRAMEWORKS: Framework[] = [
   inertia,
   reactRouter,
   tanStackRouter,
+  vueRouter,
   reactRouterFramework,
   express,
   fastify,

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { ToolError } from '../../core/errors.ts';
 import type { BusyScript } from '../driver.ts';
-import { ignore, type Session } from './session.ts';
 import { Ping } from './ping.ts';
+import { ignore, type Session } from './session.ts';
 import { StackProbe } from './stack-probe.ts';
 
 const CHECK_EVERY_MS = 250;

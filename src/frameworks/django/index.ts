@@ -12,8 +12,13 @@ export const django: Framework = {
   target: 'backend',
   dataFolders: { beside: 'manage.py', paths: ['media', 'staticfiles'] },
   viewCalls: /TemplateResponse|template_name|\w*(?:List|Detail|Template|Form|Create|Update)View/,
-  detect: (pkg) =>
-    /django/i.test(pkg.text('manage.py') ?? '') ? { version: pythonVersionOf(pkg, 'django') } : undefined,
+  detect(pkg) {
+    const script = pkg.text('manage.py');
+    const isDjangos =
+      script !== undefined &&
+      (/django/i.test(script) || /^django\b(?![-_])/im.test(pkg.text('requirements.txt') ?? ''));
+    return isDjangos ? { version: pythonVersionOf(pkg, 'django') } : undefined;
+  },
   dev: {
     startedBy: /\bmanage\.py +runserver/,
     announcement: /development server at (https?:\/\/[^\s/]+)/,

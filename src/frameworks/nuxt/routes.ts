@@ -2,7 +2,7 @@ import type { RouteReader } from '../../project/abilities/routes.ts';
 import { field, itemsOf, Struct } from '../../source/syntax/evaluation/values.ts';
 import { joinPath } from '../../workflows/routes/route-path.ts';
 import { Survey } from '../../workflows/routes/survey.ts';
-import { IGNORED, segmentsOf, readPageFolder } from '../vue/page-folder.ts';
+import { IGNORED, segmentsOf, readPageFolder } from '../vue-router/page-folder.ts';
 
 const HANDLER_ENDING =
   /(?:\.(get|head|post|put|patch|delete|options|connect|trace))?(?:\.(?:dev|prod))?\.[cm]?[jt]sx?$/;

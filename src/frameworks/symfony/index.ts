@@ -22,7 +22,8 @@ export const symfony: Framework = {
   detect(pkg) {
     const isApp = pkg.first('bin/console', 'public/index.php', 'config/bundles.php');
     const version = isApp && composerVersion(pkg, 'symfony/framework-bundle');
-    return version ? { version } : undefined;
+    if (version) return { version };
+    return pkg.has('bin/console') && pkg.has('config/bundles.php') ? {} : undefined;
   },
   dev: {
     isPhp: true,

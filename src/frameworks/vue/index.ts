@@ -10,7 +10,6 @@ export const vue: Framework = {
   detect: (pkg) =>
     byDependency('vue')(pkg) ?? (pkg.npmDependency('nuxt') ? { version: pkg.installedVersion('vue') } : undefined),
   errors: { generatedNames: /^_sfc_/ },
-  routes: () => import('./routes.ts'),
   checkers: () => import('./checkers.ts'),
   generators: { component: () => import('./component.ts') },
   messages: vueMessages,

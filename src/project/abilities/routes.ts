@@ -1,7 +1,6 @@
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
-import type { Struct } from '../../source/syntax/evaluation/values.ts';
-import { type Site } from '../../source/syntax/evaluation/values.ts';
+import type { Site, Struct } from '../../source/syntax/evaluation/values.ts';
 import type { Package } from '../package.ts';
 
 /** A route as a reader finds it. */

@@ -29,7 +29,7 @@ function resourceTool(title: string, parts: string, load: Lazy<ResourceGenerator
     async run(args, app, call) {
       const request = { ...args, name: className(args.name), fields: resourceFields(args.fields) };
       const scope = { package: args.package ?? (hasApps ? undefined : args.app) };
-      const host = await hostFor(app, scope, ({ name }) => name === title.toLowerCase());
+      const host = await hostFor(app, scope, ({ name }) => name === title.toLowerCase(), title);
       return generate({ ...host, load }, request, { app, call, label });
     },
     text: (data, { name }) =>

@@ -39,6 +39,7 @@ export async function hostFor(
   app: App,
   { package: name, directory, target }: HostRequest,
   isAble: (framework: Framework) => boolean,
+  appKind?: string,
 ): Promise<CodeHost> {
   const project = app.use(Project);
   const able = app.use(Frameworks).all.filter(isAble);
@@ -51,6 +52,8 @@ export async function hostFor(
   const chosen = onlyOrRoot(serving, 'Several packages fit', packages);
   const host = fitting.find(({ pkg }) => pkg === chosen);
   if (host) return host;
+  if (appKind)
+    throw new ToolError(`There is no ${appKind} app in ${folderList(searched)}. Name its folder with package.`);
   const names = able.flatMap((framework) => (framework.unlisted ? [] : framework.name));
   throw new ToolError(
     `This needs ${names.join(' or ')}, which is no dependency of ${searched.length === 1 ? searched[0]?.name : folderList(searched)}. ` +

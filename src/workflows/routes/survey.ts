@@ -7,7 +7,6 @@ import type { Declaration, FoundRoute, Layout, Reading } from '../../project/abi
 import { appScripts, type Script } from '../../project/app-scripts.ts';
 import type { Package } from '../../project/package.ts';
 import { Evaluator, type Library } from '../../source/syntax/evaluation/evaluator.ts';
-import type { Struct } from '../../source/syntax/evaluation/values.ts';
 import {
   Closure,
   field,
@@ -15,6 +14,7 @@ import {
   Unknown,
   unwrap,
   type Site,
+  type Struct,
   type Value,
 } from '../../source/syntax/evaluation/values.ts';
 import { expandedExports } from '../../source/syntax/module-shape.ts';

@@ -37,7 +37,6 @@ function readRecords(survey: Survey, records: Value, base: string, parent: strin
 
 const vueRouter: RouteReader = {
   name: 'vue-router',
-  applies: (pkg) => pkg.npmDependency('vue-router') !== undefined && !pkg.uses('nuxt'),
   read: (pkg) =>
     Survey.of(pkg, (survey) => {
       for (const { site, args } of survey.callsTo(/^vue-router$/, /^(?:createRouter|)$/)) {
@@ -58,7 +57,7 @@ const vueRouter: RouteReader = {
 
 const vueFileRoutes: RouteReader = {
   name: 'vue-router',
-  applies: (pkg) => !pkg.uses('nuxt') && /vue-router\/vite/.test(pkg.textMatching(/^vite\.config\./)),
+  applies: (pkg) => /vue-router\/vite/.test(pkg.textMatching(/^vite\.config\./)),
   read: (pkg) => Survey.of(pkg, (survey) => readPageFolder(survey, 'src/pages', '')),
 };
 
