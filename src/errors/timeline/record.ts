@@ -12,7 +12,12 @@ export class FactRecord {
 
   get history(): History {
     const { edits, departures } = this;
-    return { sightings: [...this.sightings.values()].flat(), attempts: [...this.attempts.values()].flat(), edits, departures };
+    return {
+      sightings: [...this.sightings.values()].flat(),
+      attempts: [...this.attempts.values()].flat(),
+      edits,
+      departures,
+    };
   }
 
   /** The last sighting of each error, of the one seen longest ago first. */
@@ -28,7 +33,8 @@ export class FactRecord {
     const all = [...(this.sightings.get(sighting.key) ?? []), sighting];
     const [first, second] = all;
     // The oldest two become one, which keeps the count and when it was first seen.
-    if (first && second && all.length > KEPT.sightingsOfOne) all.splice(0, 2, { ...first, count: first.count + second.count });
+    if (first && second && all.length > KEPT.sightingsOfOne)
+      all.splice(0, 2, { ...first, count: first.count + second.count });
     this.sightings.delete(sighting.key);
     this.sightings.set(sighting.key, all);
   }

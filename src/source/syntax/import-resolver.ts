@@ -92,7 +92,9 @@ export class ImportResolver {
     return remembered(this.aliases, folder, () => {
       const isTop = folder === this.root || !isInside(this.root, folder);
       const manifest = manifestIn(folder);
-      const given = [...(this.options.aliases ?? []), ...this.workspace.kinds.aliases].map(([pattern, targets]) => ({ [pattern]: targets }));
+      const given = [...(this.options.aliases ?? []), ...this.workspace.kinds.aliases].map(([pattern, targets]) => ({
+        [pattern]: targets,
+      }));
       const tables = manifest || isTop ? [manifest?.imports, ...given, CONVENTIONS] : [];
       return [
         ...tsconfigsIn(folder).flatMap(({ aliases }) => aliases),
