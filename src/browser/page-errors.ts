@@ -19,7 +19,7 @@ export function meaningOf(app: App, event: ConsoleEvent | ExceptionEvent): { err
   const level = event.type === 'console' ? event.level : 'error';
   if (level !== 'warn' && level !== 'error') return undefined;
   const [messages, message] = [app.use(Messages), messageOfEvent(app, event)];
-  if (messages.match('echo', message)) return undefined;
+  if (messages.match('echo', message) || messages.match('toolingError', `${message}\n${event.stack}`)) return undefined;
   const caught = messages.match('caught', message)?.[1];
   return level === 'error' || caught || messages.match('graveWarning', message)
     ? { error: messages.essenceOf(caught ?? message) }

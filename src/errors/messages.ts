@@ -17,7 +17,8 @@ const GENERAL: MessageFacts = {
   echo: /No route matches .{3,5} "\/favicon\.ico"|^Blocked script execution in 'about:(?:blank|srcdoc)'/,
 };
 
-type PatternName = 'echo' | 'graveWarning' | 'caught' | 'relayed' | 'advisory' | 'hotUpdate' | 'ownField';
+type PatternName =
+  'echo' | 'toolingError' | 'graveWarning' | 'caught' | 'relayed' | 'advisory' | 'hotUpdate' | 'ownField';
 
 /** Reads a message by what all the frameworks know of their own. */
 export class Messages {

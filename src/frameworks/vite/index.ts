@@ -53,6 +53,8 @@ export const vite: Framework = {
   image: () => import('./image.ts'),
   messages: {
     echo: /^\[(?:vite|hmr)\] (?:Internal Server Error|Failed to reload)/i,
+    // Once its server has stopped, the client knocks every second from a worker that it makes of a blob.
+    toolingError: /^WebSocket connection to 'wss?:[^']*\/' failed.*\n *at (?:\w+ \()?blob:/,
     hotUpdate: /^\[vite\] (?:css )?hot updated/,
   },
   inPage: {

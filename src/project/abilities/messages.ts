@@ -11,6 +11,8 @@ export interface MessageFacts {
   reword?(message: string): string | undefined;
   /** Says only that some other error happened, which is reported in its own right. */
   echo?: RegExp;
+  /** Matches the message and stack of an error that its own tooling meets in a page. */
+  toolingError?: RegExp;
   /** Whether one error only follows from another. */
   follows?(effect: string, cause: string): boolean;
   /** Only a warning by its level: the page is wrong all the same. */

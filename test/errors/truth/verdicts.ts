@@ -356,6 +356,17 @@ export default { plugins: [react()], server: { port: ${port}, proxy: { '/api': '
       assert.equal(errors.find(({ message }) => message.includes('/api/silent')).cause, undefined);
     },
 
+    async "Vite's client knocking at its stopped server is no error of the app"(scene) {
+      const { services } = (await scene.call('start_dev_server')).data;
+      await scene.call('browser_navigate', { url: '/' });
+      await scene.call('stop_process', { processId: services[0].processId });
+      await scene.call('browser_eval', { code: 'new Promise((done) => setTimeout(done, 2500))' });
+      const { text } = await scene.call('get_errors');
+      await scene.call('browser_tabs', { action: 'close' });
+      await scene.call('start_dev_server');
+      assert.doesNotMatch(text, /WebSocket/);
+    },
+
     async 'a logged error is fixed once its file is mended, the server restarted and the request passes'(scene) {
       await scene.call('browser_navigate', { url: '/' });
       const { text } = await click(scene, 'Order');
