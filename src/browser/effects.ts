@@ -14,13 +14,14 @@ import { Timeline } from '../errors/timeline/timeline.ts';
 import type { ConsoleEvent, ExceptionEvent, NoticeEvent, RequestEvent } from '../protocol/events.ts';
 import type { Met } from './attempts.ts';
 import {
-  explainFailures,
-  withoutEchoes,
-  isLogged,
   countedRequests,
-  type Failure,
-  type FailedRequest,
+  explainFailures,
+  isLogged,
+  logKindOf,
+  withoutEchoes,
   type Explained,
+  type FailedRequest,
+  type Failure,
 } from './failed-requests.ts';
 import { meaningOf, messageOfEvent, traceInPage, pageError, oldCodeNote, type PageTrace } from './page-errors.ts';
 import { hasFailed } from './page-log.ts';
@@ -47,8 +48,8 @@ export interface Effects {
 }
 
 const MOST_PENDING = 100;
-/** A server's log can reach us a moment after its reply has reached the page. */
-const LOG_LAG_MS = 250;
+/** A server's log can reach us a moment after its reply has reached the page, and its log file later still. */
+const LOG_LAG_MS = { output: 250, file: 1500 };
 /** How a page tells that a module did not compile, without saying where. */
 const MODULE_FAILURE = /Module build failed|Module not found: |Cannot find module '|dynamically imported module/;
 
@@ -251,7 +252,8 @@ export class EffectCollector {
   private async awaitServerLogs(): Promise<void> {
     const crashes = this.failures.filter(({ event }) => (event.status ?? 500) >= 500);
     const isWatching = crashes.length > 0 && this.timeline.observed().some((label) => label.endsWith(' log'));
-    const deadline = isWatching ? Math.max(...crashes.map(({ sighting }) => sighting.time)) + LOG_LAG_MS : 0;
+    const dueAt = (crash: Failure): number => crash.sighting.time + LOG_LAG_MS[logKindOf(this.app, crash)];
+    const deadline = isWatching ? Math.max(...crashes.map(dueAt)) : 0;
     const logged = (): number => this.timeline.sightingsAfter(this.mark).filter(({ service }) => service).length;
     await this.timeline.catchUp('log');
     while (logged() < crashes.length && Date.now() < deadline) {

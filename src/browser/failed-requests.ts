@@ -44,15 +44,20 @@ export interface FailedRequest {
 
 /** The page's clock and ours are read at slightly different moments. */
 const CLOCK_SLACK_MS = 20;
-const LOG_LAG_MS = 400;
+const LOG_LAG_MS = { output: 400, file: 5000 };
 const OUTPUT_LINES = 3;
 
 function endOf({ event, sighting }: Failure): number {
   return event.durationMs === undefined ? sighting.time : event.time + event.durationMs;
 }
 
-function isDuring(failure: Failure, time: number): boolean {
-  return time >= failure.event.time - CLOCK_SLACK_MS && time <= endOf(failure) + LOG_LAG_MS;
+/** Of a server that the user runs we have only a file, which it writes when it gets round to it. */
+export function logKindOf(app: App, failure: Failure): 'file' | 'output' {
+  return isCrash(failure) && app.use(DevServers).serviceAt(failure.event.url)?.attached ? 'file' : 'output';
+}
+
+function isDuring(app: App, failure: Failure, time: number): boolean {
+  return time >= failure.event.time - CLOCK_SLACK_MS && time <= endOf(failure) + LOG_LAG_MS[logKindOf(app, failure)];
 }
 
 /** What a server's log tells of a running app, as opposed to its build or its past. */
@@ -73,7 +78,7 @@ function mayServe(app: App, service: string | undefined, url: string): boolean {
 function pairByTime(app: App, failures: Failure[], sightings: Sighting[]): Map<Failure, Sighting> {
   const candidates = failures.flatMap((failure) =>
     sightings
-      .filter(({ time, service }) => isDuring(failure, time) && mayServe(app, service, failure.event.url))
+      .filter(({ time, service }) => isDuring(app, failure, time) && mayServe(app, service, failure.event.url))
       .map((sighting) => {
         // A crash explains more than the proxy's complaint about it, and a 5xx needs explaining more than a 4xx.
         const { file, message } = sighting.diagnostic;
@@ -102,7 +107,9 @@ function outputDuring(app: App, failure: Failure): FailedRequest['serverOutput']
     .live()
     .filter(({ plan }) => mayServe(app, plan.name, failure.event.url))
     .map(({ plan, job }) => {
-      const during = job.output.lines({ when: ({ time }) => isDuring(failure, time) }).filter((line) => line.trim());
+      const during = job.output
+        .lines({ when: ({ time }) => isDuring(app, failure, time) })
+        .filter((line) => line.trim());
       return { service: plan.name, lines: during.slice(-OUTPUT_LINES).map((line) => clip(line.trim(), 200)) };
     });
   return printed.findLast(({ lines }) => lines.length > 0);
