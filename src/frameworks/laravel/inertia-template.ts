@@ -78,8 +78,13 @@ function wirePhp(site: Site): void {
   site.replace(
     'bootstrap/app.php',
     /(->withMiddleware\([^{]*?(\$\w+)[^{]*\{)(?:\s*\/\/$)?/m,
-    (_, opening, middleware) =>
-      `${opening}\n        ${middleware}->web(append: \\App\\Http\\Middleware\\HandleInertiaRequests::class);`,
+    (_, opening, middleware) => `${opening}\n        ${middleware}->web(append: HandleInertiaRequests::class);`,
+  );
+  // Pint wants it imported, and first. Where there are no imports, it goes before the code.
+  site.replace(
+    'bootstrap/app.php',
+    /^(?:use|return) /m,
+    (start) => `use App\\Http\\Middleware\\HandleInertiaRequests;\n${start}`,
   );
   // Tests must not need the built assets.
   const setUp =
