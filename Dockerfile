@@ -5,7 +5,7 @@ FROM ${BASE} AS build
 WORKDIR /opt/web-dev-mcp
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
-COPY scripts/build.mjs scripts/
+COPY scripts/build.mjs scripts/page-frameworks.mjs scripts/
 COPY tsconfig.json ./
 COPY src src
 RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund

@@ -168,6 +168,8 @@ export function containerTests(engine: Engine) {
     });
     commitAll(root);
     writeFiles(root, { '.env': `DB_PASSWORD=${secret}`, '.env.production': 'VITE_TITLE=Tea', 'master.key': secret });
+    // Our builds leave such files out unless they are asked for.
+    writeFiles(root, { '.dockerignore': '!.env\n!master.key\n' });
     const push = { image: `${REGISTRY}/leaky:1`, confirm: true };
     await call('docker_build_image', { tag: push.image, buildArgs: [`API_TOKEN=${secret}`] });
     expect(await refusal('docker_push_image', push)).toContain('in /app/.env, /app/master.key, its build history');
