@@ -130,7 +130,7 @@ async function describePage(
   return { title, status, outline: snapshot?.text ?? '', cut: snapshot?.cursor !== undefined };
 }
 
-function joined(late: Effects, { errors, failedRequests }: Effects): Effects {
+function joined(late: Effects, { errors, failedRequests, notes }: Effects): Effects {
   const isNew =
     <Seen extends { count: number }>(known: Seen[], isSame: (a: Seen, b: Seen) => boolean) =>
     (one: Seen): boolean => {
@@ -140,6 +140,7 @@ function joined(late: Effects, { errors, failedRequests }: Effects): Effects {
     };
   return {
     ...late,
+    notes: [...late.notes, ...notes],
     errors: [...late.errors, ...errors.filter(isNew(late.errors, isSameCause))],
     failedRequests: [
       ...late.failedRequests,

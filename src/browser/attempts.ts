@@ -2,7 +2,7 @@ import { BoundedMap } from '../core/bounded-map.ts';
 import { withoutVarying, type Attempt, type Blame } from '../errors/timeline/facts.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
 import { Frameworks } from '../project/framework.ts';
-import type { RequestEvent, ConsoleEvent, ExceptionEvent } from '../protocol/events.ts';
+import type { RequestEvent, ConsoleEvent, ExceptionEvent, NoteEvent } from '../protocol/events.ts';
 import { mockFor, type Mock } from '../protocol/mocks.ts';
 import type { PageDriver } from './driver.ts';
 import { loadsDocument, type Step, type StepOutcome } from './steps.ts';
@@ -66,7 +66,7 @@ export class TabAttempts {
    * For an event that has just arrived. A remote browser's clock is not ours, so only its differences count; that errs
    * towards now, and never makes an action's own error look older than the action.
    */
-  timesOf(event: ConsoleEvent | ExceptionEvent | RequestEvent): Omit<Met, 'blame'> {
+  timesOf(event: ConsoleEvent | ExceptionEvent | RequestEvent | NoteEvent): Omit<Met, 'blame'> {
     const isRequest = event.type === 'request';
     const time = Date.now() - Math.floor((isRequest && event.durationMs) || 0);
     const earliest = isRequest ? 0 : this.loaded.document;

@@ -4,6 +4,7 @@ import { BoundedMap } from '../core/bounded-map.ts';
 import { nextMoment } from '../core/cursor.ts';
 import { placeText, type Diagnostic } from '../core/diagnostic.ts';
 import { grouped } from '../core/grouped.ts';
+import type { Note } from '../core/note.ts';
 import { clip } from '../core/text.ts';
 import { Queue } from '../core/waiting.ts';
 import { Messages } from '../errors/messages.ts';
@@ -11,7 +12,8 @@ import { distinctCauses, isOfDeletedFile, isSameCause } from '../errors/timeline
 import { isBuild, type Sighting } from '../errors/timeline/facts.ts';
 import { diagnosticOf } from '../errors/timeline/log-observer.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
-import type { ConsoleEvent, ExceptionEvent, NoticeEvent, RequestEvent } from '../protocol/events.ts';
+import type { ConsoleEvent, ExceptionEvent, NoteEvent, NoticeEvent, RequestEvent } from '../protocol/events.ts';
+import { Probes } from '../servers/probes/probes.ts';
 import type { Met } from './attempts.ts';
 import {
   countedRequests,
@@ -23,21 +25,36 @@ import {
   type FailedRequest,
   type Failure,
 } from './failed-requests.ts';
-import { meaningOf, messageOfEvent, traceInPage, pageError, oldCodeNote, type PageTrace } from './page-errors.ts';
+import {
+  meaningOf,
+  messageOfEvent,
+  traceInPage,
+  pageError,
+  pageNote,
+  oldCodeNote,
+  type PageTrace,
+} from './page-errors.ts';
 import { hasFailed } from './page-log.ts';
+import { countedWrites, ServerSide, type Write } from './server-side.ts';
 import type { Tab } from './tab.ts';
+import { ToldNotes } from './told-notes.ts';
 import { shortUrl } from './urls.ts';
 
 export interface SeenError extends Diagnostic {
   count: number;
-  /** Set for an error that a server logged; the match with this action is by time alone. */
+  /** Set for a server's error. Without `during`, the match with this action is by time alone. */
   service?: string;
+  /** What a probe saw it in: `POST /api/notes`, `another request, GET /feed`, or `background work`. */
+  during?: string;
 }
 
 /** What happened in and behind a page between two replies. */
 export interface Effects {
   errors: SeenError[];
   failedRequests: FailedRequest[];
+  /** The requests that changed data and passed. */
+  writes: Write[];
+  notes: Note[];
   /** Dialogs, popups, downloads, a stopped script, a lost browser. */
   notices: string[];
   warnings: number;
@@ -69,6 +86,9 @@ export class EffectCollector {
   private readonly errors = new Map<string, Pending>();
   private readonly failures: Failure[] = [];
   private readonly notices: string[] = [];
+  private readonly notes: { note: Note; causedAt: number }[] = [];
+  private readonly serverSide: ServerSide;
+  private readonly toldNotes: ToldNotes;
   private warnings = 0;
   private dropped = 0;
   private backlog = 0;
@@ -78,6 +98,8 @@ export class EffectCollector {
   constructor(private readonly tab: Tab) {
     this.app = tab.app;
     this.timeline = tab.app.use(Timeline);
+    this.serverSide = new ServerSide(tab.app);
+    this.toldNotes = new ToldNotes(tab.app);
   }
 
   /** The same URLs may hold other code from here on. */
@@ -121,13 +143,23 @@ export class EffectCollector {
     });
   }
 
+  addNote(event: NoteEvent): void {
+    const { time, causedAt = time } = this.tab.attempts.timesOf(event);
+    this.enqueue(0, true, async () => {
+      const note = await pageNote(this.app, event);
+      if (note && this.notes.length < MOST_PENDING) this.notes.push({ note, causedAt });
+    });
+  }
+
   addRequest(event: RequestEvent, pageUrl: string): void {
     const isFailure = hasFailed(event);
     const { attempts, owner } = this.tab;
     attempts.noteRequest(event, !isFailure && event.status !== undefined && event.durationMs !== undefined);
+    const times = attempts.timesOf(event);
+    this.serverSide.add(event, pageUrl, times.causedAt ?? times.time);
     if (!isFailure) return;
     // Its circumstances are those of now, not of the reply.
-    const [attempt, times] = [attempts.ofRequest(event), attempts.timesOf(event)];
+    const attempt = attempts.ofRequest(event);
     const isMinor = (event.status ?? 500) < 500;
     this.enqueue(1, isMinor, async () => {
       const known = this.failedIds.get(event.id);
@@ -151,7 +183,9 @@ export class EffectCollector {
    */
   async take(since = 0, doubt?: string): Promise<[own: Effects, earlier: Effects]> {
     await this.mapping.run(async () => {});
+    await this.serverSide.catchUp();
     await this.awaitServerLogs();
+    const served = await this.serverSide.take();
     if (this.doubtsBuild || this.failures.some(({ event }) => event.status === 500))
       await this.timeline.catchUp('build');
     this.doubtsBuild = false;
@@ -162,7 +196,12 @@ export class EffectCollector {
     const { mark, warnings, dropped } = this;
     const logged = this.timeline.sightingsAfter(mark).filter(isLogged);
     const unread = this.timeline.dropped(({ order }) => order > mark);
-    const [failures, notices] = [this.failures.splice(0), this.notices.splice(0)];
+    const failures = this.failures.splice(0);
+    const notices = [...this.notices.splice(0), ...this.app.use(Probes).takeUnobserved()];
+    const notes = [
+      ...this.notes.splice(0),
+      ...served.flatMap(({ notes: own, causedAt }) => own.map((note) => ({ note, causedAt }))),
+    ];
     const pending = [...this.errors.values()].filter(({ sighting }) => !isModuleFailure(sighting.diagnostic));
     Object.assign(this, { mark: nextMoment().order, warnings: 0, dropped: 0 });
     this.errors.clear();
@@ -184,19 +223,31 @@ export class EffectCollector {
     });
     this.tab.attempts.record([...met, ...ofRequests], isBuildBroken ? 'the build was broken' : doubt);
 
-    const part = (isWanted: (at: number) => boolean): Pick<Effects, 'errors' | 'failedRequests'> => {
+    const part = async (isOwn: boolean): Promise<Pick<Effects, 'errors' | 'failedRequests' | 'notes' | 'writes'>> => {
+      const isWanted = (at: number): boolean => at >= since === isOwn;
       const wanted = met.filter(({ causedAt = Infinity, sighting }) => isWanted(causedAt) && !isBuild(sighting));
       const seen = grouped(wanted, ({ sighting }) => sighting.key).map(([, all]) => {
         const { diagnostic, service } = all[0].sighting;
-        return { ...diagnostic, service, count: all.reduce((sum, { count }) => sum + count, 0) };
+        return {
+          ...diagnostic,
+          service,
+          during: this.duringOf(all[0].sighting),
+          count: all.reduce((sum, { count }) => sum + count, 0),
+        };
       });
       const requests = explained.filter(({ times }) => isWanted(times?.causedAt ?? times?.time ?? Infinity));
-      return withoutEchoes(countedRequests(requests), distinctCauses(this.app, seen));
+      // Between two actions, a write is a poll's or an autosave's, and no news.
+      const isActions = isOwn && since > 0;
+      const noted = notes.filter(({ causedAt }) => isWanted(causedAt)).map(({ note }) => note);
+      return {
+        ...withoutEchoes(countedRequests(requests), distinctCauses(this.app, seen)),
+        notes: await this.toldNotes.sift(noted, isActions),
+        writes: countedWrites(served.filter(({ isWrite, causedAt }) => isActions && isWrite && isWanted(causedAt))),
+      };
     };
-    const isOwn = (at: number): boolean => at >= since;
     return [
-      { ...part(isOwn), notices, warnings, dropped, ...(unread.length > 0 && { unread }) },
-      { ...part((at) => !isOwn(at)), notices: [], warnings: 0, dropped: 0 },
+      { ...(await part(true)), notices, warnings, dropped, ...(unread.length > 0 && { unread }) },
+      { ...(await part(false)), notices: [], warnings: 0, dropped: 0 },
     ];
   }
 
@@ -209,9 +260,17 @@ export class EffectCollector {
     return grouped(news, ({ key }) => key).map(([key, [sighting, ...repeats]]) => {
       // The page's own account of the same fault shows whose it is.
       const twin = pending.find((other) => isSameCause(other.sighting.diagnostic, sighting.diagnostic));
-      const blame = { key, evidence: twin ? 'seen' : 'meanwhile' } as const;
-      return { sighting, count: 1 + repeats.length, blame, time: (twin ?? sighting).time, causedAt: twin?.causedAt };
+      const request = this.serverSide.requestOf(sighting.request?.id);
+      const blame = { key, evidence: twin || request ? 'seen' : 'meanwhile' } as const;
+      const causedAt = request?.causedAt ?? twin?.causedAt;
+      return { sighting, count: 1 + repeats.length, blame, time: (twin ?? sighting).time, causedAt };
     });
+  }
+
+  private duringOf({ request }: Sighting): string | undefined {
+    if (!request) return undefined;
+    if (request.id === undefined) return 'background work';
+    return this.serverSide.requestOf(request.id) ? request.label : `another request, ${request.label}`;
   }
 
   private note(sighting: Sighting, times: Omit<Met, 'blame'>, isOld = false): void {
@@ -268,6 +327,6 @@ function room(isMinor: boolean): number {
   return isMinor ? MOST_PENDING : 2 * MOST_PENDING;
 }
 
-export function hasEffects({ errors, failedRequests, notices }: Effects): boolean {
-  return errors.length + failedRequests.length + notices.length > 0;
+export function hasEffects({ errors, failedRequests, notices, notes }: Effects): boolean {
+  return errors.length + failedRequests.length + notices.length + notes.length > 0;
 }

@@ -5,15 +5,18 @@ import { isLocalHost } from '../core/local-hosts.ts';
 import { unescaped } from '../core/markup.ts';
 import { clip } from '../core/text.ts';
 import { Messages } from '../errors/messages.ts';
-import { isSameCause, withPlaceOf } from '../errors/timeline/causes.ts';
+import { isSameCause, isSameMessage, withPlaceOf } from '../errors/timeline/causes.ts';
 import { isBuild, type Sighting, type Attempt, type Blame } from '../errors/timeline/facts.ts';
 import { diagnosticOf } from '../errors/timeline/log-observer.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
 import type { Problem } from '../errors/timeline/verdict.ts';
 import type { RequestEvent } from '../protocol/events.ts';
 import { DevServers } from '../servers/dev-servers.ts';
+import { Probes } from '../servers/probes/probes.ts';
+import { eventsOf } from '../servers/probes/story.ts';
 import type { Met } from './attempts.ts';
 import { errorInBody, gistOf } from './bodies.ts';
+import { storiesOf } from './server-side.ts';
 
 export interface Failure {
   event: RequestEvent;
@@ -36,8 +39,8 @@ export interface FailedRequest {
   requestBody?: string;
   responseBody?: string;
   count: number;
-  /** What a server logged while the request ran, which is a match by time; without `service`, what its reply held. */
-  serverError?: Diagnostic & { service?: string };
+  /** The error behind it. `joinedBy`: its id, which a probe gave it; what its reply held; or only the time of a log entry. */
+  serverError?: Diagnostic & { service?: string; joinedBy: 'id' | 'reply' | 'time' };
   /** Failing that, the last lines that a server printed meanwhile. */
   serverOutput?: { service: string; lines: string[] };
 }
@@ -76,9 +79,13 @@ function mayServe(app: App, service: string | undefined, url: string): boolean {
 
 /** Pairs each crash with one logged error. A server logs as it answers, so the nearest in time go together first. */
 function pairByTime(app: App, failures: Failure[], sightings: Sighting[]): Map<Failure, Sighting> {
+  // A probe would have seen what a request that it answered in good order had thrown.
+  const hasSpoken = (failure: Failure, service: string | undefined): boolean =>
+    !isCrash(failure) && storiesOf(app, failure.event).some((story) => story.service === service);
   const candidates = failures.flatMap((failure) =>
     sightings
       .filter(({ time, service }) => isDuring(app, failure, time) && mayServe(app, service, failure.event.url))
+      .filter(({ request, service }) => !request && !hasSpoken(failure, service))
       .map((sighting) => {
         // A crash explains more than the proxy's complaint about it, and a 5xx needs explaining more than a 4xx.
         const { file, message } = sighting.diagnostic;
@@ -128,13 +135,45 @@ function brokenBuildOf(app: App, { status, url, resource, responseBody = '' }: R
     );
 }
 
-/** The error behind a failed request, and the evidence for that. What its own reply holds beats a match by time. */
+interface Cause {
+  sighting: Sighting;
+  evidence: Blame['evidence'];
+  isById?: boolean;
+}
+
+/** The exception in a request's own story. Where one server called another, the last to be called threw first. */
+async function thrownIn(app: App, { event }: Failure, logged: Sighting[]): Promise<Cause | undefined> {
+  for (const story of storiesOf(app, event).toReversed()) {
+    const thrown = eventsOf(story, 'exception').at(-1);
+    if (!thrown) continue;
+    const diagnostic = await app.use(Probes).diagnose(story, thrown);
+    const request = { id: story.id, label: `${story.method} ${story.url}` };
+    const { service } = story;
+    const isTwin = (one: Sighting): boolean =>
+      !one.request && one.service === service && isSameMessage(one.diagnostic, diagnostic);
+    const sighting =
+      app
+        .use(Timeline)
+        .sightingsAfter(0)
+        .findLast((one) => one.request?.id === story.id) ??
+      (diagnostic.file ? undefined : logged.find(isTwin)) ??
+      // Without a line of the user's, it may be the compiler's error, which the build tells better.
+      (!diagnostic.file && brokenBuildOf(app, event)
+        ? undefined
+        : app.use(Timeline).report(diagnostic, { service, request }));
+    if (sighting) app.use(Timeline).told.add(sighting);
+    return sighting && { sighting, evidence: 'seen', isById: true };
+  }
+  return undefined;
+}
+
+/** The error behind a failed request that no probe saw, and the evidence. What its reply holds beats a match by time. */
 async function causeOf(
   app: App,
   failure: Failure,
   logged: Sighting | undefined,
   witnesses: Witnesses,
-): Promise<{ sighting: Sighting; evidence: Blame['evidence'] } | undefined> {
+): Promise<Cause | undefined> {
   const { event, attempt } = failure;
   const error = errorInBody(app, event);
   const held = error && (await diagnosticOf(app, error, app.workspace.root));
@@ -171,14 +210,8 @@ export interface Explained extends Pick<Failure, 'times'> {
   endedAt: number;
 }
 
-async function explain(
-  app: App,
-  failure: Failure,
-  logged: Sighting | undefined,
-  witnesses: Witnesses,
-): Promise<Explained> {
+async function explain(app: App, failure: Failure, cause: Cause | undefined): Promise<Explained> {
   const { event, url, sighting } = failure;
-  const cause = await causeOf(app, failure, logged, witnesses);
   let diagnostic = cause?.sighting.diagnostic;
   for (const facts of app.use(Messages).facts)
     if (diagnostic && !diagnostic.file)
@@ -187,7 +220,8 @@ async function explain(
   const errors: Blame[] = [{ key: sighting.key, evidence: 'seen', cause: explanation?.key }];
   if (cause) errors.push({ key: cause.sighting.key, evidence: cause.evidence, placed: diagnostic });
   const { id, method, resource, status, failure: reason } = event;
-  const request = {
+  const joinedBy = cause?.isById ? 'id' : cause?.evidence === 'seen' ? 'reply' : 'time';
+  const request: FailedRequest = {
     id,
     method,
     url,
@@ -198,7 +232,7 @@ async function explain(
     requestBody: gistOf(app, event.requestBody),
     responseBody: gistOf(app, event.responseBody),
     count: 1,
-    serverError: diagnostic && { ...diagnostic, service: cause?.sighting.service },
+    serverError: diagnostic && { ...diagnostic, service: cause?.sighting.service, joinedBy },
     serverOutput: !explanation && (status ?? 0) >= 500 ? outputDuring(app, failure) : undefined,
   };
   return { times: failure.times, errors, request, endedAt: Math.max(sighting.time, cause?.sighting.time ?? 0) };
@@ -211,14 +245,18 @@ export async function explainFailures(
   logged: Sighting[],
   inPage: Witnesses['inPage'] = [],
 ): Promise<Explained[]> {
+  const causes = new Map<Failure, Cause | undefined>();
+  for (const failure of failures) causes.set(failure, await thrownIn(app, failure, logged));
+  const claimed = new Set([...causes.values()].map((cause) => cause?.sighting));
   const pairs = pairByTime(
     app,
-    failures.filter(({ event }) => event.status !== 404),
-    logged,
+    failures.filter((failure) => failure.event.status !== 404 && !causes.get(failure)),
+    logged.filter((sighting) => !claimed.has(sighting)),
   );
   const explained: Explained[] = [];
   for (const failure of failures) {
-    const one = await explain(app, failure, pairs.get(failure), { logged, inPage });
+    const cause = causes.get(failure) ?? (await causeOf(app, failure, pairs.get(failure), { logged, inPage }));
+    const one = await explain(app, failure, cause);
     app.use(Timeline).record({ ...failure.attempt, errors: one.errors, time: one.endedAt });
     explained.push(one);
   }
@@ -227,7 +265,9 @@ export async function explainFailures(
 
 /** Each request once, with how often it failed in the same way. */
 export function countedRequests(explained: Explained[]): FailedRequest[] {
-  return grouped(explained, ({ errors }) => errors[0]?.key).map(([, all]) => ({
+  return grouped(explained, ({ errors, request }) =>
+    [errors[0]?.key, request.serverError?.joinedBy === 'id' && errors[1]?.key].join(),
+  ).map(([, all]) => ({
     ...all[0].request,
     count: all.length,
   }));

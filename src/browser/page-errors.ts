@@ -1,10 +1,12 @@
 import type { App } from '../core/app.ts';
 import type { Diagnostic } from '../core/diagnostic.ts';
 import { statOf } from '../core/files.ts';
+import type { Note } from '../core/note.ts';
 import { parseStack } from '../errors/frames/javascript.ts';
 import { leadOf, Messages } from '../errors/messages.ts';
 import { SourceLocator, type Trace } from '../errors/source-maps/source-locator.ts';
-import type { ConsoleEvent, ExceptionEvent } from '../protocol/events.ts';
+import { withValues } from '../errors/values.ts';
+import type { ConsoleEvent, ExceptionEvent, NoteEvent } from '../protocol/events.ts';
 import { OWNERS_MARK, PARENTS_MARK } from '../protocol/runtime.ts';
 
 /** The message as the console shows it, without its stack. */
@@ -59,4 +61,16 @@ export async function traceInPage(app: App, stack = ''): Promise<PageTrace> {
   const rendered = await ((parents && app.use(Messages).ask((facts) => facts.placeByParents?.(app, parents))) ||
     app.use(SourceLocator).trace(parseStack(owners)));
   return rendered.file ? { ...rendered, isRendered: true } : thrown;
+}
+
+/** Undefined for what a library has caught for itself, and for a task that ran none of the user's code. */
+export async function pageNote(app: App, event: NoteEvent): Promise<Note | undefined> {
+  const { kind, stack, caughtStack, values, expected } = event;
+  const [catcher] = parseStack(caughtStack ?? '');
+  const caughtAt = catcher && (await app.use(SourceLocator).locate(catcher));
+  const found = await traceInPage(app, stack);
+  const { file, line, excerpt } = found.file ? found : (caughtAt ?? {});
+  if (kind === 'swallowed' ? !caughtAt : kind === 'slow' && !file) return undefined;
+  const message = app.use(Messages).essenceOf(event.message);
+  return withValues({ kind, message, file, line, excerpt, caughtAt, expected }, values);
 }

@@ -252,6 +252,8 @@ export class Tab implements Observer {
         if (event.kind === 'interrupted' || event.kind === 'crashed')
           this.attempts.noteDoubt('its script did not run to the end');
         return this.effects.addNotice(event);
+      case 'note':
+        return event.told ? undefined : this.effects.addNote(event);
       case 'navigation':
         if (!event.url.startsWith('http')) return;
         this.url = event.url;

@@ -8,6 +8,8 @@ export interface Place {
   function?: string;
   /** The text of that line. */
   excerpt?: string;
+  /** What the names in that line held, as short texts by name. */
+  values?: Record<string, string>;
   /** The file has been edited, and the code that ran is a text that it is known to have had, or just another. */
   ran?: 'earlier' | 'other';
 }
@@ -33,8 +35,16 @@ export function placeText({ file, line, column }: Partial<Place>): string {
   return [file, line, line && column].filter(Boolean).join(':');
 }
 
-export function excerptText({ line, excerpt }: Partial<Place>): string | undefined {
-  return excerpt ? `> ${line} | ${clip(excerpt.trim(), 160)}` : undefined;
+/** `draft.to = null, count = 2` */
+export function valuesText(values: Place['values'] = {}): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${name} = ${value}`)
+    .join(', ');
+}
+
+export function excerptText({ line, excerpt, values }: Partial<Place>): string | undefined {
+  const held = valuesText(values);
+  return excerpt ? `> ${line} | ${clip(excerpt.trim(), 160)}${held && `   with ${held}`}` : undefined;
 }
 
 /** Where a diagnostic points: the place, its line of code and its callers. Empty if it has no place. */

@@ -1,4 +1,14 @@
-import { lstatSync, readdirSync, readFileSync, statSync, type Dirent, type Stats } from 'node:fs';
+import {
+  closeSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  statSync,
+  type Dirent,
+  type Stats,
+} from 'node:fs';
 import { decodeText } from './decode.ts';
 import { quietly } from './errors.ts';
 
@@ -24,4 +34,14 @@ export function textOf(absolute: string, maxBytes = MAX_TEXT_BYTES): string | un
   const stats = statOf(absolute);
   if (!stats?.isFile() || stats.size > maxBytes) return undefined;
   return quietly(() => decodeText(readFileSync(absolute)));
+}
+
+export function readRange(file: string, start: number, end: number): Buffer {
+  const buffer = Buffer.alloc(Math.max(0, end - start));
+  const handle = openSync(file, 'r');
+  try {
+    return buffer.subarray(0, readSync(handle, buffer, 0, buffer.length, start));
+  } finally {
+    closeSync(handle);
+  }
 }

@@ -8,6 +8,7 @@ import type { ErrorFacts } from './abilities/errors.ts';
 import type { Generators } from './abilities/generators.ts';
 import type { Recipe } from './abilities/image.ts';
 import type { MessageFacts } from './abilities/messages.ts';
+import type { Probe } from './abilities/probe.ts';
 import type { RouteReader } from './abilities/routes.ts';
 import type { Template } from './abilities/template.ts';
 import type { TestDatabases } from './abilities/test-databases.ts';
@@ -53,6 +54,8 @@ export interface Framework extends FileFacts {
   inPage?: Partial<PageFacts>;
   compiledPlace?: Lazy<CompiledPlace>;
   dev?: DevServerFacts;
+  /** Is asked about the server of each package that has this framework. Without `detect`, about every server. */
+  probe?: Lazy<Probe>;
   errors?: ErrorFacts;
   messages?: MessageFacts;
   routes?: Lazy<RouteReader[]>;

@@ -85,8 +85,24 @@ export interface NoticeEvent {
   stack?: string;
 }
 
+/** Something in the page that threw nothing and is probably wrong. */
+export interface NoteEvent extends Caused {
+  type: 'note';
+  time: number;
+  kind: 'swallowed' | 'value' | 'slow';
+  message: string;
+  /** Leads to the line to name. For what was swallowed: where it was thrown. */
+  stack?: string;
+  /** Where it was caught. Unless the first frame is the user's, there is no note. */
+  caughtStack?: string;
+  /** Short texts, by the expression as the source spells it. */
+  values?: Record<string, string>;
+  /** The code looks as if it means this. */
+  expected?: boolean;
+}
+
 export type PageEvent = (
-  ConsoleEvent | ExceptionEvent | DroppedEvent | RequestEvent | NavigationEvent | NoticeEvent
+  ConsoleEvent | ExceptionEvent | DroppedEvent | RequestEvent | NavigationEvent | NoticeEvent | NoteEvent
 ) & {
   /** The page that opened this popup has reported it, so it is only for the popup's log. */
   told?: boolean;

@@ -14,6 +14,8 @@ import type { Scope } from '../project/project.ts';
 import { versionNotes } from '../project/version-range.ts';
 import { withPhpContainer } from './containers/php/dev-server.ts';
 import { assertLosesNothing } from './erasing-commands.ts';
+import { openChannel, withProbes } from './probes/attach.ts';
+import { Channel } from './probes/channel.ts';
 import { Pulse, silence } from './pulse.ts';
 import { Readiness, type NotReady } from './readiness.ts';
 import { pagesFirst, planServices, servesAssets } from './service-plans.ts';
@@ -194,8 +196,8 @@ export class DevServers {
       await known.job.stop();
     }
     if (!plan.launch) return (await this.attachByLock(plan)) ?? this.launch(plan, attempt, call);
-    const { job, attached, url, status } = await plan.launch(attempt, call);
-    const service = new Service(this.app, plan, job, attached);
+    const { job, attached, url, status, probeFolder } = await plan.launch(attempt, call);
+    const service = new Service(this.app, plan, job, attached, probeFolder ? new Channel(probeFolder) : undefined);
     this.services.set(serviceKey(plan), service);
     service.goLive({ url, status, otherUrls: [] });
     return service;
@@ -206,10 +208,12 @@ export class DevServers {
     const port = wanted && (attempt.mayMove || !attempt.port) ? await freePort(wanted) : wanted;
     const command = plan.command(port);
     await assertLosesNothing(this.app, command, call);
-    const job = await this.app.runner.start(command);
+    const channel = openChannel(this.app);
+    const packages = [plan, ...(plan.parts ?? [])].map(({ pkg }) => pkg);
+    const job = await this.app.runner.start(channel ? await withProbes(this.app, command, packages, channel) : command);
     call.jobs.push(job);
     call.progress(`starting ${plan.name}: ${job.label}`);
-    const service = new Service(this.app, plan, job);
+    const service = new Service(this.app, plan, job, false, channel);
     this.services.set(serviceKey(plan), service);
 
     const outcome = await new Readiness(job, plan, port).wait(attempt.timeoutMs, call).catch(async (error: unknown) => {

@@ -1,11 +1,11 @@
-import { closeSync, openSync, readSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { App } from '../core/app.ts';
 import { decoderFor } from '../core/decode.ts';
 import type { Diagnostic } from '../core/diagnostic.ts';
 import { ToolError } from '../core/errors.ts';
-import { statOf } from '../core/files.ts';
+import { readRange, statOf } from '../core/files.ts';
 import { Registry } from '../core/registry.ts';
 import type { Job } from '../core/runner/job.ts';
 import { destinationOf, isInside } from '../core/workspace.ts';
@@ -23,16 +23,6 @@ const NEW_FILE_BYTES = 32 * PIECE_BYTES;
 const HISTORY_BYTES = 64 * 1024;
 const HISTORIC_ERRORS = 3;
 const MARK_BYTES = 64;
-
-function readRange(file: string, start: number, end: number): Buffer {
-  const buffer = Buffer.alloc(Math.max(0, end - start));
-  const handle = openSync(file, 'r');
-  try {
-    return buffer.subarray(0, readSync(handle, buffer, 0, buffer.length, start));
-  } finally {
-    closeSync(handle);
-  }
-}
 
 /** What has been added to a file since the last look, through truncation and rotation. */
 class FileTail {

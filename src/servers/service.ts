@@ -22,6 +22,9 @@ import type { Package } from '../project/package.ts';
 import { Project } from '../project/project.ts';
 import { Revisions, type Edits } from '../source/revisions/revisions.ts';
 import { followFiles } from './log-files.ts';
+import { closeChannel } from './probes/attach.ts';
+import type { Channel } from './probes/channel.ts';
+import { Probes } from './probes/probes.ts';
 import { Pulse, silence } from './pulse.ts';
 import type { Ready } from './readiness.ts';
 
@@ -58,6 +61,7 @@ export class Service implements Observer {
     readonly plan: ServicePlan,
     readonly job: Job,
     readonly attached = false,
+    channel?: Channel,
   ) {
     this.timeline = app.use(Timeline);
     // nodemon restarts for any JSON file.
@@ -65,12 +69,14 @@ export class Service implements Observer {
     const logFiles = (): string[] =>
       plan.stacks.flatMap(({ dev }) => dev?.logFiles?.(plan.pkg, attached) ?? []).map((file) => file.absolute);
     const hasLogFiles = plan.stacks.some(({ dev }) => dev?.logFiles);
-    if (attached && !hasLogFiles) return;
+    const source = { name: plan.name, base: plan.pkg.dir, review: this.review.bind(this) };
+    const probes = app.use(Probes);
+    if (channel) void probes.follow({ ...source, channel }, job).then(() => attached || closeChannel(channel));
+    if (attached && !hasLogFiles && !channel) return;
     this.log = LogObserver.follow(app, job, {
-      name: plan.name,
-      base: plan.pkg.dir,
+      ...source,
       poll: hasLogFiles ? followFiles(job, logFiles, (file) => app.workspace.find(file) !== undefined) : undefined,
-      review: (diagnostic, error) => this.review(diagnostic, error),
+      isTold: channel && ((diagnostic, time) => probes.hasTold(plan.name, diagnostic, time)),
     });
   }
 

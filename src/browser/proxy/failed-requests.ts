@@ -108,7 +108,7 @@ export class FailedRequests {
       type: 'request',
       resource: 'other',
       requestHeaders: {},
-      responseHeaders: {},
+      responseHeaders: { 'server-timing': String(messages?.response?.headers['server-timing'] ?? '') },
       ...about,
     };
     return { event, url, sighting, attempt: this.attemptOf(key, time) };

@@ -19,7 +19,7 @@ const FLAGS = new Map<string, SettingName>([
 
 const MEANT_FOR_US = /^web[_-]?dev[_-]?mcp[_-]/i;
 /** What we set for our own children, and what Kubernetes sets for a service of our name. */
-const NO_SETTING = /^WEB_DEV_MCP_(?:REPORT|EXEC|(?:\w+_)?SERVICE_(?:HOST|PORT\w*)|(?:\w+_)?PORT_\d+_\w+)$/;
+const NO_SETTING = /^WEB_DEV_MCP_(?:REPORT|EXEC|PROBE|(?:\w+_)?SERVICE_(?:HOST|PORT\w*)|(?:\w+_)?PORT_\d+_\w+)$/;
 
 /** A misspelt variable may be a limit that the operator believes to hold. */
 function assertKnownVariables(env: NodeJS.ProcessEnv): void {

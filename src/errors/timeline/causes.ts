@@ -1,9 +1,11 @@
 import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
+import { literalPattern } from '../../core/text.ts';
 import { Messages } from '../messages.ts';
 import { isLibrary } from '../source-maps/source-paths.ts';
 
 const CHANNEL_PREFIX = /^(?:(?:Unhandled rejection:|Uncaught|\w*Error(?: \[\w+\])?:) )+/;
+const CLASS_PREFIX = /^(?:[\w\\.:]+(?: \[\w+\])?: )+/;
 const COMPARED_LENGTH = 150;
 
 function gistOf({ message }: Diagnostic): string {
@@ -26,7 +28,20 @@ export function isSameCause(a: Diagnostic, b: Diagnostic): boolean {
     return a.source === b.source && isSameFile && (a.line === b.line || !a.line || !b.line);
   const [one, other] = [gistOf(a), gistOf(b)];
   if (!isPlaced(a) || !isPlaced(b)) return one === other;
-  return isSameFile && a.line === b.line && (one.includes(other) || other.includes(one));
+  return isSameFile && a.line === b.line && (holds(one, other) || holds(other, one));
+}
+
+/** `row 10` does not hold `row 1`. */
+function holds(text: string, part: string): boolean {
+  return new RegExp(`(?<!\\w)${literalPattern(part)}${part.length < COMPARED_LENGTH ? '(?!\\w)' : ''}`).test(text);
+}
+
+/** Wherever each is placed. A log words an exception in its own way, with more or less around the sentence. */
+export function isSameMessage(a: Diagnostic, b: Diagnostic): boolean {
+  const [one = '', other = ''] = [a, b].map(({ message }) =>
+    message.replace(CLASS_PREFIX, '').slice(0, COMPARED_LENGTH),
+  );
+  return one === other || (one !== '' && holds(b.message, one)) || (other !== '' && holds(a.message, other));
 }
 
 /** The earlier account, with the later one's place if it has none itself. */

@@ -12,6 +12,8 @@ export interface Sighting extends Moment {
   count: number;
   /** The service or log that printed it. */
   service?: string;
+  /** Set if a probe saw it: the id and `POST /api/notes` of the request that it belongs to, or neither in the background. */
+  request?: { id?: string; label?: string };
   /** Whose tab saw it. What a build or a log tells has no owner, and is for everyone. */
   owner?: Caller;
   /** A check vouches for it at every look, so an edit does not put it in doubt. */
@@ -26,7 +28,7 @@ export interface Sighting extends Moment {
 export interface Blame {
   key: string;
   /**
-   * `seen`: in the attempt's own page, reply or check. `logged`: by its service while it failed, which is a match by
+   * `seen`: in the attempt's own page, reply, story or check. `logged`: by its service while it failed, which is a match by
    * time. `meanwhile`: by any service while it ran, which says next to nothing.
    */
   evidence: 'seen' | 'logged' | 'meanwhile';

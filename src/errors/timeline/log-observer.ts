@@ -20,6 +20,8 @@ export interface LogSource {
   base: WorkspacePath;
   /** Reads what has been written but not yet delivered. */
   poll?: () => void;
+  /** Whether a better witness has told of this error. */
+  isTold?(diagnostic: Diagnostic, time: number): Promise<boolean>;
   /** Adds to an error's report, or with undefined keeps it off the timeline. */
   review?(diagnostic: Diagnostic, error: LoggedError): Report | undefined;
 }
@@ -122,6 +124,7 @@ export class LogObserver implements Observer {
     else if (begun) return;
     const timeline = this.app.use(Timeline);
     if (error.source === 'build' && !error.fatal && timeline.suspect(diagnostic)) return;
+    if (error.source === 'server' && !error.fatal && (await this.source.isTold?.(diagnostic, time))) return;
     const report = this.source.review ? this.source.review(diagnostic, error) : {};
     const isMinor = error.frames.length === 0 && !error.fatal;
     if (report) timeline.report(diagnostic, { service: this.source.name, time, count, isMinor, ...report });

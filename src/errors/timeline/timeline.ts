@@ -25,7 +25,7 @@ export interface Observer {
   catchUp(thorough: boolean): Promise<void> | void;
 }
 
-export interface Report extends Pick<Sighting, 'service' | 'owner' | 'verified' | 'historic' | 'isMinor'> {
+export interface Report extends Pick<Sighting, 'service' | 'request' | 'owner' | 'verified' | 'historic' | 'isMinor'> {
   time?: number;
   count?: number;
   /** The check that it failed. When that has `passed`, it is fixed. */

@@ -39,6 +39,8 @@ export interface Launched {
   status: number;
   /** The user had it running. */
   attached: boolean;
+  /** The folder that it shares with its probe, if it has one. */
+  probeFolder?: string;
 }
 
 /** A server that is up. */

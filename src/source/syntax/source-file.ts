@@ -29,7 +29,7 @@ export class SourceFile {
     return this.text.slice(node.start, node.end);
   }
 
-  placeAt(offset: number): Required<Omit<Place, 'function' | 'ran'>> {
+  placeAt(offset: number): Required<Omit<Place, 'function' | 'ran' | 'values'>> {
     const starts = (this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), ({ index }) => index + 1)]);
     const index = starts.findLastIndex((start) => start <= offset);
     const start = starts[index] ?? 0;

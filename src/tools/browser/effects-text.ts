@@ -6,15 +6,22 @@ import { diagnosticText } from '../../core/diagnostic.ts';
 import { counted, indent, lines, times } from '../../core/text.ts';
 import { shapeOf } from '../../protocol/runtime.ts';
 import { buildErrorText, problemText } from '../diagnose/problem-text.ts';
+import { notesText, notesUnder } from './notes-text.ts';
 
 const SHOWN = { errors: 5, requests: 4, notices: 5, buildErrors: 3 };
+const JOINS = {
+  id: 'in this request',
+  reply: 'logged during this request',
+  time: 'logged during this request (matched by time)',
+};
 const MESSAGE_OPENING = 40;
 const SHORT_OUTLINE = 200;
 
 function causeText({ serverError, serverOutput }: FailedRequest): string | undefined {
   if (serverOutput) return `[${serverOutput.service}] printed during this request: ${serverOutput.lines.join(' | ')}`;
   if (!serverError) return undefined;
-  const how = serverError.service ? `[${serverError.service}] logged during this request` : 'its reply holds';
+  const { service, joinedBy } = serverError;
+  const how = service ? `[${service}] ${JOINS[joinedBy]}` : 'its reply holds';
   return `${how}: ${diagnosticText(serverError).replaceAll('\n  ', '\n')}`;
 }
 
@@ -25,7 +32,9 @@ function repeats(body: string, cause: string): boolean {
   return holdsOpening || body.includes(cause) || cause.endsWith(`: ${body}`);
 }
 
-function failedRequestText(request: FailedRequest): string {
+const labelOf = ({ method, url, status }: FailedRequest): string => [method, url, status].filter(Boolean).join(' ');
+
+function failedRequestText(request: FailedRequest, effects: Effects): string {
   const { method, url, status, failure, sentFrom, requestBody, responseBody, resource, serverError } = request;
   // A page's own body is in the outline, and an asset's or an error page's says nothing more than the cause.
   const cause = serverError?.message;
@@ -35,12 +44,13 @@ function failedRequestText(request: FailedRequest): string {
   const outcome = [status, failure].filter(Boolean).join(' ');
   return lines(
     `${method} ${url} ${outcome}${times(request.count)}${sentFrom ? `, sent from ${sentFrom}` : ''}`,
-    indent(lines(bodies, causeText(request))),
+    indent(lines(bodies, causeText(request), notesUnder(labelOf(request), effects))),
   );
 }
 
 function errorText(error: SeenError): string {
-  return problemText(error.service ? { ...error, message: `logged meanwhile: ${error.message}` } : error);
+  const when = error.during ? `in ${error.during}` : 'logged meanwhile';
+  return problemText(error.service ? { ...error, message: `${when}: ${error.message}` } : error);
 }
 
 function noticeLines(notices: string[]): string[] {
@@ -53,19 +63,20 @@ function noticeLines(notices: string[]): string[] {
     : shown;
 }
 
-export function effectsText({ errors, failedRequests, notices }: Effects): string {
+export function effectsText(effects: Effects): string {
+  const { errors, failedRequests, notices } = effects;
   const unshown = Math.max(0, errors.length - SHOWN.errors) + Math.max(0, failedRequests.length - SHOWN.requests);
   const byMessage = variedFirst(errors, ({ message }) => shapeOf(message));
   const worstFirst = failedRequests.toSorted((a, b) => (b.status ?? 500) - (a.status ?? 500));
+  const requests = variedFirst(worstFirst, ({ url, status }) => `${status} ${shapeOf(url)}`).slice(0, SHOWN.requests);
   return lines(
     noticeLines(notices),
-    variedFirst(worstFirst, ({ url, status }) => `${status} ${shapeOf(url)}`)
-      .slice(0, SHOWN.requests)
-      .map(failedRequestText),
+    requests.map((request) => failedRequestText(request, effects)),
     variedFirst(byMessage, ({ file, line }) => `${file}:${line}`)
       .slice(0, SHOWN.errors)
       .map(errorText),
     unshown > 0 && `and ${counted(unshown, 'more error')}: browser_get_console_logs`,
+    notesText(effects, requests.map(labelOf)),
   );
 }
 
@@ -94,7 +105,7 @@ function headline(result: ActionResult): string {
   const isSilent =
     changes.length + result.pending.length === 0 &&
     !failure &&
-    !hasEffects(result) &&
+    !hasEffects({ ...result, notes: [] }) &&
     /^(?:\S*clicked|pressed|submitted)/.test(done.at(-1) ?? '');
   const outcome = changes.length === 1 ? changes[0] : isSilent && 'no change seen';
   return [done.join('; '), outcome].filter(Boolean).join(': ');

@@ -1,0 +1,129 @@
+import type { App } from '../../core/app.ts';
+import { placeText, type Place } from '../../core/diagnostic.ts';
+import type { Frame } from '../../core/frame.ts';
+import { grouped } from '../../core/grouped.ts';
+import type { Note } from '../../core/note.ts';
+import { clip, duration, oneLine } from '../../core/text.ts';
+import { Messages } from '../../errors/messages.ts';
+import { withValues } from '../../errors/values.ts';
+import type { Outgoing, Statement } from '../../project/abilities/probe.ts';
+import { alike, hasMissed, statementText, writeOf } from './statements.ts';
+import { eventsOf, handlerOf, placeIn, type Story } from './story.ts';
+
+/** How often one line may repeat a statement in a request. Saving a form's rows one by one is ordinary. */
+const REPEATS = { read: 5, write: 20 };
+const SLOW_STATEMENT_MS = 500;
+const BOOKKEEPING = /^\s*(?:begin|commit|rollback|savepoint|release|set|pragma|start)\b/i;
+
+export function outgoingText({ method, url, status, failure, mocked }: Outgoing): string {
+  const outcome = status === undefined ? `failed: ${failure ?? 'no response'}` : `answered ${status}`;
+  return `${method} ${clip(url, 120)} ${outcome}${mocked ? ' (mocked)' : ''}`;
+}
+
+/** Finds what is probably wrong in one story. */
+class Reading {
+  constructor(
+    private readonly app: App,
+    private readonly story: Story,
+  ) {}
+
+  async notes(): Promise<Note[]> {
+    const failures = [...(await this.failedStatements()), ...(await this.failedCalls())];
+    const refused = eventsOf(this.story, 'refused').map(({ message, frames }) => this.note('refused', message, frames));
+    return [...(await Promise.all(refused)), ...(await this.withSwallowed(failures)), ...(await this.oddStatements())];
+  }
+
+  /** At the user's line in the stack, or failing that at the handler. */
+  private async note(kind: Note['kind'], message: string, frames: Frame[]): Promise<Note> {
+    return { kind, message, ...((await this.place(frames)) ?? (await handlerOf(this.app, this.story))) };
+  }
+
+  private async place(frames: Frame[]): Promise<Place | undefined> {
+    const { file, line, excerpt } = await placeIn(this.app, this.story, frames);
+    return file === undefined ? undefined : { file, line, excerpt };
+  }
+
+  private get statements(): Statement[] {
+    return eventsOf(this.story, 'sql').filter(({ internal }) => !internal);
+  }
+
+  /** One whose error was thrown on is told as that error. */
+  private failedStatements(): Promise<(Note & { cause: string })[]> {
+    const thrown = eventsOf(this.story, 'exception');
+    const failed = this.statements.filter(
+      ({ error }) => error && !thrown.some(({ message }) => message.includes(error)),
+    );
+    return Promise.all(
+      failed.map(async (one) => ({
+        ...(await this.note('sql', `${statementText(one)} failed: ${oneLine(one.error ?? '', 200)}`, one.frames)),
+        cause: one.error ?? '',
+      })),
+    );
+  }
+
+  /** A call that none of the user's code made is a dev server's own: its proxy, or a look for updates. */
+  private async failedCalls(): Promise<(Note & { cause: string })[]> {
+    const failed = eventsOf(this.story, 'outgoing').filter(({ status }) => (status ?? 400) >= 400);
+    const notes = failed.map(async (call) => {
+      const message = `the server's call ${outgoingText(call)}${call.body ? `, ${oneLine(call.body, 160)}` : ''}`;
+      return { ...(await this.note('outgoing', message, call.frames)), cause: call.failure ?? String(call.status) };
+    });
+    return (await Promise.all(notes)).filter(({ file }) => file);
+  }
+
+  /** A failure that was then swallowed is one note, which says where. */
+  private async withSwallowed(failures: (Note & { cause: string })[]): Promise<Note[]> {
+    const swallowed: Note[] = [];
+    for (const { message, frames, values, caughtAt: frame, expected } of eventsOf(this.story, 'swallowed')) {
+      const caughtAt = await this.place([frame]);
+      if (!caughtAt) continue;
+      const failure = failures.find(({ cause, caughtAt: known }) => !known && message.includes(cause));
+      const place = await this.place(frames);
+      const told = this.app.use(Messages).essenceOf(message.replaceAll(`${this.app.workspace.root.absolute}/`, ''));
+      if (failure) failure.caughtAt = caughtAt;
+      else
+        swallowed.push({
+          kind: 'swallowed',
+          message: told,
+          ...withValues(place ?? caughtAt, values),
+          caughtAt,
+          expected,
+        });
+    }
+    return [...swallowed, ...failures.map(({ cause: _, ...note }) => note)];
+  }
+
+  private async oddStatements(): Promise<Note[]> {
+    const all = this.statements.filter(({ error, text }) => !error && !BOOKKEEPING.test(text));
+    const missed = all.filter((one) => hasMissed(one, all));
+    const slow = all.filter(({ ms }) => ms >= SLOW_STATEMENT_MS);
+    const notes = [
+      ...missed.map((one) => this.note('sql', `${statementText(one)} matched no row`, one.frames)),
+      ...slow.map((one) => this.note('sql', `${statementText(one)} took ${duration(one.ms)}`, one.frames)),
+    ];
+    for (const group of alike(all)) {
+      const least = REPEATS[writeOf(group[0]) ? 'write' : 'read'];
+      if (group.length >= least) notes.push(...(await this.repeats(group, least)));
+    }
+    return (await Promise.all(notes)).filter(({ file }) => file);
+  }
+
+  /** A helper that many lines call once each is no loop, so the line above it has to be the same too. */
+  private async repeats(group: Statement[], least: number): Promise<Promise<Note>[]> {
+    const placed = await Promise.all(
+      group.map(async (one) => {
+        const trace = await placeIn(this.app, this.story, one.frames);
+        return { one, path: [trace, trace.callers?.[0] ?? {}].map(placeText).join() };
+      }),
+    );
+    return grouped(placed, ({ path }) => path)
+      .filter(([, all]) => all.length >= least)
+      .map(([, [{ one }, ...rest]]) =>
+        this.note('sql', `N+1: one line ran this ${1 + rest.length} times: ${statementText(one)}`, one.frames),
+      );
+  }
+}
+
+export function notesOf(app: App, story: Story): Promise<Note[]> {
+  return new Reading(app, story).notes();
+}

@@ -1,0 +1,90 @@
+import { grouped } from '../../core/grouped.ts';
+import { oneLine } from '../../core/text.ts';
+import { holdsSecret, shownValue } from '../../errors/values.ts';
+import { MASK } from '../../core/secrets/patterns.ts';
+import type { Statement } from '../../project/abilities/probe.ts';
+
+const LONGEST_STATEMENT = 220;
+const PARAMS_SHOWN = 8;
+const PLACEHOLDER = /\?|\$\d+|%s|(?<![:\w]):[a-z_]\w*/gi;
+const LITERAL = /'(?:[^'\\]|''|\\.)*'/g;
+const COMMENT = /\/\*.*?\*\//gs;
+
+/** Without the quotes around plain names, which cost tokens and say nothing. */
+function plain(text: string): string {
+  return text
+    .replace(COMMENT, '')
+    .replace(/('(?:[^']|'')*')|["`](\w+)["`]/g, (_, literal?: string, name?: string) => literal ?? name ?? '')
+    .trim();
+}
+
+/** The column that the value at this position of a statement is compared with, or goes into. */
+function columnAt(sql: string, position: number): string {
+  const insert = /^insert\b[^(]*\(([^)]*)\)\s*values\s*/i.exec(sql);
+  const before = sql.slice(0, position).replace(LITERAL, '?');
+  const compared = /(\w+)\s*(?:[!<>]?=|<>|like|in\s*\([^)]*)\s*$/i.exec(before.slice(-200))?.[1];
+  if (compared || !insert) return compared ?? '';
+  const row = before.slice(insert[0].length).replace(/\([^()]*\)/g, '');
+  return insert[1]?.split(',')[row.slice(row.indexOf('(')).split(',').length - 1]?.trim() ?? '';
+}
+
+/** `UPDATE threads SET archived = 1 WHERE id = ? [null]`, with what goes to a password or token column masked. */
+export function statementText({ text, params = [] }: Statement, length = LONGEST_STATEMENT): string {
+  const sql = plain(text);
+  const places = [...sql.replace(LITERAL, (literal) => ' '.repeat(literal.length)).matchAll(PLACEHOLDER)];
+  const shown = params.slice(0, PARAMS_SHOWN).map((param, index) => {
+    const place = places.find(([mark]) => mark === `$${index + 1}`) ?? places[index];
+    return oneLine(shownValue(place ? columnAt(sql, place.index) : '', param), 60);
+  });
+  const masked = sql.replace(LITERAL, (literal, at: number) => (holdsSecret(columnAt(sql, at)) ? MASK : literal));
+  const brief = masked.replace(/^(select\s+(?:distinct\s+)?)[^()]{60,}?(\sfrom\s)/i, '$1…$2');
+  const list = shown.length > 0 ? ` [${shown.join(', ')}${params.length > shown.length ? ', …' : ''}]` : '';
+  return oneLine(brief, length) + list;
+}
+
+/** The same for statements that differ only in their values. */
+function shapeOf({ text }: Statement): string {
+  return plain(text)
+    .replace(LITERAL, '?')
+    .replace(/\$?\b\d+\b/g, '?')
+    .replace(/\?(?:\s*,\s*\?)+/g, '?');
+}
+
+export function alike(statements: Statement[]): [Statement, ...Statement[]][] {
+  return grouped(statements, shapeOf).map(([, all]) => all);
+}
+
+interface Write {
+  verb: string;
+  table: string;
+  condition: string;
+}
+
+export function writeOf({ text }: Statement): Write | undefined {
+  const sql = plain(text).replace(LITERAL, '?').toLowerCase();
+  const [, verb, table] =
+    /^(update|delete|insert)\s+(?:or \w+\s+|ignore\s+)?(?:from\s+|into\s+)?([\w.]+)/.exec(sql) ?? [];
+  return verb && table
+    ? { verb, table, condition: /\swhere\s(.*?)(?:\sreturning\s.*)?$/s.exec(sql)?.[1] ?? '' }
+    : undefined;
+}
+
+/**
+ * Whether a write that matched no row was meant to. It was not if it sweeps a range or a whole table, if the row is then
+ * inserted, or if it clears away the children of a row that the request goes on to write.
+ */
+export function hasMissed(statement: Statement, all: Statement[]): boolean {
+  const write = writeOf(statement);
+  if (!write || write.verb === 'insert' || statement.rows !== 0) return false;
+  if (
+    !/=|\bin\b|\bis null\b/.test(write.condition) ||
+    /[<>]|!=|\bnot\b|\bbetween\b|\b0 = 1\b|\b1 ?= ?0\b/.test(write.condition.replace(/->>?/g, ''))
+  )
+    return false;
+  const isByOwnKey = /(?<!\w)(?:id|uuid|slug)\b/.test(write.condition);
+  return !all.some((other) => {
+    const { verb, table } = (other !== statement && !other.internal && !other.error && writeOf(other)) || {};
+    if (verb === 'insert' && table === write.table) return all.indexOf(other) > all.indexOf(statement);
+    return verb !== undefined && other.rows !== 0 && !isByOwnKey;
+  });
+}

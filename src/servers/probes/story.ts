@@ -1,0 +1,41 @@
+import type { App } from '../../core/app.ts';
+import type { Place } from '../../core/diagnostic.ts';
+import type { Frame } from '../../core/frame.ts';
+import type { WorkspacePath } from '../../core/workspace.ts';
+import { SourceLocator, type Trace } from '../../errors/source-maps/source-locator.ts';
+import { STORY_ID, type ProbeEvent, type ProbeRecord } from '../../project/abilities/probe.ts';
+
+/** What a server did for one request, or a piece of its background work. It grows as records come. */
+export interface Story extends ProbeRecord {
+  service: string;
+  /** Where its relative paths start. */
+  base: WorkspacePath;
+  events: ProbeEvent[];
+}
+
+export type EventOf<Kind extends ProbeEvent['kind']> = Extract<ProbeEvent, { kind: Kind }>;
+
+export function eventsOf<Kind extends ProbeEvent['kind']>(story: Story, kind: Kind): EventOf<Kind>[] {
+  return story.events.filter((event): event is EventOf<Kind> => event.kind === kind);
+}
+
+/** The stories that a `Server-Timing` header names. */
+export function idsIn(timing = ''): string[] {
+  return [...timing.matchAll(STORY_ID)].flatMap(([, id]) => id ?? []);
+}
+
+const traced = new WeakMap<Story, Map<string, Promise<Trace>>>();
+
+/** Where a stack of this story leads in the user's source. A loop gives one stack many times, and it is traced once. */
+export function placeIn(app: App, story: Story, frames: Frame[]): Promise<Trace> {
+  const known = traced.get(story) ?? new Map<string, Promise<Trace>>();
+  const key = JSON.stringify(frames);
+  const trace = known.get(key) ?? app.use(SourceLocator).trace(frames, story.base);
+  traced.set(story, known.set(key, trace));
+  return trace;
+}
+
+export async function handlerOf(app: App, story: Story): Promise<Place | undefined> {
+  const { file, line, excerpt } = await placeIn(app, story, story.handler ?? []);
+  return file === undefined ? undefined : { file, line, excerpt };
+}
