@@ -130,7 +130,7 @@ async function describePage(
   return { title, status, outline: snapshot?.text ?? '', cut: snapshot?.cursor !== undefined };
 }
 
-function joined(late: Effects, { errors, failedRequests, notes }: Effects): Effects {
+export function joinedLate(late: Effects, { errors, failedRequests, notes }: Effects): Effects {
   const isNew =
     <Seen extends { count: number }>(known: Seen[], isSame: (a: Seen, b: Seen) => boolean) =>
     (one: Seen): boolean => {
@@ -210,6 +210,6 @@ export async function runAction(
     buildErrors: distinctCauses(tab.app, buildErrors),
     pending,
     ...effects,
-    late: joined(late, earlier),
+    late: joinedLate(late, earlier),
   };
 }

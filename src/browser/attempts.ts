@@ -4,6 +4,7 @@ import { Timeline } from '../errors/timeline/timeline.ts';
 import { Frameworks } from '../project/framework.ts';
 import type { RequestEvent, ConsoleEvent, ExceptionEvent, NoteEvent } from '../protocol/events.ts';
 import { mockFor, type Mock } from '../protocol/mocks.ts';
+import { Probes } from '../servers/probes/probes.ts';
 import type { PageDriver } from './driver.ts';
 import { loadsDocument, type Step, type StepOutcome } from './steps.ts';
 import type { Tab } from './tab.ts';
@@ -147,8 +148,10 @@ export class TabAttempts {
       startedAt: time,
       time: Date.now(),
       errors: [],
-      circumstances: { tab: [this.name], login, mocks: [mock ? JSON.stringify(mock) : ''] },
-      input: withoutVarying(url) + (method === 'GET' ? '' : this.input),
+      circumstances: { tab: [this.name], login, mocks: this.mocksAs(mock ? [mock] : []) },
+      input:
+        withoutVarying(url) +
+        (event.direct ? withoutVarying(event.requestBody ?? '') : method === 'GET' ? '' : this.input),
       isRepeatable: true,
       loaded: { page: this.loaded.code },
       doubt: isSentAway ? 'it was sent to the login page' : undefined,
@@ -197,9 +200,15 @@ export class TabAttempts {
     return JSON.stringify([...this.typed].toSorted(([a], [b]) => a.localeCompare(b)));
   }
 
+  /** With those of the servers, which may bear on any request. */
+  private mocksAs(own: Mock[]): string[] {
+    const all = [...own, ...this.tab.app.use(Probes).orders.mocks];
+    return [all.length > 0 ? JSON.stringify(all) : ''];
+  }
+
   private deed(driver?: PageDriver): Omit<Deed, 'subject' | 'startedAt'> {
     const screen = driver?.screen ? [JSON.stringify(driver.screen)] : [];
-    const mocks = [this.mocks.length > 0 ? JSON.stringify(this.mocks) : ''];
+    const mocks = this.mocksAs(this.mocks);
     return {
       owner: this.tab.owner,
       time: Date.now(),

@@ -196,8 +196,11 @@ export class EffectCollector {
     const { mark, warnings, dropped } = this;
     const logged = this.timeline.sightingsAfter(mark).filter(isLogged);
     const unread = this.timeline.dropped(({ order }) => order > mark);
+    const mocked = served
+      .flatMap((one) => one.mocked)
+      .map(({ method, url }) => `mocked on the server: ${method} ${clip(url, 120)}`);
     const failures = this.failures.splice(0);
-    const notices = [...this.notices.splice(0), ...this.app.use(Probes).takeUnobserved()];
+    const notices = [...this.notices.splice(0), ...mocked, ...this.app.use(Probes).takeUnobserved()];
     const notes = [
       ...this.notes.splice(0),
       ...served.flatMap(({ notes: own, causedAt }) => own.map((note) => ({ note, causedAt }))),

@@ -56,7 +56,7 @@ function endOf({ event, sighting }: Failure): number {
 
 /** Of a server that the user runs we have only a file, which it writes when it gets round to it. */
 export function logKindOf(app: App, failure: Failure): 'file' | 'output' {
-  return isCrash(failure) && app.use(DevServers).serviceAt(failure.event.url)?.attached ? 'file' : 'output';
+  return isCrash(failure) && app.use(DevServers).serviceAt(failure.event.url)?.isOutputUnseen ? 'file' : 'output';
 }
 
 function isDuring(app: App, failure: Failure, time: number): boolean {

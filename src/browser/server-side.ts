@@ -4,9 +4,11 @@ import { placeText } from '../core/diagnostic.ts';
 import { grouped } from '../core/grouped.ts';
 import { isLocalHost } from '../core/local-hosts.ts';
 import type { Note } from '../core/note.ts';
+import type { Outgoing } from '../project/abilities/probe.ts';
 import type { RequestEvent } from '../protocol/events.ts';
+import type { Account } from '../servers/probes/account.ts';
 import { Probes } from '../servers/probes/probes.ts';
-import { handlerOf, type Story } from '../servers/probes/story.ts';
+import { eventsOf, handlerOf, type Story } from '../servers/probes/story.ts';
 import { hasFailed } from './page-log.ts';
 import { shortUrl } from './urls.ts';
 
@@ -64,6 +66,12 @@ export function storiesOf(app: App, event: RequestEvent): Story[] {
   return like ? [like, ...named] : named;
 }
 
+export async function serverSideOf(app: App, event: RequestEvent): Promise<Account[]> {
+  await app.use(Probes).catchUp();
+  const { accountOf } = await import('../servers/probes/account.ts');
+  return Promise.all(storiesOf(app, event).map((story) => accountOf(app, story)));
+}
+
 /** Follows a tab's requests into the servers that answered them. */
 export class ServerSide {
   private readonly entries = new BoundedMap<string, Entry>(REQUESTS_KEPT);
@@ -102,7 +110,7 @@ export class ServerSide {
   }
 
   /** The requests that are new since the last call, or whose stories have grown, each with its new notes. */
-  async take(): Promise<(Served & { notes: Note[]; isWrite: boolean })[]> {
+  async take(): Promise<(Served & { notes: Note[]; mocked: Outgoing[]; isWrite: boolean })[]> {
     const news = [];
     for (const entry of this.entries.values()) {
       const { event, told, isOwnApp } = entry;
@@ -113,7 +121,14 @@ export class ServerSide {
       entry.told = size;
       const isRead = /^(?:GET|HEAD|OPTIONS)$/.test(event.method);
       const isWrite = told === undefined && isOwnApp && !isRead && event.status !== undefined && !hasFailed(event);
-      news.push({ ...entry, isWrite, notes: size > 0 ? await this.newNotes(entry) : [] });
+      news.push({
+        ...entry,
+        isWrite,
+        mocked: entry.stories
+          .flatMap((story) => eventsOf(story, 'outgoing'))
+          .filter(({ mocked }) => mocked && told === undefined),
+        notes: size > 0 ? await this.newNotes(entry) : [],
+      });
     }
     return news;
   }

@@ -101,6 +101,17 @@ export class Tab implements Observer {
     });
   }
 
+  /** A tab that has only sent direct requests has a log, and no page. */
+  lookAtLog<Found extends object>(call: Call, read: () => Promise<Found>): Promise<Looked<Found>> {
+    if (this.url) return this.look(call, read);
+    return this.inTurn(call, async () => ({
+      ...(await read()),
+      tab: this.name,
+      url: '',
+      late: await this.takeEffects(),
+    }));
+  }
+
   narrate(message: string | undefined): this {
     if (message) for (const watcher of this.watchers) watcher.narrated?.(message);
     return this;
@@ -109,6 +120,11 @@ export class Tab implements Observer {
   /** Waits its turn, then lends the driver, which may not have a page yet. */
   withDriver<Result>(call: Call, work: (driver: PageDriver) => Promise<Result>): Promise<Result> {
     return this.inTurn(call, async () => work(await this.openDriver()));
+  }
+
+  /** Waits its turn, then lends the page if there is one. No browser is started for it. */
+  withOpenPage<Result>(call: Call, work: (driver: PageDriver | undefined) => Promise<Result>): Promise<Result> {
+    return this.inTurn(call, () => work(this.isOpen ? this.driver : undefined));
   }
 
   /** Starts listening to a page. For one that exists already, call it at once so that no event is missed. */
@@ -231,7 +247,7 @@ export class Tab implements Observer {
     return driver;
   }
 
-  private receive(event: PageEvent): void {
+  receive(event: PageEvent): void {
     switch (event.type) {
       case 'console':
       case 'exception':
@@ -246,7 +262,7 @@ export class Tab implements Observer {
         this.log.addRequest(event);
         if (event.told) return;
         if (event.resource === 'script' && !event.failure) this.app.use(SourceLocator).noteLoaded(event.url);
-        return this.effects.addRequest(event, event.resource === 'document' ? event.url : this.url);
+        return this.effects.addRequest(event, (event.resource !== 'document' && this.url) || event.url);
       case 'notice':
         if (event.kind === 'dialog') this.attempts.noteDialog();
         if (event.kind === 'interrupted' || event.kind === 'crashed')

@@ -51,6 +51,15 @@ Exits 1 if the tool failed or its reply begins FAIL, and 2 if the command line i
 
 Ends this folder's background server, and the dev servers and browser that \`call\` started.`,
 
+  exec: `Usage: web-dev-mcp exec [--no-probes] -- COMMAND...
+
+Runs your dev server in your own terminal, with the probe in it and its output passed on.
+Agents in this project then see it as they would one that they had started, and never stop it.
+
+  web-dev-mcp exec -- npm run dev
+
+Exits as the command does.`,
+
   check: `Usage: web-dev-mcp check [--url URL] [--paths /a,/b] [--widths 375,1280] [--json] [server flags]
 
 Starts the app, visits every page in a browser, reports the broken ones, and stops the app.
@@ -82,6 +91,7 @@ Commands (each has its own --help):
   doctor        Say what is found and missing; --fix installs a browser.
   call TOOL     Run any tool from a shell. State lasts between calls.
   stop          End what call has started.
+  exec -- CMD   Run your dev server in your own terminal, where agents see inside it.
   check         Start the app, visit every page, and exit 1 if anything is broken.
 
 Server flags:

@@ -8,8 +8,8 @@ import { keepHeapTrim } from './trim-heap.ts';
 
 /** After this the watchdog finishes the job. */
 const SHUTDOWN_MS = 15_000;
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const KILLED_BY_SIGNAL = 128;
+export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const KILLED_BY_SIGNAL = 128;
 
 /** Resolves when a signal asks us to end, with the exit code that a shell gives to that signal. */
 export function signalled(): Promise<number> {

@@ -12,6 +12,7 @@ const COMMANDS: Record<CommandName, () => Promise<{ run: (args: string[]) => Pro
   doctor: () => import('./doctor/doctor.ts'),
   call: () => import('./call.ts'),
   stop: () => import('./stop.ts'),
+  exec: () => import('./exec.ts'),
   check: () => import('./check.ts'),
 };
 
@@ -27,7 +28,9 @@ async function show(text: string): Promise<number> {
 async function dispatch(args: string[]): Promise<number> {
   const { name, before, after } = takeName(args);
   const rest = [...before, ...after];
-  const wantsHelp = takeSwitches(args, 'help').on.size > 0;
+  // What follows the user's own program is that program's.
+  const ownWords = name === 'exec' ? [...before, ...takeName(after).before] : args;
+  const wantsHelp = takeSwitches(ownWords, 'help').on.size > 0;
   if (name === 'help') return dispatch([...rest, '--help']);
   if (name !== undefined && isCommand(name)) {
     const isAboutTool = name === 'call' && takeName(rest).name !== undefined;

@@ -54,6 +54,8 @@ export interface RequestEvent extends Caused {
   cancelled?: boolean;
   /** A framework's overlay or hot reload made it for itself. */
   tooling?: boolean;
+  /** `http_request` sent it with the tab's login, and the page knows nothing of it. */
+  direct?: boolean;
   /** Absent while it is still open. */
   durationMs?: number;
   requestHeaders: Record<string, string>;

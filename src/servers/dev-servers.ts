@@ -20,6 +20,7 @@ import { Pulse, silence } from './pulse.ts';
 import { Readiness, type NotReady } from './readiness.ts';
 import { pagesFirst, planServices, servesAssets } from './service-plans.ts';
 import { Service, serviceKey } from './service.ts';
+import { Terminals, usersJob } from './terminals.ts';
 
 export interface StartRequest extends Scope {
   script?: string;
@@ -87,6 +88,7 @@ export class DevServers {
     const plans = planned.filter((plan, index) => !isOptional(plan, index) || !lacksModules(plan));
     const skipped = planned.filter((plan) => !plans.includes(plan)).map(({ name }) => name);
     this.remember(call.caller, plans);
+    await this.attachToTerminals();
     const before = new Set(this.live());
     const timeoutMs = request.timeoutMs ?? START_TIMEOUT_MS;
     const begin = (plan: ServicePlan): Promise<Service> => {
@@ -169,11 +171,32 @@ export class DevServers {
     return (own.length > 0 ? own : this.live()).toSorted((a, b) => pagesFirst(a.plan, b.plan))[0]?.ready?.url;
   }
 
-  /** Attaches to the servers that the user runs, as far as lock files show them. */
+  /** Attaches to the servers that the user runs, as far as `exec` and lock files show them. */
   async attachToRunning(): Promise<void> {
+    await this.attachToTerminals();
     const plans = await planServices(this.app, {}).catch(() => []);
-    const unknown = plans.filter((plan) => this.services.get(serviceKey(plan))?.job.status !== 'running');
+    const unknown = plans.filter((plan) => this.known(plan)?.job.status !== 'running');
     await Promise.all(unknown.map(async (plan) => this.attachByLock(plan)));
+  }
+
+  private async attachToTerminals(): Promise<void> {
+    for (const service of await this.app.use(Terminals).attachNew()) {
+      const key = serviceKey(service.plan);
+      const isTaken = this.services.get(key)?.job.status === 'running';
+      this.services.set(isTaken ? `${key} ${service.job.id}` : key, service);
+    }
+  }
+
+  /** The user's own command may start the same server in another way. */
+  private known(plan: ServicePlan): Service | undefined {
+    const covers = ({ plan: { typed, pkg, stacks, parts = [] } }: Service): boolean =>
+      !!typed &&
+      [{ pkg, stacks }, ...parts].some(
+        (one) =>
+          one.pkg.dir.relative === plan.pkg.dir.relative && plan.stacks.some((stack) => one.stacks.includes(stack)),
+      );
+    const own = this.services.get(serviceKey(plan));
+    return own?.job.status === 'running' ? own : (this.live().find(covers) ?? own);
   }
 
   private remember(caller: Caller, plans: ServicePlan[]): void {
@@ -190,7 +213,7 @@ export class DevServers {
   }
 
   private async findOrLaunch(plan: ServicePlan, attempt: Attempt, call: Call): Promise<Service> {
-    const known = this.services.get(serviceKey(plan));
+    const known = this.known(plan);
     if (known?.ready && !known.job.ending) {
       if (await isListening(portOf(known.ready.url))) return known;
       await known.job.stop();
@@ -208,7 +231,7 @@ export class DevServers {
     const port = wanted && (attempt.mayMove || !attempt.port) ? await freePort(wanted) : wanted;
     const command = plan.command(port);
     await assertLosesNothing(this.app, command, call);
-    const channel = openChannel(this.app);
+    const channel = this.app.settings.noProbes ? undefined : openChannel(this.app);
     const packages = [plan, ...(plan.parts ?? [])].map(({ pkg }) => pkg);
     const job = await this.app.runner.start(channel ? await withProbes(this.app, command, packages, channel) : command);
     call.jobs.push(job);
@@ -253,11 +276,7 @@ export class DevServers {
       ? { status: 0 }
       : await askServer(url, { timeoutMs: ATTACH_TIMEOUT_MS, maxBytes: 0, headers: { accept: 'text/html' } });
     if (!reply) return undefined;
-    const finish = (): void => job.finish({ exitCode: null });
-    const job: Job = this.app.runner.track({ label: `the user's ${plan.name} (pid ${pid})`, halt: finish });
-    const watch = setInterval(() => isAlive(pid) || finish(), 1000).unref();
-    void job.ended.then(() => clearInterval(watch));
-    const service = new Service(this.app, plan, job, true);
+    const service = new Service(this.app, plan, usersJob(this.app, plan.name, pid), true);
     this.services.set(serviceKey(plan), service);
     service.goLive({ url, status: reply.status, pid, otherUrls: [] });
     return service;

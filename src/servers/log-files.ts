@@ -66,10 +66,15 @@ class FileTail {
   }
 }
 
-/** Feeds files into a job's output until it ends, from where they end now. Gives the function that polls them. */
-export function followFiles(job: Job, files: () => string[], isAllowed: (file: string) => boolean): () => void {
+/** Feeds files into a job's output until it ends, from so far before where they end now. Gives the function that polls them. */
+export function followFiles(
+  job: Job,
+  files: () => string[],
+  isAllowed: (file: string) => boolean,
+  historyBytes = 0,
+): () => void {
   const tails = new Map(files().map((file) => [file, new FileTail(file, isAllowed)]));
-  for (const tail of tails.values()) tail.read(() => {}, 0);
+  for (const tail of tails.values()) tail.read((text) => job.output.write('stderr', text), historyBytes);
   const poll = (): void => {
     for (const file of job.ending ? [] : files()) {
       const tail = tails.get(file) ?? new FileTail(file, isAllowed);

@@ -55,7 +55,7 @@ export class Readiness {
     this.expected = plan.parts?.flatMap(({ stacks }) => stacks) ?? plan.stacks;
   }
 
-  async wait(timeoutMs: number, call: Call): Promise<Ready | NotReady> {
+  async wait(timeoutMs: number, call: Pick<Call, 'signal' | 'progress'>): Promise<Ready | NotReady> {
     const { job } = this;
     const deadline = Date.now() + timeoutMs;
     const ended = new AbortController();

@@ -179,3 +179,17 @@ export async function planServices(app: App, scope: Scope & { script?: string })
   const next = scripts.length > 0 ? `Name a script: ${listed(scripts)}.` : 'Add a "dev" script to package.json.';
   throw new ToolError(`No ${scope.target ?? 'dev'} server was found in ${folderList(packages)}. ${next}`);
 }
+
+/** What a command that the user typed in this package starts. */
+export async function planOfCommand(app: App, pkg: Package, words: string[]): Promise<ServicePlan> {
+  const [program = '', ...args] = words;
+  const name = args.find((word) => !word.startsWith('-') && word !== 'run' && word !== 'run-script');
+  const script = /^(?:npm|pnpm|yarn|bun|composer)\b/.test(path.basename(program)) ? pkg.script(name ?? '') : undefined;
+  const plan = script ? scriptPlan(pkg, script) : configuredPlan('', { command: words }, pkg);
+  const usual = await planServices(app, {}).catch(() => []);
+  const isAlike = (other: ServicePlan): boolean =>
+    other.pkg.dir.relative === pkg.dir.relative &&
+    (script ? other.script === script.name : plan.stacks.some((stack) => other.stacks.includes(stack)));
+  const like = usual.find(isAlike);
+  return { ...plan, parts: like?.parts, name: like?.name ?? (plan.name || path.basename(program)) };
+}

@@ -55,29 +55,39 @@ export class Service implements Observer {
   private readonly edits: () => Promise<Edits>;
   private lastFatal = 0;
 
-  /** An attached server is the user's: we see none of its output, and never stop it. */
+  /** An attached server is the user's: we never stop it, and see its output only if `exec` passes that on. */
   constructor(
     private readonly app: App,
     readonly plan: ServicePlan,
     readonly job: Job,
     readonly attached = false,
     channel?: Channel,
+    pollOutput?: () => void,
   ) {
     this.timeline = app.use(Timeline);
     // nodemon restarts for any JSON file.
     this.edits = app.use(Revisions).follow(plan.pkg.dir, (file, isCode) => isCode || file.endsWith('.json'));
     const logFiles = (): string[] =>
-      plan.stacks.flatMap(({ dev }) => dev?.logFiles?.(plan.pkg, attached) ?? []).map((file) => file.absolute);
+      plan.stacks
+        .flatMap(({ dev }) => dev?.logFiles?.(plan.pkg, this.isOutputUnseen) ?? [])
+        .map((file) => file.absolute);
     const hasLogFiles = plan.stacks.some(({ dev }) => dev?.logFiles);
     const source = { name: plan.name, base: plan.pkg.dir, review: this.review.bind(this) };
     const probes = app.use(Probes);
     if (channel) void probes.follow({ ...source, channel }, job).then(() => attached || closeChannel(channel));
     if (attached && !hasLogFiles && !channel) return;
+    const pollFiles = hasLogFiles
+      ? followFiles(job, logFiles, (file) => app.workspace.find(file) !== undefined)
+      : undefined;
     this.log = LogObserver.follow(app, job, {
       ...source,
-      poll: hasLogFiles ? followFiles(job, logFiles, (file) => app.workspace.find(file) !== undefined) : undefined,
+      poll: () => [pollOutput, pollFiles].forEach((poll) => poll?.()),
       isTold: channel && ((diagnostic, time) => probes.hasTold(plan.name, diagnostic, time)),
     });
+  }
+
+  get isOutputUnseen(): boolean {
+    return this.attached && !this.plan.typed;
   }
 
   private get startKey(): string {
@@ -95,7 +105,9 @@ export class Service implements Observer {
   private get commandText(): string {
     const { pkg, script } = this.plan;
     const own = script === undefined ? undefined : pkg.script(script);
-    return [this.job.label, ...(own ? pkg.scriptChain(own) : []).map(({ text }) => text)].join('\n');
+    return [this.plan.typed?.text ?? this.job.label, ...(own ? pkg.scriptChain(own) : []).map(({ text }) => text)].join(
+      '\n',
+    );
   }
 
   private get restartsItself(): boolean {
@@ -148,7 +160,8 @@ export class Service implements Observer {
     const { plan, job } = this;
     const needsRestart =
       plan.stacks.length > 0 ? plan.stacks.some(({ dev }) => dev?.needsRestart) : PLAIN_RUN.test(this.commandText);
-    return needsRestart && !this.attached && !this.restartsItself ? [plan.name, job.startedAt] : undefined;
+    const startedAt = plan.typed?.startedAt ?? job.startedAt;
+    return needsRestart && !this.isOutputUnseen && !this.restartsItself ? [plan.name, startedAt] : undefined;
   }
 
   label(): string | undefined {
@@ -188,7 +201,7 @@ export class Service implements Observer {
 
   private checkBuild(thorough: boolean): Promise<void> {
     return this.checks.run(async () => {
-      if (this.attached) await this.readUnseenLog();
+      if (this.isOutputUnseen) await this.readUnseenLog();
       const suspects = [...this.suspects.values()];
       this.suspects.clear();
       this.hasAnswered = false;
@@ -226,7 +239,8 @@ export class Service implements Observer {
     const isEdited = (file: string): boolean =>
       !workspace.kinds.is(file, 'template') && (statOf(workspace.find(file)?.absolute ?? '')?.mtimeMs ?? 0) > startedAt;
     if (!filesOf(error).some(isEdited)) return;
-    error.note = `${this.plan.name} runs the old code from before your edit: proc {action: "restart", processId: "${this.job.id}"}`;
+    const next = this.attached ? 'ask the user to restart it' : `proc {action: "restart", processId: "${this.job.id}"}`;
+    error.note = `${this.plan.name} runs the old code from before your edit: ${next}`;
     if (!error.file || !isEdited(error.file)) return;
     const isSame = ({ diagnostic: { file, line }, last }: Problem): boolean =>
       file === error.file && line === error.line && last.time > startedAt;

@@ -25,6 +25,8 @@ export interface ServicePlan {
   port?: number;
   /** For a server that cannot choose a port itself: it is given the first free one from here. */
   usualPort?: number;
+  /** For a server that the user has started through `exec`: their command, and when. */
+  typed?: { text: string; startedAt: number };
   /** Without a port, the project's own choice applies. */
   command: (port: number | undefined) => Command;
   /** For a server that is no process of ours, such as a container: starts it in place of `command`. */

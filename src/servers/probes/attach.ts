@@ -10,19 +10,25 @@ import { Frameworks } from '../../project/framework.ts';
 import type { Package } from '../../project/package.ts';
 import { Channel } from './channel.ts';
 
-/** In the state folder: a probe's records are not masked. Each folder in it is named after the process that owns it. */
-export const PROBES_FOLDER = 'probes';
+/** Beside the workspaces' state folders: records are not masked, and `exec` may have another root than the server. */
+function channelsHome(app: App): string {
+  return path.join(app.workspace.stateFolder, '../../probes');
+}
+
+/** Each is named after the process that owns it. */
+export function channelFolders(app: App): string[] {
+  return entriesOf(channelsHome(app)).map(({ name }) => path.join(channelsHome(app), name));
+}
 
 export function closeChannel({ folder }: Channel): void {
   quietly(() => rmSync(folder, { recursive: true, force: true }));
 }
 
-/** Undefined if probes are off, or the state folder cannot be written. */
+/** Undefined if the state folder cannot be written. */
 export function openChannel(app: App): Channel | undefined {
-  if (app.settings.noProbes) return undefined;
-  const parent = app.workspace.inStateFolder(PROBES_FOLDER).absolute;
-  for (const { name } of entriesOf(parent))
-    if (!isAlive(Number.parseInt(name))) closeChannel(new Channel(path.join(parent, name)));
+  const parent = channelsHome(app);
+  for (const folder of channelFolders(app))
+    if (!isAlive(Number.parseInt(path.basename(folder)))) closeChannel(new Channel(folder));
   return quietly(() => {
     mkdirSync(parent, { recursive: true, mode: 0o700 });
     return new Channel(mkdtempSync(path.join(parent, `${process.pid}-`)));

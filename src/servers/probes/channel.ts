@@ -2,7 +2,8 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import { quietly } from '../../core/errors.ts';
-import { readRange, statOf } from '../../core/files.ts';
+import { readRange, statOf, textOf } from '../../core/files.ts';
+import { isObject, tryParseJson } from '../../core/json.ts';
 import { ORDERS_FILE, RECORDS_BYTES, RECORDS_FILE, type ProbeOrders } from '../../project/abilities/probe.ts';
 
 const NEWLINE = 10;
@@ -25,9 +26,15 @@ export class Channel {
     const isIdle = !orders.trace && orders.mocks.length + orders.watches.length === 0;
     quietly(() => {
       if (isIdle) return rmSync(file, { force: true });
-      writeFileSync(`${file}.${process.pid}`, JSON.stringify(orders));
+      writeFileSync(`${file}.${process.pid}`, JSON.stringify({ ...orders, owner: process.pid }));
       renameSync(`${file}.${process.pid}`, file);
     });
+  }
+
+  /** The process that gave the orders which stand. */
+  orderedBy(): number | undefined {
+    const orders = tryParseJson(textOf(path.join(this.folder, ORDERS_FILE), Infinity) ?? '');
+    return isObject(orders) && typeof orders.owner === 'number' ? orders.owner : undefined;
   }
 
   private linesOf(file: string): string[] {

@@ -23,8 +23,11 @@ export interface Probed {
   review(diagnostic: Diagnostic, error: LoggedError): Report | undefined;
   /** Set by its first record. Until then, the probe may not have attached. */
   hasSpoken?: boolean;
+  /** When we began to listen. */
+  since?: number;
 }
 
+const NO_ORDERS: ProbeOrders = { mocks: [], trace: false, watches: [] };
 const KEPT = { stories: 2000, eventsOfOne: 3000, thrown: 300, connections: 20 };
 /** Tracing an exception costs far more than reading it. */
 const MOST_TRACED_AT_ONCE = 150;
@@ -44,7 +47,7 @@ export class Probes implements Observer {
   private readonly timeline: Timeline;
   private readonly unobserved = new Map<string, boolean>();
   private thrown: { service: string; time: number; diagnostic: Diagnostic }[] = [];
-  private current: ProbeOrders = { mocks: [], trace: false, watches: [] };
+  private current = NO_ORDERS;
 
   constructor(private readonly app: App) {
     this.timeline = app.use(Timeline);
@@ -63,8 +66,10 @@ export class Probes implements Observer {
   /** Listens to a server until its job has ended, and its last records are read. */
   async follow(server: Probed, job: Job): Promise<void> {
     this.servers.add(server);
+    server.since = job.startedAt;
     server.channel.order(this.current);
     await job.ended;
+    server.channel.order(NO_ORDERS);
     await this.catchUp();
     this.servers.delete(server);
   }
@@ -177,7 +182,13 @@ export class Probes implements Observer {
     const report = server.review(diagnostic, { source: 'server', ...event });
     if (!report) return;
     const request = { id: story.id, label: story.id && [story.method, story.url].filter(Boolean).join(' ') };
-    this.timeline.report(diagnostic, { service: server.name, time: Math.min(time, Date.now()), request, ...report });
+    this.timeline.report(diagnostic, {
+      service: server.name,
+      time: Math.min(time, Date.now()),
+      request,
+      historic: time < (server.since ?? 0) - LAG_MS.story,
+      ...report,
+    });
     this.thrown = [...this.thrown, { service: server.name, time, diagnostic }].slice(-KEPT.thrown);
   }
 }

@@ -2,7 +2,7 @@ import type { ActionResult } from '../../browser/action.ts';
 import { hasEffects, type Effects, type SeenError } from '../../browser/effects.ts';
 import type { FailedRequest } from '../../browser/failed-requests.ts';
 import { variedFirst } from '../../core/crowded.ts';
-import { diagnosticText } from '../../core/diagnostic.ts';
+import { diagnosticText, type Diagnostic } from '../../core/diagnostic.ts';
 import { counted, indent, lines, times } from '../../core/text.ts';
 import { shapeOf } from '../../protocol/runtime.ts';
 import { buildErrorText, problemText } from '../diagnose/problem-text.ts';
@@ -86,12 +86,9 @@ export function lateText({ late }: { late: Effects }): string {
   return `late, since the last reply:\n${indent(lines(effectsText(late), consoleText({ ...late, warnings: 0 })))}`;
 }
 
-function buildText({ buildErrors, page }: ActionResult): string {
+export function buildText(buildErrors: Diagnostic[], caveat: string): string {
   if (buildErrors.length === 0) return '';
-  return lines(
-    `BUILD BROKEN${page ? '' : ', the page may be showing old code'}`,
-    buildErrors.slice(0, SHOWN.buildErrors).map(buildErrorText),
-  );
+  return lines(`BUILD BROKEN${caveat}`, buildErrors.slice(0, SHOWN.buildErrors).map(buildErrorText));
 }
 
 function headline(result: ActionResult): string {
@@ -141,7 +138,7 @@ export function outcomeText(result: ActionResult): string {
   const { steps, failure, page, changes, pending, tab, buildErrors } = result;
   const isClean = page && !hasEffects(result) && buildErrors.length === 0 && pending.length === 0;
   return lines(
-    buildText(result),
+    buildText(buildErrors, page ? '' : ', the page may be showing old code'),
     failure && (steps.length > 0 ? `Stopped after ${counted(steps.length, 'step')}: ${failure}` : failure),
     headline(result) + (isClean ? ', no errors' : ''),
     page && tab.startsWith('tab-') && `tab: "${tab}" (name it in later calls)`,

@@ -1,5 +1,6 @@
 import type { Toolset } from '../../toolkit/tool.ts';
 import { browserAct, browserClick, browserEval, browserFill, browserNavigate } from './actions.ts';
+import { httpRequest } from './http-request.ts';
 import { inspectionTools } from './inspection/index.ts';
 import { browserGetConsoleLogs, browserNetwork } from './logs.ts';
 import { browserScreenshot, browserSnapshot } from './looking.ts';
@@ -19,6 +20,7 @@ export const browser: Toolset = {
     browserNetwork,
     browserEval,
     browserTabs,
+    httpRequest,
     ...inspectionTools,
     ...visualTools,
   ],

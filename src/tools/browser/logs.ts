@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { readConsole, type ConsoleLine } from '../../browser/console.ts';
 import { hasFailed, type LoggedRequest } from '../../browser/page-log.ts';
+import { serverSideOf } from '../../browser/server-side.ts';
 import { Tabs } from '../../browser/tabs.ts';
 import { shortUrl } from '../../browser/urls.ts';
 import { variedFirst } from '../../core/crowded.ts';
@@ -12,6 +13,7 @@ import { shapeOf } from '../../protocol/runtime.ts';
 import { since, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { lateText } from './effects-text.ts';
+import { serverText } from './server-text.ts';
 import { TAB_SCOPE, tabScope } from './shared.ts';
 
 const REQUESTS_SHOWN = 40;
@@ -99,7 +101,7 @@ export const browserNetwork = defineTool({
   name: 'browser_network',
   effect: 'read',
   listed: true,
-  description: 'Requests, without static assets. id gives headers and bodies.',
+  description: "Requests, without static assets. id gives headers, bodies and the server's side.",
   keywords: 'api calls fetch xhr http response payload traffic',
   input: {
     urlContains: word.optional(),
@@ -117,7 +119,7 @@ export const browserNetwork = defineTool({
   run({ tab: name, id, urlContains = '', status, since: from }, app, call) {
     const tab = app.use(Tabs).get(name, call.caller);
     const isInRange = after(from);
-    return tab.look(call, async () => {
+    return tab.lookAtLog(call, async () => {
       const all = tab.log.requests();
       const chosen = all.find((request) => request.id === id);
       if (id !== undefined && !chosen)
@@ -138,6 +140,7 @@ export const browserNetwork = defineTool({
       const request = chosen && {
         ...chosen,
         stack: undefined,
+        server: await serverSideOf(app, chosen),
         sentFrom: placeText(await tab.effects.trace(chosen.stack)),
       };
       const omitted = chosen ? 0 : matching.length - requests.length;
@@ -149,6 +152,7 @@ export const browserNetwork = defineTool({
       return lines(
         lateText({ late }),
         requestLine(request, url, 1000) + (request.sentFrom && `, sent from ${request.sentFrom}`),
+        serverText(request.server),
         messageText('request', request.requestHeaders, request.requestBody),
         messageText('response', request.responseHeaders, request.responseBody),
       );

@@ -27,3 +27,13 @@ export const dialogAnswer = {
   dialog: z.enum(['accept', 'dismiss']).optional(),
   dialogText: z.string().max(10_000).optional(),
 };
+
+const LONGEST_BODY = 5_000_000;
+
+/** Text, or a JSON value given as it is. */
+export const textOrJson = z
+  .union([z.string(), z.array(z.unknown()), z.record(z.string(), z.unknown())])
+  .transform((given) => (typeof given === 'string' ? given : JSON.stringify(given)))
+  .refine((text) => text.length <= LONGEST_BODY, `at most ${LONGEST_BODY} characters`);
+
+export const httpMethod = z.string().regex(/^[a-z]{3,10}$/i, 'an HTTP method, such as POST');

@@ -1,20 +1,13 @@
 import { z } from 'zod';
-import { TabMocks } from '../../../browser/inspection/mocks.ts';
+import { mockOnServers, TabMocks, withMock, withoutMocks } from '../../../browser/inspection/mocks.ts';
 import { Tabs } from '../../../browser/tabs.ts';
 import { ToolError } from '../../../core/errors.ts';
-import { counted, lines, oneLine } from '../../../core/text.ts';
+import { counted, lines, listed, oneLine } from '../../../core/text.ts';
 import { replyOf, type Mock } from '../../../protocol/mocks.ts';
+import { Probes } from '../../../servers/probes/probes.ts';
 import { flag, word } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
-import { tabScope } from '../shared.ts';
-
-const LONGEST_BODY = 5_000_000;
-
-/** Text, or a JSON value given as it is. */
-export const textOrJson = z
-  .union([z.string(), z.array(z.unknown()), z.record(z.string(), z.unknown())])
-  .transform((given) => (typeof given === 'string' ? given : JSON.stringify(given)))
-  .refine((text) => text.length <= LONGEST_BODY, `at most ${LONGEST_BODY} characters`);
+import { httpMethod, tabScope, textOrJson } from '../shared.ts';
 
 function mockText(mock: Mock): string {
   const reply = replyOf(mock);
@@ -25,14 +18,13 @@ function mockText(mock: Mock): string {
 export const browserMock = defineTool({
   name: 'browser_mock',
   effect: 'execute',
-  description: "Fake, delay or fail the tab's requests from now on. clear removes the mock of urlPattern, or all.",
-  keywords: 'simulate outage down stub intercept route network offline slow error response api',
+  description:
+    "Fake, delay or fail the tab's requests, or a server's own calls, from now on. clear removes the mock of urlPattern, or all.",
+  keywords:
+    'third party stripe payment simulate outage down stub intercept route network offline slow error response api',
   input: {
     urlPattern: word.optional().describe('Part of the URL, or a pattern with *'),
-    method: z
-      .string()
-      .regex(/^[a-z]{3,10}$/i, 'an HTTP method, such as POST')
-      .optional(),
+    method: httpMethod.optional(),
     status: z.int().min(200).max(599).optional(),
     body: textOrJson.optional(),
     contentType: z
@@ -42,29 +34,39 @@ export const browserMock = defineTool({
     delayMs: z.int().min(0).max(600_000).optional(),
     abort: flag,
     clear: flag,
+    side: z.enum(['page', 'server']).optional().describe("server: the dev server's own outgoing calls"),
     ...tabScope,
   },
-  async run({ tab: name, clear, urlPattern, method, status, body, contentType, delayMs, abort }, app, call) {
-    const tabs = app.use(Tabs);
-    if (clear) {
-      const tab = tabs.get(name, call.caller);
-      return { tab: tab.name, ...(await TabMocks.of(tab).clear(urlPattern, call)) };
-    }
+  async run({ tab: name, side, clear, urlPattern, method, status, body, contentType, delayMs, abort }, app, call) {
     const answers = status !== undefined || body !== undefined;
-    if (urlPattern === undefined || !(answers || abort || delayMs)) {
+    const isWhole = urlPattern !== undefined && (answers || abort || delayMs);
+    if (!clear && !isWhole)
       throw new ToolError('browser_mock needs urlPattern with status, body, delayMs or abort; or clear: true.');
-    }
-    if (answers && abort) throw new ToolError('An aborted request gets no reply. Give abort, or status and body.');
-    const tab = tabs.getOrAdd(name, call.caller);
-    const mock = { urlPattern, method: method?.toUpperCase(), status, body, contentType, delayMs, abort };
-    return { tab: tab.name, ...(await TabMocks.of(tab).add(mock, call)) };
+    if (!clear && answers && abort)
+      throw new ToolError('An aborted request gets no reply. Give abort, or status and body.');
+    const mock = {
+      urlPattern: urlPattern ?? '',
+      method: method?.toUpperCase(),
+      status,
+      body,
+      contentType,
+      delayMs,
+      abort,
+    };
+    const change = (mocks: Mock[]): Mock[] => (clear ? withoutMocks(mocks, urlPattern) : withMock(mocks, mock));
+    if (side === 'server') return { tab: undefined, inPage: false, ...(await mockOnServers(app, change)) };
+    const tabs = app.use(Tabs);
+    const tab = clear ? tabs.get(name, call.caller) : tabs.getOrAdd(name, call.caller);
+    const onServers = app.use(Probes).orders.mocks.length;
+    return { tab: tab.name, services: undefined, onServers, ...(await TabMocks.of(tab).change(change, call)) };
   },
-  text: ({ tab, mocks, inPage }) =>
+  text: ({ tab, services, mocks, inPage, ...rest }) =>
     lines(
-      `${mocks.length > 0 ? counted(mocks.length, 'mock') : 'No mocks'} in tab "${tab}"`,
+      `${mocks.length > 0 ? counted(mocks.length, 'mock') : 'No mocks'} ${services ? `for the calls of ${listed(services) || 'the servers'}` : `in tab "${tab}"`}`,
       mocks.map(mockText),
       inPage &&
         mocks.length > 0 &&
         "In a user's tab only fetch and XHR are mocked, and not those sent while a page loads.",
+      'onServers' in rest && rest.onServers > 0 && `and ${rest.onServers} with side: "server"`,
     ),
 });

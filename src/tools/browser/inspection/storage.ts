@@ -12,8 +12,7 @@ import type { StorageArea, StorageEntry } from '../../../protocol/storage.ts';
 import { word } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 import { actionText, lateText } from '../effects-text.ts';
-import { tabScope } from '../shared.ts';
-import { textOrJson } from './mock.ts';
+import { tabScope, textOrJson } from '../shared.ts';
 
 interface StorageReply {
   tab: string;
