@@ -8,6 +8,7 @@ import { flood, snapshots } from './rows/large-pages.ts';
 import { largeWorkspace } from './rows/large-workspace.ts';
 import { overhead } from './rows/overhead.ts';
 import { proxy } from './rows/proxy.ts';
+import { quietHunt } from './rows/quiet-hunt.ts';
 import { scaling } from './rows/scaling.ts';
 import { startUp } from './rows/start-up.ts';
 import { truth } from './rows/truth.ts';
@@ -19,6 +20,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   snapshots,
   flood,
   'bug-hunt': bugHunt,
+  'quiet-hunt': quietHunt,
   truth,
   proxy,
   overhead,

@@ -28,6 +28,10 @@ export async function contenders(): Promise<Contender[]> {
   return [ours(browser), playwright(modules, browser, rootFlags), devtools(modules, browser, rootFlags)];
 }
 
+export async function peers(): Promise<Contender[]> {
+  return (await contenders()).slice(1);
+}
+
 export async function enter(contender: Contender, root = scratchFolder()): Promise<Player> {
   const session = await startSession(contender.launch(root));
   return { name: contender.name, session, ...contender.moves(session) };

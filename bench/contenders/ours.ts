@@ -2,8 +2,8 @@ import { CLI } from '../../test/support/client.ts';
 import { PHONE, type Contender } from './contender.ts';
 import { startSession, type Session } from './session.ts';
 
-export function startOurs(root: string, flags: string[] = []): Promise<Session> {
-  return startSession({ args: [CLI, '--call-budget-ms', '600000', ...flags], cwd: root });
+export function startOurs(root: string, flags: string[] = [], env?: Record<string, string>): Promise<Session> {
+  return startSession({ args: [CLI, '--call-budget-ms', '600000', ...flags], cwd: root, env });
 }
 
 export function ours(browser: string): Contender {

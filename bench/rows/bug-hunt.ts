@@ -1,8 +1,8 @@
-import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../src/core/errors.ts';
 import { edit, placeOf } from '../../test/support/files.ts';
 import type { Bug, BuggyApp } from '../bugs/bug.ts';
+import { names, PEERS_PAUSE_MS } from '../bugs/naming.ts';
 import { next } from '../bugs/next.ts';
 import { codeigniter, laravel } from '../bugs/php.ts';
 import { react } from '../bugs/react.ts';
@@ -14,21 +14,12 @@ import { figuresText, limitRow, type Figure, type Row } from '../row.ts';
 import { cleanUp, scratchFolder } from '../scratch.ts';
 
 const APPS = [react, vue, next, laravel, codeigniter];
-/** The peers do not wait for a hot update, hydration or an overlay, so they get this long for free. */
-const PEERS_PAUSE_MS = 1500;
 
 interface Hunt {
   player: string;
   named: boolean;
   calls: number;
   tokens: number;
-}
-
-/** Ours must give `path:line`. For a peer, the file's name followed closely by the line's number will do. */
-function names(reply: string, place: string, isOurs: boolean): boolean {
-  const [file = '', line] = place.split(':');
-  const literal = (isOurs ? file : path.basename(file)).replace(/\W/g, '\\$&');
-  return new RegExp(`${literal}${isOurs ? ':' : String.raw`(?:\?[^\s:]*)?\D{1,40}`}${line}\\b`).test(reply);
 }
 
 /** Sets the bug off, then makes the player's calls one by one, until one of them names the true line. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { userEnvironment } from './client.ts';
-import { prepared } from './real-apps.ts';
+import { prepared } from './app-cache.ts';
 
 /** Installed by .ci/setup/frameworks.sh. */
 const DJANGO_PROGRAMS = '/opt/web-dev-mcp/django/bin';
