@@ -69,6 +69,12 @@ function buildLibraries() {
   return build({ ...forNode, entryPoints, format: 'cjs', outExtension: { '.js': '.cjs' } });
 }
 
+/** Runs in the app's own Node, which may be older than ours. */
+function buildNodeProbe() {
+  const entryPoints = { 'node-probe': 'src/frameworks/node/probe/preload.ts' };
+  return build({ ...forNode, entryPoints, target: 'node14', format: 'cjs', outExtension: { '.js': '.cjs' } });
+}
+
 /** The server and the commands, as the one function that src/cli/load-bundle.ts compiles. Lazy imports stay lazy. */
 async function buildMain() {
   const result = await build({
@@ -132,6 +138,7 @@ const pageScripts = await programsIn('src/page/bin');
 const results = await Promise.all([
   buildMain(),
   buildLibraries(),
+  buildNodeProbe(),
   build({
     ...forNode,
     entryPoints: nodePrograms,

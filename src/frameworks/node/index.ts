@@ -9,5 +9,6 @@ export const node: Framework = {
       /\b(?:knex|sequelize(?:-cli)?|typeorm[\w-]*|mikro-orm|ace)\b.* (?:migrat\w+:(?:rollback|down|revert|fresh|refresh|reset)|db:(?:drop|wipe|truncate|migrate:undo|seed:undo)|schema:(?:drop|fresh))\b/,
     ],
   },
+  probe: () => import('./attach-probe.ts'),
   testDatabases: () => import('./knex-databases.ts'),
 };

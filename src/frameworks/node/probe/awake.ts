@@ -1,0 +1,17 @@
+import type { Server } from 'node:net';
+import { openChannel } from './channel.ts';
+import { safely } from './patch.ts';
+import { watchRequests } from './requests.ts';
+
+/** Each is started once, when the first server listens. One that fails leaves the others at work. */
+const PARTS: (() => void)[] = [];
+
+let isAwake = false;
+
+export function observe(server: Server, folder: string): void {
+  watchRequests(server);
+  if (isAwake) return;
+  isAwake = true;
+  openChannel(folder);
+  for (const start of PARTS) safely(start);
+}

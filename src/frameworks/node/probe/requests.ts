@@ -1,0 +1,107 @@
+import type { EventEmitter } from 'node:events';
+import { ServerResponse, type IncomingMessage } from 'node:http';
+import type { Server } from 'node:net';
+import { isHeard, refreshOrders } from './channel.ts';
+import { before, isObject, safely, type Method } from './patch.ts';
+import { stories, Story, storyListeners } from './story.ts';
+
+const TOOLING =
+  /^\/(?:_next\/(?!data\/)|__nextjs|_nuxt\/|__nuxt_(?:devtools|vite_node)|_nitro\/|@(?:vite|fs|id|react-refresh)\b|__vite|__open-in-editor|__webpack|node_modules\/|\.well-known\/appspecific\/)/;
+const ASSET_NAME = /^[^?]*\.(?:[cm]?[jt]sx?|vue|svelte|s?css|map|ico|png|jpe?g|gif|svg|webp|avif|woff2?|ttf)(?:\?|$)/;
+const ASSET_USE = /^(?:script|style|image|font|worker|manifest)$/;
+/** How long a response may stay open before its story so far is written. */
+const OPEN_MS = 100;
+
+const byMessage = new WeakMap<object, Story>();
+
+/** By its request or response, for where a library has lost the context. */
+export function storyOf(message: unknown): Story | undefined {
+  return isObject(message) ? byMessage.get(message) : undefined;
+}
+
+/** Adds to a header wherever `writeHead` will take it from: its last argument, or else the response. */
+function headersOf(
+  response: ServerResponse,
+  args: unknown[],
+): { get(name: string): unknown; add(name: string, value: string): void } {
+  const at = args.findIndex(isObject);
+  const given = args[at] as object | undefined;
+  const flat: unknown[] = !Array.isArray(given)
+    ? Object.entries(given ?? {}).flat()
+    : Array.isArray(given[0])
+      ? given.flat()
+      : [...(given as unknown[])];
+  const indexOf = (name: string): number =>
+    flat.findLastIndex((key, index) => index % 2 === 0 && String(key).toLowerCase() === name.toLowerCase());
+  const get = (name: string): unknown => (indexOf(name) < 0 ? response.getHeader(name) : flat[indexOf(name) + 1]);
+  const add = (name: string, value: string): void => {
+    const joined = [get(name) ?? [], value].flat().join(', ');
+    if (!given) return void response.setHeader(name, joined);
+    if (indexOf(name) < 0) flat.push(name, joined);
+    else flat[indexOf(name) + 1] = joined;
+    const pairs = flat.flatMap((key, index) => (index % 2 === 0 ? [[key, flat[index + 1]]] : []));
+    args[at] = !Array.isArray(given) ? Object.fromEntries(pairs) : Array.isArray(given[0]) ? pairs : flat;
+  };
+  return { get, add };
+}
+
+function nameStory(response: ServerResponse, args: unknown[]): void {
+  const story = byMessage.get(response);
+  if (!story?.isTold || response.headersSent) return;
+  const headers = headersOf(response, args);
+  headers.add('Server-Timing', `wdm;desc=${story.id}`);
+  const exposed = String(headers.get('Access-Control-Expose-Headers') as string);
+  if (headers.get('Access-Control-Allow-Origin') && !/\bserver-timing\b/i.test(exposed))
+    headers.add('Access-Control-Expose-Headers', 'Server-Timing');
+  if (story.endedAt !== undefined) return;
+  const timer = setTimeout(() => story.flush({ status: response.statusCode, ms: Date.now() - story.time }), OPEN_MS);
+  response.once('close', () => clearTimeout(timer));
+  timer.unref();
+}
+
+function watchResponses(prototype: object): void {
+  before(prototype, 'writeHead', nameStory);
+  before<ServerResponse>(prototype, 'end', (response) => byMessage.get(response)?.end(response.statusCode));
+}
+
+/** Its events come from the socket, which is older than the request. */
+function keepContext(emitter: EventEmitter, story: Story): void {
+  const own = Object.getOwnPropertyDescriptor(emitter, 'emit')?.value as Method | undefined;
+  const value: Method = function (...args) {
+    const emit = own ?? (Object.getPrototypeOf(emitter) as { emit: Method }).emit;
+    return stories.run(story, () => emit.apply(this, args));
+  };
+  Object.defineProperty(emitter, 'emit', { value, configurable: true, writable: true });
+}
+
+function begin(request: IncomingMessage, response: ServerResponse): Story | undefined {
+  if (byMessage.has(request)) return byMessage.get(request);
+  refreshOrders();
+  if (!isHeard()) return undefined;
+  const { method = 'GET', url = '/', headers } = request;
+  const story = new Story(method, url.slice(0, 1000), TOOLING.test(url));
+  story.isQuiet = method === 'GET' && (ASSET_NAME.test(url) || ASSET_USE.test(String(headers['sec-fetch-dest'])));
+  for (const message of [request, response]) {
+    byMessage.set(message, story);
+    keepContext(message, story);
+  }
+  // 499 is what servers log for a client that left first.
+  response.once('close', () => safely(() => story.end(response.headersSent ? response.statusCode : 499)));
+  if (!story.isTooling) for (const listener of storyListeners.begin) safely(() => stories.run(story, listener, story));
+  return story;
+}
+
+export function watchRequests(server: Server): void {
+  watchResponses(ServerResponse.prototype);
+  if ('updateSettings' in server)
+    watchResponses((require('node:http2') as typeof import('node:http2')).Http2ServerResponse.prototype);
+  const own = Object.getOwnPropertyDescriptor(server, 'emit')?.value as Method | undefined;
+  const value: Method = function (...args) {
+    // Looked up each time: a tracer may wrap the class's method later.
+    const emit = own ?? (Object.getPrototypeOf(server) as { emit: Method }).emit;
+    if (args[0] !== 'request' && args[0] !== 'checkContinue') return emit.apply(this, args);
+    const story = safely(() => begin(args[1] as IncomingMessage, args[2] as ServerResponse));
+    return stories.run(story, () => emit.apply(this, args));
+  };
+  Object.defineProperty(server, 'emit', { value, configurable: true, writable: true });
+}

@@ -1,0 +1,103 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { performance } from 'node:perf_hooks';
+import type { Frame } from '../../../core/frame.ts';
+import type { ProbeEvent } from '../../../project/abilities/probe.ts';
+import { write } from './channel.ts';
+import { safely } from './patch.ts';
+
+/** Of each kind, so that a flood of one leaves room for the others. */
+const MOST_EVENTS: Partial<Record<ProbeEvent['kind'], number>> = { sql: 500, ran: 2000, exception: 20 };
+const MOST_OTHERS = 100;
+const MOST_IN_BACKGROUND = { events: 100, perMs: 1000 };
+/** A timer or a socket keeps the context of the request that made it for good. After this long it works for itself. */
+const AFTERMATH_MS = 3000;
+
+const prefix = Math.random().toString(36).slice(2, 8);
+let count = 0;
+
+/** Told as a request begins, inside its context, and just before its record is written. */
+export const storyListeners = { begin: new Set<(story: Story) => void>(), end: new Set<(story: Story) => void>() };
+
+export class Story {
+  readonly id = `${prefix}-${(count++).toString(36)}`;
+  readonly time = Date.now();
+  handler?: Frame[];
+  /** Of a module or an asset, which is told only if something happens in it. */
+  isQuiet = false;
+  endedAt?: number;
+  private readonly began = performance.now();
+  private readonly counts: Partial<Record<ProbeEvent['kind'], number>> = {};
+  private events: ProbeEvent[] = [];
+  private dropped = 0;
+
+  constructor(
+    readonly method: string,
+    readonly url: string,
+    /** A framework's own request, of which nothing is told. */
+    readonly isTooling = false,
+  ) {}
+
+  get isTold(): boolean {
+    return !this.isTooling && !this.isQuiet;
+  }
+
+  /** Whether an event of this kind would be kept. Counts it as dropped if not, which saves making it. */
+  takes(kind: ProbeEvent['kind']): boolean {
+    const hasRoom = (this.counts[kind] ?? 0) < (MOST_EVENTS[kind] ?? MOST_OTHERS);
+    if (!hasRoom) this.dropped++;
+    return hasRoom && !this.isTooling;
+  }
+
+  add(event: ProbeEvent): void {
+    if (!this.takes(event.kind)) return;
+    this.counts[event.kind] = (this.counts[event.kind] ?? 0) + 1;
+    if (event.kind === 'watched' || ('frames' in event && event.frames.length > 0)) this.isQuiet = false;
+    const { id, method, url } = this;
+    if (event.kind !== 'exception' && this.endedAt === undefined) this.events.push(event);
+    else if (this.isTold) write({ id, time: Date.now(), method, url, events: [event] });
+  }
+
+  /** Writes what there is so far, for a response that stays open. */
+  flush(ending?: { status?: number; ms: number }): void {
+    if (!this.isTold || this.endedAt !== undefined) return;
+    const { id, time, method, url, handler, events, dropped } = this;
+    write({ id, time, method, url, ...ending, handler, events, dropped: dropped || undefined });
+    [this.events, this.dropped] = [[], 0];
+  }
+
+  end(status: number | undefined): void {
+    if (this.endedAt !== undefined) return;
+    for (const listener of storyListeners.end) safely(() => listener(this));
+    this.flush({ status, ms: Math.round((performance.now() - this.began) * 10) / 10 });
+    [this.endedAt, this.events] = [Date.now(), []];
+  }
+}
+
+export const stories = new AsyncLocalStorage<Story | undefined>();
+
+/** Undefined in background work. */
+export function currentStory(): Story | undefined {
+  const story = stories.getStore();
+  return story?.endedAt !== undefined && Date.now() - story.endedAt > AFTERMATH_MS ? undefined : story;
+}
+
+let background = { since: 0, counts: new Map<string, number>() };
+
+export function recordInBackground(event: ProbeEvent): void {
+  const time = Date.now();
+  if (time - background.since > MOST_IN_BACKGROUND.perMs) background = { since: time, counts: new Map() };
+  const seen = background.counts.get(event.kind) ?? 0;
+  background.counts.set(event.kind, seen + 1);
+  if (seen < MOST_IN_BACKGROUND.events) write({ time, events: [event] });
+}
+
+/** For work that ends in another context than it began in: `story` is what `currentStory` gave then. */
+export function recordIn(story: Story | undefined, event: ProbeEvent): void {
+  if (story) story.add(event);
+  else recordInBackground(event);
+}
+
+/** The event may still be changed until its request ends, unless it is an exception. */
+export function record(event: ProbeEvent): void {
+  recordIn(currentStory(), event);
+}
