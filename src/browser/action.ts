@@ -11,6 +11,7 @@ import type { DialogAnswer, PageDriver } from './driver.ts';
 import type { Effects } from './effects.ts';
 import { loadsDocument, performStep, type Step, type StepOutcome } from './steps.ts';
 import type { Tab } from './tab.ts';
+import type { Path } from './trace/path.ts';
 
 export interface ActionOptions {
   dialog?: DialogAnswer;
@@ -18,6 +19,8 @@ export interface ActionOptions {
   outline?: number;
   /** Narration for a person who is watching. */
   message?: string;
+  /** Record which of the user's functions run. */
+  trace?: boolean;
 }
 
 export interface ActionResult extends Effects {
@@ -36,6 +39,7 @@ export interface ActionResult extends Effects {
   pending: string[];
   /** What happened between the previous reply and this action, or during it from a timer or request that is older. */
   late: Effects;
+  trace?: Path;
 }
 
 /** Follows what is done in a tab: a recording, or a display for the person watching. */
@@ -56,6 +60,8 @@ export interface ActionWatcher {
 const SETTLE_MS = { load: 15_000, compiling: 30_000, other: 5000 };
 const CHANGES_BUDGET = 900;
 export const OUTLINE_BUDGET = 1500;
+/** Leaves most of a reply to its trace. */
+const OUTLINE_BESIDE_TRACE = 400;
 
 const pathOf = (url: string): string => url.replace(/[?#].*/s, '');
 
@@ -157,11 +163,23 @@ export async function runAction(
   call: Call,
   options: ActionOptions,
 ): Promise<ActionResult> {
-  const timeline = tab.app.use(Timeline);
-  const staysOnPage = steps[0]?.action !== 'navigate';
-  await timeline.catchUp('build');
+  await tab.app.use(Timeline).catchUp('build');
   tab.noteEdits(driver);
-  if (staysOnPage) await tab.awaitHotUpdate(driver);
+  if (steps[0]?.action !== 'navigate') await tab.awaitHotUpdate(driver);
+  if (!options.trace) return doSteps(tab, driver, steps, call, options);
+  const { traceAction } = await import('./trace/traced-action.ts');
+  const brief = { outline: OUTLINE_BESIDE_TRACE, ...options };
+  return traceAction(tab, driver, steps, () => doSteps(tab, driver, steps, call, brief));
+}
+
+async function doSteps(
+  tab: Tab,
+  driver: PageDriver,
+  steps: Step[],
+  call: Call,
+  options: ActionOptions,
+): Promise<ActionResult> {
+  const staysOnPage = steps[0]?.action !== 'navigate';
   const late = await tab.takeEffects();
   const startedAt = Date.now();
   const before = { documents: tab.documents, path: pathOf(tab.url) };

@@ -15,13 +15,13 @@ export function holdsSecret(name: string): boolean {
 }
 
 /** A value's text, cut to size and masked by its own name and by those of its fields. That it is empty stays visible. */
-export function shownValue(name: string, value: string): string {
+export function shownValue(name: string, value: string, length = LONGEST_VALUE): string {
   const lastName = name.match(/[a-z_][\w-]*/gi)?.at(-1) ?? '';
   if (holdsSecret(lastName) && !NOTHING.test(value)) return MASK;
   const masked = value.replace(FIELD, (whole, field: string, sign: string, held: string) =>
     holdsSecret(field) && !NOTHING.test(held) ? `${field}${sign}${MASK}` : whole,
   );
-  return oneLine(masked, LONGEST_VALUE);
+  return oneLine(masked, length);
 }
 
 export function shownValues(values: Record<string, string> = {}): Record<string, string> {

@@ -19,11 +19,16 @@ export class Cutter {
     const lineEnd = room.lastIndexOf('\n') + 1;
     const shown = lineEnd > room.length / 2 ? room.slice(0, lineEnd) : room;
     const rest = text.slice(shown.length);
+    const note = this.keep(rest, counted(rest.length, 'more character'));
+    return shown.endsWith('\n') ? shown + note : `${shown}\n${note}`;
+  }
+
+  /** Gives the note that says what was cut, and how to read it. */
+  keep(rest: string, what: string): string {
     // Random, since clients without a session share one cutter.
     const id = `m${randomBytes(3).toString('hex')}`;
     this.rests.set(id, rest.length > LONGEST_REST ? `${head(rest, LONGEST_REST)}\n[the rest was not kept]` : rest);
-    const note = `[cut: ${counted(rest.length, 'more character')}; call_read_tool read_more {id: "${id}"}]`;
-    return shown.endsWith('\n') ? shown + note : `${shown}\n${note}`;
+    return `[cut: ${what}; call_read_tool read_more {id: "${id}"}]`;
   }
 
   rest(id: string): string {

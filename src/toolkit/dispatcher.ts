@@ -93,7 +93,11 @@ export class Dispatcher {
         throw new ToolError(`Refused: this would ${consequence}. To go ahead, repeat with confirm: true.`);
       const data = (await tool.run?.(args, app, call)) as object;
       const masker = await app.redactor.quickMasker(tool.shows);
-      const text = masker.text(tool.text?.(data, args) ?? '');
+      const worded = tool.text?.(data, args) ?? '';
+      const text =
+        typeof worded === 'string'
+          ? masker.text(worded)
+          : lines(masker.text(worded.text), this.cutterOf(call.caller).keep(masker.text(worded.rest), worded.restIs));
       const wantsData = this.host.structured;
       return {
         text: tool.shows === 'source' ? withMaskNote(text) : text,

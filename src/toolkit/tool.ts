@@ -41,12 +41,20 @@ interface Description<Input extends Shape> {
   aliases?: Record<string, Alias>;
 }
 
+/** A reply that leaves something to `read_more`. */
+export interface Parted {
+  text: string;
+  rest: string;
+  /** Stands before the pointer to it: `12 lines left out`. */
+  restIs: string;
+}
+
 interface Work<Input extends Shape, Data> {
   /** Says what would happen ("delete the branch"), if this call needs `confirm: true`. Adds that argument. */
   confirm?(args: Parsed<Input>, app: App, call: Call): string | undefined | Promise<string | undefined>;
   /** Gives the reply's data. */
   run(args: Parsed<Input>, app: App, call: ToolCall): Data | Promise<Data>;
-  text(data: Data, args: Parsed<Input>): string;
+  text(data: Data, args: Parsed<Input>): string | Parted;
   /** Marks the reply `isError` while keeping its text and data. Otherwise throw a ToolError. */
   failed?(data: Data): boolean;
   /** `source` for a tool that shows the user's files, where only real secrets are masked. */

@@ -70,8 +70,19 @@ export interface Ran extends Located {
   depth: number;
   args?: Values;
   result?: string;
+  /** Empty where only the line of the `throw` is known. */
   threw?: string;
   leftAt?: Frame;
+  /** What the names that it tested or worked out held as it left, the most telling first. */
+  values?: Values;
+  /** It was seen to begin and not to end. */
+  unfinished?: boolean;
+  /** It draws a component. */
+  isRender?: boolean;
+  /** It ran so often that its later runs were not recorded. */
+  ranOn?: boolean;
+  /** Its lines are those of a text that the file no longer has. */
+  isOld?: boolean;
 }
 
 export type ProbeEvent =

@@ -46,6 +46,7 @@ export class Probes implements Observer {
   private readonly reading = new Queue();
   private readonly timeline: Timeline;
   private readonly unobserved = new Map<string, boolean>();
+  private traces = 0;
   private thrown: { service: string; time: number; diagnostic: Diagnostic }[] = [];
   private current = NO_ORDERS;
 
@@ -78,6 +79,16 @@ export class Probes implements Observer {
   order(change: Partial<ProbeOrders>): void {
     this.current = { ...this.current, ...change };
     for (const { channel } of this.servers) channel.order(this.current);
+  }
+
+  /** Has the servers record what runs, until the last of the works that overlap has ended. */
+  async tracing<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (++this.traces === 1) this.order({ trace: true });
+    try {
+      return await work();
+    } finally {
+      if (--this.traces === 0) this.order({ trace: false });
+    }
   }
 
   label(): undefined {

@@ -7,40 +7,43 @@ import type { Call } from '../../core/call.ts';
 import { ToolError } from '../../core/errors.ts';
 import { lines } from '../../core/text.ts';
 import { flag, milliseconds, word } from '../../toolkit/arguments.ts';
-import { defineTool } from '../../toolkit/tool.ts';
+import { defineTool, type Parted } from '../../toolkit/tool.ts';
 import { actionText, lateText, outcomeText } from './effects-text.ts';
-import { dialogAnswer, emulation, explainedSelector, selector, TAB_SCOPE, tabScope } from './shared.ts';
+import { dialogAnswer, emulation, explainedSelector, selector, TAB_SCOPE, tabScope, trace } from './shared.ts';
+import { withTrace } from './trace-text.ts';
 
 interface Common {
   tab?: string;
   message?: string;
   dialog?: 'accept' | 'dismiss';
   dialogText?: string;
+  trace?: boolean;
 }
 
 const text = z.string().max(1_000_000);
 export const failed = ({ failure }: ActionResult): boolean => failure !== undefined;
+export const tracedText = (result: ActionResult): string | Parted => withTrace(actionText(result), result.trace);
 
 export function act(
   app: App,
   call: Call,
   steps: Step[],
-  { tab, message, dialog, dialogText }: Common,
+  { tab, dialog, dialogText, message, trace: traces }: Common,
 ): Promise<ActionResult> {
   const answer = { accept: dialog ? dialog === 'accept' : dialogText !== undefined, text: dialogText };
-  return app.use(Tabs).get(tab, call.caller).act(steps, call, { message, dialog: answer });
+  return app.use(Tabs).get(tab, call.caller).act(steps, call, { message, dialog: answer, trace: traces });
 }
 
 export async function navigate(
   app: App,
   call: Call,
-  { url, tab: name, message, ...screen }: Common & Step['emulation'] & { url: string },
+  { url, tab: name, message, trace: traces, ...screen }: Common & Step['emulation'] & { url: string },
 ): Promise<ActionResult> {
   const tabs = app.use(Tabs);
   const target = await tabs.resolveUrl(url, call, name);
   return tabs
     .getOrAdd(name, call.caller)
-    .act([{ action: 'navigate', value: target, emulation: screen }], call, { message });
+    .act([{ action: 'navigate', value: target, emulation: screen }], call, { message, trace: traces });
 }
 
 export const browserNavigate = defineTool({
@@ -52,6 +55,7 @@ export const browserNavigate = defineTool({
   input: {
     url: word,
     ...emulation,
+    trace,
     ...tabScope,
   },
   unlistedInput: ['message'],
@@ -60,7 +64,7 @@ export const browserNavigate = defineTool({
     const result = await navigate(app, call, args);
     return { ...result, status: result.page?.status, title: result.page?.title };
   },
-  text: actionText,
+  text: tracedText,
   failed,
 });
 
@@ -74,6 +78,7 @@ export const browserClick = defineTool({
     selector: explainedSelector,
     button: z.enum(['left', 'right', 'middle']).optional(),
     double: flag,
+    trace,
     ...dialogAnswer,
     ...tabScope,
   },
@@ -81,7 +86,7 @@ export const browserClick = defineTool({
   aliases: { click: {} },
   run: ({ selector: target, button, double, ...common }, app, call) =>
     act(app, call, [{ action: 'click', selector: target, button, double }], common),
-  text: actionText,
+  text: tracedText,
   failed,
 });
 
@@ -100,6 +105,7 @@ export const browserFill = defineTool({
       .max(100)
       .optional(),
     submit: flag,
+    trace,
     ...dialogAnswer,
     ...tabScope,
   },
@@ -113,7 +119,7 @@ export const browserFill = defineTool({
     const steps: Step[] = all.map((field) => ({ action: 'fill', ...field }));
     return act(app, call, submit ? [...steps, { action: 'submit', selector: all.at(-1)?.selector }] : steps, common);
   },
-  text: actionText,
+  text: tracedText,
   failed,
 });
 
@@ -132,7 +138,7 @@ export const browserAct = defineTool({
   listed: true,
   description: 'Several steps in one call; stops at the first failure.',
   keywords: 'keyboard key hover drag drop upload file scroll wait until refresh history viewport size',
-  input: { steps: z.array(step).min(1).max(100), ...dialogAnswer, ...tabScope },
+  input: { steps: z.array(step).min(1).max(100), trace, ...dialogAnswer, ...tabScope },
   unlistedInput: [...TAB_SCOPE, 'dialog', 'dialogText'],
   aliases: {
     wait_for: {
@@ -150,7 +156,7 @@ export const browserAct = defineTool({
     },
   },
   run: ({ steps, ...common }, app, call) => act(app, call, steps, common),
-  text: actionText,
+  text: tracedText,
   failed,
 });
 
@@ -160,8 +166,8 @@ export const browserEval = defineTool({
   listed: true,
   description: 'Run a JavaScript expression or function in the page.',
   keywords: 'execute evaluate script value variable',
-  input: { code: text.min(1), ...tabScope },
-  unlistedInput: TAB_SCOPE,
+  input: { code: text.min(1), trace, ...tabScope },
+  unlistedInput: [...TAB_SCOPE, 'trace'],
   aliases: { eval: {} },
   async run({ code, ...common }, app, call) {
     const action = await act(app, call, [{ action: 'eval', value: code }], common);
@@ -169,11 +175,14 @@ export const browserEval = defineTool({
     return { ...action, result, omitted, thrown };
   },
   text: ({ result, omitted, thrown, ...action }) =>
-    lines(
-      lateText(action),
-      thrown ? `The code threw ${result}` : result,
-      omitted && `[cut: ${omitted}; return less]`,
-      outcomeText(action),
+    withTrace(
+      lines(
+        lateText(action),
+        thrown ? `The code threw ${result}` : result,
+        omitted && `[cut: ${omitted}; return less]`,
+        outcomeText(action),
+      ),
+      action.trace,
     ),
   failed: (data) => data.thrown || failed(data),
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { word } from '../../toolkit/arguments.ts';
+import { flag, word } from '../../toolkit/arguments.ts';
 
 /** What every browser tool takes. Only `browser_navigate` lists `tab`, which saves tokens on the others. */
 export const tabScope = {
@@ -8,6 +8,8 @@ export const tabScope = {
 };
 
 export const TAB_SCOPE: ['tab', 'message'] = ['tab', 'message'];
+
+export const trace = flag.describe('Tell which app functions ran, with values');
 
 export const selector = word;
 

@@ -7,16 +7,17 @@ import type { Call } from '../../core/call.ts';
 import { lines } from '../../core/text.ts';
 import { flag, word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
-import { act, failed, navigate } from '../browser/actions.ts';
-import { actionText, lateText } from '../browser/effects-text.ts';
+import { act, failed, navigate, tracedText } from '../browser/actions.ts';
+import { lateText } from '../browser/effects-text.ts';
 import { screenshotText, snapshotBudget, takeScreenshot } from '../browser/looking.ts';
-import { dialogAnswer, emulation, explainedSelector, selector } from '../browser/shared.ts';
+import { dialogAnswer, emulation, explainedSelector, selector, trace } from '../browser/shared.ts';
 import { sessionId } from './session.ts';
 
 interface Common {
   sessionId?: string;
   dialog?: 'accept' | 'dismiss';
   dialogText?: string;
+  trace?: boolean;
 }
 
 function record(app: App, call: Call, step: Step, { sessionId: id, ...answer }: Common): Promise<ActionResult> {
@@ -28,14 +29,14 @@ export const uiNavigate = defineTool({
   name: 'ui_navigate',
   effect: 'read',
   description: 'In a recorded UI test, open a URL or a path on the dev server.',
-  input: { url: word, ...emulation, sessionId },
+  input: { url: word, ...emulation, trace, sessionId },
   async run({ sessionId: id, ...wanted }, app, call) {
     const recording = app.use(Recordings).get(id, call.caller);
     const open = (): Promise<ActionResult> => navigate(app, call, { ...wanted, tab: recording.tab.name });
     const result = await recording.attempt({ action: 'navigate', value: wanted.url }, open);
     return { ...result, status: result.page?.status, title: result.page?.title };
   },
-  text: actionText,
+  text: tracedText,
   failed,
 });
 
@@ -43,9 +44,9 @@ export const uiClick = defineTool({
   name: 'ui_click',
   effect: 'execute',
   description: 'In a recorded UI test, click. A click that cannot be done fails the run.',
-  input: { selector: explainedSelector, ...dialogAnswer, sessionId },
+  input: { selector: explainedSelector, trace, ...dialogAnswer, sessionId },
   run: ({ selector: target, ...common }, app, call) => record(app, call, { action: 'click', selector: target }, common),
-  text: actionText,
+  text: tracedText,
   failed,
 });
 
@@ -53,10 +54,10 @@ export const uiFill = defineTool({
   name: 'ui_fill',
   effect: 'execute',
   description: 'In a recorded UI test, set a field. Passwords stay out of the reports.',
-  input: { selector: explainedSelector, value: z.string().max(100_000), sessionId },
+  input: { selector: explainedSelector, value: z.string().max(100_000), trace, sessionId },
   run: ({ selector: target, value, ...common }, app, call) =>
     record(app, call, { action: 'fill', selector: target, value }, common),
-  text: actionText,
+  text: tracedText,
   failed,
 });
 

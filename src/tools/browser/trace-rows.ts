@@ -1,0 +1,160 @@
+import type { Leg, Path, Run } from '../../browser/trace/path.ts';
+import { placeText, valuesText } from '../../core/diagnostic.ts';
+import { distinct, grouped } from '../../core/grouped.ts';
+import { clip, listed, times } from '../../core/text.ts';
+
+/** A line of a trace. Where room is short, those of the lowest rank are kept, each with the rows that it stands under. */
+export interface Row {
+  text: string;
+  depth: number;
+  rank: number;
+  parent?: Row;
+  time?: number;
+}
+
+const RUNS_SHOWN = { ordinary: 3, unusual: 4 };
+const RANK = { perDepth: 0.3, detail: 1.2, inRender: 2, again: 1.5, toldBefore: 3, striking: -1, renders: 1 };
+const LONGEST_CODE = 120;
+const RENDERS_NAMED = 8;
+/** A function, or an object of which only the class is known. */
+const SAYS_NOTHING = /^(?:ƒ.*|[\w$\\:]* ?\{…\})$/;
+const ODD = /\bNaN\b|Infinity|Invalid Date|\[object Object\]|success: false/;
+
+const idOf = ({ file, line, name }: Run): string => `${file}:${line} ${name}`;
+const outcomeOf = ({ args, result, threw, leftAt }: Run): string => JSON.stringify([args, result, threw, leftAt?.line]);
+const isOdd = ({ result, values }: Run): boolean => ODD.test(`${result} ${valuesText(values)}`);
+const hasThrown = ({ threw, unfinished }: Run): boolean => threw !== undefined || unfinished === true;
+/** The same for runs that went the same way. */
+const wayOf = (run: Run): string => `${run.leftAt?.line} ${hasThrown(run)} ${isOdd(run)}`;
+
+function endText({ result, threw, unfinished, leftAt }: Run): string {
+  const at = leftAt ? ` at :${leftAt.line}` : '';
+  if (threw !== undefined) return ` threw${threw && ` ${threw}`}${at}`;
+  if (unfinished) return ' did not return (it threw, or still waits)';
+  return result === undefined ? '' : ` returned ${result}${at}`;
+}
+
+function headText(run: Run, count: string): string {
+  const args = Object.entries(run.args ?? {}).map(([name, held]) =>
+    SAYS_NOTHING.test(held) ? name : `${name} = ${held}`,
+  );
+  const old = run.isOld ? ' [old code: the file has changed since it was loaded]' : '';
+  return `${placeText(run)} ${run.name}(${args.join(', ')})${endText(run)}${count}${old}`;
+}
+
+/** The line at which it left, the condition above that, and what the names held. Empty if the head has said it all. */
+function detailText(run: Run): string {
+  const { file, leftAt, under, args = {}, result } = run;
+  const news = Object.entries(run.values ?? {}).filter(
+    ([name, held]) => args[name] !== held && !SAYS_NOTHING.test(held) && (under || held !== result),
+  );
+  const held = valuesText(Object.fromEntries(news));
+  const code = (at: Run['leftAt']): string => (at?.excerpt ? ` > ${clip(at.excerpt, LONGEST_CODE)}` : '');
+  const isPlain = /^(?:return(?: [\w$]*)?;?|[})\];,]*|end)$/.test(leftAt?.excerpt ?? '');
+  if (!leftAt || (!under && (isPlain || leftAt.line === run.line))) return held && `with ${held}`;
+  const above = under && under.line !== leftAt.line ? `, under ${file}:${under.line}${code(under)}` : '';
+  return `left at ${file}:${leftAt.line}${above && isPlain ? '' : code(leftAt)}${above}${held && `   with ${held}`}`;
+}
+
+/** Of one function's runs: the first that went each way, and a few more, with the last among them. */
+function worthShowing(runs: [Run, ...Run[]]): Map<Run, number> {
+  const firstOfEach = (keyOf: (run: Run) => string): Run[] => grouped(runs, keyOf).map(([, [first]]) => first);
+  const unusual = firstOfEach(wayOf).slice(0, RUNS_SHOWN.unusual);
+  const different = runs[0].isRender ? [] : firstOfEach(outcomeOf);
+  const ordinary = [...different.slice(0, RUNS_SHOWN.ordinary - 1), ...different.slice(-1)];
+  return new Map([
+    ...ordinary.map((run): [Run, number] => [run, RANK.again]),
+    ...unusual.map((run): [Run, number] => [run, 0]),
+  ]);
+}
+
+function countText(run: Run, all: Run[]): string {
+  const more = all.some(({ ranOn }) => ranOn) ? '+' : '';
+  if (all.length === 1 && !more) return '';
+  const isAlike = all.every((other) => outcomeOf(other) === outcomeOf(run));
+  return isAlike && !more ? times(all.length) : ` (run ${all.indexOf(run) + 1} of ${all.length}${more})`;
+}
+
+function rendersText(runs: Run[]): string {
+  const renders = grouped(
+    runs.filter(({ isRender }) => isRender),
+    idOf,
+  ).map(([, all]) => {
+    const [{ name, file }] = all;
+    const count = all.length > 1 ? ` ×${all.length}${all.some(({ ranOn }) => ranOn) ? '+' : ''}` : '';
+    return (/^[A-Z]\w*$/.test(name) ? name : file.replace(/.*\//, '')) + count;
+  });
+  return renders.length > 0 ? `rendered ${listed(distinct(renders), RENDERS_NAMED)}` : '';
+}
+
+/** `told` holds the texts of earlier requests, since each passes through the same middleware. */
+function rowsOfRuns(runs: Run[], told: Set<string>, root?: Row): Row[] {
+  const byFunction = new Map(grouped(runs, idOf));
+  const chosen = new Map([...byFunction.values()].flatMap((all) => [...worthShowing(all)]));
+  const rows: Row[] = [];
+  const callers: { run: Run; row?: Row }[] = [];
+  const place = (index: number, rank: number): Row | undefined => {
+    const caller = callers[index];
+    if (!caller || caller.row) return caller?.row ?? root;
+    const { run } = caller;
+    const parent = place(index - 1, Infinity);
+    const count = countText(run, byFunction.get(idOf(run)) ?? []);
+    const text = run.isRender ? `${placeText(run)} render of ${run.name}${endText(run)}` : headText(run, count);
+    caller.row = { text, depth: (parent?.depth ?? -1) + 1, rank, parent, time: run.time };
+    rows.push(caller.row);
+    return caller.row;
+  };
+  for (const run of runs) {
+    callers.length = run.depth;
+    callers.push({ run });
+    const extra = chosen.get(run);
+    const isStriking = run.under !== undefined || hasThrown(run) || isOdd(run);
+    const detail = detailText(run);
+    if (extra === undefined || (run.isRender && !isStriking && !valuesText(run.values))) continue;
+    const key = idOf(run) + outcomeOf(run);
+    const isInRender = callers.some((caller) => caller.run.isRender);
+    const rank =
+      extra +
+      run.depth * RANK.perDepth +
+      (isInRender ? RANK.inRender : 0) +
+      (told.has(key) ? RANK.toldBefore : 0) +
+      (isStriking ? RANK.striking : 0);
+    told.add(key);
+    // A render's own row says nothing without what stands under it.
+    const row = place(run.depth, run.isRender && !hasThrown(run) ? Infinity : rank);
+    if (row && detail)
+      rows.push({ text: detail, depth: row.depth + 1, rank: rank + (isStriking ? 0 : RANK.detail), parent: row });
+  }
+  const renders = rendersText(runs);
+  const depth = root ? root.depth + 1 : 0;
+  return renders ? [...rows, { text: renders, depth, rank: RANK.renders, parent: root, time: Infinity }] : rows;
+}
+
+function rowsOfLeg({ request, service, runs, caveat }: Leg, count: number, told: Set<string>): Row[] {
+  const outcome = caveat ?? (runs.length === 0 ? 'no function of yours was seen to run' : '');
+  const text = `${clip(request, 120)}${times(count)}${service ? ` [${service}]` : ''}:${outcome && ` ${outcome}`}`;
+  const root = { text, depth: 0, rank: runs.length > 0 ? 0 : RANK.renders };
+  return [root, ...rowsOfRuns(runs, told, root)];
+}
+
+/** Loops and renders are folded, and each request stands where it was sent. */
+export function rowsOf({ page, servers, caveats }: Path): Row[] {
+  const told = new Set<string>();
+  const rows = rowsOfRuns(page ?? [], told);
+  const legs = grouped(servers, ({ request, service, runs }) =>
+    JSON.stringify([request, service, runs.map(outcomeOf)]),
+  );
+  for (const [, [leg, ...repeats]] of legs) {
+    const next = rows.findIndex(({ time = 0 }) => time > leg.time);
+    const own = rowsOfLeg(leg, 1 + repeats.length, told);
+    // Rows that go on after it must not seem to be the server's.
+    const shift = rows[next]?.depth ?? 0;
+    rows.splice(
+      next < 0 ? rows.length : next,
+      0,
+      ...own.map((row) => Object.assign(row, { depth: row.depth + shift })),
+    );
+  }
+  const notes = [...(page?.length === 0 ? ['no function of yours was seen to run in the page'] : []), ...caveats];
+  return [...rows, ...notes.map((text) => ({ text, depth: 0, rank: -Infinity }))];
+}
