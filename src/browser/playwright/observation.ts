@@ -34,6 +34,7 @@ export class Observation {
     this.watchdog = new Watchdog(session);
     this.network = new Network(session, url, idPrefix);
     this.texts = new KeptTexts(session);
+    this.watchdog.probe.keepText = (address) => this.texts.get(address.replace(/#.*/s, ''))?.text();
     this.navigation = new Navigation(session, this.watchdog, target.url || 'about:blank');
     this.script = new PageScript(session, this.watchdog, injection, (message, frameId) =>
       this.receive(message, frameId),

@@ -1,7 +1,9 @@
+import { within } from '../../core/waiting.ts';
 import { stackOf } from './call-frames.ts';
 import { ignore, type Session } from './session.ts';
 
-const PAUSE_WAIT_MS = 1000;
+/** A running script pauses at once, but a loaded machine may be slow to say so. */
+const PAUSE_WAIT_MS = 5000;
 const IDLE_MS = 300;
 const MAX_SCRIPTS = 20_000;
 const MAX_ADDRESSES = 1000;
@@ -13,6 +15,8 @@ const MAX_ADDRESSES = 1000;
 export class StackProbe {
   /** Emptied when the code changes. */
   readonly loadedBefore = new Set<string>();
+  /** Reads a script's text, which a page gives out while it is paused, and not while it is busy. */
+  keepText: (url: string) => Promise<unknown> | undefined = ignore;
   private readonly scriptUrls = new Map<string, string>();
   private onPause: ((stack: string | undefined) => void) | undefined;
   private idleTimer: NodeJS.Timeout | undefined;
@@ -28,8 +32,12 @@ export class StackProbe {
       const frames = callFrames.map(({ functionName, location }) => {
         return { ...location, functionName, url: this.scriptUrls.get(location.scriptId) ?? '' };
       });
-      const resumed = session.cdp.send('Debugger.resume').catch(ignore);
-      void resumed.then(() => this.onPause?.(stackOf(frames)));
+      const { onPause } = this;
+      this.onPause = undefined;
+      const urls = new Set(onPause ? frames.map(({ url }) => url) : []);
+      void Promise.allSettled([...urls].map(async (url) => this.keepText(url)))
+        .then(() => session.cdp.send('Debugger.resume').catch(ignore))
+        .then(() => onPause?.(stackOf(frames)));
     });
     session.cdp.on('Runtime.executionContextsCleared', () => this.scriptUrls.clear());
   }
@@ -57,13 +65,15 @@ export class StackProbe {
     if (!this.debugging) this.idleTimer = setTimeout(() => void this.prepare(), IDLE_MS).unref();
   }
 
-  async peek(): Promise<string | undefined> {
+  /** `over` comes when the page answers, which it does if the script has ended, and also in the pause. */
+  async peek(over: Promise<unknown>): Promise<string | undefined> {
     this.wasNeeded = true;
     if (!this.debugging) return undefined;
-    return new Promise((resolve) => {
-      this.onPause = resolve;
-      setTimeout(resolve, PAUSE_WAIT_MS, undefined).unref();
-      this.session.cdp.send('Debugger.pause').catch(ignore);
-    });
+    const stack = new Promise<string | undefined>((resolve) => (this.onPause = resolve));
+    this.session.cdp.send('Debugger.pause').catch(ignore);
+    await within(PAUSE_WAIT_MS, Promise.race([stack, over]));
+    const hasPaused = this.onPause === undefined;
+    this.onPause = undefined;
+    return hasPaused ? within(PAUSE_WAIT_MS, stack) : undefined;
   }
 }

@@ -152,7 +152,7 @@ export class Watchdog {
       performance.now() - began >= (yieldsAfterMs ?? (leaves || cpuSeconds >= STOP.cpuSeconds ? 0 : STOP.waitedMs));
     const due = [...this.operations].filter(isDue);
     if (this.busy && due.length === 0) return false;
-    const stack = (await this.probe.peek()) ?? this.busy?.stack;
+    const stack = (await this.probe.peek(ping.answer)) ?? this.busy?.stack;
     // A paused page answers, though its script is not over.
     await ping.again().wait(PING_MS);
     if (ping.isAnswered) return true;
