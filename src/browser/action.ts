@@ -11,6 +11,7 @@ import type { DialogAnswer, PageDriver } from './driver.ts';
 import type { Effects } from './effects.ts';
 import { loadsDocument, performStep, type Step, type StepOutcome } from './steps.ts';
 import type { Tab } from './tab.ts';
+import { pathOf } from './urls.ts';
 import type { Path } from './trace/path.ts';
 
 export interface ActionOptions {
@@ -63,8 +64,6 @@ export const OUTLINE_BUDGET = 1500;
 /** Leaves most of a reply to its trace. */
 const OUTLINE_BESIDE_TRACE = 400;
 
-const pathOf = (url: string): string => url.replace(/[?#].*/s, '');
-
 /** The page may be gone or stuck by now; what was learnt before that is still worth a reply. */
 export async function unlessGone<Result>(work: Promise<Result>): Promise<Result | undefined> {
   try {
@@ -112,6 +111,7 @@ class Action {
       .packageAt(tab.url)
       ?.frameworks.some(({ dev }) => dev?.compilesOnRequest);
     ({ pending: this.pending } = await driver.settle(SETTLE_MS[mayCompile ? 'compiling' : loads ? 'load' : 'other']));
+    await tab.attempts.learnLogin(driver);
     hasSettled(outcome, this.pending.length === 0);
     return outcome;
   }

@@ -6,8 +6,10 @@ import type { RequestEvent, ConsoleEvent, ExceptionEvent, NoteEvent } from '../p
 import { mockFor, type Mock } from '../protocol/mocks.ts';
 import { Probes } from '../servers/probes/probes.ts';
 import type { PageDriver } from './driver.ts';
+import { isOwnBrowser } from './inspection/own-browser.ts';
 import { loadsDocument, type Step, type StepOutcome } from './steps.ts';
 import type { Tab } from './tab.ts';
+import { pathOf } from './urls.ts';
 
 /** An error, with times by our own clock. */
 export interface Met {
@@ -27,12 +29,15 @@ const TYPING = new Set<Step['action']>(['fill', 'type', 'upload']);
 const PASSING_COOKIE = /xsrf|csrf|flash|^_|hmr/i;
 const LOGIN_PAGE = /log-?in|sign[-_]?in|\/auth\b|\/sso\b/i;
 
-const pathOf = (url: string): string => url.replace(/[?#].*/s, '');
 const loadOf = (url: string): string => `load ${withoutVarying(url.replace(/#(?!\/).*/s, ''))}`;
 
-function cookiesOf({ requestHeaders }: RequestEvent): string[] {
+const isOfLogin = (cookie: string): boolean => cookie !== '' && !PASSING_COOKIE.test(cookie);
+
+/** Undefined for one that never reached the network, which is where cookies are added: a service worker's, or a cache's. */
+function cookiesOf({ requestHeaders, direct }: RequestEvent): string[] | undefined {
+  if (!direct && !('host' in requestHeaders) && !(':authority' in requestHeaders)) return undefined;
   const names = (requestHeaders.cookie ?? '').split(/; */).map((pair) => pair.replace(/=.*/s, ''));
-  return names.filter((name) => name && !PASSING_COOKIE.test(name));
+  return names.filter(isOfLogin);
 }
 
 /** Tells the timeline what a tab has tried, in which circumstances, and which errors each attempt met. */
@@ -48,6 +53,7 @@ export class TabAttempts {
   /** What has crippled the page since it last took new code. */
   private crippling: { at: number; key: string }[] = [];
   private cookies: string[] = [];
+  private areCookiesStale = false;
   /** What the step under way has brought about. */
   private seen: { write?: boolean; dialog?: boolean; doubt?: string } = {};
   private stepBeganAt = 0;
@@ -93,11 +99,21 @@ export class TabAttempts {
     if (event.tooling) return;
     const { method, url, resource } = event;
     const { time, causedAt = time } = this.timesOf(event);
-    if (resource === 'document' || (resource === 'fetch' && url.startsWith(new URL('/', this.tab.url || url).href)))
-      this.cookies = cookiesOf(event);
+    if (resource === 'document' || (resource === 'fetch' && url.startsWith(new URL('/', this.tab.url || url).href))) {
+      this.areCookiesStale = cookiesOf(event) === undefined;
+      this.cookies = cookiesOf(event) ?? this.cookies;
+    }
     if (method !== 'GET' && causedAt >= this.stepBeganAt) this.seen.write = true;
     const pass = hasPassed && this.ofRequest(event);
     if (pass && this.timeline.awaits(pass.subject)) this.passes.set(pass.subject, pass);
+  }
+
+  /** Asks the browser for the login where the requests have not shown it. */
+  async learnLogin(driver: PageDriver): Promise<void> {
+    if (!this.areCookiesStale || !this.tab.url || !isOwnBrowser(driver)) return;
+    this.areCookiesStale = false;
+    const cookies = await driver.context.cookies(this.tab.url).catch(() => []);
+    this.cookies = cookies.map(({ name }) => name).filter(isOfLogin);
   }
 
   /** Gives the function to call once the step has settled. */
@@ -139,7 +155,7 @@ export class TabAttempts {
     const { inPage } = this.tab.app.use(Frameworks);
     const mock = URL.canParse(url) ? mockFor(this.mocks, method, new URL(url), inPage) : undefined;
     const action = inPage.actionHeaders.map(({ name, id }) => id.exec(requestHeaders[name] ?? '')?.[1]).find(Boolean);
-    const login = [...cookiesOf(event), ...('authorization' in requestHeaders ? ['authorization'] : [])];
+    const login = [...(cookiesOf(event) ?? this.cookies), ...('authorization' in requestHeaders ? ['authorization'] : [])];
     return {
       subject: [method, withoutVarying(pathOf(url)), event.operation, action && `(action ${action})`]
         .filter(Boolean)

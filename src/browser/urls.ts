@@ -8,6 +8,11 @@ export function shortUrl(url: string, pageUrl: string, length = 120): string {
   return clip(origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url, length);
 }
 
+/** Without its query and fragment. */
+export function pathOf(url: string): string {
+  return url.replace(/[?#].*/s, '');
+}
+
 export function assertWebUrl(url: string): void {
   if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol))
     throw new ToolError(`Only http and https URLs can be opened, not ${url.slice(0, 200)}`);

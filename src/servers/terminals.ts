@@ -16,6 +16,8 @@ import { planOfCommand } from './service-plans.ts';
 import { Service } from './service.ts';
 
 const READY_MS = 30_000;
+/** Where the system does not tell who listens. */
+const GLANCE_MS = 1500;
 const HISTORY_BYTES = 256 * 1024;
 /** A command that has opened no port after this long, such as a queue worker, is not waited for. */
 const STARTING_MS = 15_000;
@@ -73,6 +75,8 @@ export class Terminals {
   }
 
   private patienceWith({ pid, startedAt }: Terminal): number {
-    return listenersOfTree(pid)?.length === 0 ? startedAt + STARTING_MS - Date.now() : READY_MS;
+    const [listeners, leftMs] = [listenersOfTree(pid), startedAt + STARTING_MS - Date.now()];
+    if (!listeners) return Math.max(leftMs, GLANCE_MS);
+    return listeners.length > 0 ? READY_MS : leftMs;
   }
 }

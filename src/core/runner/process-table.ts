@@ -39,12 +39,17 @@ export function processTable(): ProcessEntry[] {
   });
 }
 
-/** The processes of a group and all their descendants, also those that have moved to a group of their own. */
-export function treeOf(leader: number): ProcessEntry[] {
+/**
+ * The processes of a group and all their descendants, also those that have moved to a group of their own. With `evenIfLed`,
+ * of a process that leads no group, its descendants alone: its group is that of whoever started it.
+ */
+export function treeOf(leader: number, evenIfLed = false): ProcessEntry[] {
   const table = processTable();
-  const tree = new Set(table.filter(({ group }) => group === leader));
+  const tree = new Set(table.filter(({ group, pid }) => group === leader || (pid === leader && evenIfLed)));
+  const foreign = table.find(({ pid, group }) => pid === leader && group !== leader)?.group;
   for (const member of tree) {
-    for (const entry of table) if (entry.parent === member.pid || entry.group === member.group) tree.add(entry);
+    for (const entry of table)
+      if (entry.parent === member.pid || (entry.group === member.group && entry.group !== foreign)) tree.add(entry);
   }
   return [...tree];
 }

@@ -40,7 +40,7 @@ function listenersAmong(pids: number[]): Listener[] | undefined {
 
 /** Where a job's processes listen. Undefined where the system cannot tell. */
 export function listenersOfTree(leader: number): Listener[] | undefined {
-  return listenersAmong(treeOf(leader).map(({ pid }) => pid));
+  return listenersAmong(treeOf(leader, true).map(({ pid }) => pid));
 }
 
 /** The processes that listen on a port, as far as this user may see them. */
