@@ -154,7 +154,8 @@ export class EffectCollector {
   addRequest(event: RequestEvent, pageUrl: string): void {
     const isFailure = hasFailed(event);
     const { attempts, owner } = this.tab;
-    attempts.noteRequest(event, !isFailure && event.status !== undefined && event.durationMs !== undefined);
+    const isDecided = event.durationMs !== undefined || event.resource === 'socket';
+    attempts.noteRequest(event, !isFailure && event.status !== undefined && isDecided);
     const times = attempts.timesOf(event);
     this.serverSide.add(event, pageUrl, times.causedAt ?? times.time);
     if (!isFailure) return;

@@ -15,7 +15,7 @@ export interface Message extends Moment {
 export type LoggedRequest = RequestEvent & Moment;
 
 const KEPT = { errors: 200, others: 500, requests: 300 };
-const DYNAMIC: RequestEvent['resource'][] = ['document', 'fetch', 'stream'];
+const DYNAMIC: RequestEvent['resource'][] = ['document', 'fetch', 'stream', 'socket'];
 
 /** An error status or no answer. A missing favicon is the browser's idea, and a cancelled request the page's own. */
 export function hasFailed({ status = 0, failure, cancelled, tooling, url }: RequestEvent): boolean {

@@ -10,6 +10,7 @@ import { Timeline, type Observer } from '../errors/timeline/timeline.ts';
 import { Frameworks } from '../project/framework.ts';
 import type { PageEvent } from '../protocol/events.ts';
 import { matchesAny } from '../protocol/page-facts.ts';
+import { isToolingSocket } from '../protocol/streams.ts';
 import { runAction, type ActionOptions, type ActionResult, type ActionWatcher } from './action.ts';
 import { TabAttempts } from './attempts.ts';
 import { busyText } from './busy-script.ts';
@@ -258,6 +259,7 @@ export class Tab implements Observer {
         this.log.dropped += event.count;
         return event.told ? undefined : this.effects.addDropped(event.count);
       case 'request':
+        if (isToolingSocket(event, this.app.use(Frameworks).inPage)) return;
         if (matchesAny(this.app.use(Frameworks).inPage.toolingRequests, event.url)) event.tooling = true;
         this.log.addRequest(event);
         if (event.told) return;

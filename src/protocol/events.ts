@@ -36,6 +36,23 @@ export interface DroppedEvent {
   count: number;
 }
 
+export interface StreamMessage {
+  /** Since the request was sent. */
+  afterMs: number;
+  direction: 'sent' | 'received';
+  /** A server-sent event's name. */
+  event?: string;
+  data: string;
+}
+
+export interface StreamMessages {
+  /** The first few and the latest. */
+  kept: StreamMessage[];
+  count: number;
+  /** The stream had ended, and the browser had let go of it, before we could listen. */
+  isUnobserved?: boolean;
+}
+
 /** Sent when a request ends, and for a long-lived one also when its headers arrive. Later events replace earlier ones. */
 export interface RequestEvent extends Caused {
   type: 'request';
@@ -44,7 +61,7 @@ export interface RequestEvent extends Caused {
   id: string;
   method: string;
   url: string;
-  resource: 'document' | 'fetch' | 'script' | 'stylesheet' | 'image' | 'font' | 'stream' | 'other';
+  resource: 'document' | 'fetch' | 'script' | 'stylesheet' | 'image' | 'font' | 'stream' | 'socket' | 'other';
   status?: number;
   /** Why no complete response came: `net::ERR_CONNECTION_REFUSED`, or the CORS rule that blocked it. Or GraphQL's errors. */
   failure?: string;
@@ -64,6 +81,8 @@ export interface RequestEvent extends Caused {
   requestBody?: string;
   /** Bounded text, kept for every failed request and for textual replies to `fetch` and XHR. */
   responseBody?: string;
+  /** Of a WebSocket or an event stream. */
+  messages?: StreamMessages;
   /** Where the page sent it from. */
   stack?: string;
 }
@@ -106,6 +125,6 @@ export interface NoteEvent extends Caused {
 export type PageEvent = (
   ConsoleEvent | ExceptionEvent | DroppedEvent | RequestEvent | NavigationEvent | NoticeEvent | NoteEvent
 ) & {
-  /** The page that opened this popup has reported it, so it is only for the popup's log. */
+  /** Only for the log: a popup's opener has reported it, or an open stream has only gained messages. */
   told?: boolean;
 };

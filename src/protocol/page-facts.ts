@@ -12,6 +12,8 @@ const NONE = {
   overlayScripts: [] as RegExp[],
   /** URLs that an overlay or hot reload asks for itself. */
   toolingRequests: [] as RegExp[],
+  /** Its hot reload's WebSocket, as the URL and, a line each, the frames that opened it. */
+  toolingSockets: [] as RegExp[],
   /** Paths where the dev server serves what it compiles, and those where the framework's own code runs from. */
   modulePaths: [] as RegExp[],
   runtimePaths: [] as RegExp[],

@@ -5,6 +5,7 @@ import type { TabToBroker } from '../../protocol/broker.ts';
 import type { PageEvent } from '../../protocol/events.ts';
 import type { PageToProxy } from '../../protocol/reports.ts';
 import { BODY_LIMIT, URL_LIMIT } from '../../protocol/runtime.ts';
+import { MESSAGES_KEPT } from '../../protocol/streams.ts';
 import type { TabToAgent } from '../../protocol/user-tab.ts';
 
 const text = (length: number): z.ZodType<string> => z.string().transform((given) => clip(given, length));
@@ -18,6 +19,13 @@ const stack = text(60_000).optional();
 const body = text(BODY_LIMIT + 1).optional();
 const headers = z.record(z.string().max(200), text(4000)).refine((all) => Object.keys(all).length <= 200);
 const milliseconds = z.number().optional();
+
+const streamMessage = z.object({
+  afterMs: z.number(),
+  direction: z.enum(['sent', 'received']),
+  event: text(100).optional(),
+  data: text(MESSAGES_KEPT.length + 1),
+});
 
 const reply = z.object({
   type: z.literal('reply'),
@@ -55,7 +63,7 @@ const event: z.ZodType<PageEvent> = z.discriminatedUnion('type', [
     id,
     method: text(20),
     url,
-    resource: z.enum(['document', 'fetch', 'script', 'stylesheet', 'image', 'font', 'stream', 'other']),
+    resource: z.enum(['document', 'fetch', 'script', 'stylesheet', 'image', 'font', 'stream', 'socket', 'other']),
     status: z.int().optional(),
     failure: message.optional(),
     operation: message.optional(),
@@ -65,6 +73,8 @@ const event: z.ZodType<PageEvent> = z.discriminatedUnion('type', [
     responseHeaders: headers,
     requestBody: body,
     responseBody: body,
+    messages: z.object({ kept: z.array(streamMessage).max(MESSAGES_KEPT.all), count }).optional(),
+    told: z.boolean().optional(),
     stack,
   }),
   z.object({ type: z.literal('navigation'), time, url, newDocument: z.literal(false) }),

@@ -55,7 +55,7 @@ function exceptionOf(details: Thrown): ExceptionEvent {
   return { type: 'exception', time: Date.now(), kind, message, stack, count: 1 };
 }
 
-/** Reports the errors that only the browser sees: CSP violations, modules of the wrong type, dead sockets, workers. */
+/** Reports the errors that only the browser sees: CSP violations, modules of the wrong type, workers. */
 export class BrowserErrors {
   private readonly lanes = new Map<string, { used: number; shapes: Set<string> }>();
   private dropped = 0;
@@ -65,6 +65,7 @@ export class BrowserErrors {
     session.cdp.on('Log.entryAdded', ({ entry: { source, level, text, url, lineNumber, stackTrace } }) => {
       // A worker is heard in a session of its own.
       if (source === 'worker' || level !== 'error' || ADVICE.has(source) || ABOUT_A_REQUEST.test(text)) return;
+      if (session.hearsSockets && text.startsWith('WebSocket connection to ')) return;
       const place = url && lineNumber !== undefined ? [{ url, lineNumber }] : [];
       const stack = stackOf(stackTrace?.callFrames) ?? stackOf(place);
       this.offer({ type: 'console', time: Date.now(), level, text: text.trim().slice(0, MAX_TEXT), stack, count: 1 });

@@ -9,6 +9,7 @@ import { ErrorPages } from './error-pages.ts';
 import type { Release } from './holds.ts';
 import { labelOf } from './navigation.ts';
 import { ignore, type Session } from './session.ts';
+import { Streams } from './streams.ts';
 import { lowerCased, WireHeaders, type Headers } from './wire-headers.ts';
 
 type Sending = Extract<PageMessage, { type: 'sending' }>;
@@ -45,6 +46,7 @@ const BODY_WAIT_MS = 2000;
 export class Network {
   readonly errorPages: ErrorPages;
   private readonly wire: WireHeaders;
+  private readonly streams: Streams;
   private readonly open = new Map<string, Exchange>();
   private readonly fetches = new Map<string, Exchange>();
   private announced: Sending[] = [];
@@ -54,8 +56,10 @@ export class Network {
     private readonly session: Session,
     private readonly pageUrl: () => string,
     /** Keeps the ids apart from those of the page that this popup or worker reports to. */
-    private readonly idPrefix = '',
+    idPrefix = '',
   ) {
+    const nextId = (): string => `${idPrefix}r${++this.count}`;
+    this.streams = new Streams(session, nextId);
     this.wire = new WireHeaders(session, pageUrl);
     this.errorPages = new ErrorPages(session);
     const { cdp } = session;
@@ -90,7 +94,7 @@ export class Network {
         const event: RequestEvent = {
           type: 'request',
           time: Math.round(wallTime * 1000),
-          id: `${this.idPrefix}r${++this.count}`,
+          id: nextId(),
           method,
           url,
           resource,
@@ -113,13 +117,16 @@ export class Network {
       const exchange = this.open.get(requestId);
       if (exchange) this.wire.answeredLocally(requestId, exchange.event);
     });
-    cdp.on('Network.responseReceived', ({ requestId, response, hasExtraInfo }) => {
+    cdp.on('Network.responseReceived', ({ requestId, response, hasExtraInfo, type }) => {
       const exchange = this.open.get(requestId);
       if (!exchange) return;
       this.answered(exchange, response);
       if (hasExtraInfo && !response.fromServiceWorker) this.wire.expect(requestId);
       if (response.mimeType !== 'text/event-stream') return;
       exchange.event.resource = 'stream';
+      this.streams.follow(requestId, exchange.event, type === 'EventSource');
+      // It may have been made known before it had an answer.
+      exchange.reportedOpen = false;
       this.reportOnceOpen(exchange);
     });
     cdp.on('Network.loadingFinished', ({ requestId }) => this.ended(this.open.get(requestId)));
@@ -259,12 +266,14 @@ export class Network {
   private untrack(exchange: Exchange): void {
     exchange.release?.();
     this.open.delete(exchange.requestId);
+    this.streams.forget(exchange.requestId);
     if (exchange.fetchId) this.fetches.delete(exchange.fetchId);
   }
 
   /** The browser says nothing more of a request whose document has gone. */
   private abandonAllBut(loaderId: string): void {
     this.announced = [];
+    this.streams.abandonSockets();
     for (const exchange of this.open.values()) {
       if (exchange.loaderId === loaderId) continue;
       const { event } = exchange;

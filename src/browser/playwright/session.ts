@@ -18,6 +18,8 @@ export class Session {
   readonly mainFrameId: string;
   /** While this is a new popup, what goes wrong in it is news for the page that opened it. */
   opener: Session | undefined;
+  /** Its WebSockets are reported as requests. A worker may open one before we listen. */
+  hearsSockets = false;
   /** When it was last driven. */
   usedAt = 0;
   private readonly listeners: ((event: PageEvent) => void)[] = [];

@@ -76,6 +76,7 @@ export const next: Framework = {
     // The first byte of a Server Action's id tells which arguments it uses.
     actionHeaders: [{ name: 'next-action', id: /([\da-f]{8})$/ }],
     toolingRequests: [/\/__nextjs_/],
+    toolingSockets: [/^.*\/_next\/(?:webpack-)?hmr\b/],
     modulePaths: [/\/(?:_next\/(?:static|webpack)|__next)\b/],
     runtimePaths: [/\/_next\//],
     // By styled-jsx, and by Turbopack.

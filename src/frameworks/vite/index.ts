@@ -61,6 +61,7 @@ export const vite: Framework = {
     overlays: ['vite-error-overlay', 'vite-plugin-checker-error-overlay'],
     devMarks: ['script[src*="/@vite/client"]', 'style[data-vite-dev-id]'],
     devClients: [/\/@vite\/client/],
+    toolingSockets: [/^.*\n.*\/@vite\/client/, /^.*\/\n.*blob:/],
     modulePaths: [/\/@\w+/],
     runtimePaths: [/\/@/],
     styleFileAttributes: ['data-vite-dev-id'],

@@ -10,7 +10,8 @@ export const webpack: Framework = {
     overlays: ['#webpack-dev-server-client-overlay'],
     devGlobals: [/^webpackHotUpdate/],
     devClients: [/\/webpack-dev-server/],
-    toolingRequests: [/\.hot-update\.json(?:\?|$)/],
+    toolingRequests: [/\.hot-update\.json(?:\?|$)/, /\/__webpack_hmr\b/],
+    toolingSockets: [/^.*\n.*webpack-dev-server/, /^.*\/ws\n.*\bWebSocketClient\b.*\n.*\b(?:initSocket|socket)\b/],
     moduleClasses: [/\.[a-z\d-]+_([\w-]+)__[\w-]{5}(?![\w-])/gi],
   },
 };

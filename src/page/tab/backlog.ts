@@ -18,6 +18,10 @@ export class Backlog {
   #dropped = 0;
 
   add(event: PageEvent): void {
+    // A later report of a request replaces the earlier one, or a busy socket would push all else out.
+    const others = this.#lanes.get('others') ?? [];
+    const earlier = others.findIndex((one) => one.type === 'request' && 'id' in event && one.id === event.id);
+    if (earlier >= 0) others.splice(earlier, 1);
     const name = laneOf(event);
     const lane = this.#lanes.get(name) ?? [];
     this.#lanes.set(name, lane);

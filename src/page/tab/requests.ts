@@ -9,15 +9,24 @@ import { epochTime } from '../natives.ts';
 import { cut } from '../serialize.ts';
 import { framesOf } from '../stack.ts';
 import { randomId, whenAtRest, type TabHost } from './host.ts';
+import { Streams } from './streams.ts';
 
 type Outcome = Partial<RequestEvent> & { errors?: ReplyErrors };
-type Begin = (method: string, url: string, headers: Headers, body: unknown) => (outcome: Outcome) => void;
+
+interface Begun {
+  end: (outcome: Outcome) => void;
+  /** For an event stream, which goes on after its headers. Gives the response for the app. */
+  follow: (outcome: Outcome, response: Response, body: ReadableStream<Uint8Array>) => Response;
+}
+
+type Begin = (method: string, url: string, headers: Headers, body: unknown) => Begun;
 
 const UNEXPLAINED = 'failed (no connection, or CORS: the browser does not tell a page which)';
 const MAX_OPEN = 200;
 
 /** Call before the page script is installed: a request is then reported before the wait for it ends. */
 export function watchRequests(host: TabHost): void {
+  const streams = new Streams(host);
   const unreported = new Set<RequestEvent>();
   whenAtRest(host, () => {
     host.report([...unreported]);
@@ -38,12 +47,17 @@ export function watchRequests(host: TabHost): void {
       stack: framesOf(new Error()),
     };
     if (unreported.size < MAX_OPEN) unreported.add(request);
-    return ({ errors, ...outcome }) => {
+    const end: Begun['end'] = ({ errors, ...outcome }) => {
       unreported.delete(request);
       const cancelled = outcome.cancelled || (outcome.failure !== undefined && host.isLeaving) || undefined;
       const ended = { ...request, durationMs: epochTime() - request.time, ...outcome, cancelled };
       host.report([{ ...ended, ...graphqlOutcome(ended, errors) }]);
     };
+    const follow: Begun['follow'] = (outcome, response, stream) => {
+      unreported.delete(request);
+      return streams.tap({ ...request, ...outcome, resource: 'stream' }, response, stream);
+    };
+    return { end, follow };
   };
   watchFetch(begin);
   watchXhr(begin);
@@ -55,21 +69,17 @@ function watchFetch(begin: Begin): void {
     const request = typeof input === 'object' && 'url' in input ? input : undefined;
     const url = request?.url ?? String(input as string | URL);
     const headers = new Headers(init?.headers ?? request?.headers);
-    const end = begin(init?.method ?? request?.method ?? 'GET', url, headers, init?.body);
+    const { end, follow } = begin(init?.method ?? request?.method ?? 'GET', url, headers, init?.body);
     const sent = request && !init?.body ? bodyOf(request) : undefined;
     try {
       const response = await nativeFetch(input, init);
-      void Promise.all([readCopy(response), sent]).then(([{ body, errors }, requestBody]) => {
-        const isStream = response.headers.get('content-type')?.includes('event-stream');
-        end({
-          status: response.status || undefined,
-          responseHeaders: Object.fromEntries(response.headers),
-          responseBody: body,
-          errors,
-          ...(requestBody && { requestBody }),
-          ...(isStream && { resource: 'stream', durationMs: undefined }),
-        });
-      });
+      const head = { status: response.status || undefined, responseHeaders: Object.fromEntries(response.headers) };
+      const withSent = (requestBody: string | undefined): Outcome => ({ ...head, ...(requestBody && { requestBody }) });
+      if (response.body && response.headers.get('content-type')?.includes('event-stream'))
+        return follow(withSent(await sent), response, response.body);
+      void Promise.all([readCopy(response), sent]).then(([{ body, errors }, requestBody]) =>
+        end({ ...withSent(requestBody), responseBody: body, errors }),
+      );
       return response;
     } catch (error) {
       const cancelled = (init?.signal ?? request?.signal)?.aborted;
@@ -104,7 +114,7 @@ function watchXhr(begin: Begin): void {
     const request = opened.get(this);
     opened.delete(this);
     if (request) {
-      const end = begin(request.method, request.url, request.headers, body);
+      const { end } = begin(request.method, request.url, request.headers, body);
       const listening = new AbortController();
       const finish = ({ type }: Event): void => {
         listening.abort();

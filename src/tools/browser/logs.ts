@@ -15,6 +15,7 @@ import { defineTool } from '../../toolkit/tool.ts';
 import { lateText } from './effects-text.ts';
 import { serverText } from './server-text.ts';
 import { TAB_SCOPE, tabScope } from './shared.ts';
+import { shownMessages, streamText } from './stream-text.ts';
 
 const REQUESTS_SHOWN = 40;
 const BODY_SHOWN = 3500;
@@ -140,6 +141,7 @@ export const browserNetwork = defineTool({
       const request = chosen && {
         ...chosen,
         stack: undefined,
+        messages: await shownMessages(app, chosen.messages),
         server: await serverSideOf(app, chosen),
         sentFrom: placeText(await tab.effects.trace(chosen.stack)),
       };
@@ -153,6 +155,7 @@ export const browserNetwork = defineTool({
         lateText({ late }),
         requestLine(request, url, 1000) + (request.sentFrom && `, sent from ${request.sentFrom}`),
         serverText(request.server),
+        streamText(request.messages),
         messageText('request', request.requestHeaders, request.requestBody),
         messageText('response', request.responseHeaders, request.responseBody),
       );
