@@ -7,6 +7,7 @@ import { endurance } from './rows/endurance.ts';
 import { flood, snapshots } from './rows/large-pages.ts';
 import { largeWorkspace } from './rows/large-workspace.ts';
 import { overhead } from './rows/overhead.ts';
+import { probes } from './rows/probes.ts';
 import { proxy } from './rows/proxy.ts';
 import { quietHunt } from './rows/quiet-hunt.ts';
 import { scaling } from './rows/scaling.ts';
@@ -21,6 +22,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   flood,
   'bug-hunt': bugHunt,
   'quiet-hunt': quietHunt,
+  probes,
   truth,
   proxy,
   overhead,

@@ -27,6 +27,13 @@ export function ratioRow(work: string, [own, ...others]: Figure[], unit: string,
   return { work, ours: amount(ours, unit), others: figuresText(others, unit), ratio, target: `≤ ${most}×`, ok };
 }
 
+/** Of times: the first is ours, and may be at most `most` times the second, and `allowanceMs` more. */
+export function allowanceRow(work: string, figures: Figure[], most: number, allowanceMs: number): Row {
+  const [ours = NaN, baseline = NaN] = figures.map(([, value]) => value);
+  const target = `≤ ${most}× + ${allowanceMs} ms`;
+  return { ...ratioRow(work, figures, 'ms', most), target, ok: ours <= baseline * most + allowanceMs };
+}
+
 /** The first figure is ours, and may be at most `most`. The others are shown for scale. */
 export function limitRow(work: string, [own, ...others]: Figure[], unit: string, most: number): Row {
   const ours = own?.[1] ?? NaN;

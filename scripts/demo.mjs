@@ -60,6 +60,8 @@ try {
   await call('browser_click', { selector: 'button "Yearly"' });
   say('A click that makes the API fail');
   await call('browser_click', { selector: 'button "Place order"' });
+  say('A click that seems to work: the API answers 201 and logs nothing');
+  await call('browser_click', { selector: 'button "Subscribe"' });
   await call('stop_process');
 } finally {
   await client.close();

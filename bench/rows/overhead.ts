@@ -3,7 +3,7 @@ import { run, viteApp } from '../../test/support/app-cache.ts';
 import type { Files } from '../../test/support/files.ts';
 import { startOurs } from '../contenders/ours.ts';
 import { assertHolds, inTurn, timed } from '../measure.ts';
-import { ratioRow, type Figure, type Row } from '../row.ts';
+import { allowanceRow, ratioRow, type Figure, type Row } from '../row.ts';
 import { scratchFolder } from '../scratch.ts';
 
 interface Way {
@@ -15,11 +15,6 @@ interface Way {
 
 function race(ways: Way[], rounds: number): Promise<Figure[]> {
   return inTurn(ways, { rounds, warmUps: 2 }, (way) => timed(async () => assertHolds(await way.work(), way.shows)));
-}
-
-function withAllowance(work: string, figures: Figure[]): Row {
-  const [ours = NaN, shell = NaN] = figures.map(([, value]) => value);
-  return { ...ratioRow(work, figures, 'ms', 1.05), target: '≤ 1.05× + 100 ms', ok: ours <= shell * 1.05 + 100 };
 }
 
 async function commands(): Promise<Row[]> {
@@ -34,7 +29,10 @@ async function commands(): Promise<Row[]> {
     { name: 'ours', work: () => session.call('run_project_checks', { checks: ['typecheck'] }), shows: 'PASS' },
     { name: '`tsc -b`', work: shell('node_modules/.bin/tsc -b'), shows: 'passed' },
   ];
-  return [withAllowance('A script', await race(script, 9)), withAllowance('A check', await race(check, 9))];
+  return [
+    allowanceRow('A script', await race(script, 9), 1.05, 100),
+    allowanceRow('A check', await race(check, 9), 1.05, 100),
+  ];
 }
 
 async function search(): Promise<Row> {

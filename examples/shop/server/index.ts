@@ -1,5 +1,6 @@
 import express, { type ErrorRequestHandler } from 'express';
 import { estimateDelivery } from './delivery.ts';
+import { subscribe } from './newsletter.ts';
 import { createOrder } from './orders.ts';
 
 const port = Number(process.env.API_PORT ?? 3001);
@@ -18,6 +19,11 @@ app.get('/api/delivery', (_request, response) => {
 
 app.post('/api/orders', (request, response) => {
   response.status(201).json(createOrder(request.body));
+});
+
+app.post('/api/subscribers', (request, response) => {
+  subscribe(request.body.list, request.body.address);
+  response.status(201).end();
 });
 
 app.use(reportError);

@@ -3,6 +3,7 @@ import { Cart } from './components/Cart.tsx';
 import { CheckoutForm } from './components/CheckoutForm.tsx';
 import { ErrorBoundary } from './components/ErrorBoundary.tsx';
 import { Header } from './components/Header.tsx';
+import { Newsletter } from './components/Newsletter.tsx';
 import { Plans } from './components/Plans.tsx';
 import { ProductGrid } from './components/ProductGrid.tsx';
 import { useCart } from './lib/useCart.ts';
@@ -30,6 +31,7 @@ export function App(): ReactNode {
         <ErrorBoundary message="The plans could not be shown.">
           <Plans />
         </ErrorBoundary>
+        <Newsletter />
       </main>
       <footer>Second Steep is an example. Nothing is sold or shipped.</footer>
     </>
