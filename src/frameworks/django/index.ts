@@ -39,6 +39,7 @@ export const django: Framework = {
     relayed: ['manage.py'],
     erasing: [/\b(?:manage\.py|django-admin) +(?:flush|reset_db|migrate +\w+ +zero)\b/],
   },
+  probe: () => import('./probe.ts'),
   routes: () => import('./routes.ts'),
   checkers: () => import('./tests.ts'),
   testDatabases: () => import('./test-databases.ts'),

@@ -46,6 +46,7 @@ export const rails: Framework = {
     ],
     testSetting: /\bRAILS_ENV=test\b/,
   },
+  probe: () => import('./probe.ts'),
   routes: () => import('./routes.ts'),
   checkers: () => import('./tests.ts'),
   testDatabases: () => import('./test-databases.ts'),

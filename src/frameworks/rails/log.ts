@@ -2,7 +2,8 @@ import { rubyFrame } from '../../errors/frames/ruby.ts';
 import { rubyError, tellingFrame } from '../../errors/logs/ruby.ts';
 import { skipWhile, type LogFormat } from '../../project/abilities/log-format.ts';
 
-const HEAD = /^(?!Traceback )((?:[A-Z]\w*::)*[A-Z]\w*) \((.*)$/;
+/** Python and Django have headings of this shape too. */
+const HEAD = /^(?!Traceback |Forbidden \(.*\): \/)((?:[A-Z]\w*::)*[A-Z]\w*) \((.*)$/;
 const CAUSE = /^(?:Caused by|Information for(?: cause)?): |^Causes:$/;
 /** Ruby 3.1 repeats the line of code under the message. */
 const HIGHLIGHT = /\n.*\n *\^+$/m;

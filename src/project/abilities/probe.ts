@@ -90,8 +90,8 @@ export type ProbeEvent =
   | (Thrown & { kind: 'exception' })
   /** The user's code caught it, and neither threw nor logged it. `expected`: it caught this narrow kind by name. */
   | (Thrown & { kind: 'swallowed'; caughtAt: Frame; expected?: boolean })
-  /** A whole clause: `validation refused email (The email field is required.)`. */
-  | (Located & { kind: 'refused'; message: string })
+  /** A whole clause: `validation refused email (The email field is required.)`. `thrown`: the exception that the log will have for it. */
+  | (Located & { kind: 'refused'; message: string; thrown?: string })
   | { kind: 'log'; level: 'debug' | 'info' | 'warn' | 'error'; text: string }
   /** A job or a mail, as a whole clause: `queued App\Jobs\Resize`. */
   | (Located & { kind: 'announced'; message: string })

@@ -160,6 +160,7 @@ export class Probes implements Observer {
       const story = this.add(server, record);
       for (const event of record.events ?? []) {
         if (event.kind === 'exception') thrown.push([story, event, record.time]);
+        if (event.kind === 'refused' && event.thrown) this.noteRefusal(server, event.thrown, record.time);
         if (event.kind === 'connection') this.connections.set(event.url, server);
         if (event.kind === 'unobserved') this.noteUnobserved(`[${server.name}] not observed: ${event.what}`);
       }
@@ -172,6 +173,12 @@ export class Probes implements Observer {
 
   noteUnobserved(text: string): void {
     if (!this.unobserved.has(text) && this.unobserved.size < KEPT.connections) this.unobserved.set(text, false);
+  }
+
+  /** Django and Rails log some refusals as they log a crash. The note is all that is said of those. */
+  private noteRefusal({ name: service }: Probed, message: string, time: number): void {
+    const diagnostic: Diagnostic = { source: 'server', severity: 'error', message };
+    this.thrown = [...this.thrown, { service, time, diagnostic }].slice(-KEPT.thrown);
   }
 
   private add({ name: service, base }: Probed, { events = [], dropped = 0, ...about }: ProbeRecord): Story {

@@ -77,7 +77,7 @@ test("one navigation gives a view's exception at its line, and the next one runs
   await start();
   const { text } = await server.attempt('browser_navigate', { url: '/shop/checkout/' });
   expect(text).toMatch(
-    /KeyError: 'total'\n +pages\/views.py:6 total\n.*cart\["total"\]\n +from pages\/views.py:10 checkout/,
+    /in this request: KeyError: 'total'\n +pages\/views.py:6 total\n.*cart\["total"\] +with cart = \{\}\n +from pages\/views.py:10 checkout/,
   );
 
   const undo = edit(root, 'pages/views.py', 'cart["total"]', 'cart.get("total", 7');
