@@ -71,7 +71,10 @@ function buildLibraries() {
 
 /** Runs in the app's own Node, which may be older than ours. */
 function buildNodeProbe() {
-  const entryPoints = { 'node-probe': 'src/frameworks/node/probe/preload.ts' };
+  const entryPoints = {
+    'node-probe': 'src/frameworks/node/probe/preload.ts',
+    'node-tracer': 'src/frameworks/node/probe/trace/tracer.ts',
+  };
   return build({ ...forNode, entryPoints, target: 'node14', format: 'cjs', outExtension: { '.js': '.cjs' } });
 }
 

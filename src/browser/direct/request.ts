@@ -9,9 +9,12 @@ import { Timeline } from '../../errors/timeline/timeline.ts';
 import { DevServers } from '../../servers/dev-servers.ts';
 import { Revisions } from '../../source/revisions/revisions.ts';
 import { joinedLate } from '../action.ts';
+import type { PageDriver } from '../driver.ts';
 import type { Effects } from '../effects.ts';
 import { isOwnBrowser } from '../inspection/own-browser.ts';
 import { Tabs } from '../tabs.ts';
+import type { Path } from '../trace/path.ts';
+import { traceServers } from '../trace/traced-action.ts';
 import { shortUrl } from '../urls.ts';
 import { sendFromPage } from './send-from-page.ts';
 import { sendFromHere, type DirectRequest } from './send.ts';
@@ -29,6 +32,7 @@ export interface RequestResult extends Effects {
   cut?: string;
   buildErrors: Diagnostic[];
   late: Effects;
+  trace?: Path;
 }
 
 /** For so long after an edit, a watcher may still be restarting the server. */
@@ -59,7 +63,12 @@ async function assertOwnOrigin(app: App, url: string, call: Call): Promise<void>
 export async function requestDirectly(
   app: App,
   call: Call,
-  { url: given, tab: name, ...rest }: Omit<DirectRequest, 'url'> & { url: string; tab?: string },
+  {
+    url: given,
+    tab: name,
+    trace,
+    ...rest
+  }: Omit<DirectRequest, 'url'> & { url: string; tab?: string; trace?: boolean },
 ): Promise<RequestResult> {
   const tabs = app.use(Tabs);
   const url = new URL(await tabs.resolveUrl(given, call, name));
@@ -67,7 +76,7 @@ export async function requestDirectly(
   await assertOwnOrigin(app, url.href, call);
   const tab = tabs.getOrAdd(name, call.caller);
   const request = { ...rest, url };
-  return tab.withOpenPage(call, async (driver) => {
+  const send = async (driver: PageDriver | undefined): Promise<RequestResult> => {
     const revisions = app.use(Revisions);
     await revisions.current();
     await app.use(Timeline).catchUp('build', Date.now() - revisions.lastEditAt.code < RESTART_MS);
@@ -93,5 +102,6 @@ export async function requestDirectly(
       cut,
     };
     return { ...about, buildErrors, ...effects, late: joinedLate(late, earlier) };
-  });
+  };
+  return tab.withOpenPage(call, (driver) => (trace ? traceServers(tab, () => send(driver)) : send(driver)));
 }

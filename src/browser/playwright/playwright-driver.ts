@@ -125,6 +125,10 @@ export class PlaywrightDriver implements PageDriver {
     return this.watchdog.hasStopped;
   }
 
+  get stackProbe(): Watchdog['probe'] {
+    return this.watchdog.probe;
+  }
+
   codeChanged(): void {
     this.watchdog.probe.loadedBefore.clear();
   }

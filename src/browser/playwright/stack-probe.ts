@@ -8,6 +8,8 @@ const IDLE_MS = 300;
 const MAX_SCRIPTS = 20_000;
 const MAX_ADDRESSES = 1000;
 
+export const isAtException = (reason: string): boolean => reason === 'exception' || reason === 'promiseRejection';
+
 /**
  * Tells where a running script is. Only a debugger that was attached beforehand can, and one slows down loading.
  * So it is on for all but the load of an address that has been loaded before, unless scripts here have been slow.
@@ -17,6 +19,8 @@ export class StackProbe {
   readonly loadedBefore = new Set<string>();
   /** Reads a script's text, which a page gives out while it is paused, and not while it is busy. */
   keepText: (url: string) => Promise<unknown> | undefined = ignore;
+  /** A trace has a session of its own, which ends every pause but those at an exception. */
+  isShared = false;
   private readonly scriptUrls = new Map<string, string>();
   private onPause: ((stack: string | undefined) => void) | undefined;
   private idleTimer: NodeJS.Timeout | undefined;
@@ -28,7 +32,7 @@ export class StackProbe {
       if (url && this.scriptUrls.size < MAX_SCRIPTS) this.scriptUrls.set(scriptId, url);
     });
     // Whatever paused it, a `debugger` statement included, the page goes on at once.
-    session.cdp.on('Debugger.paused', ({ callFrames }) => {
+    session.cdp.on('Debugger.paused', ({ callFrames, reason }) => {
       const frames = callFrames.map(({ functionName, location }) => {
         return { ...location, functionName, url: this.scriptUrls.get(location.scriptId) ?? '' };
       });
@@ -36,7 +40,9 @@ export class StackProbe {
       this.onPause = undefined;
       const urls = new Set(onPause ? frames.map(({ url }) => url) : []);
       void Promise.allSettled([...urls].map(async (url) => this.keepText(url)))
-        .then(() => session.cdp.send('Debugger.resume').catch(ignore))
+        .then(() =>
+          this.isShared && !isAtException(reason) ? undefined : session.cdp.send('Debugger.resume').catch(ignore),
+        )
         .then(() => onPause?.(stackOf(frames)));
     });
     session.cdp.on('Runtime.executionContextsCleared', () => this.scriptUrls.clear());

@@ -96,11 +96,14 @@ export class RunReader {
         ({ url, timing, mocked }) =>
           !mocked && idsIn(timing).length === 0 && URL.canParse(url) && isLocalHost(new URL(url).hostname),
       );
-      const caveat = story.dropped
-        ? 'more happened than was recorded'
-        : unseen && runs.length === 0
-          ? `not observed, it was passed on to ${new URL(unseen.url).host}, where no probe told of it`
-          : undefined;
+      const caveat = [
+        story.status === undefined && runs.length === 0 && 'not observed, its server has not finished',
+        !!story.dropped && 'more happened than was recorded',
+        unseen &&
+          runs.length === 0 &&
+          `not observed, it was passed on to ${new URL(unseen.url).host}, which has no probe`,
+        ...eventsOf(story, 'unobserved').flatMap(({ what }) => (/\btrace\b/.test(what) ? `not observed: ${what}` : [])),
+      ].find((text) => typeof text === 'string');
       legs.push({ request, time, service: story.service, runs, caveat });
     }
     // A front end that only passes a request on has nothing to add.

@@ -2,11 +2,12 @@ import { isLocalHost } from '../../core/local-hosts.ts';
 import { Probes } from '../../servers/probes/probes.ts';
 import type { ActionResult } from '../action.ts';
 import type { PageDriver } from '../driver.ts';
+import { isOwnBrowser } from '../inspection/own-browser.ts';
 import { storiesOf } from '../server-side.ts';
 import type { Step } from '../steps.ts';
 import type { Tab } from '../tab.ts';
 import { shortUrl } from '../urls.ts';
-import { RunReader, type Leg } from './path.ts';
+import { RunReader, type Leg, type Path } from './path.ts';
 
 /** What the servers ran for the requests that the tab has sent, but for those in `earlier`. */
 async function legsOf(tab: Tab, reader: RunReader, earlier: Set<string>, since: number): Promise<Leg[]> {
@@ -25,19 +26,44 @@ async function legsOf(tab: Tab, reader: RunReader, earlier: Set<string>, since: 
   return legs;
 }
 
-/** Does an action once, with the page and the servers recording which of the user's functions run. */
-export async function traceAction(
+/** Does some work once, with the servers recording which of the user's functions run for the tab's requests. */
+export async function traceServers<Result>(
   tab: Tab,
-  _driver: PageDriver,
-  _steps: Step[],
-  act: () => Promise<ActionResult>,
-): Promise<ActionResult> {
+  work: () => Promise<Result>,
+  reader = new RunReader(tab.app),
+): Promise<Result & { trace: Path }> {
   const earlier = new Set(tab.log.requests().map(({ id }) => id));
-  // PHP gives a request's time to the millisecond below.
+  // A probe may round a request's time down.
   const since = Date.now() - 1;
   const probes = tab.app.use(Probes);
-  const result = await probes.tracing(act);
+  const result = await probes.tracing(work);
   await probes.catchUp();
-  const servers = await legsOf(tab, new RunReader(tab.app), earlier, since);
-  return { ...result, trace: { servers, caveats: ["the page's side is not observed"] } };
+  return { ...result, trace: { servers: await legsOf(tab, reader, earlier, since), caveats: [] } };
+}
+
+/** The same for an action, with what runs in the page. */
+export async function traceAction(
+  tab: Tab,
+  driver: PageDriver,
+  [first]: Step[],
+  act: () => Promise<ActionResult>,
+): Promise<ActionResult> {
+  const reader = new RunReader(tab.app);
+  const page =
+    isOwnBrowser(driver) && !driver.busy ? new (await import('./page-trace.ts')).PageTrace(tab.app, driver) : undefined;
+  const isLeaving = first?.action === 'reload' || (first?.action === 'navigate' && !first.value?.includes('#'));
+  let isObserved = false;
+  const actWithPage = async (): Promise<ActionResult> => {
+    try {
+      isObserved = (await page?.start(isLeaving)) ?? false;
+      return await act();
+    } finally {
+      await page?.stop();
+    }
+  };
+  const { trace, ...result } = await traceServers(tab, actWithPage, reader);
+  if (page && isObserved)
+    return { ...result, trace: { ...trace, page: await reader.runsOf(page.runs), caveats: page.caveats } };
+  const why = isOwnBrowser(driver) ? 'the page was busy' : "a user's tab has no debugger";
+  return { ...result, trace: { ...trace, caveats: [`the page's side is not observed: ${why}`] } };
 }

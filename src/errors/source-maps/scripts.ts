@@ -49,7 +49,7 @@ function withLazyMap(text: string, parse: () => TraceMap): Script {
 export class Scripts {
   private readonly cache = new BoundedMap<string, Cached>(SCRIPTS_KEPT);
 
-  private readonly pinned = new BoundedMap<string, Promise<Script | undefined>>(SCRIPTS_KEPT);
+  readonly pinned = new BoundedMap<string, Promise<Script | undefined>>(SCRIPTS_KEPT);
 
   constructor(private readonly app: App) {}
 
@@ -99,7 +99,7 @@ export class Scripts {
     return entry.script;
   }
 
-  private async withMap(text: string | undefined, url: URL): Promise<Script | undefined> {
+  async withMap(text: string | undefined, url: URL): Promise<Script | undefined> {
     if (text === undefined) return undefined;
     const reference = mapUrlIn(text);
     if (!reference) return { text };

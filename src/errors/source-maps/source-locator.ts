@@ -184,7 +184,7 @@ export class SourceLocator {
     return file ? [file] : [];
   }
 
-  private isOwn({ relative }: WorkspacePath): boolean {
+  isOwn({ relative }: WorkspacePath): boolean {
     const { foreignFolders } = this.app.workspace.kinds;
     return !relative.split('/').some((name) => foreignFolders.has(name) || name === 'site-packages');
   }
@@ -238,7 +238,7 @@ export class SourceLocator {
   }
 
   /** By the part of the path below the workspace, which may itself lie in a folder called `vendor`. */
-  private isForeign(location: string): boolean {
+  isForeign(location: string): boolean {
     const inside = location.replace(this.app.workspace.root.absolute, '');
     return isLibrary(inside) || this.facts.some(({ libraryUrls }) => libraryUrls?.test(inside));
   }
@@ -252,7 +252,7 @@ export class SourceLocator {
     return this.mayFetch(location) ? this.scripts.asLoaded(location) : undefined;
   }
 
-  private mayFetch(location: string): boolean {
+  mayFetch(location: string): boolean {
     if (!isServed(location) || !URL.canParse(location)) return false;
     const { hostname, origin } = new URL(location);
     return isLocalHost(hostname) || this.servers.has(origin);

@@ -7,7 +7,8 @@ import { clip, lines } from '../../core/text.ts';
 import { word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { buildText, effectsText, lateText } from './effects-text.ts';
-import { httpMethod, tabScope, textOrJson } from './shared.ts';
+import { httpMethod, tabScope, textOrJson, trace } from './shared.ts';
+import { withTrace } from './trace-text.ts';
 
 const BODY_SHOWN = { passed: 2500, failed: 800 };
 /** These would send it elsewhere than its URL says, or break its framing. */
@@ -37,7 +38,7 @@ function replyText(result: RequestResult): string {
     failedRequests: failedRequests.map((request) => (request === failed && plain ? plain : request)),
     writes: writes.filter((write) => write.url !== url),
   });
-  const shown = clip(body.trim(), BODY_SHOWN[failed ? 'failed' : 'passed']);
+  const shown = clip(body.trim(), BODY_SHOWN[failed || result.trace ? 'failed' : 'passed']);
   return lines(
     lateText(result),
     buildText(result.buildErrors, ''),
@@ -63,8 +64,9 @@ export const httpRequest = defineTool({
     headers: headers.optional(),
     body: textOrJson.optional().describe('JSON, a=1&b=2, or text'),
     tab: tabScope.tab,
+    trace,
   },
-  async run({ url, method: given, headers: named = {}, body, tab }, app, call) {
+  async run({ url, method: given, headers: named = {}, body, tab, trace: traces }, app, call) {
     const method = given?.toUpperCase() ?? (body === undefined ? 'GET' : 'POST');
     const own = Object.entries(named).map(([name, value]) => [name.toLowerCase(), value] as const);
     const [reserved] = own.find(([name]) => OWN_HEADER.test(name)) ?? [];
@@ -81,8 +83,15 @@ export const httpRequest = defineTool({
       ...(body !== undefined && { 'content-type': typeOf(body) }),
     };
     const { requestDirectly } = await import('../../browser/direct/request.ts');
-    return requestDirectly(app, call, { url, method, headers: { ...usual, ...Object.fromEntries(own) }, body, tab });
+    return requestDirectly(app, call, {
+      url,
+      method,
+      headers: { ...usual, ...Object.fromEntries(own) },
+      body,
+      tab,
+      trace: traces,
+    });
   },
-  text: replyText,
+  text: (result) => withTrace(replyText(result), result.trace),
   failed: ({ status }) => status === undefined,
 });

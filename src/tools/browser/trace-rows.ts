@@ -22,16 +22,18 @@ const ODD = /\bNaN\b|Infinity|Invalid Date|\[object Object\]|success: false/;
 
 const idOf = ({ file, line, name }: Run): string => `${file}:${line} ${name}`;
 const outcomeOf = ({ args, result, threw, leftAt }: Run): string => JSON.stringify([args, result, threw, leftAt?.line]);
+/** A template's function has a name that its compiler made up. */
+const drawnBy = ({ name, file }: Run): string => (name.startsWith('_') ? file.replace(/.*\//, '') : name);
 const isOdd = ({ result, values }: Run): boolean => ODD.test(`${result} ${valuesText(values)}`);
 const hasThrown = ({ threw, unfinished }: Run): boolean => threw !== undefined || unfinished === true;
 /** The same for runs that went the same way. */
 const wayOf = (run: Run): string => `${run.leftAt?.line} ${hasThrown(run)} ${isOdd(run)}`;
 
-function endText({ result, threw, unfinished, leftAt }: Run): string {
-  const at = leftAt ? ` at :${leftAt.line}` : '';
+function endText({ line, result, threw, unfinished, leftAt }: Run): string {
+  const at = leftAt && leftAt.line !== line ? ` at :${leftAt.line}` : '';
   if (threw !== undefined) return ` threw${threw && ` ${threw}`}${at}`;
   if (unfinished) return ' did not return (it threw, or still waits)';
-  return result === undefined ? '' : ` returned ${result}${at}`;
+  return result === undefined ? '' : ` returned ${result.replace(/^(\w+) \{…\}$/, '$1')}${at}`;
 }
 
 function headText(run: Run, count: string): string {
@@ -43,15 +45,19 @@ function headText(run: Run, count: string): string {
 }
 
 /** The line at which it left, the condition above that, and what the names held. Empty if the head has said it all. */
-function detailText(run: Run): string {
+function detailText(run: Run, isCodeTold: boolean): string {
   const { file, leftAt, under, args = {}, result } = run;
+  const isInHead = (name: string, held: string): boolean =>
+    held === result ||
+    [result, args[name.replace(/\..*/, '')]].some((text) => text?.includes(`${name.replace(/.*\./, '')}: ${held}`));
   const news = Object.entries(run.values ?? {}).filter(
-    ([name, held]) => args[name] !== held && !SAYS_NOTHING.test(held) && (under || held !== result),
+    ([name, held]) => args[name] !== held && !SAYS_NOTHING.test(held) && (under || !isInHead(name, held)),
   );
   const held = valuesText(Object.fromEntries(news));
   const code = (at: Run['leftAt']): string => (at?.excerpt ? ` > ${clip(at.excerpt, LONGEST_CODE)}` : '');
-  const isPlain = /^(?:return(?: [\w$]*)?;?|[})\];,]*|end)$/.test(leftAt?.excerpt ?? '');
-  if (!leftAt || (!under && (isPlain || leftAt.line === run.line))) return held && `with ${held}`;
+  const isPlain = /^(?:return(?: [\w$]*| ?\()?;?|[})\];,]*|end)$/.test(leftAt?.excerpt ?? '');
+  if (!leftAt || (!under && (isPlain || isCodeTold || run.isRender || leftAt.line === run.line)))
+    return held && `with ${held}`;
   const above = under && under.line !== leftAt.line ? `, under ${file}:${under.line}${code(under)}` : '';
   return `left at ${file}:${leftAt.line}${above && isPlain ? '' : code(leftAt)}${above}${held && `   with ${held}`}`;
 }
@@ -77,12 +83,11 @@ function countText(run: Run, all: Run[]): string {
 
 function rendersText(runs: Run[]): string {
   const renders = grouped(
-    runs.filter(({ isRender }) => isRender),
+    runs.filter(({ isRender, name }) => isRender && /^[A-Z_]/.test(name)),
     idOf,
   ).map(([, all]) => {
-    const [{ name, file }] = all;
     const count = all.length > 1 ? ` ×${all.length}${all.some(({ ranOn }) => ranOn) ? '+' : ''}` : '';
-    return (/^[A-Z]\w*$/.test(name) ? name : file.replace(/.*\//, '')) + count;
+    return drawnBy(all[0]) + count;
   });
   return renders.length > 0 ? `rendered ${listed(distinct(renders), RENDERS_NAMED)}` : '';
 }
@@ -99,7 +104,7 @@ function rowsOfRuns(runs: Run[], told: Set<string>, root?: Row): Row[] {
     const { run } = caller;
     const parent = place(index - 1, Infinity);
     const count = countText(run, byFunction.get(idOf(run)) ?? []);
-    const text = run.isRender ? `${placeText(run)} render of ${run.name}${endText(run)}` : headText(run, count);
+    const text = run.isRender ? `${placeText(run)} render of ${drawnBy(run)}${endText(run)}` : headText(run, count);
     caller.row = { text, depth: (parent?.depth ?? -1) + 1, rank, parent, time: run.time };
     rows.push(caller.row);
     return caller.row;
@@ -109,7 +114,7 @@ function rowsOfRuns(runs: Run[], told: Set<string>, root?: Row): Row[] {
     callers.push({ run });
     const extra = chosen.get(run);
     const isStriking = run.under !== undefined || hasThrown(run) || isOdd(run);
-    const detail = detailText(run);
+    const exit = `${idOf(run)} ${run.leftAt?.line}`;
     if (extra === undefined || (run.isRender && !isStriking && !valuesText(run.values))) continue;
     const key = idOf(run) + outcomeOf(run);
     const isInRender = callers.some((caller) => caller.run.isRender);
@@ -119,7 +124,8 @@ function rowsOfRuns(runs: Run[], told: Set<string>, root?: Row): Row[] {
       (isInRender ? RANK.inRender : 0) +
       (told.has(key) ? RANK.toldBefore : 0) +
       (isStriking ? RANK.striking : 0);
-    told.add(key);
+    const detail = detailText(run, told.has(exit));
+    told.add(key).add(exit);
     // A render's own row says nothing without what stands under it.
     const row = place(run.depth, run.isRender && !hasThrown(run) ? Infinity : rank);
     if (row && detail)

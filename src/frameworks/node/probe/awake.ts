@@ -2,9 +2,10 @@ import type { Server } from 'node:net';
 import { openChannel } from './channel.ts';
 import { safely } from './patch.ts';
 import { watchRequests } from './requests.ts';
+import { traceOnOrder } from './trace/orders.ts';
 
 /** Each is started once, when the first server listens. One that fails leaves the others at work. */
-const PARTS: (() => void)[] = [];
+const PARTS: (() => void)[] = [traceOnOrder];
 
 let isAwake = false;
 

@@ -25,6 +25,8 @@ export class Story {
   /** Of a module or an asset, which is told only if something happens in it. */
   isQuiet = false;
   endedAt?: number;
+  /** Takes on the writing of its status, before which no reader counts it as ended. */
+  endsLater?: (ending: { status?: number; ms: number }) => void;
   private readonly began = performance.now();
   private readonly counts: Partial<Record<ProbeEvent['kind'], number>> = {};
   private events: ProbeEvent[] = [];
@@ -61,14 +63,16 @@ export class Story {
   flush(ending?: { status?: number; ms: number }): void {
     if (!this.isTold || this.endedAt !== undefined) return;
     const { id, time, method, url, handler, events, dropped } = this;
-    write({ id, time, method, url, ...ending, handler, events, dropped: dropped || undefined });
+    write({ id, time, method, url, ...(this.endsLater ? {} : ending), handler, events, dropped: dropped || undefined });
     [this.events, this.dropped] = [[], 0];
   }
 
   end(status: number | undefined): void {
     if (this.endedAt !== undefined) return;
     for (const listener of storyListeners.end) safely(() => listener(this));
-    this.flush({ status, ms: Math.round((performance.now() - this.began) * 10) / 10 });
+    const ending = { status, ms: Math.round((performance.now() - this.began) * 10) / 10 };
+    this.flush(ending);
+    this.endsLater?.(ending);
     [this.endedAt, this.events] = [Date.now(), []];
   }
 }

@@ -1,0 +1,83 @@
+import { AnyMap, type TraceMap } from '@jridgewell/trace-mapping';
+import type { App } from '../../core/app.ts';
+import { BoundedMap } from '../../core/bounded-map.ts';
+import { decodeDataUrl, Scripts } from '../../errors/source-maps/scripts.ts';
+import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
+import { isServed } from '../../errors/source-maps/source-paths.ts';
+import { isMinified, planOf, type Planned } from '../../errors/tracing/plan.ts';
+import type { Original } from '../../errors/tracing/positions.ts';
+
+/** Of `Debugger.scriptParsed`. */
+export interface Parsed {
+  scriptId: string;
+  executionContextId: number;
+  url: string;
+  hash: string;
+  startLine: number;
+  startColumn: number;
+  isModule?: boolean;
+  sourceMapURL?: string;
+}
+
+const PLANS_KEPT = 1500;
+
+/** Finds the user's functions in a page's scripts, and remembers them for the next trace. */
+export class PagePlans {
+  private readonly plans = new BoundedMap<string, Promise<Planned[]>>(PLANS_KEPT);
+  private readonly locator: SourceLocator;
+
+  constructor(private readonly app: App) {
+    this.locator = app.use(SourceLocator);
+  }
+
+  /** React makes a script for each frame of a server's stack, under `about:` or `rsc:`. */
+  mayBeOwn({ url }: Parsed): boolean {
+    return (
+      (isServed(url) ? this.locator.mayFetch(url) : /^webpack(?:-internal)?:/.test(url)) && !this.locator.isForeign(url)
+    );
+  }
+
+  /** Rejects if the script may be the user's and cannot be read. */
+  of(script: Parsed, textOf: () => Promise<string>): Promise<Planned[]> {
+    const key = `${script.hash} ${script.startLine}:${script.startColumn} ${script.url}`;
+    const plan = this.plans.get(key) ?? this.make(script, textOf);
+    this.plans.set(key, plan);
+    plan.catch(() => this.plans.delete(key));
+    return plan;
+  }
+
+  private async make(script: Parsed, textOf: () => Promise<string>): Promise<Planned[]> {
+    const { url, isModule, startLine: lineNumber, startColumn: columnNumber } = script;
+    const map = await this.mapOf(script, textOf);
+    const isInline = lineNumber + columnNumber > 0;
+    const originals = map
+      ? await Promise.all(
+          map.resolvedSources.map((source, index) => this.original(source, map.sourcesContent?.[index])),
+        )
+      : [isInline ? { location: url } : await this.original(url)];
+    if (!originals.some(Boolean)) return [];
+    const [text, [plain]] = [await textOf(), originals];
+    if (!map && isMinified(text)) return [];
+    if (!map && !isInline && plain) plain.content = text;
+    return planOf({ text, isModule, start: { lineNumber, columnNumber }, map, originals });
+  }
+
+  private async mapOf({ url, sourceMapURL }: Parsed, textOf: () => Promise<string>): Promise<TraceMap | undefined> {
+    if (!sourceMapURL) return undefined;
+    if (sourceMapURL.startsWith('data:'))
+      return new AnyMap(decodeDataUrl(sourceMapURL), isServed(url) ? url : undefined);
+    const [scripts, text] = [this.app.use(Scripts), await textOf()];
+    // A page whose script is being held gives out no text by its address, but one that changes in place has been kept.
+    const kept = await scripts.pinned.get(url);
+    const served = kept?.text === text ? kept : await scripts.fromServer(url);
+    if (served && served.text !== text) throw new Error('The map is of another text.');
+    return (served ?? (await scripts.withMap(text, new URL(url))))?.map;
+  }
+
+  private async original(location: string, given?: string | null): Promise<Original | undefined> {
+    const content = given ?? undefined;
+    const file = this.locator.isForeign(location) ? undefined : await this.locator.fileOf({ location, content });
+    const isOwn = file && this.locator.isOwn(file) && !this.app.workspace.isSensitive(file);
+    return isOwn ? { location: file.absolute, content } : undefined;
+  }
+}

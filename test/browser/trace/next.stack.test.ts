@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import { nextApp } from '../../support/frameworks.ts';
+import { edit, freePort, serveProject } from '../../support/projects.ts';
+import { copyOf } from '../../support/real-apps.ts';
+import { DESK, expectDeskExplained, LATE, LOGIC } from './apps.ts';
+
+const FILES = {
+  ...LOGIC,
+  'src/Desk.tsx': `'use client';\n${DESK}`,
+  'src/late.ts': LATE,
+  'app/page.tsx': `import Desk from '../src/Desk';
+import { enrol } from '../src/members';
+
+async function join(form: FormData) {
+  'use server';
+  await enrol({ email: form.get('email'), password: 'x' });
+}
+
+export default function Page() {
+  return (
+    <>
+      <Desk />
+      <form action={join}>
+        <input name="email" defaultValue="ann@" />
+        <button>Join</button>
+      </form>
+    </>
+  );
+}
+`,
+  'app/api/bill/route.ts': `import { totalOf } from '../../../src/loans';
+
+export async function POST(request: Request) {
+  const { fees } = await request.json();
+  return Response.json({ total: totalOf(fees) });
+}
+`,
+};
+
+test.each([
+  ['Turbopack', 'next dev'],
+  ['webpack', 'next dev --webpack'],
+])('Next with %s', async (_, command) => {
+  const root = copyOf(await nextApp(), FILES);
+  edit(root, 'package.json', 'next dev', command);
+  const server = await serveProject({}, { root });
+  await server.call('start_dev_server', { port: await freePort(), timeoutMs: 300_000 });
+  const traced = async (tool: string, args: object) => {
+    const { text } = await server.call(tool, { ...args, trace: true });
+    if (process.env.SHOW) console.log(text);
+    return text;
+  };
+  const click = (name: string) => traced('browser_click', { selector: `button "${name}"` });
+
+  expect(await traced('browser_navigate', { url: '/' })).toMatch(
+    /GET \/ 200[^]*rendered .*Page[^]*\n {2}rendered Desk/,
+  );
+  await expectDeskExplained(root, click, 'app/api/bill/route.ts');
+  const action = await click('Join');
+  expect(action).toContain('app/page.tsx:4 join(form = FormData {email: "ann@"})');
+  expect(action).toMatch(/under src\/members.ts:7 .*parsed = \{success: false, error: issues \[email/);
+
+  edit(root, 'src/Desk.tsx', '  function onRenew', '\n\n  function onRenew');
+  await expect.poll(() => click('Renew')).toContain('left at src/Desk.tsx:17 > if (!canRenew(loan)) return;');
+});
