@@ -2,12 +2,14 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import { chromium } from 'playwright-core';
 import { findBrowser } from '../../src/browser/playwright/find-browser.ts';
+import { FLAGS } from '../../src/browser/playwright/launch.ts';
 import { REPOSITORY } from './client.ts';
 
 /** A Chromium that plays the person's own browser. Nothing of ours is in it but what a page loads. */
 export async function launchUserBrowser({ historyCache = true } = {}) {
   const browser = await chromium.launch({
     executablePath: await findBrowser(),
+    args: FLAGS.filter((flag) => flag.startsWith('--disable-features')),
     ignoreDefaultArgs: ['--disable-popup-blocking', ...(historyCache ? ['--disable-back-forward-cache'] : [])],
   });
   const context = await browser.newContext({ viewport: { width: 1000, height: 700 } });

@@ -8,7 +8,16 @@ export interface LaunchSettings {
 }
 
 const LAUNCH_TIMEOUT_MS = 60_000;
+/** Chromium keeps only the last `--disable-features`, so ours repeats what Playwright switches off. A test compares them. */
+const OFF_FOR_PLAYWRIGHT = `AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades
+  HttpsFirstBalancedModeAutoEnable LensOverlay MediaRouter PaintHolding SuppressFullscreenFromUnfocusedView
+  ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect TcpPortRandomizationWin OptimizationHints
+  NetworkTimeServiceQuerying AimEnabled PreconnectToSearch msForceBrowserSignIn msEdgeUpdateLaunchServicesPreferredVersion`;
+/** Parts of the browser's own window that are web pages. Even headless, each tab loads them, at a second of processor time. */
+const WINDOW_PAGES =
+  'WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup PreloadTopChromeWebUI InitialWebUI WebUIReloadButton';
 export const FLAGS = [
+  `--disable-features=${`${OFF_FOR_PLAYWRIGHT} ${WINDOW_PAGES}`.split(/\s+/).join(',')}`,
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-sync',
