@@ -8,11 +8,12 @@ import { NOT_SUBMITTED } from '../protocol/dom.ts';
 import { DevServers } from '../servers/dev-servers.ts';
 import { busyText } from './busy-script.ts';
 import type { DialogAnswer, PageDriver } from './driver.ts';
-import type { Effects } from './effects.ts';
+import { hasEffects, type Effects } from './effects.ts';
 import { loadsDocument, performStep, type Step, type StepOutcome } from './steps.ts';
+import type { NoChange } from './symptoms/no-change.ts';
 import type { Tab } from './tab.ts';
-import { pathOf } from './urls.ts';
 import type { Path } from './trace/path.ts';
+import { pathOf } from './urls.ts';
 
 export interface ActionOptions {
   dialog?: DialogAnswer;
@@ -35,6 +36,7 @@ export interface ActionResult extends Effects {
   page?: { title: string; status?: number; outline: string; cut: boolean };
   /** What changed on the page, if it is still the same one. */
   changes: string[];
+  noChange?: NoChange;
   buildErrors: Diagnostic[];
   /** Still going on when the wait ended. */
   pending: string[];
@@ -155,6 +157,18 @@ export function joinedLate(late: Effects, { errors, failedRequests, notes }: Eff
   };
 }
 
+async function whyNoChange(
+  { app }: Tab,
+  driver: PageDriver,
+  steps: Step[],
+  outcomes: StepOutcome[],
+): Promise<NoChange | undefined> {
+  const { action, button = 'left' } = steps.at(-1) ?? {};
+  const ref = outcomes.at(-1)?.target?.ref;
+  if (action !== 'click' || button !== 'left' || !ref) return undefined;
+  return (await import('./symptoms/no-change.ts')).explainNoChange(app, driver, ref);
+}
+
 /** Does the steps in order, stopping at the first that fails, and gathers what they caused. */
 export async function runAction(
   tab: Tab,
@@ -195,6 +209,9 @@ async function doSteps(
   }
 
   const hasMoved = tab.documents !== before.documents || pathOf(tab.url) !== before.path || (!staysOnPage && !failure);
+  const shown = driver.busy ? undefined : unlessGone(tab.symptoms.take(driver));
+  // It is awaited below, unless something else has failed first.
+  shown?.catch(() => {});
   const page = hasMoved
     ? await unlessGone(
         describePage(
@@ -214,10 +231,20 @@ async function doSteps(
   const unsent = told.some((line) => line.startsWith(NOT_SUBMITTED)) ? 'the form was not submitted' : undefined;
   // On a page that did not load, or behind a form that was not sent, nothing had the chance to go wrong again.
   const doubt = (page?.status ?? 0) >= 400 ? 'the page did not load' : unsent;
+  const symptoms = await shown;
+  if (symptoms) {
+    // An error page quotes code, and a trace slows down what it follows.
+    if ((page?.status ?? 0) >= 400) symptoms.values = [];
+    if (options.trace) symptoms.longTasks = [];
+    tab.effects.addFound((await unlessGone(tab.symptoms.notesOf(driver, symptoms, steps))) ?? []);
+  }
   const [effects, earlier] = await tab.takeEffectsSince(startedAt, doubt);
   const buildErrors = standingBuildErrors(tab.app);
   const { outcomes } = action;
   const pending = driver.busy ? [await busyText(driver.busy, tab.effects)] : action.pending;
+  const isQuiet = !failure && !hasMoved && changes?.length === 0 && pending.length + effects.writes.length === 0;
+  const noChange =
+    isQuiet && !hasEffects(effects) ? await unlessGone(whyNoChange(tab, driver, steps, outcomes)) : undefined;
   return {
     tab: tab.name,
     url: tab.url,
@@ -225,6 +252,7 @@ async function doSteps(
     failure,
     page,
     changes: hasMoved ? [] : (changes ?? []),
+    noChange,
     buildErrors: distinctCauses(tab.app, buildErrors),
     pending,
     ...effects,

@@ -151,6 +151,11 @@ export class EffectCollector {
     });
   }
 
+  /** Notes on what the action under way has left in the page. */
+  addFound(notes: Note[]): void {
+    this.notes.push(...notes.map((note) => ({ note, causedAt: Date.now() })));
+  }
+
   addRequest(event: RequestEvent, pageUrl: string): void {
     const isFailure = hasFailed(event);
     const { attempts, owner } = this.tab;

@@ -19,6 +19,7 @@ import { EffectCollector, type Effects } from './effects.ts';
 import { messageOfEvent } from './page-errors.ts';
 import { PageLog } from './page-log.ts';
 import type { Step } from './steps.ts';
+import { TabSymptoms } from './symptoms/symptoms.ts';
 import { shortUrl } from './urls.ts';
 
 export interface TabSource {
@@ -40,6 +41,7 @@ export class Tab implements Observer {
   readonly log = new PageLog();
   readonly effects: EffectCollector;
   readonly attempts: TabAttempts;
+  readonly symptoms = new TabSymptoms(this);
   readonly watchers = new Set<ActionWatcher>();
   /** Counts the documents it has shown. */
   documents = 0;

@@ -19,6 +19,7 @@ import { reactRouter } from './react-router/index.ts';
 import { react } from './react/index.ts';
 import { staticSite } from './static/index.ts';
 import { svelte } from './svelte/index.ts';
+import { swr } from './swr/index.ts';
 import { symfony } from './symfony/index.ts';
 import { tailwind } from './tailwind/index.ts';
 import { tanStackQuery } from './tanstack-query/index.ts';
@@ -42,6 +43,7 @@ export const FRAMEWORKS: Framework[] = [
   tailwind,
   htmx,
   tanStackQuery,
+  swr,
   inertia,
   reactRouter,
   tanStackRouter,

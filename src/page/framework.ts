@@ -1,5 +1,6 @@
 // What a framework's `page/` folder may hold. The build gathers these from the frameworks in the list.
 import type { ComponentNode, Provenance } from '../protocol/inspection.ts';
+import type { RenderTally } from './inspect/render-tally.ts';
 import type { TreeBuilder } from './inspect/tree-builder.ts';
 
 /** The default export of `page/hooks.ts`. It is part of the script that every page gets, so it stays small. */
@@ -11,6 +12,17 @@ export interface Hooks {
   /** Whether the element's `onclick` is the framework's own, and no sign that it can be clicked. */
   ownsOnclick?(element: Element): boolean;
 }
+
+/** What a library for fetching data holds under one key, as it is in the page. */
+export interface Query {
+  key: unknown;
+  status: string;
+  data?: unknown;
+  error?: unknown;
+}
+
+/** The default export of `page/queries.ts`: the queries behind a value that a component holds, if it is the library's. */
+export type QueryReader = (held: object) => Query[] | undefined;
 
 /** The default export of `page/inspector.ts`, which a page gets when it is first inspected. */
 export interface Inspector {
@@ -25,4 +37,13 @@ export interface Inspector {
   };
   /** Undefined for an element that is not the framework's. */
   handlesClicks?(element: Element): boolean | undefined;
+  /** For a framework that listens in one place for all of its elements. */
+  delegation?: {
+    /** Whether this listener only passes events on to the handlers that `eventsAt` knows. */
+    isRelay(listener: { name: string }, target: EventTarget): boolean;
+    /** The events, in lower case, that it handles for this element. Through a portal, those of other ancestors too. */
+    eventsAt(element: Element): string[];
+  };
+  /** Counts renders until the function that it gives is called, which says whether it was able to see any. */
+  recordRenders?(tally: RenderTally): () => boolean;
 }

@@ -22,6 +22,7 @@ import { prepareScreenshot } from './screenshot.ts';
 import { Activity } from './settle/activity.ts';
 import { settle } from './settle/settle.ts';
 import { trackTimers } from './settle/timers.ts';
+import { watchSymptoms } from './symptoms/symptoms.ts';
 
 export interface InstalledRuntime extends PageRuntime {
   activity: Activity;
@@ -67,6 +68,7 @@ export function installRuntime(): void {
     prepareScreenshot,
     closedFrames,
     callModule,
+    ...watchSymptoms(),
   };
 
   async function run({ name, args, lastRef }: CommandRequest): Promise<CommandReply> {

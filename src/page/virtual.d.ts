@@ -13,3 +13,8 @@ declare module 'virtual:inspector' {
   const inspectors: import('./framework.ts').Inspector[];
   export default inspectors;
 }
+
+declare module 'virtual:queries' {
+  const readers: import('./framework.ts').QueryReader[];
+  export default readers;
+}

@@ -52,6 +52,8 @@ export interface Framework extends FileFacts {
 
   /** Code of its own for the page goes in its `page/` folder: see src/page/framework.ts. */
   inPage?: Partial<PageFacts>;
+  /** Names of its functions that build or draw components. Time in them is its own, whoever has called them. */
+  renderCalls?: RegExp;
   compiledPlace?: Lazy<CompiledPlace>;
   dev?: DevServerFacts;
   /** Is asked about the server of each package that has this framework. Without `detect`, about every server. */

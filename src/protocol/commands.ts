@@ -1,4 +1,5 @@
 import type { DomCommands } from './dom.ts';
+import type { LongTask, Symptoms } from './symptoms.ts';
 
 export interface Evaluated {
   /** JSON where the value allows it, else a readable form; cut inside the page. */
@@ -50,6 +51,9 @@ export interface RuntimeCommands {
   prepareScreenshot(selector: string | undefined): Promise<Box | undefined>;
   /** Runs in the frame that holds `ref`. Undefined if that document does not have the module yet. */
   callModule(ref: string | undefined, call: ModuleCall): Promise<{ value: unknown } | undefined>;
+  /** What has shown since the last call. With `again`, also the odd values that an earlier call gave. */
+  takeSymptoms(again: boolean): Symptoms;
+  takeLongTasks(): LongTask[];
 }
 
 /** Every command of the page script, by name. */

@@ -110,6 +110,23 @@ export interface Fault {
   advice?: string;
 }
 
+/** What a library for fetching data holds under one key. */
+export interface QueryState {
+  key: string;
+  status: string;
+  data?: string;
+  error?: string;
+}
+
+/** The renders of all instances of one component. */
+export interface Rendered extends Pick<ComponentNode, 'step' | 'writes'> {
+  count: number;
+  /** By the clock, without its children's. */
+  ms: number;
+  /** How many renders each cause had a part in: `prop items`. */
+  causes: Record<string, number>;
+}
+
 export interface ComponentNode {
   step: RenderStep;
   /** A tag that the component itself writes, which tells whose code it is. */
@@ -117,6 +134,7 @@ export interface ComponentNode {
   key?: string;
   props?: string;
   state?: string;
+  queries?: QueryState[];
   /** Of its first element. */
   ref?: string;
   children: ComponentNode[];
@@ -127,6 +145,8 @@ export interface ComponentNode {
 export interface ComponentTree {
   framework: string;
   roots: ComponentNode[];
+  /** Those of the app's cache that cannot be traced to a component. */
+  queries: QueryState[];
   /** The walk stopped at its limit. */
   cut: boolean;
   page: PageAddress;
@@ -143,4 +163,9 @@ export interface InspectMethods extends SheetMethods {
   inspect(ref: string, styles: string[] | undefined): Inspected;
   provenance(ref: string): Provenance;
   components(ref: string | undefined): ComponentTree;
+  /** `listenersOf` is the console's `getEventListeners`. Without it, little is certain. */
+  reasonForNoChange(ref: string, listenersOf?: unknown): string | undefined;
+  startRenders(): void;
+  /** Undefined if no framework of this document lets its renders be seen. */
+  takeRenders(): { components: Rendered[]; page: PageAddress } | undefined;
 }

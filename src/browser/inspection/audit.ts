@@ -2,8 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
-import type { Place } from '../../core/diagnostic.ts';
+import { placeText, type Place } from '../../core/diagnostic.ts';
 import { isLocalUrl } from '../../core/local-hosts.ts';
+import type { Note } from '../../core/note.ts';
 import { positionAt } from '../../core/text.ts';
 import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
 import type { Audited, AuditFault, AuditMethods, AxeMethods, Vitals } from '../../protocol/audit.ts';
@@ -71,9 +72,15 @@ class Audit {
     this.frame = { driver, heavy: true };
   }
 
-  async performance(): Promise<Pick<AuditResult, 'vitals' | 'largest'>> {
+  async performance(slowTasks: Note[]): Promise<Pick<AuditResult, 'vitals' | 'largest'>> {
     const { vitals, largest, ...audited } = await auditModule.call(this.frame, 'performance');
     await this.add('performance', audited);
+    for (const { message, file, line, excerpt } of slowTasks) {
+      // The browser names only the function that it called, which for a render is a framework's.
+      const entered = this.findings.find((other) => other.code === 'long-task' && other.file === file && !other.advice);
+      if (entered) entered.advice = `most of it at ${placeText({ file, line })}`;
+      else this.findings.push({ kind: 'performance', code: 'long-task', message, file, line, excerpt, rules: [] });
+    }
     return {
       vitals,
       largest: largest && (await this.tracer.finding({ code: 'lcp', message: '', element: largest }, [])),
@@ -148,7 +155,7 @@ class Audit {
 export async function audit(
   app: App,
   driver: PageDriver,
-  request: { kinds: readonly AuditKind[]; widths?: number[] },
+  request: { kinds: readonly AuditKind[]; widths?: number[]; slowTasks: Note[] },
   call: Call,
 ): Promise<AuditResult> {
   const kinds = AUDIT_KINDS.filter((kind) => request.kinds.includes(kind));
@@ -156,7 +163,7 @@ export async function audit(
   const unreadSheets = await supplyForeignSheets(auditModule, { driver });
   const isStarting = (await driver.call('snapshot', { view: 'tree', budget: 300 })).text.startsWith(NOT_YET);
   // First, because the other two put the page to work.
-  const measured = kinds.includes('performance') ? await run.performance() : {};
+  const measured = kinds.includes('performance') ? await run.performance(request.slowTasks) : {};
   const keyboard = kinds.includes('a11y') ? await run.accessibility() : {};
   const widths = kinds.includes('layout') ? await run.layout(request.widths, call.signal) : [];
   const findings = kinds.flatMap((kind) => run.findings.filter((finding) => finding.kind === kind));

@@ -1,5 +1,5 @@
 import type { App } from '../../core/app.ts';
-import type { ComponentNode } from '../../protocol/inspection.ts';
+import type { ComponentNode, QueryState } from '../../protocol/inspection.ts';
 import type { PageDriver } from '../driver.ts';
 import { inspectModule } from './inspect-element.ts';
 import { writtenName } from './source/element-source.ts';
@@ -20,6 +20,7 @@ export interface Component extends Omit<ComponentNode, 'step' | 'writes' | 'chil
 export interface Components {
   framework: string;
   components: Component[];
+  queries: QueryState[];
   cut: boolean;
   /** No component could be traced to the user's source, so those of libraries are listed too. */
   untraced: boolean;
@@ -44,7 +45,7 @@ export async function componentTree(
   depth: number,
 ): Promise<Components> {
   const ref = selector === undefined ? undefined : (await driver.call('locate', selector)).ref;
-  const { framework, roots, cut, page } = await inspectModule.call({ driver, ref }, 'components', ref);
+  const { framework, roots, queries, cut, page } = await inspectModule.call({ driver, ref }, 'components', ref);
   const { elements } = new Tracer(app);
   async function convert(nodes: ComponentNode[], keepAll: boolean): Promise<Component[]> {
     const converted = nodes.map(async ({ step, writes, children: below, ...rest }): Promise<Component[]> => {
@@ -68,5 +69,11 @@ export async function componentTree(
   }
   const traced = await convert(roots, false);
   const untraced = traced.length === 0;
-  return { framework, components: cutAt(depth, untraced ? await convert(roots, true) : traced), cut, untraced };
+  return {
+    framework,
+    components: cutAt(depth, untraced ? await convert(roots, true) : traced),
+    queries,
+    cut,
+    untraced,
+  };
 }

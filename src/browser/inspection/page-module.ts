@@ -11,7 +11,7 @@ type Method<Methods, Name extends keyof Methods> = Methods[Name] extends (...arg
 export class PageModule<Methods> {
   constructor(
     private readonly name: string,
-    private readonly script = (): Promise<string> => readFile(distFile(`${name}.js`), 'utf8'),
+    readonly script = (): Promise<string> => readFile(distFile(`${name}.js`), 'utf8'),
   ) {}
 
   /** Calls a method in the frame that holds `ref`, else in the main one. */

@@ -163,6 +163,7 @@ export class Navigation {
       leaves: true,
     });
     await this.watchdog.guard(() => this.watchdog.probe.prepareForLoad(url), { leaves: true });
+    await this.watchdog.guard(() => this.watchdog.sampler.prepareForLoad(url), { leaves: true });
     const outcomes = this.outcomes;
     const started = performance.now();
     this.status = this.failure = undefined;

@@ -26,6 +26,7 @@ import type { Navigation } from './navigation.ts';
 import { Observation } from './observation.ts';
 import type { PageScript } from './page-script.ts';
 import { Popups } from './popups.ts';
+import type { Sampler } from './sampler.ts';
 import { captureScreenshot } from './screenshot.ts';
 import { ignore, type Session } from './session.ts';
 import { settlePage } from './settle.ts';
@@ -131,6 +132,11 @@ export class PlaywrightDriver implements PageDriver {
 
   codeChanged(): void {
     this.watchdog.probe.loadedBefore.clear();
+    this.sampler.quickLoads.clear();
+  }
+
+  get sampler(): Sampler {
+    return this.watchdog.sampler;
   }
 
   get screen(): Screen {

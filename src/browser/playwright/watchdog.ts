@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { ToolError } from '../../core/errors.ts';
 import type { BusyScript } from '../driver.ts';
 import { Ping } from './ping.ts';
+import { Sampler } from './sampler.ts';
 import { ignore, type Session } from './session.ts';
 import { StackProbe } from './stack-probe.ts';
 
@@ -66,11 +67,13 @@ export class Watchdog {
   /** The browser keeps every message from a page whose next document is awaited, however idle that page is. */
   isHeld = (): boolean => false;
   readonly probe: StackProbe;
+  readonly sampler: Sampler;
   private readonly operations = new Set<Operation>();
   private watching = false;
 
   constructor(private readonly session: Session) {
     this.probe = new StackProbe(session);
+    this.sampler = new Sampler(session, this);
     session.cdp.on('Runtime.executionContextsCleared', () => (this.hasStopped = false));
   }
 

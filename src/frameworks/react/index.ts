@@ -15,5 +15,7 @@ export const react: Framework = {
   },
   generators: { component: () => import('./component.ts'), page: () => import('./no-router.ts') },
   messages: reactMessages,
+  renderCalls:
+    /jsx(?:DEV|s|With)|(?:^|\.)jsx$|createElementWith|\.createElement$|flushSync|hydrateRoot|renderRoot|performWork/,
   inPage: { renderStreams: [/x-component/] },
 };

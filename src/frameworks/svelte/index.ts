@@ -22,5 +22,6 @@ export const svelte: Framework = {
     advice: [/(?:\n\s*in [\w<>.+[\]-]+)+\s*$/],
     graveWarning: /^\[svelte\] hydration_/,
   },
+  renderCalls: /^(?:_mount|update_effect|mount_component)$/,
   inPage: { moduleEndings: ['.svelte'], scoping: [/:where\(\.(?:svelte|s)-[\w-]+\)|\.svelte-\w+/g] },
 };

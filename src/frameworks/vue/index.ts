@@ -13,6 +13,7 @@ export const vue: Framework = {
   checkers: () => import('./checkers.ts'),
   generators: { component: () => import('./component.ts') },
   messages: vueMessages,
+  renderCalls: /^(?:patch|mountComponent|hydrateNode|renderList|_?create\w*(?:VNode\w*|Block))$/,
   inPage: {
     overlays: ['#__vue-devtools-container__'],
     overlayScripts: [/vue-devtools/],

@@ -2,6 +2,7 @@ import facts from 'virtual:facts';
 import type { AuditFault, AuditMethods, Vitals } from '../../protocol/audit.ts';
 import type { Subject } from '../../protocol/inspection.ts';
 import { matchesAny } from '../../protocol/page-facts.ts';
+import { LONG_TASK_MS } from '../../protocol/symptoms.ts';
 import { nextFrame } from '../dom/timing.ts';
 import { isElement, parentOf, queryAll } from '../dom/tree.ts';
 import { subjectOf } from '../inspect/provenance.ts';
@@ -21,7 +22,6 @@ interface LongFrame extends PerformanceEntry {
 
 /** The limits of "good" in Core Web Vitals. */
 const GOOD = { ttfb: 800, lcp: 2500, cls: 0.1, inp: 200 };
-const LONG_SCRIPT_MS = 200;
 
 /** The browser keeps these since the page loaded, so nothing has to be observed beforehand. */
 function entries<Entry extends PerformanceEntry>(type: string): Entry[] | undefined {
@@ -76,7 +76,7 @@ function scriptFaults(frames: LongFrame[], isDev: boolean): AuditFault[] {
     !(isDev && (matchesAny([/node_modules/, ...facts.runtimePaths], sourceURL) || invokerType.endsWith('-script')));
   return frames
     .flatMap(({ scripts }) => scripts)
-    .filter((script) => script.duration > LONG_SCRIPT_MS && isApps(script))
+    .filter((script) => script.duration > LONG_TASK_MS && isApps(script))
     .sort((a, b) => b.duration - a.duration)
     .slice(0, 3)
     .map(({ duration, sourceURL, sourceCharPosition, invoker }) => ({

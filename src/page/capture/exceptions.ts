@@ -43,8 +43,9 @@ export function captureExceptions(outbox: Outbox, activity: Activity): void {
     const place = event.filename ? `    at ${event.filename}:${event.lineno}:${event.colno}` : undefined;
     record(event, 'error', event.error ?? event.message.replace(/^Uncaught /, ''), place);
   });
-  for (const type of ['pointerdown', 'click', 'keydown', 'input', 'submit'])
-    addEventListener(type, () => activity.noteInput(), true);
+  // Marked, so that it is not taken for the app's when a click does nothing.
+  const noteInput = Object.assign(() => activity.noteInput(), { isOurs: true });
+  for (const type of ['pointerdown', 'click', 'keydown', 'input', 'submit']) addEventListener(type, noteInput, true);
   addEventListener('unhandledrejection', (event) => {
     if (!reported.has(event.reason as object)) record(event, 'rejection', event.reason);
   });

@@ -10,7 +10,7 @@ export function components(ref: string | undefined): ComponentTree {
   const builder = new TreeBuilder();
   for (const { name, components } of inspectors) {
     const roots = components?.tree(element, builder);
-    if (roots) return { framework: name, roots, cut: builder.cut, page: addressOf(document) };
+    if (roots) return { framework: name, roots, queries: builder.cached, cut: builder.cut, page: addressOf(document) };
   }
   const known = inspectors.flatMap(({ components }) => components?.title ?? []).join(' or ');
   throw new PageError(

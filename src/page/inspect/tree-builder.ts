@@ -1,4 +1,6 @@
-import type { ComponentNode } from '../../protocol/inspection.ts';
+import readers from 'virtual:queries';
+import type { ComponentNode, QueryState } from '../../protocol/inspection.ts';
+import type { Query } from '../framework.ts';
 import { serialize } from '../serialize.ts';
 import { passwordMasker } from './passwords.ts';
 
@@ -6,14 +8,26 @@ const MAX_NODES = 1500;
 /** Of a run of the same component, this many are listed. */
 const ALIKE_LISTED = 3;
 const VALUE_BUDGET = 80;
+const DATA_BUDGET = 160;
 const MAX_FIELDS = 12;
 
 /** What a framework shows in place of a value of its own. */
 type StandIn = (value: unknown) => string | undefined;
 
+function queriesBehind(held: unknown): Query[] | undefined {
+  try {
+    return typeof held === 'object' && held ? readers.map((read) => read(held)).find(Boolean) : undefined;
+  } catch {
+    // The value is the app's, and may refuse to be read.
+    return undefined;
+  }
+}
+
 /** What the frameworks' walks share: the bounds, and how values are written. */
 export class TreeBuilder {
   cut = false;
+  /** Queries that belong to no one component. */
+  readonly cached: QueryState[] = [];
   #count = 0;
   readonly #mask = passwordMasker();
 
@@ -32,13 +46,33 @@ export class TreeBuilder {
     return node;
   }
 
-  value(value: unknown, standIn?: StandIn): string {
+  value(value: unknown, standIn?: StandIn, budget = VALUE_BUDGET): string {
     const short = typeof value === 'function' ? 'ƒ' : standIn?.(value);
     if (short) return short;
-    const { text, omitted } = serialize(value, VALUE_BUDGET);
+    const { text, omitted } = serialize(value, budget);
     if (!omitted) return this.#mask(text);
     // With its closing brackets, a value that was cut would pass for whole.
     return `${this.#mask(text).replace(/…?"?[\]}]*$/, '')}…${Array.isArray(value) ? ` (length ${value.length})` : ''}`;
+  }
+
+  holdsQuery(held: unknown): boolean {
+    return queriesBehind(held) !== undefined;
+  }
+
+  /** The queries behind these values, each once. Undefined if there are none. */
+  queriesIn(held: unknown[]): QueryState[] | undefined {
+    const shown = (value: unknown): string | undefined =>
+      value === undefined ? undefined : this.value(value, undefined, DATA_BUDGET);
+    const states = held
+      .flatMap((value) => queriesBehind(value) ?? [])
+      .map(({ key, status, data, error }) => ({
+        key: shown(key) ?? '',
+        status,
+        data: shown(data),
+        error: shown(error),
+      }));
+    const once = [...new Map(states.map((state) => [JSON.stringify(state), state])).values()];
+    return once.length > 0 ? once : undefined;
   }
 
   /** `{"title":"Tea","onBuy":ƒ}`, or undefined if there is nothing to show. */

@@ -1,7 +1,7 @@
 import { grouped } from '../../core/grouped.ts';
+import { MASK } from '../../core/secrets/patterns.ts';
 import { oneLine } from '../../core/text.ts';
 import { holdsSecret, shownValue } from '../../errors/values.ts';
-import { MASK } from '../../core/secrets/patterns.ts';
 import type { Statement } from '../../project/abilities/probe.ts';
 
 const LONGEST_STATEMENT = 220;

@@ -123,7 +123,7 @@ export const browserFill = defineTool({
   failed,
 });
 
-const step = z.object({
+export const step = z.object({
   action: z.enum(STEP_ACTIONS),
   selector: selector.optional(),
   value: text.optional().describe('Text, key, drop target, file or 375x667'),

@@ -2,7 +2,7 @@ import type { ActionResult } from '../../browser/action.ts';
 import { hasEffects, type Effects, type SeenError } from '../../browser/effects.ts';
 import type { FailedRequest } from '../../browser/failed-requests.ts';
 import { variedFirst } from '../../core/crowded.ts';
-import { diagnosticText, type Diagnostic } from '../../core/diagnostic.ts';
+import { diagnosticText, placeText, type Diagnostic } from '../../core/diagnostic.ts';
 import { counted, indent, lines, times } from '../../core/text.ts';
 import { shapeOf } from '../../protocol/runtime.ts';
 import { buildErrorText, problemText } from '../diagnose/problem-text.ts';
@@ -91,6 +91,12 @@ export function buildText(buildErrors: Diagnostic[], caveat: string): string {
   return lines(`BUILD BROKEN${caveat}`, buildErrors.slice(0, SHOWN.buildErrors).map(buildErrorText));
 }
 
+function noChangeText({ noChange }: ActionResult): string {
+  return noChange
+    ? [`no change seen: ${noChange.reason}`, placeText(noChange)].filter(Boolean).join(', ')
+    : 'no change seen';
+}
+
 function headline(result: ActionResult): string {
   const { steps, page, url, changes, failure } = result;
   const done = steps.filter((step) => !step.result).map((step) => step.text);
@@ -104,7 +110,7 @@ function headline(result: ActionResult): string {
     !failure &&
     !hasEffects({ ...result, notes: [] }) &&
     /^(?:\S*clicked|pressed|submitted)/.test(done.at(-1) ?? '');
-  const outcome = changes.length === 1 ? changes[0] : isSilent && 'no change seen';
+  const outcome = changes.length === 1 ? changes[0] : isSilent && noChangeText(result);
   return [done.join('; '), outcome].filter(Boolean).join(': ');
 }
 

@@ -4,6 +4,7 @@ import { httpRequest } from './http-request.ts';
 import { inspectionTools } from './inspection/index.ts';
 import { browserGetConsoleLogs, browserNetwork } from './logs.ts';
 import { browserScreenshot, browserSnapshot } from './looking.ts';
+import { browserProfile } from './profile.ts';
 import { browserTabs } from './tabs.ts';
 import { visualTools } from './visual/index.ts';
 
@@ -22,6 +23,7 @@ export const browser: Toolset = {
     browserTabs,
     httpRequest,
     ...inspectionTools,
+    browserProfile,
     ...visualTools,
   ],
 };

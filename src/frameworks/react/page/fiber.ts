@@ -21,10 +21,25 @@ export interface Fiber {
   alternate: Fiber | null;
   memoizedProps: unknown;
   memoizedState: unknown;
+  flags?: number;
+  selfBaseDuration?: number;
+  dependencies?: { firstContext: ContextRead | null } | null;
   _debugOwner?: Owner | null;
   _debugStack?: Error | string | null;
   _debugSource?: { fileName: string; lineNumber: number; columnNumber?: number } | null;
   _debugInfo?: ServerComponent[] | null;
+}
+
+export interface ContextRead {
+  context: { displayName?: string };
+  memoizedValue: unknown;
+  next: ContextRead | null;
+}
+
+export interface Hook {
+  memoizedState: unknown;
+  queue?: { lastRenderedReducer?: unknown; getSnapshot?: unknown } | null;
+  next: Hook | null;
 }
 
 export type Owner = Fiber | ServerComponent;
@@ -36,6 +51,10 @@ interface ComponentType {
   type?: ComponentType;
 }
 
+export const HOOK = '__REACT_DEVTOOLS_GLOBAL_HOOK__';
+export const CLASS = 1;
+/** Function, class, forwardRef and memo components. */
+export const COMPONENTS = new Set([0, CLASS, 11, 15]);
 const MEMO = 14;
 const FRAMES_KEPT = 4;
 const MAX_OWNERS = 40;
@@ -43,6 +62,17 @@ const LOST = 'React keeps no source for elements after the first 10,000 of a ren
 
 export function isFiber(owner: Owner): owner is Fiber {
   return 'tag' in owner;
+}
+
+export function hooksOf({ tag, memoizedState }: Fiber): Hook[] {
+  const hooks: Hook[] = [];
+  for (let hook = tag === CLASS ? null : (memoizedState as Hook | null); hook; hook = hook.next) hooks.push(hook);
+  return hooks;
+}
+
+/** `useState` or `useReducer`. */
+export function isState(hook: Hook): boolean {
+  return Boolean(hook.queue?.lastRenderedReducer);
 }
 
 export function propertyStarting(element: Node, prefix: string): unknown {

@@ -1,7 +1,6 @@
 import type { Hooks } from '../../../page/framework.ts';
 import { OWNERS_MARK, PARENTS_MARK } from '../../../protocol/runtime.ts';
-
-const HOOK = '__REACT_DEVTOOLS_GLOBAL_HOOK__';
+import { HOOK } from './fiber.ts';
 
 interface Renderer {
   currentDispatcherRef?: { getCurrentStack?: (() => string) | null };

@@ -1,6 +1,8 @@
 import { cssHint } from '../../../page/dom/names.ts';
 import type { Inspector } from '../../../page/framework.ts';
+import { delegation } from './delegation.ts';
 import { propertyStarting, reactSteps } from './fiber.ts';
+import { recordRenders } from './renders.ts';
 import { reactTree } from './tree.ts';
 
 export default {
@@ -17,4 +19,6 @@ export default {
     const props = propertyStarting(element, '__reactProps$') as { onClick?: unknown } | undefined;
     return props && typeof props.onClick === 'function';
   },
+  delegation,
+  recordRenders,
 } satisfies Inspector;

@@ -1,18 +1,21 @@
 import { closest, isElement, isInForeign } from '../../../page/dom/tree.ts';
 import { refOf } from '../../../page/inspect/host.ts';
 import type { TreeBuilder } from '../../../page/inspect/tree-builder.ts';
-import type { ComponentNode } from '../../../protocol/inspection.ts';
-import { fiberOf, isFiber, ownerOf, propertyStarting, reactStep, type Fiber, type Owner } from './fiber.ts';
+import type { ComponentNode, RenderStep } from '../../../protocol/inspection.ts';
+import {
+  CLASS,
+  COMPONENTS,
+  fiberOf,
+  hooksOf,
+  isFiber,
+  isState,
+  ownerOf,
+  propertyStarting,
+  reactStep,
+  type Fiber,
+  type Owner,
+} from './fiber.ts';
 
-interface Hook {
-  memoizedState: unknown;
-  queue?: { lastRenderedReducer?: unknown } | null;
-  next: Hook | null;
-}
-
-const CLASS = 1;
-/** Function, class, forwardRef and memo components. */
-const COMPONENTS = new Set([0, CLASS, 11, 15]);
 const FIBERS_SEARCHED = 60;
 
 function* subtree(fiber: Fiber): Generator<Fiber> {
@@ -47,26 +50,31 @@ function standIn(value: unknown): string | undefined {
 
 function stateOf(fiber: Fiber, builder: TreeBuilder): string | undefined {
   if (fiber.tag === CLASS) return builder.fields(Object.entries(fiber.memoizedState ?? {}), standIn);
-  const values: string[] = [];
-  for (let hook = fiber.memoizedState as Hook | null; hook; hook = hook.next) {
-    if (hook.queue?.lastRenderedReducer) values.push(builder.value(hook.memoizedState, standIn));
-  }
+  const values = hooksOf(fiber)
+    .filter((hook) => isState(hook) && !builder.holdsQuery(hook.memoizedState))
+    .map(({ memoizedState }) => builder.value(memoizedState, standIn));
   return values.length > 0 ? `[${values.slice(0, 12).join(',')}]` : undefined;
+}
+
+/** A tag that the component itself writes, at or under its fiber. */
+export function writtenBy(component: Owner, fiber: Fiber): RenderStep | undefined {
+  const written = firstUnder(fiber, (candidate) => isSame(ownerOf(candidate), component));
+  return written && reactStep(written);
 }
 
 function describe(component: Owner, fiber: Fiber, builder: TreeBuilder): Omit<ComponentNode, 'children'> {
   const host = firstUnder(fiber, ({ type }) => typeof type === 'string')?.stateNode as Node | undefined;
-  const written = firstUnder(fiber, (candidate) => isSame(ownerOf(candidate), component));
   const props = Object.entries((isFiber(component) ? component.memoizedProps : component.props) ?? {});
   return {
     step: reactStep(component),
-    writes: written && reactStep(written),
+    writes: writtenBy(component, fiber),
     key: component.key ?? undefined,
     props: builder.fields(
       props.filter(([name, value]) => name !== 'children' || !isReactElement(value)),
       standIn,
     ),
     state: isFiber(component) ? stateOf(component, builder) : undefined,
+    queries: isFiber(component) ? builder.queriesIn(hooksOf(component).map((hook) => hook.memoizedState)) : undefined,
     ref: host && isElement(host) ? refOf(host) : undefined,
   };
 }
@@ -101,6 +109,14 @@ function pathTo(fiber: Fiber): Fiber[] {
   return [...above, child ?? fiber];
 }
 
+/** The root fibers of the app's trees. */
+export function containersIn(scope: Element | Document): Fiber[] {
+  return [scope, ...scope.querySelectorAll('*')].flatMap((node) => {
+    const fiber = propertyStarting(node, '__reactContainer$') as Fiber | undefined;
+    return fiber && !(isElement(node) && isInForeign(node)) ? [fiber] : [];
+  });
+}
+
 export function reactTree(element: Element | undefined, builder: TreeBuilder): ComponentNode[] | undefined {
   const roots: ComponentNode[] = [];
   const rendered = element && closest(element, (candidate) => fiberOf(candidate) !== undefined);
@@ -117,11 +133,7 @@ export function reactTree(element: Element | undefined, builder: TreeBuilder): C
     walk(start, roots, builder, components.slice(Math.max(components.findIndex(isOwner), 0)));
     return roots;
   }
-  const nodes = element ? [element, ...element.querySelectorAll('*')] : [document, ...document.querySelectorAll('*')];
-  const containers = nodes.flatMap((node) => {
-    const fiber = propertyStarting(node, '__reactContainer$') as Fiber | undefined;
-    return fiber && !(isElement(node) && isInForeign(node)) ? [fiber] : [];
-  });
+  const containers = containersIn(element ?? document);
   for (const container of containers) walk(currentRoot(container), roots, builder);
   return containers.length > 0 ? roots : undefined;
 }

@@ -30,4 +30,15 @@ function trace(element: Element, holder: Element): { steps: RenderStep[] } | und
   return { steps };
 }
 
-export default { name: 'svelte', trace } satisfies Inspector;
+/** Svelte 5 keeps an element's handlers under a symbol, and in earlier releases under names such as `__click`. */
+const delegation: Inspector['delegation'] = {
+  isRelay: ({ name }) => name === 'handle_event_propagation',
+  eventsAt: (element) =>
+    Reflect.ownKeys(element).flatMap((key) => {
+      const held = Reflect.get(element, key) as object | undefined;
+      if (typeof key === 'symbol') return key.description === 'events' ? Object.keys(held ?? {}) : [];
+      return held && /^__[a-z]+$/.test(key) ? key.slice(2) : [];
+    }),
+};
+
+export default { name: 'svelte', trace, delegation } satisfies Inspector;

@@ -1,5 +1,6 @@
 import type { Inspector } from '../../../page/framework.ts';
 import { vueSteps, type VueNode } from './instance.ts';
+import { recordRenders } from './renders.ts';
 import { vueTree } from './tree.ts';
 
 export default {
@@ -11,4 +12,5 @@ export default {
   components: { title: 'Vue 3', tree: vueTree },
   handlesClicks: ({ __vnode: vnode }: VueNode) =>
     vnode?.props ? typeof vnode.props.onClick === 'function' : undefined,
+  recordRenders,
 } satisfies Inspector;

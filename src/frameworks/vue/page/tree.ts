@@ -1,8 +1,8 @@
-import { isElement, lineage, queryAll } from '../../../page/dom/tree.ts';
+import { isElement, lineage } from '../../../page/dom/tree.ts';
 import { refOf } from '../../../page/inspect/host.ts';
 import type { TreeBuilder } from '../../../page/inspect/tree-builder.ts';
 import type { ComponentNode } from '../../../protocol/inspection.ts';
-import { instanceOf, vueStep, type Instance, type VNode } from './instance.ts';
+import { appsIn, instanceOf, vueStep, type Instance, type VNode } from './instance.ts';
 
 /** `<script setup>` also exposes its imports and functions; state is what is reactive. */
 function stateOf({ setupState, data, props }: Instance): [string, unknown][] {
@@ -57,8 +57,10 @@ export function vueTree(element: Element | undefined, builder: TreeBuilder): Com
   const instance = element && [...lineage(element)].map(instanceOf).find(Boolean);
   if (instance) addInstance(instance, roots, builder);
   else {
-    const nodes = element ? [element, ...queryAll('*', [element])] : queryAll('*', [document]);
-    for (const node of nodes) if ('__vue_app__' in node) walk(Reflect.get(node, '_vnode') as VNode, roots, builder);
+    for (const { root, provided } of appsIn(element ?? document)) {
+      walk(root, roots, builder);
+      builder.cached.push(...(builder.queriesIn(provided) ?? []));
+    }
   }
   return roots.length > 0 ? roots : undefined;
 }

@@ -103,11 +103,13 @@ export const browserAudit = defineTool({
     ...tabScope,
   },
   unlistedInput: TAB_SCOPE,
-  run: ({ tab, kinds = [...AUDIT_KINDS], widths }, app, call) =>
-    app
-      .use(Tabs)
-      .get(tab, call.caller)
-      .look(call, (driver) => audit(app, driver, { kinds, widths }, call)),
+  run({ tab: name, kinds = [...AUDIT_KINDS], widths }, app, call) {
+    const tab = app.use(Tabs).get(name, call.caller);
+    return tab.look(call, async (driver) => {
+      const slowTasks = kinds.includes('performance') ? await tab.symptoms.slowTasks(driver) : [];
+      return audit(app, driver, { kinds, widths, slowTasks }, call);
+    });
+  },
   text: (data) =>
     lines(
       lateText(data),

@@ -1,11 +1,21 @@
 import { componentTree, type Component } from '../../../browser/inspection/component-tree.ts';
 import { Tabs } from '../../../browser/tabs.ts';
 import { placeText } from '../../../core/diagnostic.ts';
-import { indent, lines } from '../../../core/text.ts';
+import { firstLines, indent, lines } from '../../../core/text.ts';
+import type { QueryState } from '../../../protocol/inspection.ts';
 import { count } from '../../../toolkit/arguments.ts';
 import { defineTool } from '../../../toolkit/tool.ts';
 import { lateText } from '../effects-text.ts';
 import { selector, tabScope } from '../shared.ts';
+
+const QUERIES_SHOWN = 20;
+
+function queriesText(queries: QueryState[] = []): string {
+  const texts = queries.map(({ key, status, data, error }) =>
+    [`query ${key} ${status}`, error, data && `data ${data}`].filter(Boolean).join(' '),
+  );
+  return firstLines(texts, QUERIES_SHOWN);
+}
 
 function componentText(component: Component): string {
   const { name, server, key, ref, props, state, deeper, repeats, children } = component;
@@ -22,7 +32,7 @@ function componentText(component: Component): string {
   ];
   return lines(
     parts.filter(Boolean).join(' '),
-    indent(lines(children.map(componentText))),
+    indent(lines(queriesText(component.queries), children.map(componentText))),
     repeats !== undefined && `… ${repeats} more ${name}`,
   );
 }
@@ -32,7 +42,7 @@ export const browserComponents = defineTool({
   effect: 'read',
   description:
     'The React or Vue component tree with props, state and files; with a selector, from the component that renders it.',
-  keywords: 'hooks useState devtools hierarchy',
+  keywords: 'hooks useState devtools hierarchy tanstack query swr cache',
   input: { selector: selector.optional(), depth: count(8, 100), ...tabScope },
   aliases: { components: {} },
   run: ({ tab, selector: target, depth }, app, call) =>
@@ -45,6 +55,7 @@ export const browserComponents = defineTool({
       lateText(data),
       data.untraced && 'No component was traced to your source: a production build, or code outside the workspace.',
       data.components.map(componentText),
+      queriesText(data.queries),
       data.cut && '[cut; narrow with selector]',
     ),
 });

@@ -1,0 +1,35 @@
+import type { App } from '../../core/app.ts';
+import type { Place } from '../../core/diagnostic.ts';
+import type { PageDriver } from '../driver.ts';
+import { inspectModule, sourceOfRef } from '../inspection/inspect-element.ts';
+import { isOwnBrowser } from '../inspection/own-browser.ts';
+
+/** Why a click did nothing, at the line of its element. */
+export interface NoChange extends Partial<Place> {
+  reason: string;
+}
+
+async function reasonFor(driver: PageDriver, ref: string): Promise<string | undefined> {
+  // This also gives the page the module.
+  const plain = await inspectModule.call({ driver, ref }, 'reasonForNoChange', ref);
+  if (!isOwnBrowser(driver)) return plain ?? undefined;
+  const expression = `__webdev.modules.get('inspect').reasonForNoChange(${JSON.stringify(ref)}, getEventListeners)`;
+  const reply = await driver.withElement(ref, () =>
+    driver.cdp
+      .send('Runtime.evaluate', { expression, includeCommandLineAPI: true, returnByValue: true })
+      .catch(() => {}),
+  );
+  const reason: unknown = reply?.result.value;
+  return typeof reason === 'string' ? reason : undefined;
+}
+
+export async function explainNoChange(app: App, driver: PageDriver, ref: string): Promise<NoChange | undefined> {
+  const reason = await reasonFor(driver, ref);
+  if (!reason) return undefined;
+  const { source, owners } = await sourceOfRef(app, driver, ref);
+  // A shared button passes on what it is given, so the fault is where it is used.
+  const [user] = owners;
+  const isShared = user?.line !== undefined && /(?:button|btn)$/i.test(user.name);
+  const { file, line } = (isShared ? user : source) ?? {};
+  return { reason, file, line };
+}

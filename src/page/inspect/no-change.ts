@@ -1,0 +1,61 @@
+import inspectors from 'virtual:inspector';
+import { defaultButtonOf } from '../dom/submit.ts';
+import { isElement, lineage } from '../dom/tree.ts';
+
+/** The console's `getEventListeners`, which only a debugger can hand over. */
+export type ListenersOf = (target: EventTarget) => Record<string, { listener: { name: string; isOurs?: boolean } }[]>;
+
+const CLICKING = /^(?:click|dblclick|doubleclick|(?:mouse|pointer)(?:down|up))$/;
+const FOCUSING = /^focus(?:in)?$/;
+/** A click on these does something without any script. */
+const SELF_ACTING = [
+  'a[href],area,label,summary,select,textarea,video,audio,iframe,embed,object,[contenteditable]',
+  'input:not([type=button],[type=submit]),[popovertarget],[commandfor]',
+].join();
+const MOST_INSIDE = 200;
+
+function eventsAt(target: EventTarget, listenersOf: ListenersOf | undefined): string[] {
+  const delegations = inspectors.flatMap(({ delegation }) => delegation ?? []);
+  const element = 'nodeType' in target && isElement(target as Node) ? (target as Element) : undefined;
+  const delegated = element ? delegations.flatMap((delegation) => delegation.eventsAt(element)) : [];
+  if (!listenersOf) {
+    const handles = element && inspectors.some(({ handlesClicks }) => handlesClicks?.(element));
+    return handles || (target as HTMLElement).onclick ? [...delegated, 'click'] : delegated;
+  }
+  const own = Object.entries(listenersOf(target)).filter(([, all]) =>
+    all.some(({ listener }) => !listener.isOurs && !delegations.some((one) => one.isRelay(listener, target))),
+  );
+  return [...delegated, ...own.map(([type]) => type)];
+}
+
+/** Why a click on the element did nothing, where that is certain. */
+export function reasonForNoChange(element: Element, listenersOf?: ListenersOf): string | undefined {
+  const around = [...lineage(element)];
+  const inside = [...element.querySelectorAll('*')];
+  const button = around.find((one) => one.matches('button,input')) as HTMLButtonElement | undefined;
+  const isOpaque = (one: Element): boolean => one.matches(SELF_ACTING) || one.localName.includes('-');
+  if (around.some((one) => one.matches(SELF_ACTING)) || [element, ...inside].some(isOpaque)) return undefined;
+  if (inside.length > MOST_INSIDE || (button?.form && button.type !== 'button')) return undefined;
+
+  const hear = (targets: EventTarget[], events = CLICKING): boolean =>
+    targets.some((target) => eventsAt(target, listenersOf).some((type) => events.test(type)));
+  const itself = [...new Set([element, button ?? element]), ...inside];
+  if (hear(itself) || hear([button ?? element], FOCUSING)) return undefined;
+  const { ownerDocument: page } = element;
+  const everywhere = [page.body, page.documentElement, page, page.defaultView ?? window];
+  const nearby = [...around, ...around.map((one) => one.getRootNode())].filter(
+    (one) => !everywhere.some((top) => top === one),
+  );
+  const isUnhandled = listenersOf !== undefined && !hear(nearby);
+  // A framework's elements get their handlers from it. Its page still listens everywhere, for a click outside a menu.
+  const isFrameworks =
+    inspectors.some(({ trace }) => trace(element, element)) &&
+    !element.getAttributeNames().some((name) => /^data-.*(?:toggle|action|target|dismiss)/.test(name));
+  const isUnheard = isUnhandled && !hear(everywhere);
+
+  if (button?.form && (isUnheard || (isUnhandled && isFrameworks) || !defaultButtonOf(button.form)))
+    return 'it has type="button", so it does not submit its form';
+  const outside = button?.getAttribute('type') === 'submit' ? ', and it is in no form' : '';
+  if (isUnheard) return `nothing listens for a click on it${outside}`;
+  return isUnhandled && isFrameworks ? `neither it nor an element around it has a click handler${outside}` : undefined;
+}

@@ -1,0 +1,204 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { connect, type Server } from '../../support/client.ts';
+import { BURN } from '../../support/processor-time.ts';
+import { placeOf } from '../../support/projects.ts';
+import { copyOf, viteApp } from '../../support/real-apps.ts';
+
+const APP = `import { memo, useState } from 'react';
+import { createPortal } from 'react-dom';
+import { useQuery } from '@tanstack/react-query';
+import useSWR from 'swr';
+import { burn } from './burn';
+
+const Row = memo(function Row({ name, onPick }) {
+  return <li onClick={onPick}>{name}</li>;
+});
+
+function Report() {
+  burn(700);
+  return <p>Report</p>;
+}
+
+function Price({ amount }) {
+  return <b>{amount * 2}</b>;
+}
+
+function Teas() {
+  const { data } = useQuery({ queryKey: ['teas', 1], queryFn: async () => ['Assam'] });
+  useQuery({ queryKey: ['stock'], queryFn: () => Promise.reject(new Error('no stock')), retry: false });
+  const user = useSWR(['/user', 7], async () => ({ name: 'Ada' }));
+  return <p>{data && user.data ? 'Loaded' : ''}</p>;
+}
+
+export default function App() {
+  const [count, setCount] = useState(0);
+  const [shown, setShown] = useState('');
+  return (
+    <main>
+      <button onClick={() => setCount(count + 1)}>Count {count}</button>
+      <button onClick={() => setShown('report')}>Report</button>
+      <button onClick={() => setShown('price')}>Price</button>
+      <button onClick={() => setShown('rows')}>Rows</button>
+      <button onClick={() => fetch('/api/teas')}>Fetch</button>
+      <button>Dead</button>
+      <button onClick={() => {}}>Quiet</button>
+      <div onClick={() => {}}>{createPortal(<button>Portal</button>, document.body)}</div>
+      <ul>{['Mint', 'Chai', 'Sencha'].map((name) => <Row key={name} name={name} onPick={() => {}} />)}</ul>
+      {shown === 'report' && <Report />}
+      {shown === 'price' && <Price />}
+      {shown === 'rows' && Array.from({ length: 3000 }, (_, row) => <i key={row}>{row} </i>)}
+      <Teas />
+    </main>
+  );
+}
+`;
+
+const CART = `<script setup>
+import { ref } from 'vue';
+import { useQuery } from '@tanstack/vue-query';
+import Line from './Line.vue';
+const count = ref(0);
+const names = ref(['Mint']);
+useQuery({ queryKey: ['cart'], queryFn: async () => ({ cups: 2 }) });
+</script>
+
+<template>
+  <button @click="count++">More</button>
+  <button @click="names.push('Chai')">Add</button>
+  <button class="dead">Dead</button>
+  <p v-if="count > 1" class="sum">Sum: {{ count * names }}</p>
+  <Line v-for="name in names" :key="name" :name="name" :count="count" />
+</template>
+`;
+
+const root = copyOf(
+  await viteApp('react-ts', [
+    '@tanstack/react-query@5',
+    'swr@2',
+    'vue@3',
+    '@vitejs/plugin-vue@6',
+    '@tanstack/vue-query@5',
+  ]),
+  {
+    'vite.config.ts': `import react from '@vitejs/plugin-react';
+import vue from '@vitejs/plugin-vue';
+import { api } from './api.js';
+export default { plugins: [react(), vue(), { name: 'api', configureServer: (server) => void server.middlewares.use('/api', api) }] };
+`,
+    'api.js': `export const api = (request, response) => setTimeout(() => response.end('[]'), 100);\n`,
+    'src/main.tsx': `import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
+import { createRoot } from 'react-dom/client';
+import App from './App.jsx';
+createRoot(document.getElementById('root')).render(<QueryClientProvider client={new QueryClient()}><App /></QueryClientProvider>);
+`,
+    'src/App.jsx': APP,
+    'src/burn.js': `export ${BURN}\n`,
+    'cart.html':
+      '<!doctype html><title>Cart</title><div id="app"></div><script type="module" src="/src/cart.js"></script>',
+    'src/cart.js': `import { VueQueryPlugin } from '@tanstack/vue-query';
+import { createApp } from 'vue';
+import Cart from './Cart.vue';
+createApp(Cart).use(VueQueryPlugin).mount('#app');
+`,
+    'src/Cart.vue': CART,
+    'src/Line.vue': `<script setup>\ndefineProps(['name', 'count']);\n</script>\n\n<template>\n  <p>{{ count }} {{ name }}</p>\n</template>\n`,
+  },
+);
+
+let server: Server;
+beforeAll(async () => {
+  server = await connect({ root });
+  await server.call('start_dev_server', { timeoutMs: 200_000 });
+});
+afterAll(() => server.close());
+
+const open = (url: string) => server.call('browser_navigate', { url });
+const step = (name: string) => ({ action: 'click', selector: `button "${name}"` });
+const click = async (name: string) => (await server.call('browser_act', { steps: [step(name)] })).text;
+const profile = (args: object) => server.call('browser_profile', args);
+const rendersIn = ({ data }) =>
+  Object.fromEntries(
+    data.profile.renders.map(({ component, count, causes }) => [
+      component,
+      [count, ...causes.map(({ cause }) => cause)],
+    ]),
+  );
+const at = (text: string) => placeOf(root, 'src/App.jsx', text);
+
+describe('React', () => {
+  test("a first load and a long list are React's own work, and get no note", async () => {
+    expect((await open('/')).data.notes).toEqual([]);
+    expect(await click('Rows')).not.toContain('note');
+  });
+
+  test('a slow render is a note, and fails the audit at its line', async () => {
+    await open('/');
+    expect(await click('Report')).toMatch(
+      /note: your code blocked the page .*from Report at src\/App.jsx:11\), src\/burn.js:2$/,
+    );
+    const { data } = await server.call('browser_audit', { kinds: ['performance'] });
+    expect(data.findings).toContainEqual(expect.objectContaining({ code: 'long-task', file: 'src/burn.js', line: 2 }));
+  });
+
+  test('an odd value has its line and its owner', async () => {
+    expect(await click('Price')).toContain(
+      `note: the page shows "NaN" (in the <Price> of ${at('<Price />')}), ${at('<b>')}`,
+    );
+  });
+
+  test("a button without a handler is told from one whose handler, or whose portal's, does nothing", async () => {
+    expect(await click('Dead')).toBe(
+      `clicked button "Dead": no change seen: nothing listens for a click on it, ${at('>Dead')}`,
+    );
+    for (const name of ['Quiet', 'Portal']) expect(await click(name)).toMatch(/no change seen$/);
+  });
+
+  test('components show their queries', async () => {
+    const { text } = await server.call('browser_components');
+    expect(text).toContain('query ["teas",1] success data ["Assam"]');
+    expect(text).toContain('query ["stock"] error Error: no stock');
+    expect(text).toContain('query ["/user",7] success data {"name":"Ada"}');
+    expect(text).not.toContain('listeners');
+  });
+
+  test('a profile counts renders and names their causes', async () => {
+    const reply = await profile({ steps: [step('Count 0'), step('Count 1')] });
+    expect(rendersIn(reply)).toEqual({
+      App: [2, 'state count'],
+      Row: [6, 'prop onPick (a new function)'],
+      Price: [2, 'its parent, with no prop changed'],
+      Teas: [2, 'its parent, with no prop changed'],
+    });
+  });
+
+  test("a profile of a load and its steps has the time by line, and the server's", async () => {
+    const reply = await profile({ url: '/', steps: [step('Report'), step('Fetch')] });
+    expect(reply.data.profile.time.lines[0]).toMatchObject({
+      file: 'src/burn.js',
+      line: 2,
+      caller: { function: 'Report' },
+    });
+    expect(rendersIn(reply)).toMatchObject({ App: [2, 'mount', 'state shown'], Report: [1, 'mount'] });
+    expect(reply.text).toMatch(/GET \/api\/teas 200, [\d,]+ ms; server [\d,]+ ms/);
+  });
+});
+
+describe('Vue', () => {
+  test('a profile counts the renders of a load and of steps, with their causes', async () => {
+    expect(rendersIn(await profile({ url: '/cart.html' }))).toEqual({ Cart: [1, 'mount'], Line: [1, 'mount'] });
+    expect(rendersIn(await profile({ steps: [step('More'), step('Add')] }))).toEqual({
+      Cart: [2, 'state count', 'state names'],
+      Line: [2, 'prop count', 'mount'],
+    });
+  });
+
+  test('an odd value and a dead button have their lines, and the query cache shows', async () => {
+    expect(await click('More')).toContain('note: the page shows "Sum: NaN", src/Cart.vue:14');
+    expect(await click('Dead')).toMatch(/nothing listens for a click on it, src\/Cart.vue:13$/);
+    expect((await server.call('browser_components')).text).toContain('query ["cart"] success data {"cups":2}');
+  });
+});
+
+test('a profile needs something to do', async () => {
+  expect(await server.refusal('browser_profile', {})).toContain('needs steps, a url, or both');
+});
