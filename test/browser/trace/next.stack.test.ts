@@ -52,9 +52,9 @@ test.each([
   };
   const click = (name: string) => traced('browser_click', { selector: `button "${name}"` });
 
-  expect(await traced('browser_navigate', { url: '/' })).toMatch(
-    /GET \/ 200[^]*rendered .*Page[^]*\n {2}rendered Desk/,
-  );
+  const load = await traced('browser_navigate', { url: '/' });
+  expect(load).toContain('no errors');
+  expect(load).toMatch(/GET \/ 200[^]*rendered .*Page[^]*\n {2}rendered Desk/);
   await expectDeskExplained(root, click, 'app/api/bill/route.ts');
   const action = await click('Join');
   expect(action).toContain('app/page.tsx:4 join(form = FormData {email: "ann@"})');

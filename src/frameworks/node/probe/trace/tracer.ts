@@ -12,6 +12,9 @@ import { mayBeOwn, planFor, type Parsed } from './server-plans.ts';
 
 type Script = Parsed & ScriptHandle & { executionContextAuxData?: { isDefault?: boolean } };
 
+/** Next takes a look at the clock during a render for a fault of the app. */
+const NO_CLOCK = (): number => 0;
+
 /** Records the user's functions, request by request, through a session on this very thread. It opens no port. */
 export class Tracer {
   private readonly session = new inspector.Session();
@@ -26,7 +29,7 @@ export class Tracer {
     if (inspector.url()) throw new Error('A real debugger would stop at our pauses.');
     const recording = (): Recording => this.recordings.get(requestNow() ?? this) ?? this.unheard;
     Object.defineProperty(globalThis, RECORDER, {
-      value: new Recorder(recording, Date.now, types.isProxy),
+      value: new Recorder(recording, NO_CLOCK, types.isProxy),
       configurable: true,
     });
     this.session.connect();
