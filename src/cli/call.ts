@@ -50,6 +50,10 @@ export async function run(commandLine: string[]): Promise<number> {
   }
   const { root: _, ...settings } = launch.settings;
   const call = { tool: name, args, toTheEnd: settings.callBudgetMs === undefined };
-  const reply = await ask(socket, { kind: 'call', version: VERSION, settings, call }, showProgress);
+  const reply = await ask(
+    socket,
+    { kind: 'call', version: VERSION, settings, path: process.env.PATH, call },
+    showProgress,
+  );
   return printReply(reply, on.has('json'));
 }

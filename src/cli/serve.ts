@@ -4,6 +4,7 @@ import { lines } from '../core/text.ts';
 import { serveOnStdio } from '../mcp/stdio.ts';
 import { Dispatcher } from '../toolkit/dispatcher.ts';
 import type { Host } from '../toolkit/host.ts';
+import { dropUnfilledVariables } from './init/variables.ts';
 import { signalled, withHost } from './lifetime.ts';
 import { EXIT, print } from './terminal.ts';
 
@@ -33,6 +34,7 @@ async function serveHttp(host: Host): Promise<void> {
 
 /** Serves until the client leaves or a signal arrives. */
 export function run(args: string[]): Promise<number> {
+  dropUnfilledVariables(process.env);
   return withHost(readLaunch(args, process.env, process.cwd()), async (host) => {
     await (host.settings.http ? serveHttp(host) : Promise.race([serveOnStdio(new Dispatcher(host)), signalled()]));
     return EXIT.ok;

@@ -42,5 +42,5 @@ export interface Ecosystem {
   /** Run in order. */
   install?(pkg: Package): Command[];
   locking?(pkg: Package): Locking | undefined;
-  changeDependencies?(pkg: Package, change: DependencyChange): Command;
+  changeDependencies?(pkg: Package, change: DependencyChange): Command[];
 }

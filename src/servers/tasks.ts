@@ -13,6 +13,7 @@ import { Project, type Scope } from '../project/project.ts';
 import { commandLoss } from './erasing-commands.ts';
 import { installKeepingLockfile, type Installed, type InstallStep } from './lockfiles.ts';
 import { findScript, scriptCommand } from './scripts.ts';
+import type { Finished } from '../core/runner/runner.ts';
 
 export interface ScriptRequest extends Scope {
   script: string;
@@ -125,10 +126,17 @@ export async function changeDependencies(
     );
   }
   const wanted = request.ecosystem ?? (able.length > 1 ? byShape : able[0]?.name);
-  const command = able.find(({ name }) => name === wanted)?.changeDependencies?.(pkg, request);
-  if (!command) {
+  const commands = able.find(({ name }) => name === wanted)?.changeDependencies?.(pkg, request);
+  if (!commands) {
     const [manifest] = ECOSYSTEMS.find(({ name }) => name === wanted)?.manifests ?? ['package.json'];
     throw new ToolError(`${pkg.name} has no ${manifest}. Name another package, or create that file first.`);
   }
-  return (await app.runner.run(command, call)).job;
+  return (await runInOrder(app, commands, call)).job;
+}
+
+/** Gives the first that fails, or else the last. */
+export async function runInOrder(app: App, [first, ...rest]: Command[], call: Call): Promise<Finished> {
+  if (!first) throw new ToolError('There is no command to run.');
+  const finished = await app.runner.run(first, call);
+  return finished.ok && rest.length > 0 ? runInOrder(app, rest, call) : finished;
 }

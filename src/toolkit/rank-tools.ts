@@ -25,8 +25,14 @@ function stem(term: string): string | undefined {
     .replace(/([bgmnpt])\1$/, '$1');
 }
 
-/** The tools that fit a task, best first. */
-export async function rankTools(entries: Entry[], query: string): Promise<Entry[]> {
+export interface Ranking {
+  /** Best first. */
+  ranked: Entry[];
+  /** Set if they are likely to be beside the point: the words of the task that no tool has. */
+  foreign?: string[];
+}
+
+export async function rankTools(entries: Entry[], query: string): Promise<Ranking> {
   const { default: MiniSearch } = await import('minisearch');
   const index = new MiniSearch({
     fields: ['name', 'aliases', 'keywords', 'description', 'toolset'],
@@ -39,18 +45,25 @@ export async function rankTools(entries: Entry[], query: string): Promise<Entry[
     }),
   );
   const scores = new Map<number, number>();
-  for (const word of new Set(query.toLowerCase().match(/[\p{L}\d]+/gu))) {
+  const words = [...new Set(query.toLowerCase().match(/[\p{L}\d]+/gu))].filter(stem);
+  const matched = new Map<number, number>();
+  const foreign: string[] = [];
+  for (const word of words) {
     const hits = index.search(word, MATCHING);
+    if (hits.length === 0) foreign.push(word);
     // A rare word decides: a common one, such as "check", must not win by standing in a tool's every field.
     const rarity = Math.log(1 + entries.length / hits.length);
     const best = hits[0]?.score ?? 1;
     for (const hit of hits) {
       const id = Number(hit.id);
+      matched.set(id, (matched.get(id) ?? 0) + 1);
       scores.set(id, (scores.get(id) ?? 0) + rarity * (hit.score / best) ** 0.25);
     }
   }
   const ranked = [...scores].toSorted(([, a], [, b]) => b - a).flatMap(([id]) => entries[id] ?? []);
   const wanted = query.trim();
   const named = entries.filter(({ name, tool }) => name === wanted || Object.hasOwn(tool.aliases ?? {}, wanted));
-  return [...new Set([...named, ...ranked])];
+  // A task names things of the user's own, but one shared word among as many foreign ones is chance.
+  const isChance = named.length === 0 && Math.max(0, ...matched.values()) <= 1 && 2 * foreign.length >= words.length;
+  return { ranked: [...new Set([...named, ...ranked])], foreign: isChance ? foreign : undefined };
 }

@@ -6,6 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { makeClient, toolCalls } from '../support/client.ts';
 import { makeProject, readText, writeFiles, type Files } from '../support/projects.ts';
 import { shellIn } from '../support/shell.ts';
+import { storeSettingsFolder } from '../../src/cli/init/clients.ts';
 
 const APP_SETTINGS = process.platform === 'darwin' ? 'Library/Application Support' : '.config';
 const PROJECT = 'my "shöp" app';
@@ -43,6 +44,28 @@ describe.concurrent('init', () => {
     expect(text).toContain('the-shop');
     const fileTools = tools.filter((tool) => ['read_file', 'read_relevant_files', 'git_status'].includes(tool.name));
     expect(fileTools).toHaveLength(name === 'claude-desktop' ? 3 : 0);
+  });
+
+  test("Codex and Gemini are told which variables to pass on, and the user's own stay", async () => {
+    const { home, env } = machine({
+      '.codex/config.toml': '[mcp_servers.web-dev-mcp]\ncommand = "old"\nenv_vars = ["MINE"]\n',
+      'elsewhere/.gemini/settings.json': { mcpServers: { 'web-dev-mcp': { env: { VERCEL_TOKEN: '$WORK_TOKEN' } } } },
+    });
+    const cli = shellIn(path.join(home, PROJECT), { ...env, GEMINI_CLI_HOME: path.join(home, 'elsewhere') });
+    for (const client of ['codex', 'gemini']) await cli('init', client, '--global');
+    expect(entryIn(home, '.codex/config.toml', 'mcp_servers').env_vars).toEqual(
+      expect.arrayContaining(['MINE', 'DOCKER_HOST', 'SSH_AUTH_SOCK']),
+    );
+    expect(entryIn(home, 'elsewhere/.gemini/settings.json').env).toMatchObject({
+      VERCEL_TOKEN: '$WORK_TOKEN',
+      SSH_AUTH_SOCK: '$SSH_AUTH_SOCK',
+    });
+  });
+
+  test("Claude Desktop's build from the Microsoft Store has a settings folder of its own", () => {
+    const local = makeProject({ 'Packages/Other_1/a': '', 'Packages/Claude_abc123/a': '' });
+    expect(storeSettingsFolder(local)).toBe(path.join(local, 'Packages/Claude_abc123/LocalCache/Roaming'));
+    expect(storeSettingsFolder(makeProject())).toBeUndefined();
   });
 
   test('a second run changes nothing, and drops no flag; links, modes and a BOM stay', async () => {

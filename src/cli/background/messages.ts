@@ -11,6 +11,8 @@ export interface CallRequest {
   version: string;
   /** What this command's flags and variables ask for. */
   settings: Partial<Settings>;
+  /** The shell's PATH, which may have gained a program since the server started. */
+  path?: string;
   call: ShellCall;
 }
 

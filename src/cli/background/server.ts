@@ -49,6 +49,7 @@ async function answer(
   const cancel = new AbortController();
   socket.once('close', () => cancel.abort());
   const refusal = mismatch(request, own);
+  if (!refusal && request.path) process.env.PATH = request.path;
   const progress = (message: string): void => void send(socket, { progress: message });
   await send(
     socket,

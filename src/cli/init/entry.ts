@@ -8,7 +8,7 @@ export const SERVER_NAME = 'web-dev-mcp';
 
 const STABLE_NODES = ['/opt/homebrew/bin/node', '/usr/local/bin/node', '/usr/bin/node'];
 
-/** The keys of a client's entry that we write. Any others, such as `env`, are the user's and stay. */
+/** The keys of a client's entry that we write. Any others are the user's and stay. */
 export interface ServerEntry {
   type?: 'stdio';
   command: string;

@@ -66,7 +66,7 @@ function addTo({ client, file, flags }: Plan): { outcome: string; entry: ServerE
     throw new ToolError(`${file} already has a ${SERVER_NAME} that is reached by URL. Remove or rename that entry.`);
   }
   // Flags that are there already stay: running this again must not drop a --read-only.
-  const entry = entryWith(client.type, client.flags ?? [], flagsIn(old), flags);
+  const entry = { ...entryWith(client.type, client.flags ?? [], flagsIn(old), flags), ...client.passing?.(old) };
   const text = client.format.withEntry(config.text, file, entry);
   if (text === config.text) return { outcome: `${SERVER_NAME} is already in ${file}`, entry };
   config.replace(text);
@@ -80,9 +80,8 @@ export async function run(commandLine: string[]): Promise<number> {
   const plan = planFor(client, [...before, ...after], on.has('global'));
   if (on.has('print')) {
     await print(`For ${plan.file}:`, process.stderr);
-    await print(
-      client.format.withEntry('', plan.file, entryWith(client.type, client.flags ?? [], plan.flags)).trimEnd(),
-    );
+    const entry = { ...entryWith(client.type, client.flags ?? [], plan.flags), ...client.passing?.(undefined) };
+    await print(client.format.withEntry('', plan.file, entry).trimEnd());
     return EXIT.ok;
   }
   try {

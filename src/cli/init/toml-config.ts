@@ -65,11 +65,11 @@ function edited(text: string, values: JsonObject): string {
 export const tomlConfig: ConfigFormat = {
   entryIn: (text, file) => tableIn(tableIn(contentOf(text, file), 'mcp_servers') ?? {}, SERVER_NAME),
 
-  withEntry(text, file, { command, args }) {
+  withEntry(text, file, ours) {
     const before = contentOf(text, file);
     const servers = tableIn(before, 'mcp_servers') ?? {};
-    const entry = { ...tableIn(servers, SERVER_NAME), command, args };
-    const after = edited(text, { command, args });
+    const entry = { ...tableIn(servers, SERVER_NAME), ...ours };
+    const after = edited(text, { ...ours });
     const wanted = { ...before, mcp_servers: { ...servers, [SERVER_NAME]: entry } };
     if (isValid(after) && isDeepStrictEqual(contentOf(after, file), wanted)) return after;
     throw new ToolError(

@@ -16,8 +16,9 @@ export function askSystem(program: string, args: string[]): string | undefined {
   try {
     return execFileSync(program, args, { encoding: 'utf8', stdio: 'pipe', timeout: 5000, windowsHide: true });
   } catch (error) {
-    // lsof exits 1 when nothing matches.
-    return codeOf(error) === 'ENOENT' ? undefined : '';
+    if (codeOf(error) === 'ENOENT') return undefined;
+    // lsof exits 1 when any of the pids has gone or has no match, and has printed the right answer for the rest.
+    return error instanceof Error && 'stdout' in error && typeof error.stdout === 'string' ? error.stdout : '';
   }
 }
 

@@ -31,15 +31,11 @@ export const codeigniterGuide: Guide = {
     const named = toctreePages(file, text).filter((page) => !page.startsWith('changelogs/'));
     return file === 'helpers/index.rst' && text.includes(':glob:') ? [...named, ...HELPER_PAGES] : named;
   },
-  examplesIn: includedFiles,
+  examples: { namedIn: includedFiles, putInto: withIncludes },
 
-  sections(file, text, read) {
+  sections(file, text) {
     const weight = file.startsWith('installation/upgrad') ? 0.5 : 1;
-    return rstSections(file, text).map((section) => ({
-      ...section,
-      weight,
-      text: withIncludes(file, section.text, read),
-    }));
+    return rstSections(file, text).map((section) => ({ ...section, weight }));
   },
 
   // The website shows only the newest release, so the link is to the source at the project's own.

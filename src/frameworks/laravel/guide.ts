@@ -13,6 +13,8 @@ export const laravelGuide: Guide = {
   setting: 'laravelDocsUrl',
   folder: '',
   index: INDEX,
+  // The default branch is the newest release's. `master` is that of the next, and lags behind just after a release.
+  newest: 'HEAD',
 
   refFor(version) {
     const [, major, minor = '0'] = /(\d+)(?:\.(\d+))?/.exec(version) ?? [];
@@ -30,5 +32,5 @@ export const laravelGuide: Guide = {
   },
 
   urlOf: ({ file, anchor, trail }, ref) =>
-    `https://laravel.com/docs/${ref}/${file.replace(/\.md$/, '')}${trail.length > 1 ? `#${anchor}` : ''}`,
+    `https://laravel.com/docs/${ref === 'HEAD' ? '' : `${ref}/`}${file.replace(/\.md$/, '')}${trail.length > 1 ? `#${anchor}` : ''}`,
 };

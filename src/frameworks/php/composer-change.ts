@@ -9,6 +9,7 @@ import type { Package } from '../../project/package.ts';
 import { composerVersion, isInstalled } from '../../project/php/composer-packages.ts';
 import { folderList, Project } from '../../project/project.ts';
 import { assertPhp } from '../../servers/containers/php/place.ts';
+import { runInOrder } from '../../servers/tasks.ts';
 
 export interface ComposerChange {
   packages: { name: string; version?: string }[];
@@ -33,14 +34,13 @@ export async function changeComposerPackages(
   change: DependencyChange,
   call: Call,
 ): Promise<ComposerChange> {
-  const command = composer.changeDependencies?.(pkg, change);
-  if (!command) throw new Error('Composer cannot change dependencies.');
+  const commands = composer.changeDependencies?.(pkg, change) ?? [];
   const names = change.packages.map((specifier) => specifier.replace(/[:=].*/, '').toLowerCase());
   const absent = change.remove && names.find((name) => composerVersion(pkg, name) === undefined);
   if (absent) throw new ToolError(`${absent} is not a dependency of ${pkg.name}. Nothing was removed.`);
   assertPhp(app, pkg);
   const before = pkg.text('composer.json');
-  const { ok, job } = await app.runner.run(command, call);
+  const { ok, job } = await runInOrder(app, commands, call);
 
   const after = new Folder(pkg.workspace, pkg.dir);
   const packages = names.map((name) => ({ name, version: composerVersion(after, name) }));

@@ -46,11 +46,11 @@ export const bundler: Ecosystem = {
       return { name, version };
     });
     const names = gems.map(({ name }) => name);
-    if (remove) return bundleCommand(pkg, ['remove', ...names]);
+    if (remove) return [bundleCommand(pkg, ['remove', ...names])];
     const versions = gems.flatMap(({ version }) => (version ? [`--version=${version}`] : []));
     if (versions.length > 0 && gems.length > 1) {
       throw new ToolError('Bundler takes one version for all the gems of a call. Add a gem with a version by itself.');
     }
-    return bundleCommand(pkg, ['add', ...names, ...versions, ...(dev ? ['--group=development,test'] : [])]);
+    return [bundleCommand(pkg, ['add', ...names, ...versions, ...(dev ? ['--group=development,test'] : [])])];
   },
 };

@@ -1,4 +1,5 @@
 import { ToolError } from '../../core/errors.ts';
+import { grouped } from '../../core/grouped.ts';
 import { isObject, stringEntries, strings } from '../../core/json.ts';
 import type { Command } from '../../core/runner/command.ts';
 import type { Ecosystem } from '../ecosystem.ts';
@@ -48,12 +49,10 @@ export const composer: Ecosystem = {
       );
     }
     const devRequired = stringEntries(pkg.json('composer.json')?.['require-dev']);
-    // Without a terminal, Composer does not remove from require-dev unless told to.
-    const isDev = dev || (remove && packages.every((name) => name in devRequired));
-    return composerCommand(pkg, remove ? 'remove' : 'require', [
-      '--no-progress',
-      ...(isDev ? ['--dev'] : []),
-      ...packages,
-    ]);
+    const change = (names: string[], isDev: boolean | undefined): Command =>
+      composerCommand(pkg, remove ? 'remove' : 'require', ['--no-progress', ...(isDev ? ['--dev'] : []), ...names]);
+    // Without a terminal, Composer removes only from the one list that it is told of.
+    const lists = grouped(packages, (name) => (remove ? name.toLowerCase() in devRequired : dev));
+    return lists.map(([isDev, names]) => change(names, isDev));
   },
 };

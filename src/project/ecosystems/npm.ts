@@ -42,6 +42,18 @@ async function pnpmMembers(pkg: Package): Promise<string[]> {
   }
 }
 
+/** pnpm and Yarn 1 refuse to change a workspace's root unless told that it is meant. Later Yarns refuse the flag. */
+function rootFlags(pkg: Package): string[] {
+  const { name } = pkg.nodePackageManager;
+  if (name === 'pnpm') return pkg.has('pnpm-workspace.yaml') ? ['-w'] : [];
+  const { workspaces, packageManager } = pkg.json('package.json') ?? {};
+  const isLater =
+    typeof packageManager === 'string'
+      ? !packageManager.startsWith('yarn@1.')
+      : pkg.has('.yarnrc.yml') || /^__metadata:/m.test(pkg.text('yarn.lock') ?? '');
+  return name === 'yarn' && workspaces && !isLater ? ['-W'] : [];
+}
+
 export const npm: Ecosystem = {
   name: 'npm',
   manifests: ['package.json', 'pnpm-workspace.yaml'],
@@ -72,8 +84,7 @@ export const npm: Ecosystem = {
         `${JSON.stringify(invalid)} is not an npm package. Write name, or name@range such as zod@^4.`,
       );
     }
-    const atPnpmRoot = pkg.nodePackageManager.name === 'pnpm' && pkg.has('pnpm-workspace.yaml');
-    const options = [...(dev && !remove ? ['-D'] : []), ...(atPnpmRoot ? ['-w'] : [])];
-    return managerCommand(pkg, remove ? 'uninstall' : 'add', [...options, ...packages]);
+    const options = [...(dev && !remove ? ['-D'] : []), ...rootFlags(pkg)];
+    return [managerCommand(pkg, remove ? 'uninstall' : 'add', [...options, ...packages])];
   },
 };

@@ -125,6 +125,6 @@ export const python: Ecosystem = {
       const file = pkg.first('requirements.txt', 'pyproject.toml', 'setup.py') ?? 'requirements.txt';
       throw new ToolError(`pip does not record a dependency. Edit ${file}, then call run_install.`);
     }
-    return { program: 'uv', args: [remove ? 'remove' : 'add', ...(dev ? ['--dev'] : []), ...packages], cwd: pkg.dir };
+    return [{ program: 'uv', args: [remove ? 'remove' : 'add', ...(dev ? ['--dev'] : []), ...packages], cwd: pkg.dir }];
   },
 };

@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { ToolError } from '../../core/errors.ts';
-import { didYouMean, lines } from '../../core/text.ts';
+import { didYouMean, lines, listed } from '../../core/text.ts';
 import { word } from '../../toolkit/arguments.ts';
 import type { Entry } from '../../toolkit/catalog.ts';
-import { rankTools } from '../../toolkit/rank-tools.ts';
+import { rankTools, type Ranking } from '../../toolkit/rank-tools.ts';
 import { signatureOf } from '../../toolkit/schema.ts';
 import { defineRelay, type Tool } from '../../toolkit/tool.ts';
 
 const MATCHES_SHOWN = 6;
+const NEAREST_NAMED = 3;
 
 function entryText({ name, tool, schema }: Entry): string {
   const notes = Object.entries(schema.properties ?? {}).flatMap(([argument, { description }]) =>
@@ -39,7 +40,13 @@ export function findTools(toolsetNames: string[]): Tool {
         throw new ToolError(`There is no such toolset.${hint} Toolsets: ${toolsetNames.join(', ')}.`);
       }
       const pool = host.catalog.available(host.settings).filter((entry) => !toolset || entry.toolset === toolset);
-      const found = query ? (await rankTools(pool, query)).slice(0, MATCHES_SHOWN) : pool;
+      const { ranked, foreign }: Ranking = query ? await rankTools(pool, query) : { ranked: pool };
+      if (foreign && ranked.length > 0) {
+        const nearest = ranked.slice(0, NEAREST_NAMED).map(({ name }) => name);
+        const text = `No tool matches: none knows of ${listed(foreign, 5)}. Sharing one word: ${nearest.join(', ')}; query a name to see it.`;
+        return { text, data: { tools: [], nearest } };
+      }
+      const found = query ? ranked.slice(0, MATCHES_SHOWN) : pool;
       const tools = found.map(({ name, tool, toolset: set, schema }) => {
         return {
           name,

@@ -87,12 +87,22 @@ export function quote(chosen: Section[], sections: Section[], question: Question
   return passages;
 }
 
-/** The few sections that answer a question. */
-export async function answer(sections: Section[], question: Question, locate: Locate): Promise<Answer> {
+/** The few sections that answer a question. `complete` may add to the text of those that are about to be quoted. */
+export async function answer(
+  sections: Section[],
+  question: Question,
+  locate: Locate,
+  complete?: (quoted: Section[]) => Promise<void>,
+): Promise<Answer> {
   const ranked = await rank(sections, question.query);
   const within = (share: number): Section[] =>
     ranked.filter(({ score }) => score >= (ranked[0]?.score ?? 0) * share).map(({ section }) => section);
   const quoted = within(QUOTED_SHARE);
+  const withFollowing = (section: Section): Section[] =>
+    section.text.trim().length < INTRODUCTION_CHARS
+      ? [section, ...subsectionsOf(section, sections).slice(0, RELATED)]
+      : [section];
+  await complete?.(quoted.slice(0, question.limit + 1).flatMap(withFollowing));
   const results = quote(quoted, sections, question, locate);
   const titles = new Set(results.map(({ title }) => title));
   const related = within(NAMED_SHARE)

@@ -24,7 +24,8 @@ async function standIn(routes: Record<string, unknown>) {
   return { url, asked, routes, stop, options: { flags, env } };
 }
 
-const rateLimited = (response) => response.writeHead(429, { 'retry-after': '30' }).end();
+const limitedFor = (seconds: number) => (response) => response.writeHead(429, { 'retry-after': seconds }).end();
+const rateLimited = limitedFor(30);
 
 function composerProject(name: string, version: string) {
   return {
@@ -138,9 +139,20 @@ describe('framework guides', () => {
     expect(await second.refusal('search_laravel_docs', { query: 'mail', version: '9' })).toContain('ECONNREFUSED');
   });
 
+  test('without Laravel in the project, the manual is that of the default branch', async () => {
+    const source = await standIn({ ...laravelPages('HEAD'), ...laravelPages('master') });
+    const { call } = await serveProject({}, source.options);
+    expect((await call('search_laravel_docs', { query: 'throttle' })).text).toContain(
+      '/docs/routing#slow)\nThrottle as in HEAD',
+    );
+    expect((await call('search_laravel_docs', { query: 'throttle', version: 'master' })).text).toContain(
+      'as in master',
+    );
+  });
+
   test('names each failure, caches none of them, and goes on where it stopped', async () => {
     const source = await standIn({});
-    const { call, refusal, root } = await serveProject(composerProject('laravel/framework', 'v12.0.0'), source.options);
+    const { refusal, root } = await serveProject(composerProject('laravel/framework', 'v12.0.0'), source.options);
     const failure = () => refusal('search_laravel_docs', { query: 'attachments' });
     expect(await failure()).toContain('404');
     source.routes['/12.x/documentation.md'] = '{"message": "hello"}';
@@ -152,6 +164,8 @@ describe('framework guides', () => {
 
     Object.assign(source.routes, laravelPages('12.x'));
     source.asked.length = 0;
+    expect(await failure()).toContain('was not asked for (rate limit)');
+    const { call } = await serveProject({}, { ...source.options, root });
     expect((await call('search_laravel_docs', { query: 'attachments' })).text).toContain('Call `attach`');
     expect(source.asked).toEqual(['/12.x/mail.md']);
 
@@ -165,11 +179,12 @@ describe('framework guides', () => {
       [`${base}/index.rst`]:
         '#####\nGuide\n#####\n\n.. toctree::\n    :titlesonly:\n\n    web/index\n    helpers/index\n',
       [`${base}/helpers/index.rst`]: 'Helpers\n#######\n\n.. toctree::\n    :glob:\n\n    *\n',
-      [`${base}/helpers/url_helper.rst`]: 'URL\n###\n\n.. php:function:: base_url()\n\n    Where the site is.\n',
+      [`${base}/helpers/url_helper.rst`]:
+        'URL\n###\n\n.. php:function:: base_url()\n\n    Where the site is.\n\nAnchors\n=======\n\n.. literalinclude:: unquoted.php\n',
       [`${base}/web/index.rst`]: '###\nWeb\n###\n\n.. toctree::\n\n    Routes <routes>\n    gone\n',
       [`${base}/web/routes.rst`]:
         '######\nRoutes\n######\n\nGroups\n======\n\nUse ``group()``:\n\n.. literalinclude:: routes/001.php\n   :lines: 2-\n',
-      [`${base}/web/routes/001.php`]: rateLimited,
+      [`${base}/web/routes/001.php`]: limitedFor(1),
     });
     const cache = makeProject();
     const options = { ...source.options, flags: [...source.options.flags, '--docs-cache-dir', cache] };
@@ -178,7 +193,9 @@ describe('framework guides', () => {
     expect(await search()).toMatch(/rate limit[^]*example routes\/001\.php is not downloaded/);
 
     source.routes[`${base}/web/routes/001.php`] = "<?php\n\n$routes->group('admin');\n";
+    await expect.poll(search).not.toContain('not downloaded');
     const online = await search();
+    expect(source.asked.filter((file) => file.includes('unquoted'))).toEqual([]);
     expect(online).toContain("Use `group()`:\n```php\n$routes->group('admin');\n```");
     expect(online).toContain('pages not at the source: web/gone.rst');
     source.stop();
@@ -229,7 +246,6 @@ describe('MDN', () => {
     const search = async () => (await call('search_mdn', { query: 'css :has() selector' })).text;
     expect(await search()).toMatch(/Only the summary.*404[^]*Picks a parent/);
     const failures = [
-      [rateLimited, 'rate limit'],
       ['<html>', 'malformed'],
       [{ documents: [{}] }, 'malformed'],
       [() => {}, 'did not answer'],
@@ -240,5 +256,20 @@ describe('MDN', () => {
     }
     source.stop();
     expect(await refusal('search_mdn', { query: 'zebra stripes' })).toContain('could not be reached');
+  });
+
+  test('cuts a long query to what MDN takes, and leaves MDN alone after a rate limit', async () => {
+    const queries = [];
+    const source = await standIn({
+      '/api/v1/search': (response) => {
+        queries.push(new URL(response.req.url, source.url).searchParams.get('q'));
+        rateLimited(response);
+      },
+    });
+    const { attempt } = await serveProject({}, source.options);
+    const query = `css :has() selector ${'größe '.repeat(40)}`;
+    for (const cause of ['answered 429', 'was not asked for'])
+      expect((await attempt('search_mdn', { query })).text).toContain(cause);
+    expect(queries).toEqual([`css :has() selector ${'größe '.repeat(22)}`.trim()]);
   });
 });

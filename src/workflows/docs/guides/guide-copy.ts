@@ -82,5 +82,6 @@ export class GuideCopy {
       JSON.stringify({ version: FORMAT, date, missing: [...missing], files: Object.fromEntries(files) }),
     );
     await rename(temporary, cacheFile);
+    this.changed = false;
   }
 }

@@ -13,9 +13,14 @@ export interface Guide {
   index: string;
   /** The pages that a page leads to. */
   pagesIn(file: string, text: string): string[];
-  /** The example files that a page includes. */
-  examplesIn?(file: string, text: string): string[];
-  sections(file: string, text: string, read: (example: string) => string | undefined): Section[];
+  /** For a guide whose examples are files of their own: those that a part of a page names, and that part with them in it. */
+  examples?: {
+    namedIn(file: string, text: string): string[];
+    putInto(file: string, text: string, read: (example: string) => string | undefined): string;
+  };
+  /** The ref of the newest release's manual. Default: `master`. */
+  newest?: string;
+  sections(file: string, text: string): Section[];
   /** Where a person reads the section. */
   urlOf(section: Section, ref: string): string;
 }

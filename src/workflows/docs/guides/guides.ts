@@ -7,6 +7,7 @@ import { counted, listed } from '../../../core/text.ts';
 import { Queue } from '../../../core/waiting.ts';
 import { answer, assertSearchable, type Answer, type Question } from '../answer.ts';
 import { DownloadError, urlUnder } from '../download.ts';
+import type { Section } from '../section.ts';
 import { chooseEdition, type Edition, type EditionScope } from './edition.ts';
 import { GuideCopy } from './guide-copy.ts';
 import type { Guide } from './guide.ts';
@@ -20,7 +21,7 @@ export interface GuideAnswer extends Answer, Edition {
 
 const CACHE_FOLDER = 'docs';
 const MAX_PAGES = 1000;
-/** Examples are many small files, and an answer without some of them is better than a long wait. */
+/** An answer without some of its examples is better than a long wait. */
 const EXAMPLES_MS = 15_000;
 
 /** Follows the guide's tables of contents, and gives its pages. With everything cached, it asks for nothing. */
@@ -45,14 +46,14 @@ async function crawl(guide: Guide, copy: GuideCopy, signal: AbortSignal): Promis
 }
 
 /** Gives the reason if some are still to be had. */
-async function fetchExamples(examples: string[], copy: GuideCopy, call: Call): Promise<string | undefined> {
+async function fetchExamples(examples: string[], copy: GuideCopy, call: Call): Promise<string[]> {
   const deadline = AbortSignal.timeout(EXAMPLES_MS);
   try {
     await copy.fetch(examples, AbortSignal.any([call.signal, deadline]));
-    return undefined;
+    return [];
   } catch (error) {
     call.signal.throwIfAborted();
-    return `Some examples are not downloaded yet; the next search goes on. ${deadline.aborted ? '' : messageOf(error)}`.trim();
+    return [`Some examples are not downloaded yet. ${deadline.aborted ? '' : messageOf(error)}`.trim()];
   }
 }
 
@@ -68,9 +69,25 @@ export class Guides {
     const edition = await chooseEdition(this.app, guide, scope);
     const { copy, pages, notes } = await this.downloads.run(() => this.obtain(guide, edition.ref, call));
     const read = (file: string): string | undefined => copy.files.get(file);
-    const sections = pages.flatMap((page) => guide.sections(page, read(page) ?? '', read));
-    const found = await answer(sections, question, (section) => guide.urlOf(section, edition.ref));
-    return { framework: guide.name, ...edition, downloaded: copy.date, notes, ...found };
+    const sections = pages.flatMap((page) => guide.sections(page, read(page) ?? ''));
+    const addExamples = async (quoted: Section[]): Promise<void> => {
+      const { examples } = guide;
+      if (!examples) return;
+      const named = quoted.flatMap(({ file, text }) => examples.namedIn(file, text));
+      notes.push(
+        ...(await this.downloads.run(async () => [
+          ...(await fetchExamples(named, copy, call)),
+          ...(await this.save(copy)),
+        ])),
+      );
+      for (const section of sections) section.text = examples.putInto(section.file, section.text, read);
+    };
+    const found = await answer(sections, question, (section) => guide.urlOf(section, edition.ref), addExamples);
+    return { framework: guide.name, ...edition, downloaded: copy.date, notes: [...new Set(notes)], ...found };
+  }
+
+  private get folder(): string {
+    return this.app.settings.docsCacheDir ?? this.app.store.path(CACHE_FOLDER).absolute;
   }
 
   private async obtain(
@@ -78,9 +95,8 @@ export class Guides {
     ref: string,
     call: Call,
   ): Promise<{ copy: GuideCopy; pages: string[]; notes: string[] }> {
-    const { settings, store } = this.app;
-    const folder = settings.docsCacheDir ?? store.path(CACHE_FOLDER).absolute;
-    const cacheFile = path.join(folder, `${guide.name.toLowerCase()}-${ref}.json`);
+    const { settings } = this.app;
+    const cacheFile = path.join(this.folder, `${guide.name.toLowerCase()}-${ref}.json`);
     const copy = new GuideCopy(cacheFile, urlUnder(settings[guide.setting], `${ref}/${guide.folder}`));
     const notes: string[] = [];
     if (copy.files.size === 0) call.progress(`Downloading the ${guide.name} ${ref} docs`);
@@ -88,9 +104,6 @@ export class Guides {
       const pages = await crawl(guide, copy, call.signal);
       const absent = pages.filter((page) => !copy.files.has(page));
       if (absent.length > 0) notes.push(`${counted(absent.length, 'page')} not at the source: ${listed(absent, 3)}.`);
-      const examples = pages.flatMap((page) => guide.examplesIn?.(page, copy.files.get(page) ?? '') ?? []);
-      const shortfall = await fetchExamples(examples, copy, call);
-      if (shortfall) notes.push(shortfall);
       return { copy, pages, notes };
     } catch (error) {
       if (!(error instanceof DownloadError)) throw error;
@@ -99,18 +112,19 @@ export class Guides {
         `The ${guide.name} ${ref} docs are not cached, and ${error.message} ${next}, or have the user set --${flagOf(guide.setting)}.`,
       );
     } finally {
-      if (copy.changed) notes.push(...(await this.save(copy, folder)));
+      notes.push(...(await this.save(copy)));
     }
   }
 
   /** A cache that cannot be written costs the next search a download, and is no reason to withhold this answer. */
-  private async save(copy: GuideCopy, folder: string): Promise<string[]> {
+  private async save(copy: GuideCopy): Promise<string[]> {
+    if (!copy.changed) return [];
     try {
       if (this.app.settings.docsCacheDir === undefined) await this.app.store.folder(CACHE_FOLDER);
       await copy.save();
       return [];
     } catch (error) {
-      return [`Not cached: ${folder} cannot be written (${codeOf(error) ?? messageOf(error)}).`];
+      return [`Not cached: ${this.folder} cannot be written (${codeOf(error) ?? messageOf(error)}).`];
     }
   }
 }

@@ -19,6 +19,7 @@ export interface MdnAnswer extends Omit<Answer, 'unmatched'> {
 }
 
 const RELATED = 4;
+const QUERY_BYTES = 200;
 const NOT_CONTENT = /^(?:see_also|specifications|browser_compatibility|try_it|formal_syntax)$/;
 
 const hit = z.object({ title: z.string(), mdn_url: z.string().regex(/^\/[^\s?#]+$/), summary: z.string().default('') });
@@ -39,6 +40,12 @@ const pageReply = z.object({
 
 type Hit = z.infer<typeof hit>;
 type Page = z.infer<typeof pageReply>['doc'];
+
+/** Whole words, since MDN refuses a longer query. */
+function withinLimit(query: string): string {
+  const { read } = new TextEncoder().encodeInto(query, new Uint8Array(QUERY_BYTES));
+  return read < query.length ? query.slice(0, read).replace(/\s+\S*$/, '') : query;
+}
 
 async function ask<Reply>(url: string, shape: z.ZodType<Reply>, call: Call): Promise<Reply> {
   const reply = shape.safeParse(tryParseJson(await download(url, call.signal)));
@@ -90,7 +97,7 @@ async function readPage(best: Hit, url: string, question: Question, call: Call):
 /** MDN's best page for a query, with browser support. When MDN fails, web-features answers alone. */
 export async function searchMdn(app: App, question: Question, call: Call): Promise<MdnAnswer> {
   const base = app.settings.mdnUrl;
-  const parameters = new URLSearchParams({ q: question.query, locale: 'en-US' }).toString();
+  const parameters = new URLSearchParams({ q: withinLimit(question.query), locale: 'en-US' }).toString();
   try {
     const [best, ...others] = (await ask(urlUnder(base, `api/v1/search?${parameters}`), searchReply, call)).documents;
     if (!best) return { results: [], related: [], support: await supportByQuery(question.query, question.limit) };

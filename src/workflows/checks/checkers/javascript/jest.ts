@@ -52,6 +52,8 @@ export async function planJest(context: CheckContext, program: string, usual: st
       `--outputFile=${reportFile}`,
       '--testLocationInResults',
       '--watchAll=false',
+      // A test that leaves a server or a timer open would keep Jest alive long after its report.
+      '--forceExit',
       ...(filter === undefined ? [] : [`--testNamePattern=${filter}`]),
       ...(isRelated ? ['--findRelatedTests'] : []),
     ],
