@@ -15,6 +15,8 @@ export interface Hooks {
 
 /** What a library for fetching data holds under one key, as it is in the page. */
 export interface Query {
+  /** `cached`: the value is the whole cache, so the query need not be the component's. */
+  kind: 'query' | 'mutation' | 'cached';
   key: unknown;
   status: string;
   data?: unknown;

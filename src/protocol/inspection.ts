@@ -112,7 +112,9 @@ export interface Fault {
 
 /** What a library for fetching data holds under one key. */
 export interface QueryState {
-  key: string;
+  kind: 'query' | 'mutation';
+  /** A mutation need not have one. */
+  key?: string;
   status: string;
   data?: string;
   error?: string;
@@ -145,7 +147,7 @@ export interface ComponentNode {
 export interface ComponentTree {
   framework: string;
   roots: ComponentNode[];
-  /** Those of the app's cache that cannot be traced to a component. */
+  /** The app's whole cache, where that can be reached. */
   queries: QueryState[];
   /** The walk stopped at its limit. */
   cut: boolean;

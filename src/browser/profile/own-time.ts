@@ -27,7 +27,6 @@ export interface Spent {
 
 /** How bundlers name the functions that load a module. */
 const LOADER = /require(?![a-z]|[A-Z][a-z])|esmImport|instantiateModule|^init_/;
-const LINES_SEARCHED = 80;
 
 export const sumOf = (items: { ms: number }[]): number => items.reduce((sum, { ms }) => sum + ms, 0);
 
@@ -101,16 +100,18 @@ export class OwnTime {
     );
   }
 
-  /** A profile does not say from which line a function was called, so its name is looked for. */
+  /** A profile does not say from which line a function was called. Where only one line names it, that is the one. */
   private callIn(start: Place, callee = ''): Place | undefined {
     const name = /[\w$]+$/.exec(callee)?.[0];
     const file = name && this.app.workspace.find(start.file);
     if (!file || !start.line) return undefined;
-    const lines = this.texts.read(file).split('\n');
-    const body = lines.slice(start.line - 1, start.line + LINES_SEARCHED).join('\n');
-    const found = body.search(new RegExp(`(?<![\\w$])${literalPattern(name)}\\(`));
-    const above = lines.slice(0, start.line - 1).reduce((sum, line) => sum + line.length + 1, 0);
-    return found < 0 ? undefined : this.texts.placeAt(file, above + found);
+    const text = this.texts.read(file);
+    const from = text.split('\n', start.line - 1).reduce((sum, line) => sum + line.length + 1, 0);
+    // The function ends where its indentation does.
+    const indent = /^[ \t]*/.exec(text.slice(from))?.[0];
+    const [body = ''] = text.slice(from).split(new RegExp(`\\n${indent}(?:\\}(?![^\\n]*\\{\\s*\\n)|\\w)`), 1);
+    const [call, another] = body.matchAll(new RegExp(`(?<![\\w$])${literalPattern(name)}\\(`, 'g'));
+    return call && !another ? this.texts.placeAt(file, from + call.index) : undefined;
   }
 
   private async callerIn(stack: ProfileNode[], start: Place): Promise<Place | undefined> {

@@ -7,6 +7,8 @@ export const react: Framework = {
   target: 'frontend',
   detect: (pkg) => byDependency('react')(pkg) ?? (pkg.npmDependency('next') ? {} : undefined),
   errors: {
+    // Fast Refresh's name for a component that has none.
+    generatedNames: /^_c\d*$/,
     // It wraps a server frame's URL, and encodes it once more than it was.
     plainLocation: (location) =>
       location.startsWith('about://React/')

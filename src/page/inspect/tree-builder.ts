@@ -26,7 +26,7 @@ function queriesBehind(held: unknown): Query[] | undefined {
 /** What the frameworks' walks share: the bounds, and how values are written. */
 export class TreeBuilder {
   cut = false;
-  /** Queries that belong to no one component. */
+  /** The queries of the caches that were met. */
   readonly cached: QueryState[] = [];
   #count = 0;
   readonly #mask = passwordMasker();
@@ -59,20 +59,17 @@ export class TreeBuilder {
     return queriesBehind(held) !== undefined;
   }
 
-  /** The queries behind these values, each once. Undefined if there are none. */
+  /** The queries behind these values, each once; undefined if there are none. Those of a cache are kept apart. */
   queriesIn(held: unknown[]): QueryState[] | undefined {
     const shown = (value: unknown): string | undefined =>
       value === undefined ? undefined : this.value(value, undefined, DATA_BUDGET);
-    const states = held
-      .flatMap((value) => queriesBehind(value) ?? [])
-      .map(({ key, status, data, error }) => ({
-        key: shown(key) ?? '',
-        status,
-        data: shown(data),
-        error: shown(error),
-      }));
-    const once = [...new Map(states.map((state) => [JSON.stringify(state), state])).values()];
-    return once.length > 0 ? once : undefined;
+    const own = new Map<string, QueryState>();
+    for (const { kind, key, status, data, error } of held.flatMap((value) => queriesBehind(value) ?? [])) {
+      const state = { key: shown(key), status, data: shown(data), error: shown(error) };
+      if (kind === 'cached') this.cached.push({ kind: 'query', ...state });
+      else own.set(JSON.stringify(state), { kind, ...state });
+    }
+    return own.size > 0 ? [...own.values()] : undefined;
   }
 
   /** `{"title":"Tea","onBuy":ƒ}`, or undefined if there is nothing to show. */

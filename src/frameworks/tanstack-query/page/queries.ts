@@ -9,25 +9,23 @@ interface State {
 
 /** An observer of one query, of several or of a mutation, or the client. */
 interface Held {
-  options?: { queryKey?: unknown; mutationKey?: unknown; enabled?: unknown };
+  options?: { queryKey?: unknown; mutationKey?: unknown };
   getCurrentResult?(): State;
   getObservers?(): Held[];
   getQueryCache?(): { getAll(): { queryKey: unknown; state: State }[] };
 }
 
-function queryOf(key: unknown, { status, fetchStatus = 'idle', data, error }: State, isDisabled = false): Query {
-  const activity = fetchStatus === 'idle' ? isDisabled && 'disabled' : fetchStatus;
-  return { key, status: activity ? `${status}, ${activity}` : status, data, error: error ?? undefined };
+function stateOf({ status, fetchStatus, data, error }: State): Pick<Query, 'status' | 'data' | 'error'> {
+  // A query that is pending and idle is disabled, or has nobody who waits for it.
+  const activity = fetchStatus === 'idle' ? status === 'pending' && 'not fetching' : fetchStatus;
+  return { status: activity ? `${status}, ${activity}` : status, data, error: error ?? undefined };
 }
 
 export default function read(held: Held): Query[] | undefined {
-  if (typeof held.getQueryCache === 'function')
-    return held
-      .getQueryCache()
-      .getAll()
-      .map(({ queryKey, state }) => queryOf(queryKey, state));
-  if (typeof held.getCurrentResult !== 'function' || !('listeners' in held)) return undefined;
+  const cached = held.getQueryCache?.().getAll();
+  if (cached) return cached.map(({ queryKey, state }) => ({ kind: 'cached', key: queryKey, ...stateOf(state) }));
+  if (!held.getCurrentResult || !('listeners' in held)) return undefined;
   if (held.getObservers) return held.getObservers().flatMap((observer) => read(observer) ?? []);
-  const { queryKey, mutationKey, enabled } = held.options ?? {};
-  return [queryOf(queryKey ?? mutationKey ?? 'mutation', held.getCurrentResult(), enabled === false)];
+  const { queryKey, mutationKey } = held.options ?? {};
+  return [{ kind: queryKey ? 'query' : 'mutation', key: queryKey ?? mutationKey, ...stateOf(held.getCurrentResult()) }];
 }

@@ -59,7 +59,7 @@ export function vueTree(element: Element | undefined, builder: TreeBuilder): Com
   else {
     for (const { root, provided } of appsIn(element ?? document)) {
       walk(root, roots, builder);
-      builder.cached.push(...(builder.queriesIn(provided) ?? []));
+      builder.queriesIn(provided);
     }
   }
   return roots.length > 0 ? roots : undefined;

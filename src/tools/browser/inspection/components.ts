@@ -1,4 +1,4 @@
-import { componentTree, type Component } from '../../../browser/inspection/component-tree.ts';
+import { componentTree, type Component, type Components } from '../../../browser/inspection/component-tree.ts';
 import { Tabs } from '../../../browser/tabs.ts';
 import { placeText } from '../../../core/diagnostic.ts';
 import { firstLines, indent, lines } from '../../../core/text.ts';
@@ -10,14 +10,18 @@ import { selector, tabScope } from '../shared.ts';
 
 const QUERIES_SHOWN = 20;
 
-function queriesText(queries: QueryState[] = []): string {
-  const texts = queries.map(({ key, status, data, error }) =>
-    [`query ${key} ${status}`, error, data && `data ${data}`].filter(Boolean).join(' '),
-  );
+/** `told` are those that the reply has shown already, whose data is not repeated. */
+function queriesText(queries: QueryState[], told: Set<string>): string {
+  const texts = queries.map((query) => {
+    const { kind, key, status, data, error } = query;
+    const isTold = told.has(JSON.stringify(query));
+    told.add(JSON.stringify(query));
+    return [kind, key, status, error, data && (isTold ? 'data as above' : `data ${data}`)].filter(Boolean).join(' ');
+  });
   return firstLines(texts, QUERIES_SHOWN);
 }
 
-function componentText(component: Component): string {
+function componentText(component: Component, told: Set<string>): string {
   const { name, server, key, ref, props, state, deeper, repeats, children } = component;
   const parts = [
     name,
@@ -32,9 +36,16 @@ function componentText(component: Component): string {
   ];
   return lines(
     parts.filter(Boolean).join(' '),
-    indent(lines(queriesText(component.queries), children.map(componentText))),
+    indent(lines(queriesText(component.queries ?? [], told), children.map((child) => componentText(child, told)))),
     repeats !== undefined && `… ${repeats} more ${name}`,
   );
+}
+
+function treeText({ components, queries }: Components): string {
+  const told = new Set<string>();
+  const tree = components.map((component) => componentText(component, told));
+  const others = queries.filter((query) => !told.has(JSON.stringify(query)));
+  return lines(tree, others.length > 0 && `in the query cache:\n${indent(queriesText(others, told))}`);
 }
 
 export const browserComponents = defineTool({
@@ -54,8 +65,7 @@ export const browserComponents = defineTool({
     lines(
       lateText(data),
       data.untraced && 'No component was traced to your source: a production build, or code outside the workspace.',
-      data.components.map(componentText),
-      queriesText(data.queries),
+      treeText(data),
       data.cut && '[cut; narrow with selector]',
     ),
 });
