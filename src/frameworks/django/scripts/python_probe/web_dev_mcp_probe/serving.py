@@ -55,9 +55,10 @@ def _end(story, response):
 @quiet
 def _handled(error, handlers):
     """An error handler has answered in the view's place."""
-    place = next(filter(None, map(stacks.definition_of, handlers)), None)
-    if place and not refusals.thrown(error):
-        errors.caught(current.get(), error, place, is_narrow=True, is_passed_on=True)
+    places = [place for place in map(stacks.definition_of, handlers) if place]
+    # Of several, it is not known which.
+    if not refusals.thrown(error) and len(places) == 1:
+        errors.caught(current.get(), error, places[0], is_narrow=True, is_passed_on=True)
 
 
 def install():

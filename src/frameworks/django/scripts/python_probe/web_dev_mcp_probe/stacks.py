@@ -39,7 +39,7 @@ def tree_of(file):
 
 
 def frame_at(file, line, name="<"):
-    return {"location": file, "line": line, **({} if name.startswith("<") else {"function": name})}
+    return {"location": file, "line": line, **({"function": name} if name.isidentifier() else {})}
 
 
 def own_frames(steps, passed=None):

@@ -21,6 +21,7 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.utils.datastructures import MultiValueDict
 from django.utils.functional import LazyObject, empty
+from django.views import View
 
 from .hooks import quiet
 from .stacks import is_own, tree_of
@@ -38,6 +39,14 @@ BEHIND = {"POST": "_post", "FILES": "_files", "data": "_full_data", "user": "_us
 
 def is_a(value, kinds):
     return issubclass(type(value), kinds)
+
+
+def _is_request(value):
+    return is_a(value, HttpRequest) or type(value).__module__ == "rest_framework.request"
+
+
+def _is_telling(value):
+    return not is_a(value, (*CODE, View)) and not _is_request(value)
 
 
 def _fields(value):
@@ -85,6 +94,8 @@ def _object_text(value, depth):
     kind, fields = type(value), _fields(value)
     if is_a(value, type):
         return value.__name__
+    if is_a(value, BaseException):
+        return f"{kind.__name__}{_text(BaseException.args.__get__(value), depth)}"
     if is_a(value, QuerySet):
         rows = fields.get("_result_cache")
         return f"<QuerySet of {fields['model'].__name__}, {'not run' if rows is None else f'{len(rows)} rows'}>"
@@ -113,8 +124,7 @@ def attribute(owner, name):
         related = _fields(fields.get("_state")).get("fields_cache", {})
         if name in related or name in fields:
             return related.get(name, fields.get(name))
-    is_request = is_a(owner, HttpRequest) or type(owner).__module__ == "rest_framework.request"
-    if is_request and BEHIND.get(name) in fields:
+    if _is_request(owner) and BEHIND.get(name) in fields:
         return fields[BEHIND[name]]
     found = inspect.getattr_static(owner, name, UNKNOWN)
     if is_a(found, types.MemberDescriptorType) and not is_a(owner, type):
@@ -159,7 +169,7 @@ def in_line(frame, line):
         is_read = isinstance(node, (ast.Name, ast.Attribute, ast.Subscript)) and node.lineno == node.end_lineno
         value = quiet(lambda: [resolve(node, frame)])() if is_read and isinstance(node.ctx, ast.Load) else None
         if value and value[0] is not UNKNOWN:
-            if not is_a(value[0], CODE) and not is_a(value[0], HttpRequest) and len(found) < MOST_NAMES:
+            if _is_telling(value[0]) and len(found) < MOST_NAMES:
                 found[source[node.col_offset : node.end_col_offset].decode()] = show(value[0])
             if isinstance(node, ast.Subscript):
                 visit(node.slice)
@@ -180,8 +190,9 @@ def on_leaving(frame):
     code, line = frame.f_code, frame.f_lineno
     guard = _guard_of(code.co_filename, line)
     found = {**((guard and in_line(frame, guard)) or {}), **(in_line(frame, line) or {})}
-    worked_out = [name for name in code.co_varnames[code.co_argcount :] if name in frame.f_locals and name not in found]
-    return {**found, **{name: show(frame.f_locals[name]) for name in reversed(worked_out[-MOST_ITEMS:])}}
+    held = frame.f_locals
+    worked_out = [name for name in code.co_varnames[code.co_argcount :] if name in held and _is_telling(held[name])]
+    return {**found, **{name: show(held[name]) for name in reversed(worked_out[-MOST_ITEMS:])}}
 
 
 @functools.lru_cache(maxsize=2000)
@@ -194,4 +205,4 @@ def arguments(frame):
     code, held = frame.f_code, frame.f_locals
     starred = bool(code.co_flags & inspect.CO_VARARGS) + bool(code.co_flags & inspect.CO_VARKEYWORDS)
     names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + starred][:MOST_NAMES]
-    return {name: show(held[name]) for name in names if name in held and not is_a(held[name], (HttpRequest, type))}
+    return {name: show(held[name]) for name in names if name in held and _is_telling(held[name])}
