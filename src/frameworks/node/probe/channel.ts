@@ -22,6 +22,11 @@ export function openChannel(folder: string): void {
   write({ time: Date.now() });
 }
 
+/** Whether a server has listened in this process. Until then, every hook lets calls pass untouched. */
+export function isAwake(): boolean {
+  return files.folder !== '';
+}
+
 /** False once the folder is gone, and nobody listens. */
 export function isHeard(): boolean {
   return existsSync(files.folder);

@@ -2,6 +2,7 @@
 import { Server } from 'node:net';
 import { probeFlag, settingsIn, splitOptions } from './options.ts';
 import { before, safely } from './patch.ts';
+import { setTriggers } from './triggers.ts';
 
 const options = process.env.NODE_OPTIONS ?? '';
 const settings = safely(() => settingsIn([options, ...process.execArgv].join(' ')));
@@ -16,6 +17,7 @@ function foldPreloads(folder: string, folded: string[]): void {
 if (settings) {
   const { folder, preloads = [] } = settings;
   safely(() => foldPreloads(folder, preloads));
+  safely(setTriggers);
   before<Server>(Server.prototype, 'listen', (server) => {
     if ('httpAllowHalfOpen' in server || 'updateSettings' in server)
       (require('./awake.ts') as typeof import('./awake.ts')).observe(server, folder);

@@ -2,8 +2,10 @@ import type { EventEmitter } from 'node:events';
 import { ServerResponse, type IncomingMessage } from 'node:http';
 import type { Server } from 'node:net';
 import { isHeard, refreshOrders } from './channel.ts';
+import { escaping, settleErrors } from './exceptions.ts';
+import { framesHere } from './frames.ts';
 import { before, isObject, safely, type Method } from './patch.ts';
-import { stories, Story, storyListeners } from './story.ts';
+import { inStory, Story, storyListeners, storyOf } from './story.ts';
 
 const TOOLING =
   /^\/(?:_next\/(?!data\/)|__nextjs|_nuxt\/|__nuxt_(?:devtools|vite_node)|_nitro\/|@(?:vite|fs|id|react-refresh)\b|__vite|__open-in-editor|__webpack|node_modules\/|\.well-known\/appspecific\/)/;
@@ -11,13 +13,6 @@ const ASSET_NAME = /^[^?]*\.(?:[cm]?[jt]sx?|vue|svelte|s?css|map|ico|png|jpe?g|g
 const ASSET_USE = /^(?:script|style|image|font|worker|manifest)$/;
 /** How long a response may stay open before its story so far is written. */
 const OPEN_MS = 100;
-
-const byMessage = new WeakMap<object, Story>();
-
-/** By its request or response, for where a library has lost the context. */
-export function storyOf(message: unknown): Story | undefined {
-  return isObject(message) ? byMessage.get(message) : undefined;
-}
 
 /** Adds to a header wherever `writeHead` will take it from: its last argument, or else the response. */
 function headersOf(
@@ -46,7 +41,7 @@ function headersOf(
 }
 
 function nameStory(response: ServerResponse, args: unknown[]): void {
-  const story = byMessage.get(response);
+  const story = storyOf(response);
   if (!story?.isTold || response.headersSent) return;
   const headers = headersOf(response, args);
   headers.add('Server-Timing', `wdm;desc=${story.id}`);
@@ -59,9 +54,29 @@ function nameStory(response: ServerResponse, args: unknown[]): void {
   timer.unref();
 }
 
+function finish(story: Story | undefined, status: number): void {
+  if (!story || story.endedAt !== undefined) return;
+  settleErrors(story, status);
+  // Without a framework, the outermost of the user's functions that ends the response is the handler.
+  if (story.isTold) story.handler ??= framesHere().reverse();
+  story.end(status);
+}
+
 function watchResponses(prototype: object): void {
   before(prototype, 'writeHead', nameStory);
-  before<ServerResponse>(prototype, 'end', (response) => byMessage.get(response)?.end(response.statusCode));
+  before<ServerResponse>(prototype, 'end', (response) => finish(storyOf(response), response.statusCode));
+}
+
+/** Catches nothing, which would move the place that Node prints for a crash. */
+function listenersIn(story: Story | undefined, emit: () => unknown): unknown {
+  let hasThrown = true;
+  try {
+    const result = inStory(story, emit);
+    hasThrown = false;
+    return result;
+  } finally {
+    escaping.story = hasThrown ? story : undefined;
+  }
 }
 
 /** Its events come from the socket, which is older than the request. */
@@ -69,25 +84,22 @@ function keepContext(emitter: EventEmitter, story: Story): void {
   const own = Object.getOwnPropertyDescriptor(emitter, 'emit')?.value as Method | undefined;
   const value: Method = function (...args) {
     const emit = own ?? (Object.getPrototypeOf(emitter) as { emit: Method }).emit;
-    return stories.run(story, () => emit.apply(this, args));
+    return listenersIn(story, () => emit.apply(this, args));
   };
   Object.defineProperty(emitter, 'emit', { value, configurable: true, writable: true });
 }
 
 function begin(request: IncomingMessage, response: ServerResponse): Story | undefined {
-  if (byMessage.has(request)) return byMessage.get(request);
+  if (storyOf(request)) return storyOf(request);
   refreshOrders();
   if (!isHeard()) return undefined;
   const { method = 'GET', url = '/', headers } = request;
-  const story = new Story(method, url.slice(0, 1000), TOOLING.test(url));
+  const story = new Story(request, response, TOOLING.test(url));
   story.isQuiet = method === 'GET' && (ASSET_NAME.test(url) || ASSET_USE.test(String(headers['sec-fetch-dest'])));
-  for (const message of [request, response]) {
-    byMessage.set(message, story);
-    keepContext(message, story);
-  }
+  for (const message of [request, response]) keepContext(message, story);
   // 499 is what servers log for a client that left first.
-  response.once('close', () => safely(() => story.end(response.headersSent ? response.statusCode : 499)));
-  if (!story.isTooling) for (const listener of storyListeners.begin) safely(() => stories.run(story, listener, story));
+  response.once('close', () => safely(() => finish(story, response.headersSent ? response.statusCode : 499)));
+  if (!story.isTooling) for (const listener of storyListeners.begin) safely(() => inStory(story, () => listener(story)));
   return story;
 }
 
@@ -101,7 +113,7 @@ export function watchRequests(server: Server): void {
     const emit = own ?? (Object.getPrototypeOf(server) as { emit: Method }).emit;
     if (args[0] !== 'request' && args[0] !== 'checkContinue') return emit.apply(this, args);
     const story = safely(() => begin(args[1] as IncomingMessage, args[2] as ServerResponse));
-    return stories.run(story, () => emit.apply(this, args));
+    return listenersIn(story, () => emit.apply(this, args));
   };
   Object.defineProperty(server, 'emit', { value, configurable: true, writable: true });
 }

@@ -1,9 +1,10 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import type { IncomingMessage } from 'node:http';
 import { performance } from 'node:perf_hooks';
 import type { Frame } from '../../../core/frame.ts';
 import type { ProbeEvent } from '../../../project/abilities/probe.ts';
 import { write } from './channel.ts';
-import { safely } from './patch.ts';
+import { isObject, safely } from './patch.ts';
 
 /** Of each kind, so that a flood of one leaves room for the others. */
 const MOST_EVENTS: Partial<Record<ProbeEvent['kind'], number>> = { sql: 500, ran: 2000, exception: 20 };
@@ -12,8 +13,15 @@ const MOST_IN_BACKGROUND = { events: 100, perMs: 1000 };
 /** A timer or a socket keeps the context of the request that made it for good. After this long it works for itself. */
 const AFTERMATH_MS = 3000;
 
+/** Where the user's code asked a library for something that the library does later, without that stack. */
+export interface Origin {
+  sites: NodeJS.CallSite[];
+  frames?: Frame[];
+}
+
 const prefix = Math.random().toString(36).slice(2, 8);
 let count = 0;
+const byMessage = new WeakMap<object, Story>();
 
 /** Told as a request begins, inside its context, and just before its record is written. */
 export const storyListeners = { begin: new Set<(story: Story) => void>(), end: new Set<(story: Story) => void>() };
@@ -21,6 +29,8 @@ export const storyListeners = { begin: new Set<(story: Story) => void>(), end: n
 export class Story {
   readonly id = `${prefix}-${(count++).toString(36)}`;
   readonly time = Date.now();
+  readonly method: string;
+  readonly url: string;
   handler?: Frame[];
   /** Of a module or an asset, which is told only if something happens in it. */
   isQuiet = false;
@@ -33,11 +43,15 @@ export class Story {
   private dropped = 0;
 
   constructor(
-    readonly method: string,
-    readonly url: string,
+    readonly request: IncomingMessage,
+    response: object,
     /** A framework's own request, of which nothing is told. */
-    readonly isTooling = false,
-  ) {}
+    readonly isTooling: boolean,
+  ) {
+    this.method = request.method ?? 'GET';
+    this.url = request.url?.slice(0, 1000) ?? '/';
+    byMessage.set(request, this).set(response, this);
+  }
 
   get isTold(): boolean {
     return !this.isTooling && !this.isQuiet;
@@ -77,11 +91,21 @@ export class Story {
   }
 }
 
-export const stories = new AsyncLocalStorage<Story | undefined>();
+/** One store for both, since each costs the app a little for every promise. */
+export const contexts = new AsyncLocalStorage<{ story?: Story; origin?: Origin }>();
+
+export function inStory<Result>(story: Story | undefined, work: () => Result): Result {
+  return contexts.run({ story }, work);
+}
+
+/** By its request or response, for where a library may have lost the context. */
+export function storyOf(message: unknown): Story | undefined {
+  return isObject(message) ? byMessage.get(message) : undefined;
+}
 
 /** Undefined in background work. */
 export function currentStory(): Story | undefined {
-  const story = stories.getStore();
+  const story = contexts.getStore()?.story;
   return story?.endedAt !== undefined && Date.now() - story.endedAt > AFTERMATH_MS ? undefined : story;
 }
 

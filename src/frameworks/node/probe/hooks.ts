@@ -1,0 +1,11 @@
+export { watchExpressLayers, watchExpressRouter } from './libraries/express.ts';
+export { watchFastify } from './libraries/fastify.ts';
+export { watchPino } from './logs.ts';
+export { tellOnce } from './once.ts';
+export { watchedFetch, watchStripe } from './outgoing/fetch.ts';
+export { mockUndici } from './outgoing/undici.ts';
+export { watchDrizzle, watchKnex } from './sql/builders.ts';
+export { watchMysql, watchMysqlPool } from './sql/mysql2.ts';
+export { watchPgClient, watchPgPool, watchPgQuery } from './sql/pg.ts';
+export { watchPostgresClient, watchPostgresQuery } from './sql/postgres-js.ts';
+export { watchSqlite, watchSqlite3 } from './sql/sqlite.ts';
