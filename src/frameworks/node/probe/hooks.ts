@@ -8,4 +8,5 @@ export { watchDrizzle, watchKnex } from './sql/builders.ts';
 export { watchMysql, watchMysqlPool } from './sql/mysql2.ts';
 export { watchPgClient, watchPgPool, watchPgQuery } from './sql/pg.ts';
 export { watchPostgresClient, watchPostgresQuery } from './sql/postgres-js.ts';
+export { watchPrismaCall } from './sql/prisma.ts';
 export { watchSqlite, watchSqlite3 } from './sql/sqlite.ts';

@@ -1,6 +1,6 @@
 import type { Frame } from '../../../core/frame.ts';
 import { isAwake } from './channel.ts';
-import { callSites, framesAt } from './frames.ts';
+import { callSites, framesAt, framesOf, mayBeOwn } from './frames.ts';
 import { isObject, safely, wrap, type Method } from './patch.ts';
 import { contexts, currentStory, inStory, type Origin } from './story.ts';
 
@@ -19,7 +19,10 @@ export function originHere(): Origin {
 }
 
 export function framesFrom(origin: Origin): Frame[] {
-  origin.frames ??= safely(() => framesAt(origin.sites)) ?? [];
+  origin.frames ??= [
+    ...framesOf(origin.madeAt).filter(({ location }) => mayBeOwn(location)),
+    ...(safely(() => framesAt(origin.sites)) ?? []),
+  ];
   const story = currentStory();
   const handler = origin.frames.findLast((frame) => ROUTE_HANDLER.test(frame.function ?? ''));
   if (story && handler && handler.function === story.method) story.handler ??= [handler];

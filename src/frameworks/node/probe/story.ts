@@ -16,6 +16,8 @@ const AFTERMATH_MS = 3000;
 /** Where the user's code asked a library for something that the library does later, without that stack. */
 export interface Origin {
   sites: NodeJS.CallSite[];
+  /** An error that the library made there for its stack, which comes before the sites. */
+  madeAt?: unknown;
   frames?: Frame[];
 }
 

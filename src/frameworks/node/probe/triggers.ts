@@ -55,11 +55,12 @@ export function setTriggers(): void {
   whenGiven(Promise.prototype, 'tagged', (query) => hooks().watchPostgresQuery(query));
   whenGiven(Function.prototype, 'largeObject', (sql) => hooks().watchPostgresClient(sql));
 
-  // These two extend nothing, and every object would seem to have the field. So it is only for apps that have them.
+  // These extend nothing, and every object would seem to have the field. So it is only for apps that have them.
   const folders = [process.cwd(), path.dirname(process.argv[1] ?? '')];
   const has = (name: string): boolean => folders.some((folder) => isInstalled(name, folder));
   if (has('drizzle-orm')) whenGiven(Object.prototype, '$client', (database) => hooks().watchDrizzle(database));
   if (has('stripe')) whenGiven(Object.prototype, '_requestSender', (_, sender) => hooks().watchStripe(sender));
+  if (has('@prisma/client')) whenGiven(Object.prototype, 'otelParentCtx', (call) => hooks().watchPrismaCall(call));
   passFetch();
 }
 

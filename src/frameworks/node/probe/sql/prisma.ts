@@ -19,11 +19,18 @@ const IDLE_TRACER: Fields = {
 };
 
 let hasSeenStatement = false;
+/** The error that Prisma made where the user's code asked for the operation that is about to begin. */
+let callsite: unknown;
+
+export function watchPrismaCall(call: Fields): void {
+  callsite = (call.callsite as Fields | undefined)?._error;
+}
 
 function withOrigin(runInChildSpan: Method): Method {
   return function (...args) {
     if (!isObject(args[0]) || args[0].name !== 'operation') return runInChildSpan.apply(this, args);
-    const origin: Origin = { sites: [] };
+    const origin: Origin = { sites: [], madeAt: callsite };
+    callsite = undefined;
     const result = fromOrigin(origin, () => runInChildSpan.apply(this, args));
     // Only from a promise's callback does V8 show the functions that await it.
     const placed = Promise.resolve().then(() => {
