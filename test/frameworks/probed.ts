@@ -42,7 +42,7 @@ export function testNotes(app: () => Probed, cases: NoteCase[], healthy: string[
 }
 
 /** `/fail?n=7` waits a little, and throws `order 7 failed`. */
-export async function expectPairedErrors({ server, url }: Probed) {
+export async function expectPairedErrors({ server, url }: Pick<Probed, 'server' | 'url'>) {
   await server.call('browser_navigate', { url });
   const code = `const headers = { accept: 'text/plain' };
     await Promise.all([...Array(50).keys()].map((n) => fetch('/fail?n=' + n, { headers })));`;

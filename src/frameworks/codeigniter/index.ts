@@ -63,6 +63,7 @@ export const codeigniter: Framework = {
   },
   errors: codeigniterErrors,
   commands: { console: { file: 'spark', load: () => import('./console.ts'), tidy } },
+  probe: () => import('./probe.ts'),
   routes: () => import('./routes.ts'),
   docs: { package: 'codeigniter4/framework', manualTool: 'search_codeigniter_docs' },
   generators: { apiRoute: () => import('./api-route.ts') },

@@ -53,6 +53,7 @@ export const laravel: Framework = {
     erasing: [/\bsail\b.* down\b.* (?:-v|--volumes)\b/],
   },
   checkers: () => import('./build.ts'),
+  probe: () => import('./probe.ts'),
   routes: () => import('./routes.ts'),
   compose: sail,
   docs: { package: 'laravel/framework', manualTool: 'search_laravel_docs' },

@@ -42,6 +42,7 @@ export const symfony: Framework = {
   },
   errors: { logFormats: [notFound, dumpedError], entryPoints: /(?:^|[\\/])(?:public[\\/]index\.php|bin[\\/]console)$/ },
   commands: { launchers: ['symfony'], erasing: [/\bconsole +d\w*:(?:[ds]\w*:dr?o?p?|f\w*:l\w*(?!.*--append))(?: |$)/] },
+  probe: () => import('./probe.ts'),
   routes: () => import('./routes.ts'),
   testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),

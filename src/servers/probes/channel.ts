@@ -13,7 +13,8 @@ export class Channel {
   /** How far each file has been read, by what stays the same when it is renamed. */
   private readonly offsets = new BoundedMap<string, number>(4);
 
-  constructor(readonly folder: string) {}
+  /** `rewrite` turns a container's paths into the workspace's. */
+  constructor(readonly folder: string, private readonly rewrite = (text: string): string => text) {}
 
   /** The whole lines that have been added since the last call. */
   read(): string[] {
@@ -46,6 +47,6 @@ export class Channel {
     const bytes = readRange(file, start, stats.size);
     const end = bytes.lastIndexOf(NEWLINE) + 1;
     this.offsets.set(identity, start + end);
-    return end > 0 ? bytes.toString('utf8', 0, end - 1).split('\n') : [];
+    return end > 0 ? this.rewrite(bytes.toString('utf8', 0, end - 1)).split('\n') : [];
   }
 }

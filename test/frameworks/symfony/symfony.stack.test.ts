@@ -74,7 +74,7 @@ test("one navigation gives the exception of a controller, a template or a librar
   );
   expect(await visit('/about')).toMatch(/Variable "shop" does not exist.*\n +templates\/about.html.twig:2\b/);
   expect(await visit('/link/a.pdf')).toMatch(new RegExp(`RouteNotFoundException.*\\n +${at('nowhere')}`));
-  expect(await visit('/gone')).not.toContain('logged during');
+  expect(await visit('/gone')).not.toMatch(/logged during|in this request/);
 });
 
 test('an app that does not boot says where', async () => {

@@ -3,7 +3,7 @@ import { beforeAll, expect, test, vi } from 'vitest';
 import { pathWithoutPhp, type Engine } from '../../support/docker.ts';
 import { codeigniterApp, laravelApp } from '../../support/php-apps.ts';
 import { makeProject, placeOf, readText, writeFiles } from '../../support/projects.ts';
-import { copyOf } from '../../support/real-apps.ts';
+import { copyOf, run } from '../../support/real-apps.ts';
 
 /** Like Sail's own image, it gives the user sail the host's id and serves on port 80. */
 const SAIL_IMAGE = `FROM php
@@ -16,6 +16,7 @@ Route::get('/broken', function () {
     throw new RuntimeException('Out of tea');
 });
 Route::view('/view', 'tea');
+Route::get('/missed', fn () => DB::table('users')->where('id', 404)->delete());
 `;
 
 const FAILING_TEST = `<?php
@@ -75,6 +76,10 @@ export function phpTests(engine: Engine) {
     const broken = await attempt('browser_navigate', { url: '/broken' });
     expect(broken.text).toContain(placeOf(root, 'routes/web.php', 'Out of tea'));
     expect((await attempt('browser_navigate', { url: '/view' })).text).toContain('resources/views/tea.blade.php:3');
+    expect(broken.data.failedRequests[0].serverError.joinedBy).toBe('id');
+    expect((await call('browser_navigate', { url: '/missed' })).text).toContain(
+      `matched no row, ${placeOf(root, 'routes/web.php', '/missed')}`,
+    );
     expect((await call('laravel_tinker_eval', { code: "getenv('LARAVEL_SAIL') . getcwd()" })).text).toContain(
       '1/var/www/html',
     );
@@ -99,6 +104,7 @@ export function phpTests(engine: Engine) {
     expect((await call('start_dev_server')).data.services).toMatchObject([
       { origin: 'attached', url: 'http://localhost:8124' },
     ]);
+    expect((await call('browser_navigate', { url: '/up' })).text).toContain('started without a probe');
     await call('artisan', { command: 'queue:work' });
     const processes = () => sail('exec', 'laravel.test', 'ps');
     await vi.waitFor(async () => expect(await processes()).toContain('queue:work'), 60_000);
@@ -110,10 +116,12 @@ export function phpTests(engine: Engine) {
 
   test('spark and Composer run where the config says', async () => {
     const root = copyOf(await codeigniterApp());
+    await run(root, ['sh', '-c', 'chmod 777 . && chmod -R a+rwX app writable']);
     const app = {
       image: 'php',
       command: ['php', '-S', '0.0.0.0:8080', '-t', 'public'],
       init: true,
+      user: 'www-data',
       ports: ['8125:8080'],
     };
     writeFiles(root, {
@@ -122,6 +130,8 @@ export function phpTests(engine: Engine) {
     });
     const { call } = await engine.serveProject({}, { root });
     expect((await call('start_dev_server')).data.url).toBe('http://localhost:8125');
+    const { id } = (await call('http_request', { url: '/' })).data;
+    expect((await call('browser_network', { id })).text).toContain(placeOf(root, 'app/Controllers/Home.php', 'function index'));
     await call('spark', { command: 'make:model', args: ['Tea'] });
     expect(existsSync(`${root}/app/Models/Tea.php`)).toBe(true);
     const { data } = await call('run_script', { script: 'test', args: ['--version'] });

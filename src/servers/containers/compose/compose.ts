@@ -17,7 +17,7 @@ import { composeProblems, refusalOf } from './guards.ts';
 import { withDependencies, type ComposeModel } from './model.ts';
 import { overrideText, type Imposed } from './override.ts';
 
-export interface UpRequest extends Pick<Imposed, 'republish' | 'idle'> {
+export interface UpRequest extends Pick<Imposed, 'republish' | 'idle' | 'additions'> {
   services?: string[];
   timeoutMs?: number;
   /** Lets Compose replace stopped containers that are not ours. */
@@ -177,7 +177,7 @@ export class Compose {
     files: ComposeFiles,
     model: ComposeModel,
     starting: string[],
-    { timeoutMs = HEALTH_TIMEOUT_MS, build, republish, idle, contexts }: UpRequest & Pick<Imposed, 'contexts'>,
+    { timeoutMs = HEALTH_TIMEOUT_MS, build, republish, idle, additions, contexts }: UpRequest & Pick<Imposed, 'contexts'>,
     call?: Call,
   ): Promise<Finished> {
     const { store, settings, runner } = this.app;
@@ -192,7 +192,7 @@ export class Compose {
 
     const override = await store.write(
       `compose/${owner}.yaml`,
-      overrideText(model, { labels, republish, idle, contexts, ...limits }),
+      overrideText(model, { labels, republish, idle, additions, contexts, ...limits }),
     );
     const waiting = ['--detach', '--wait', `--wait-timeout=${Math.ceil(timeoutMs / 1000)}`];
     const args = ['up', ...waiting, '--no-deps', ...(build ? ['--build'] : []), '--', ...starting];

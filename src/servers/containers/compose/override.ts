@@ -1,6 +1,12 @@
 import { LOOPBACK } from '../guards.ts';
 import type { ServiceContexts } from './contexts.ts';
-import { isSharedMemory, type ComposeModel, type ComposeService } from './model.ts';
+import { isSharedMemory, type ComposeModel, type ComposeMount, type ComposeService } from './model.ts';
+
+/** What a service gets beyond what its file gives it. */
+export interface Additions {
+  environment: Record<string, string>;
+  volumes: (ComposeMount & { read_only?: boolean })[];
+}
 
 export interface Imposed {
   labels: Record<string, string>;
@@ -11,6 +17,8 @@ export interface Imposed {
   republish?: Record<string, Record<number, number>>;
   /** A service whose own command ends at once. It waits instead, so that commands can run in it. */
   idle?: string;
+  /** By service. */
+  additions?: Record<string, Additions | undefined>;
 }
 
 function overrideOf(name: string, service: ComposeService, imposed: Imposed): Record<string, string> {
@@ -26,6 +34,9 @@ function overrideOf(name: string, service: ComposeService, imposed: Imposed): Re
   }));
   const clean = imposed.contexts.get(name);
   const volumes = service.volumes ?? [];
+  const added = imposed.additions?.[name];
+  const literal = (value: object): string => JSON.stringify(value).replaceAll('$', '$$$$');
+  const mounts = (added?.volumes ?? []).map((mount) => ({ ...mount, source: mount.source?.replaceAll('$', '$$$$') }));
   // JSON is YAML. Compose adds a list to the one before it, unless it has the tag.
   const replacing = (list: object[]): string => `!override ${JSON.stringify(list)}`;
   return {
@@ -35,13 +46,14 @@ function overrideOf(name: string, service: ComposeService, imposed: Imposed): Re
     mem_limit: JSON.stringify(memory),
     deploy: JSON.stringify({ resources: { limits: { cpus: String(cpus), memory } } }),
     ...(clean && {
-      build: JSON.stringify({ context: clean.folder, dockerfile: clean.dockerfile }).replaceAll('$', '$$$$'),
+      build: literal({ context: clean.folder, dockerfile: clean.dockerfile }),
     }),
     ...(service.cpu_quota && { cpu_quota: '!reset null', cpu_period: '!reset null' }),
     ...(idle === name && { entrypoint: '[tail, -f, /dev/null]', command: '!override []', stop_signal: 'SIGKILL' }),
     ...(ports.length > 0 && { ports: replacing(ports) }),
+    ...(added && { environment: literal(added.environment), volumes: JSON.stringify(mounts) }),
     ...(volumes.some(isSharedMemory) && {
-      volumes: replacing(volumes.filter((mount) => !isSharedMemory(mount))),
+      volumes: replacing([...volumes.filter((mount) => !isSharedMemory(mount)), ...mounts]),
       shm_size: JSON.stringify(memory),
     }),
   };

@@ -6,12 +6,14 @@ import { askServer } from '../../../core/local-http.ts';
 import type { Job } from '../../../core/runner/job.ts';
 import { duration } from '../../../core/text.ts';
 import type { Launched, ServicePlan } from '../../../project/abilities/dev-server.ts';
+import { Probes } from '../../probes/probes.ts';
 import { Compose } from '../compose/compose.ts';
 import { serviceReport } from '../compose/failure.ts';
 import type { Container } from '../container.ts';
 import { Containers } from '../containers.ts';
 import { ContainerLogs } from '../logs.ts';
 import { hostMayRun, phpComposeFiles, type PhpPlace } from './place.ts';
+import { ProbeMounts } from './probe-mounts.ts';
 import { containerOf, locate, startStack, webPortOf, type WebPort } from './stack.ts';
 
 type Request = Parameters<NonNullable<ServicePlan['launch']>>[0];
@@ -86,7 +88,10 @@ async function launch(app: App, place: PhpPlace, request: Request, call: Call): 
   const php = await containerOf(app, place, service, call);
   if (php?.status !== 'running') throw new ToolError(`${service} is not running. Call docker_compose_up.`);
   const isOurs = app.use(Containers).owns(php);
-  return { ...answered, job: await jobOf(app, place, php, isOurs), attached: !isOurs };
+  const probeFolder = app.use(ProbeMounts).folderOf(php);
+  if (!probeFolder && !app.settings.noProbes)
+    app.use(Probes).noteUnobserved(`[${service}] not observed: the inside of requests, since its container was started without a probe`);
+  return { ...answered, job: await jobOf(app, place, php, isOurs), attached: !isOurs, probeFolder };
 }
 
 /** Turns the plan of a PHP server into one that starts the project's containers, if that is where its PHP runs. */

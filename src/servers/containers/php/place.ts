@@ -14,6 +14,7 @@ import type { ComposeModel, ComposeService } from '../compose/model.ts';
 
 /** The compose service in which a package's PHP runs. */
 export interface PhpPlace {
+  dir: WorkspacePath;
   files: ComposeFiles;
   model: ComposeModel;
   service: string;
@@ -77,7 +78,7 @@ export async function phpPlace(app: App, dir: WorkspacePath, call?: Call): Promi
     .toSorted((a, b) => b.score - a.score);
   const ofWrapper = files.wrapper?.service ?? '';
   const service = phpService ?? (names.includes(ofWrapper) ? ofWrapper : likeliest?.name);
-  if (service !== undefined && names.includes(service)) return { files, model, service };
+  if (service !== undefined && names.includes(service)) return { dir, files, model, service };
   if (service === undefined && phpRuns === 'auto') return undefined;
   const cause =
     service === undefined ? `No service of ${files.name} mounts the project` : `${files.name} has no ${service}`;

@@ -1,11 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { App } from '../../../core/app.ts';
 import type { Call } from '../../../core/call.ts';
 import { ToolError } from '../../../core/errors.ts';
 import { freePort, isListening } from '../../../core/local-http.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
-import { Compose, type UpRequest } from '../compose/compose.ts';
+import { Compose, type Up, type UpRequest } from '../compose/compose.ts';
+import type { Additions } from '../compose/override.ts';
 import type { Container } from '../container.ts';
 import { phpPlace, type PhpPlace } from './place.ts';
+import { ProbeMounts } from './probe-mounts.ts';
 
 /** The container port at which the app's pages are served. */
 export interface WebPort {
@@ -70,6 +73,12 @@ export async function startStack(
     const free = (await isListening(wanted)) ? await freePort(Math.max(wanted, SPARE_PORT)) : wanted;
     republish[web.service] = { ...republish[web.service], [web.target]: free };
   }
-  const { failure } = await app.use(Compose).up(files, { ...request, republish }, call);
+  const up = (added?: Additions): Promise<Up> =>
+    app.use(Compose).up(files, { ...request, republish, additions: { [service]: added } }, call);
+  const guessed = await app.use(ProbeMounts).additionsFor(place, call);
+  const first = await up(guessed);
+  // An image that has only now been pulled or built may have settings that the probe's must add to.
+  const known = await app.use(ProbeMounts).additionsFor(place, call);
+  const { failure } = isDeepStrictEqual(guessed, known) ? first : await up(known);
   if (failure) throw new ToolError(`${files.name} did not start.\n${failure}`);
 }

@@ -1,0 +1,3 @@
+import { phpProbe } from '../php/probe.ts';
+
+export default phpProbe('Codeigniter');

@@ -1,0 +1,61 @@
+<?php
+
+namespace WebDevMcp\Probe;
+
+/** Tells statements and connections, whichever library ran them. */
+final class Sql
+{
+    private const SCHEMES = ['/maria|mysql/i' => 'mysql', '/pgsql|postgre/i' => 'postgres', '/sqlite/i' => 'sqlite'];
+
+    /** Matches the files of libraries that make statements for themselves. */
+    public static string $internal = '~^$~';
+
+    /** `$rows` is as the driver counts them. */
+    public static function ran(string $driver, string $text, array $params, float $ms, ?int $rows, ?string $error = null, ?array $stack = null): void
+    {
+        Story::add('sql', static function () use ($driver, $text, $params, $ms, $rows, $error, $stack): array {
+            $stack ??= Frames::stack();
+            // MySQL counts the rows that an update changed, not those that it matched.
+            $isUnknown = 'mysql' === self::scheme($driver) && preg_match('/^\s*update\b/i', $text);
+
+            return [
+                'text' => substr($text, 0, 4000),
+                'params' => array_map(static fn (mixed $value) => Values::text($value), array_values(\array_slice($params, 0, 100))),
+                'rows' => $isUnknown || $rows < 0 ? null : $rows,
+                'ms' => round($ms, 2),
+                'error' => null === $error ? null : substr($error, 0, 500),
+                'internal' => Frames::passes($stack, self::$internal),
+                'frames' => Frames::of($stack),
+            ];
+        });
+    }
+
+    public static function isWrite(string $text): bool
+    {
+        return (bool) preg_match('/^\s*(?:insert|update|delete|replace)\b(?!.*\breturning\b)/is', $text);
+    }
+
+    public static function connected(string $driver, mixed $database, mixed $host, mixed $port, mixed $user, mixed $password): void
+    {
+        $scheme = self::scheme($driver);
+        if ('sqlite' === $scheme) {
+            $file = realpath((string) $database) ?: realpath(Frames::root().$database);
+            $url = $database && $file ? "sqlite:{$file}" : null;
+        } elseif ($scheme && \is_string($host)) {
+            [$user, $password, $database] = array_map(static fn (mixed $part) => rawurlencode((string) $part), [$user, $password, $database]);
+            $url = "{$scheme}://{$user}:{$password}@{$host}".($port ? ":{$port}" : '')."/{$database}";
+        }
+        isset($url) && Story::add('connection', ['url' => $url]);
+    }
+
+    private static function scheme(string $driver): ?string
+    {
+        foreach (self::SCHEMES as $pattern => $scheme) {
+            if (preg_match($pattern, $driver)) {
+                return $scheme;
+            }
+        }
+
+        return null;
+    }
+}
