@@ -1,4 +1,4 @@
-// Bundles the package into dist/. Whatever package.json lists under "dependencies" stays external; all else is inlined.
+// Bundles the package into dist/. Whatever package.json lists as a dependency for users stays external; all else is inlined.
 import { createHash } from 'node:crypto';
 import { chmod, cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { existsSync } from 'node:fs';
@@ -22,7 +22,7 @@ const forNode = {
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
-  external: [...Object.keys(manifest.dependencies), `*/${CHARSETS}`],
+  external: [...Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }), `*/${CHARSETS}`],
 };
 
 /** Large, and of no use to most runs. In files of their own, they are not read at every start. */

@@ -3,6 +3,7 @@ import { gatherPageFacts, type PageFacts } from '../protocol/page-facts.ts';
 import type { Checker } from './abilities/checker.ts';
 import type { CommandFacts, ComposeWrapper } from './abilities/commands.ts';
 import type { CompiledPlace } from './abilities/compiled-place.ts';
+import type { AppDatabases } from './abilities/databases.ts';
 import type { DevServerFacts } from './abilities/dev-server.ts';
 import type { ErrorFacts } from './abilities/errors.ts';
 import type { Generators } from './abilities/generators.ts';
@@ -63,6 +64,7 @@ export interface Framework extends FileFacts {
   routes?: Lazy<RouteReader[]>;
   checkers?: Lazy<Checker[]>;
   commands?: CommandFacts;
+  databases?: Lazy<AppDatabases[]>;
   testDatabases?: Lazy<TestDatabases[]>;
   compose?: ComposeWrapper;
   /** For searches in its own package: the tool that has its manual, and the files that count less for this app. */

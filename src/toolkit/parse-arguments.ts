@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { ToolError } from '../core/errors.ts';
 import { isObject, tryParseJson } from '../core/json.ts';
 import { clip, didYouMean } from '../core/text.ts';
-import { signatureOf, type LeanSchema } from './schema.ts';
+import { signatureOf, takesNumbers, type LeanSchema } from './schema.ts';
 import type { Arguments } from './tool.ts';
 
 const SYNONYMS = new Map([
@@ -38,7 +38,8 @@ function normaliseObject(given: Arguments, properties: Record<string, LeanSchema
 function normalise(given: unknown, schema: LeanSchema, path: string): unknown {
   const value = typeof given === 'string' ? convertText(given, schema) : given;
   const { type, items, properties } = schema;
-  if (type === 'string' && (typeof value === 'number' || typeof value === 'boolean')) return String(value);
+  const isScalar = typeof value === 'number' || typeof value === 'boolean';
+  if (type === 'string' && isScalar && !takesNumbers.has(schema)) return String(value);
   if (items && Array.isArray(value)) return value.map((item, index) => normalise(item, items, `${path}${index}.`));
   return properties && isObject(value) ? normaliseObject(value, properties, path) : value;
 }

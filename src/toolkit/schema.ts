@@ -15,10 +15,14 @@ interface FullSchema extends Omit<LeanSchema, 'enum'> {
   anyOf?: FullSchema[];
 }
 
+/** Those advertised as text that also take a number, which must then stay one. */
+export const takesNumbers = new WeakSet<LeanSchema>();
+
 function lean(full: FullSchema): LeanSchema {
   // Of a union only the first form is advertised.
   const { type = 'string', items, properties, required, enum: values } = full.anyOf?.[0] ?? full;
   const schema: LeanSchema = { type };
+  if (full.anyOf?.some((form) => form.type === 'number')) takesNumbers.add(schema);
   if (values?.every((value) => typeof value === 'string')) schema.enum = values;
   if (items) schema.items = lean(items);
   if (properties) {

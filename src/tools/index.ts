@@ -5,6 +5,7 @@ import { visualPrompts } from './browser/visual/prompts.ts';
 import { catalogToolset } from './catalog/index.ts';
 import { checks } from './checks/index.ts';
 import { codeigniter } from './codeigniter/index.ts';
+import { database } from './database/index.ts';
 import { deploy } from './deploy/index.ts';
 import { diagnose } from './diagnose/index.ts';
 import { docker } from './docker/index.ts';
@@ -39,6 +40,7 @@ const featureToolsets: Toolset[] = [
   generate,
   laravel,
   codeigniter,
+  database,
   docker,
   deploy,
   docs,

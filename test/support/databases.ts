@@ -1,21 +1,13 @@
 import { chownSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { vi } from 'vitest';
+import { freePort } from './files.ts';
 
 const USER = 'app';
 const PASSWORD = 'db-pass-7f3a91c2';
 const DATABASE = 'app';
-
-async function freePort() {
-  const listener = createServer();
-  await new Promise<void>((resolve) => listener.listen(0, '127.0.0.1', resolve));
-  const { port } = listener.address() as AddressInfo;
-  await new Promise((resolve) => listener.close(resolve));
-  return port;
-}
 
 /** A temporary folder, and the options that run a program as its owner: neither server runs as root. */
 async function homeOf(account: string) {

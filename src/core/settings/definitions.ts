@@ -45,6 +45,8 @@ export const DEFINITIONS = {
   maxDeletedFiles: limit(10, 'Files that one patch may delete.', 0),
   maxDeletedLines: limit(1000, 'Lines that one patch may delete while adding none.', 0),
   allowPrograms: list('Programs to add to the allow-list.'),
+  allowDatabaseHosts: list('Hosts that the database tools may reach, besides this machine and compose services.'),
+  databaseTimeoutMs: limit(10_000, 'The longest a statement of the database tools may run.'),
   services: section(z.record(z.string(), service), 'Named services, which start_dev_server starts.', 'set'),
   ...TAB_SETTINGS,
   ...PHP_SETTINGS,

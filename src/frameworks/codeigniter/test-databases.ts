@@ -38,6 +38,8 @@ const PROBE = String.raw`
       'name' => $name,
       'host' => $url['host'] ?? $own['hostname'] ?? '',
       'port' => $url['port'] ?? $own['port'] ?? '',
+      'user' => isset($url['user']) ? rawurldecode($url['user']) : $own['username'] ?? '',
+      'password' => isset($url['pass']) ? rawurldecode($url['pass']) : $own['password'] ?? '',
       'schema' => $own['schema'] ?? '',
       'isDefault' => $group === $default,
     ];
@@ -66,11 +68,11 @@ async function groupsInUse(context: Context, run?: ProgramCall): Promise<Databas
     .filter(({ isDefault, connection }) => !isDefault && connection !== 'tests')
     .map(({ connection }) => connection);
   const named = connectionsNamedIn(pkg, isTest ? ['app', 'tests'] : ['app'], others, NAMES_GROUP);
-  return all.filter(({ isDefault, connection }) => isDefault || named.includes(connection));
+  return all.filter(({ isDefault, connection }) => isDefault || [...named, context.wanted].includes(connection));
 }
 
 /** There is no `isolate`: CodeIgniter's .env beats a real variable. */
-const codeigniterDatabases: TestDatabases = {
+export const codeigniterDatabases: TestDatabases = {
   applies: (pkg) => pkg.uses('codeigniter') && systemFile(pkg, BOOTSTRAP) !== undefined,
   testedBy: PHP_TEST_RUNNER,
   preparedBy: PREPARES,

@@ -42,6 +42,7 @@ export const django: Framework = {
   probe: () => import('./probe.ts'),
   routes: () => import('./routes.ts'),
   checkers: () => import('./tests.ts'),
+  databases: () => import('./databases.ts'),
   testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),
   inPage: { debugBars: ['#djDebugRoot'] },

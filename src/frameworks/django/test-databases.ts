@@ -50,7 +50,7 @@ function pytestFacts({ pkg, words, env }: ProgramCall): object {
   };
 }
 
-const djangoDatabases: TestDatabases = {
+export const djangoDatabases: TestDatabases = {
   applies: (pkg) => pkg.uses('django'),
   testedBy: new RegExp(`${PYTEST.source}|^(?:manage\\.py|django-admin|django) test(?: |$)`),
   preparedBy: PREPARES,

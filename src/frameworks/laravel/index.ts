@@ -62,6 +62,7 @@ export const laravel: Framework = {
     laravel: async () => (await import('./template.ts')).laravelTemplate,
     'laravel-react': async () => (await import('./template.ts')).laravelReact,
   },
+  databases: () => import('./databases.ts'),
   testDatabases: () => import('./test-isolation.ts'),
   image: () => import('./image.ts'),
   inPage: { debugBars: ['.phpdebugbar'], toolingRequests: [/\/_ignition\//] },

@@ -63,6 +63,9 @@ const PROBE = String.raw`
         'host' => ((array) ($own['host'] ?? ''))[0] ?? '',
         'port' => $own['port'] ?? '',
         'socket' => $own['unix_socket'] ?? '',
+        'user' => $own['username'] ?? '',
+        'password' => $own['password'] ?? '',
+        'tls' => $own['sslmode'] ?? '',
         'schema' => implode(',', (array) ($own['search_path'] ?? $own['schema'] ?? [])),
         'isDefault' => $name === ($config['database']['default'] ?? null),
         'isChosen' => in_array($name, $chosen, true),
@@ -114,7 +117,7 @@ function variablesFor(pkg: Package, shared: Shared): Variables {
   return movedVariables(pkg, others, shared);
 }
 
-const laravelDatabases: TestDatabases = {
+export const laravelDatabases: TestDatabases = {
   applies: (pkg) => pkg.uses('laravel') && pkg.has(inVendor(pkg, 'autoload.php')),
   testedBy: new RegExp(`${PHP_TEST_RUNNER.source}|^artisan (?:-\\S+ )*(?:test|dusk(?::fails)?)(?: |$)`),
   preparedBy: PREPARES,
@@ -131,7 +134,7 @@ const laravelDatabases: TestDatabases = {
 
   async ofDevelopment(context) {
     const { databases } = await ask(context, { cache: 'bootstrap/cache/config.php' }, UNCACHED);
-    return databases === undefined ? undefined : inUse(context.pkg, databases, APP_FOLDERS);
+    return databases === undefined ? undefined : inUse(context.pkg, databases, APP_FOLDERS, strings([context.wanted]));
   },
 
   async ofTests(context, run) {

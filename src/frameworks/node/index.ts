@@ -10,5 +10,6 @@ export const node: Framework = {
     ],
   },
   probe: () => import('./attach-probe.ts'),
+  databases: () => import('./databases.ts'),
   testDatabases: () => import('./knex-databases.ts'),
 };

@@ -11,10 +11,10 @@ const PROBE = String.raw`
   const loaded = await import(process.argv[1]);
   const exported = loaded.default ?? loaded;
   const { client, connection } = (typeof exported === 'function' ? await exported() : exported)[process.env.NODE_ENV];
-  const { filename, database, host, port, connectionString } = connection;
+  const { filename, database, host, port, user, password, socketPath, connectionString } = connection;
   const driver = filename ? 'sqlite' : client === 'pg' ? 'postgres' : client;
   const url = typeof connection === 'string' ? connection : connectionString;
-  const row = { url, driver, name: filename ?? database, host, port, isDefault: true };
+  const row = { url, driver, name: filename ?? database, host, port, user, password, socket: socketPath, isDefault: true };
   process.stdout.write('\n' + JSON.stringify(row) + '\n', () => process.exit());`;
 const OPTIONS = { captureBytes: 1024 * 1024, timeoutMs: 30_000, unlisted: true };
 
@@ -28,7 +28,7 @@ async function databasesOf({ app, pkg, call }: Context, env: Variables): Promise
   });
 }
 
-const knexDatabases: TestDatabases = {
+export const knexDatabases: TestDatabases = {
   applies: (pkg) => pkg.first(...KNEXFILES) !== undefined,
   testedBy: NODE_TEST_RUNNER,
   ofDevelopment: (context) => databasesOf(context, { NODE_ENV: 'development' }),

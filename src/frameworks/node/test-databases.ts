@@ -29,13 +29,13 @@ const MOCKS = /\b(?:vi|jest)\.mock\(|mockDeep/;
 const dependsOn = (pkg: Package, names: string): boolean => names.split(' ').some((name) => pkg.npmDependency(name));
 
 /** Prisma 6 and older take a file from the schema's folder. */
-function databaseOf(pkg: Package, key: string, url = ''): Database | undefined {
+export function databaseOf(pkg: Package, key: string, url = ''): Database | undefined {
   const isNearSchema = (file: string): boolean => !path.isAbsolute(file) && pkg.has(`prisma/${file}`);
   return databaseAt(pkg, key, url, (file) => (isNearSchema(file) ? `prisma/${file}` : file));
 }
 
 /** The variables that hold development's databases. One that is named for tests does not. */
-function developmentUrls(pkg: Package): Variables {
+export function developmentUrls(pkg: Package): Variables {
   const written = envFileVariables(pkg, DEVELOPMENT_FILES);
   const keys = [...new Set(['DATABASE_URL', ...Object.keys(written)])].filter((key) => !/TEST|SHADOW/i.test(key));
   const urls = keys.map((key): [string, string | undefined] => [key, written[key] ?? process.env[key]]);

@@ -75,13 +75,13 @@ const PRELUDE = `
 
 /** Runs PHP that leaves what it learns in `$found`. That stays empty if the app does not load. */
 export async function askPhp(
-  { app, pkg, call }: Context,
+  { app, pkg, call, purpose }: Context,
   code: string,
   input: JsonObject,
   env?: Variables,
 ): Promise<JsonObject> {
   const result = await runScript(app, pkg, { code: PRELUDE + code, input, env, timeoutMs: 120_000 }, call);
-  return answerOf(pkg, result, 'find out which database the tests would use, so they were not run');
+  return answerOf(pkg, result, purpose ?? 'find out which database the tests would use, so they were not run');
 }
 
 /** Which of these connections the PHP in these folders picks by name. `before` matches what leads up to the name. */

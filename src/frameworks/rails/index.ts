@@ -49,6 +49,7 @@ export const rails: Framework = {
   probe: () => import('./probe.ts'),
   routes: () => import('./routes.ts'),
   checkers: () => import('./tests.ts'),
+  databases: () => import('./databases.ts'),
   testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),
 };

@@ -11,7 +11,7 @@ async function databasesOf({ app, pkg, call }: Context, env: Variables): Promise
   return databases === undefined ? undefined : databasesIn(pkg, databases);
 }
 
-const railsDatabases: TestDatabases = {
+export const railsDatabases: TestDatabases = {
   applies: (pkg) => pkg.uses('rails'),
   testedBy:
     /^(?:(?:rails|rake) (?:\S+ )*?(?:t|test|spec)(?::\S+)?|rake$|rspec|parallel_(?:rspec|test)|cucumber|\S+_test\.rb)(?: |$)/,

@@ -35,6 +35,9 @@ const PROBE = String.raw`
       'host' => $own['host'] ?? '',
       'port' => $own['port'] ?? '',
       'socket' => $own['unix_socket'] ?? '',
+      'user' => $own['user'] ?? '',
+      'password' => $own['password'] ?? '',
+      'tls' => $own['sslmode'] ?? '',
       'isDefault' => $name === $doctrine->getDefaultConnectionName(),
     ];
   }
@@ -51,7 +54,7 @@ async function ask(context: Context, input: JsonObject, env?: Variables): Promis
   return databases === undefined ? undefined : databasesIn(context.pkg, databases);
 }
 
-const symfonyDatabases: TestDatabases = {
+export const symfonyDatabases: TestDatabases = {
   applies: (pkg) => pkg.uses('symfony') && isInstalled(pkg, 'doctrine/doctrine-bundle'),
   testedBy: PHP_TEST_RUNNER,
   preparedBy: PREPARES,

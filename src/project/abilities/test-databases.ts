@@ -4,6 +4,17 @@ import type { Command } from '../../core/runner/command.ts';
 import type { Package } from '../package.ts';
 import type { ProgramCall } from './commands.ts';
 
+/** How a server's database is opened, as the app has it written. */
+export interface Login {
+  host?: string;
+  port?: number;
+  socket?: string;
+  user?: string;
+  password?: string;
+  /** An `sslmode`. */
+  tls?: string;
+}
+
 /** Where one connection of an app leads. */
 export interface Database {
   /** What the app calls the connection. */
@@ -20,6 +31,7 @@ export interface Database {
   isDefault: boolean;
   /** The settings that name it, where an app may have several. */
   source?: string;
+  login?: Login;
 }
 
 export type Variables = NonNullable<Command['env']>;
@@ -28,6 +40,10 @@ export interface Context {
   app: App;
   pkg: Package;
   call: Call | undefined;
+  /** A connection to give even if no code uses it. */
+  wanted?: string;
+  /** Completes "Could not …", where the question is not about tests. */
+  purpose?: string;
 }
 
 /** A development database that tests would use, and what may take its place. */

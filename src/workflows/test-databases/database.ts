@@ -10,9 +10,14 @@ const USUAL_PORTS: Record<string, string> = { mysql: '3306', postgres: '5432', m
 const IN_MEMORY = /^(?:file:)?:memory:|[?&]mode=memory/;
 const THIS_MACHINE = /^(?:|\/.*|(?:.*\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[?::1\]?|host\.docker\.internal)$/;
 
+export const isThisMachine = (host: string): boolean => THIS_MACHINE.test(host);
+
 const word = (value: unknown): string => (typeof value === 'string' || typeof value === 'number' ? `${value}` : '');
 
-/** Reads a probe's `{connection, driver, name, host, port, socket, schema, isDefault}`s. What holds no data is left out. */
+/**
+ * Reads a probe's `{connection, driver, name, host, port, socket, user, password, tls, schema, isDefault}`s.
+ * What holds no data is left out.
+ */
 export function databasesIn(pkg: Package, rows: unknown): Database[] {
   return objects(rows).flatMap((row) => {
     const [driver, name, host] = [word(row.driver), word(row.name), word(row.host).toLowerCase()];
@@ -29,6 +34,14 @@ export function databasesIn(pkg: Package, rows: unknown): Database[] {
       schema: word(row.schema).replace(/^public$/, '') || undefined,
       isDefault: row.isDefault === true,
       source: word(row.source),
+      login: {
+        host,
+        port: Number(row.port),
+        socket: word(row.socket) || (isSocket ? word(row.host) : undefined),
+        user: word(row.user),
+        password: word(row.password),
+        tls: word(row.tls) || undefined,
+      },
     };
   });
 }

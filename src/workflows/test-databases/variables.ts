@@ -1,5 +1,7 @@
+import { unescape } from 'node:querystring';
 import { envEntries } from '../../core/secrets/env-file.ts';
 import type { Database, Shared, Variables } from '../../project/abilities/test-databases.ts';
+import type { Folder } from '../../project/folder.ts';
 import type { Package } from '../../project/package.ts';
 import { withVariables } from '../../servers/shell-words.ts';
 import { databasesIn, isSameDatabase } from './database.ts';
@@ -11,7 +13,7 @@ const SERVER_URL =
 const FILE_URL = /^(sqlite3?:\/\/\/|sqlite3?:|file:|(?=[^:]*\.(?:db|sqlite3?)$))([^?]+)(\?.*)?$/;
 
 /** What these env files set, the later over the earlier. */
-export function envFileVariables(pkg: Package, files: string[]): Record<string, string> {
+export function envFileVariables(pkg: Folder, files: string[]): Record<string, string> {
   const variables: Record<string, string> = {};
   for (const { key, value, active } of files.flatMap((file) => envEntries(pkg.text(file) ?? ''))) {
     if (active) variables[key] = value.includes('${') ? withVariables(value, { ...variables, ...process.env }) : value;
@@ -28,7 +30,19 @@ export function databaseAt(
 ): Database | undefined {
   const [, driver, host, port, name, query] = SERVER_URL.exec(url) ?? [];
   const file = FILE_URL.exec(url)?.[2];
-  const server = { driver, host, port, name, schema: new URLSearchParams(query).get('schema') };
+  const [, user = '', password = ''] = /:\/\/([^:]*?)(?::(.*))?@(?!.*@)/.exec(url.slice(0, url.length - (query?.length ?? 0))) ?? [];
+  const options = Object.fromEntries(new URLSearchParams(query));
+  const server = {
+    driver,
+    host: options.host ?? unescape(host ?? ''),
+    port: options.port ?? port,
+    socket: options.socket ?? options.socketPath ?? options.unix_socket,
+    name: unescape(name ?? ''),
+    user: options.user ?? unescape(user),
+    password: options.password ?? unescape(password),
+    tls: options.sslmode ?? options['ssl-mode'],
+    schema: options.schema,
+  };
   const row = driver ? server : { driver: 'sqlite', name: file && locate(file) };
   return databasesIn(pkg, [{ ...row, connection, isDefault: true }])[0];
 }

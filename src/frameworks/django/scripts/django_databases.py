@@ -52,6 +52,15 @@ def uses_real(settings):
         return set(settings.DATABASES)
 
 
+def migrations():
+    import django
+    from django.db.migrations.loader import MigrationLoader
+
+    django.setup()
+    nodes = sorted(MigrationLoader(None, ignore_no_migrations=True).graph.nodes.items())
+    return [{"name": ".".join(key), "replaces": [".".join(old) for old in one.replaces]} for key, one in nodes]
+
+
 def describe(argv=None):
     from django.conf import settings
     from django.db.backends.base.base import BaseDatabaseWrapper
@@ -72,11 +81,16 @@ def describe(argv=None):
                 "name": str(name or ""),
                 "host": own.get("HOST"),
                 "port": own.get("PORT"),
+                "user": own.get("USER"),
+                "password": own.get("PASSWORD"),
+                "tls": (own.get("OPTIONS") or {}).get("sslmode"),
                 "isDefault": alias == "default",
                 "source": settings.SETTINGS_MODULE,
             }
         )
     found["databases"] = rows
+    if given.get("listsMigrations"):
+        found["migrations"] = migrations()
 
 
 try:

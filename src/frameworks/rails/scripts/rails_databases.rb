@@ -27,7 +27,8 @@ configs =
 
 rows = configs.each_with_index.map do |(name, config), index|
   config = config.transform_keys(&:to_sym)
-  config.slice(:host, :port, :socket).merge(
+  config.slice(:host, :port, :socket, :password).merge(
+    user: config[:username] || config[:user], tls: config[:sslmode] || config[:ssl_mode],
     connection: name, driver: config[:adapter], name: config[:database], schema: config[:schema_search_path], isDefault: index.zero?
   )
 end
