@@ -73,6 +73,7 @@ function buildLibraries() {
 function buildNodeProbe() {
   const entryPoints = {
     'node-probe': 'src/frameworks/node/probe/preload.ts',
+    'node-debugger': 'src/frameworks/node/probe/caught/server-debugger.ts',
     'node-tracer': 'src/frameworks/node/probe/trace/tracer.ts',
   };
   return build({ ...forNode, entryPoints, target: 'node14', format: 'cjs', outExtension: { '.js': '.cjs' } });

@@ -3,6 +3,9 @@ import type { CommandName, CommandResult, Evaluated, PageCommands, Settled } fro
 import type { Target } from '../protocol/dom.ts';
 import type { PageEvent } from '../protocol/events.ts';
 import type { ClickOptions, DialogAnswer } from '../protocol/user-tab.ts';
+import type { Script } from '../errors/catching/code.ts';
+import type { Sources } from '../errors/catching/watch-points.ts';
+import type { Watch } from '../project/abilities/probe.ts';
 
 export interface Emulation {
   /** A name from Playwright's device list, in any case, or `mobile`, `tablet` or `desktop`. */
@@ -41,6 +44,19 @@ export const BUSY_SCRIPT = 'a script';
 export interface BusyScript {
   since: number;
   stack?: string;
+}
+
+/** Of `Debugger.scriptParsed`. */
+export interface ParsedScript extends Script {
+  executionContextId: number;
+  hash: string;
+  /** Just `data:` for one that is inline. */
+  sourceMapURL?: string;
+}
+
+export interface WatchOrder {
+  watches: Watch[];
+  sourcesOf(script: ParsedScript, text: string): Promise<Sources>;
 }
 
 export type { ClickOptions, DialogAnswer, Settled };
@@ -86,8 +102,11 @@ export interface PageDriver extends TextHolder {
   /** `files` are absolute paths. The selector names a file input, or a control that opens a file chooser. */
   upload(selector: string, files: string[]): Promise<Target>;
 
-  /** The project has been edited, so what loaded quickly before may not any more. */
+  /** The project has been edited or mocked, so what loaded uneventfully before may not any more. */
   codeChanged?(): void;
+
+  /** Absent for a page without a debugger. Holds in later documents too. */
+  watchLines?(order: WatchOrder): Promise<void>;
 
   /** Playwright's code for finding the element again, such as `getByRole('button', { name: 'Save' })`. */
   locatorOf?(ref: string): Promise<string | undefined>;

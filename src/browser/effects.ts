@@ -39,6 +39,8 @@ import { countedWrites, ServerSide, type Write } from './server-side.ts';
 import type { Tab } from './tab.ts';
 import { ToldNotes } from './told-notes.ts';
 import { shortUrl } from './urls.ts';
+import { withValues } from '../errors/values.ts';
+import { LineWatches } from './line-watches.ts';
 
 export interface SeenError extends Diagnostic {
   count: number;
@@ -55,6 +57,8 @@ export interface Effects {
   /** The requests that changed data and passed. */
   writes: Write[];
   notes: Note[];
+  /** What the watched lines held, or that they did not run. Only in an action's reply. */
+  watched?: string[];
   /** Dialogs, popups, downloads, a stopped script, a lost browser. */
   notices: string[];
   warnings: number;
@@ -128,7 +132,8 @@ export class EffectCollector {
       if (await this.isCompilersReport(event, times)) return;
       const trace = await this.trace(event.stack);
       const note = oldCodeNote(this.app, trace, loadedAt);
-      const diagnostic = { ...pageError(this.app, meaning.error, trace), ...(note && { note }) };
+      const placed = trace.isRendered ? trace : withValues(trace, event.values);
+      const diagnostic = { ...pageError(this.app, meaning.error, placed), ...(note && { note }) };
       const { time, count } = event;
       this.note(this.timeline.report(diagnostic, { time, count, owner: this.tab.owner, isMinor }), times, !!note);
     });
@@ -254,8 +259,9 @@ export class EffectCollector {
         writes: countedWrites(served.filter(({ isWrite, causedAt }) => isActions && isWrite && isWanted(causedAt))),
       };
     };
+    const watched = since > 0 ? await this.app.use(LineWatches).tell(this.tab, since) : [];
     return [
-      { ...(await part(true)), notices, warnings, dropped, ...(unread.length > 0 && { unread }) },
+      { ...(await part(true)), ...(watched.length > 0 && { watched }), notices, warnings, dropped, ...(unread.length > 0 && { unread }) },
       { ...(await part(false)), notices: [], warnings: 0, dropped: 0 },
     ];
   }

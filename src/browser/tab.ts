@@ -21,6 +21,7 @@ import { PageLog } from './page-log.ts';
 import type { Step } from './steps.ts';
 import { TabSymptoms } from './symptoms/symptoms.ts';
 import { shortUrl } from './urls.ts';
+import { LineWatches } from './line-watches.ts';
 
 export interface TabSource {
   /** Gives the tab's page: at first use, and again after that page was lost. */
@@ -138,6 +139,7 @@ export class Tab implements Observer {
     this.driver = driver;
     if (driver.url().startsWith('http')) this.url = driver.url();
     driver.onEvent((event) => this.receive(event));
+    this.app.use(LineWatches).adopt(this, driver);
     driver.onPopup((popup) => {
       const name = this.source.adoptPopup?.(popup);
       this.effects.addNotice({ text: name ? `the new window is tab "${name}"` : 'the new window was closed' });
@@ -165,6 +167,7 @@ export class Tab implements Observer {
 
   /** What has happened since this was last asked. */
   async takeEffects(): Promise<Effects> {
+    await this.app.use(LineWatches).followEdits();
     return (await this.takeEffectsSince(0))[0];
   }
 
@@ -274,6 +277,8 @@ export class Tab implements Observer {
         return this.effects.addNotice(event);
       case 'note':
         return event.told ? undefined : this.effects.addNote(event);
+      case 'watched':
+        return this.app.use(LineWatches).hear(event, this);
       case 'navigation':
         if (!event.url.startsWith('http')) return;
         this.url = event.url;

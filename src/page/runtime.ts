@@ -1,6 +1,7 @@
 import hooks from 'virtual:hooks';
 import { ACTIONS, type PageCommands } from '../protocol/commands.ts';
 import type { CommandReply, CommandRequest, PageRuntime } from '../protocol/runtime.ts';
+import { captureCatches } from './capture/catching.ts';
 import { captureConsole } from './capture/console.ts';
 import { captureCookies } from './capture/cookies.ts';
 import { captureExceptions } from './capture/exceptions.ts';
@@ -47,8 +48,9 @@ export function installRuntime(): void {
   const outbox = new Outbox();
   const activity = parentActivity() ?? new Activity();
   for (const { install } of hooks) install?.();
-  captureConsole(outbox, activity);
-  captureExceptions(outbox, activity);
+  const catcher = captureCatches(outbox, activity);
+  captureConsole(outbox, activity, catcher);
+  captureExceptions(outbox, activity, catcher);
   captureRequests(outbox, activity);
   captureCookies(outbox);
   captureWorkers(outbox, activity);

@@ -15,6 +15,8 @@ export interface ConsoleEvent extends Caused {
   text: string;
   /** Warnings and errors only: the stack of a logged Error, else of the call. */
   stack?: string;
+  /** Of the names in the line that threw a logged Error. */
+  values?: Record<string, string>;
   /** How many identical messages in a row this stands for. */
   count: number;
 }
@@ -26,6 +28,8 @@ export interface ExceptionEvent extends Caused {
   /** With the error's name: `TypeError: x is not a function`. */
   message: string;
   stack?: string;
+  /** Of the names in the line that threw it. */
+  values?: Record<string, string>;
   count: number;
 }
 
@@ -122,8 +126,16 @@ export interface NoteEvent extends Caused {
   expected?: boolean;
 }
 
+/** A watched line ran. Without `values`, its code is loaded and being watched. */
+export interface WatchedEvent {
+  type: 'watched';
+  time: number;
+  watch: string;
+  values?: Record<string, string>;
+}
+
 export type PageEvent = (
-  ConsoleEvent | ExceptionEvent | DroppedEvent | RequestEvent | NavigationEvent | NoticeEvent | NoteEvent
+  ConsoleEvent | ExceptionEvent | DroppedEvent | RequestEvent | NavigationEvent | NoticeEvent | NoteEvent | WatchedEvent
 ) & {
   /** Only for the log: a popup's opener has reported it, or an open stream has only gained messages. */
   told?: boolean;

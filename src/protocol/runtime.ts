@@ -1,6 +1,6 @@
 /** How a transport talks to the page script, which installs itself as `window.__webdev`. */
 import type { CommandName } from './commands.ts';
-import type { ConsoleEvent, DroppedEvent, ExceptionEvent } from './events.ts';
+import type { ConsoleEvent, DroppedEvent, ExceptionEvent, NoteEvent, WatchedEvent } from './events.ts';
 import type { ReplyErrors } from './graphql.ts';
 
 /** The page script's name in stack traces when a driver injects it. Such frames are never the app's. */
@@ -46,7 +46,10 @@ interface WorkerMessage {
 }
 
 export type PageMessage =
-  ConsoleEvent | ExceptionEvent | DroppedEvent | SendingMessage | ReceivedMessage | DownloadingMessage | WorkerMessage;
+  ConsoleEvent | ExceptionEvent | NoteEvent | WatchedEvent | DroppedEvent | SendingMessage | ReceivedMessage | DownloadingMessage | WorkerMessage;
+
+export const INPUT_KINDS = ['pointermove', 'pointerdown', 'pointerup', 'keydown', 'keyup'] as const;
+export type InputKind = (typeof INPUT_KINDS)[number];
 
 export interface CommandRequest {
   name: CommandName;

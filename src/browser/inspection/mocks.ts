@@ -83,6 +83,7 @@ export class TabMocks implements ActionWatcher {
     if (mocks.length > 0) this.tab.watchers.add(this);
     else this.tab.watchers.delete(this);
     return this.tab.withDriver(call, async (driver) => {
+      driver.codeChanged?.();
       await this.apply(driver);
       return { mocks, inPage: !isOwnBrowser(driver) };
     });

@@ -100,7 +100,7 @@ export class Commands {
   }
 
   private async prepareAction(frameId: string | undefined): Promise<void> {
-    void this.watchdog.probe.prepare();
+    this.watchdog.probe.prepareForAction();
     this.watchdog.sampler.prepare();
     this.actedIn = frameId;
     if (frameId === undefined) return;

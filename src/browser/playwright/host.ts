@@ -10,6 +10,7 @@ import { Targets } from './targets.ts';
 
 export interface BrowserSettings extends LaunchSettings {
   browserEndpoint?: string;
+  noProbes?: boolean;
   /** Makes the folder for downloads, when there is one to save, and gives its path. */
   downloadDir(): Promise<string>;
 }
@@ -65,6 +66,7 @@ export class BrowserHost {
         targets,
         downloadDir,
         isRemote: Boolean(browserEndpoint),
+        followsThrows: !this.settings.noProbes,
         prepare: relay?.relayRequests,
       };
       return await PlaywrightDriver.attach(await context.newPage(), settings);

@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import type { Page } from 'playwright-core';
 import { messageOf, ToolError } from '../../core/errors.ts';
 import type { PointerTarget, Target } from '../../protocol/dom.ts';
+import type { InputKind } from '../../protocol/runtime.ts';
 import type { ClickOptions } from '../driver.ts';
 import type { Commands } from './commands.ts';
 import type { SetFiles } from './file-input.ts';
@@ -14,6 +15,7 @@ import { ifBusy, type Watchdog } from './watchdog.ts';
 const DRAG_STEPS = 8;
 const CHOOSER_WAIT_MS = 3000;
 const KEY_LIMIT_MS = 100;
+const BUTTONS = { left: 1, right: 2, middle: 4 };
 
 /** Real mouse and keyboard input, which the page cannot tell from a person's. */
 export class Input {
@@ -33,15 +35,30 @@ export class Input {
     });
   }
 
-  async click(selector: string, { button, double }: ClickOptions): Promise<Target> {
+  async click(selector: string, { button = 'left', double }: ClickOptions): Promise<Target> {
     const { x, y, ...target } = await this.aim(selector);
-    await this.deliver(() => this.page.mouse.click(x, y, { button, clickCount: double ? 2 : 1 }));
+    const { cdp } = this.session;
+    const down = { x, y, button, buttons: BUTTONS[button], force: 0.5 };
+    await this.deliver(async () => {
+      for (const clickCount of double ? [1, 2] : [1]) {
+        // A move alone would wait for the next frame.
+        await this.send('pointerdown', selector, () =>
+          Promise.all([
+            clickCount === 1 && cdp.send('Input.dispatchMouseEvent', { type: 'mouseMoved', x, y }),
+            cdp.send('Input.dispatchMouseEvent', { type: 'mousePressed', ...down, clickCount }),
+          ]),
+        );
+        await this.send('pointerup', selector, () =>
+          cdp.send('Input.dispatchMouseEvent', { type: 'mouseReleased', x, y, button, buttons: 0, clickCount }),
+        );
+      }
+    });
     return target;
   }
 
   async hover(selector: string): Promise<Target> {
     const { x, y, ...target } = await this.aim(selector, true);
-    await this.deliver(() => this.page.mouse.move(x, y));
+    await this.deliver(() => this.send('pointermove', selector, () => this.page.mouse.move(x, y)));
     return target;
   }
 
@@ -51,14 +68,15 @@ export class Input {
     const before = await this.aim(onto, true);
     const { ref } = before;
     const start = await this.aim(selector);
-    await this.deliver(async () => {
+    const unobserved = (send: () => Promise<void>): Promise<void> => this.deliver(() => this.watchdog.probe.input.unobserved(send));
+    await unobserved(async () => {
       await mouse.move(start.x, start.y);
       await mouse.down();
     });
     try {
-      await this.deliver(() => mouse.move(start.x + DRAG_STEPS, start.y + DRAG_STEPS, { steps: 2 }));
+      await unobserved(() => mouse.move(start.x + DRAG_STEPS, start.y + DRAG_STEPS, { steps: 2 }));
       const end = await this.aim(ref, true).catch(() => before);
-      await this.deliver(async () => {
+      await unobserved(async () => {
         await mouse.move(end.x, end.y, { steps: DRAG_STEPS });
         await mouse.move(end.x, end.y);
       });
@@ -67,25 +85,35 @@ export class Input {
         { ref, label: before.label },
       ];
     } finally {
-      await this.deliver(() => mouse.up());
+      await this.deliver(() => this.send('pointerup', onto, () => mouse.up()));
     }
   }
 
   async type(selector: string | undefined, text: string): Promise<Target | undefined> {
     const target = await this.focus(selector);
-    await this.deliver(() => this.page.keyboard.type(text), 30_000 + text.length * KEY_LIMIT_MS);
+    const typeAll = async (): Promise<void> => {
+      for (const [part, key] of text.matchAll(/([ -~\r\n])|[^ -~\r\n]+/g))
+        await (key ? this.stroke(key, selector) : this.watchdog.probe.input.unobserved(() => this.page.keyboard.type(part)));
+    };
+    await this.deliver(typeAll, 30_000 + text.length * KEY_LIMIT_MS);
     return target;
   }
 
   async press(selector: string | undefined, key: string): Promise<Target | undefined> {
     const { keyboard } = this.page;
     const target = await this.focus(selector);
+    const [, chord = '', last = key] = /^((?:[^+]+\+)*)(.+)$/s.exec(key) ?? [];
+    const modifiers = chord.split('+').slice(0, -1);
     try {
-      await this.deliver(() => keyboard.press(key));
+      await this.deliver(async () => {
+        for (const held of modifiers) await keyboard.down(held);
+        await this.stroke(last, selector);
+        for (const held of modifiers.toReversed()) await keyboard.up(held);
+      });
     } catch (error) {
       if (!messageOf(error).includes('Unknown key')) throw error;
       // The modifiers ahead of the unknown key are still down.
-      for (const held of key.split('+').slice(0, -1)) await this.deliver(() => keyboard.up(held)).catch(ignore);
+      for (const held of modifiers) await this.deliver(() => keyboard.up(held)).catch(ignore);
       throw new ToolError(`Unknown key "${key}". Keys are spelled like Enter, Escape, ArrowDown, a or Control+a.`);
     }
     return target;
@@ -151,6 +179,16 @@ export class Input {
     if (selector !== undefined) return this.commands.call('focus', [selector]);
     await this.commands.call('beginAction', []);
     return undefined;
+  }
+
+  private async stroke(key: string, selector: string | undefined): Promise<void> {
+    await this.send('keydown', selector, () => this.page.keyboard.down(key));
+    await this.send('keyup', selector, () => this.page.keyboard.up(key));
+  }
+
+  private send(kind: InputKind, selector: string | undefined, event: () => Promise<unknown>): Promise<void> {
+    const { input } = this.watchdog.probe;
+    return this.script.frameOf(selector) === undefined ? input.deliver(kind, event) : input.unobserved(event);
   }
 
   /** Input that makes the page close itself, or keeps it busy, has been delivered, though it is not acknowledged. */

@@ -13,6 +13,7 @@ import type {
   Screen,
   Screenshot,
   Settled,
+  WatchOrder,
 } from '../driver.ts';
 import { Commands } from './commands.ts';
 import { Dialogs } from './dialogs.ts';
@@ -40,6 +41,7 @@ interface DriverSettings {
   downloadDir(): Promise<string>;
   /** The browser may not share our files. */
   isRemote?: boolean;
+  followsThrows?: boolean;
   /** Runs first for every page, popups included. */
   prepare?(page: Page): Promise<void>;
 }
@@ -84,6 +86,7 @@ export class PlaywrightDriver implements PageDriver {
     this.session = session;
     this.cdp = session.cdp;
     this.watchdog = observation.watchdog;
+    this.watchdog.probe.followsThrows = settings.followsThrows ?? false;
     this.navigation = observation.navigation;
     this.script = observation.script;
     observation.texts.belongTo(page);
@@ -137,6 +140,10 @@ export class PlaywrightDriver implements PageDriver {
 
   get sampler(): Sampler {
     return this.watchdog.sampler;
+  }
+
+  watchLines(order: WatchOrder): Promise<void> {
+    return this.watchdog.guard(() => this.watchdog.probe.watch(order));
   }
 
   get screen(): Screen {

@@ -1,5 +1,11 @@
 import { within } from '../../core/waiting.ts';
+import { LIBRARIES, OwnScripts } from '../../errors/catching/code.ts';
+import { muteStatement, type Exchange, type Pause } from '../../errors/catching/exchange.ts';
+import { BACKED_OFF, isAtException, Throws } from '../../errors/catching/throws.ts';
+import type { ParsedScript, WatchOrder } from '../driver.ts';
 import { stackOf } from './call-frames.ts';
+import { InputGuard } from './input-guard.ts';
+import { PageWatches } from './page-watches.ts';
 import { ignore, type Session } from './session.ts';
 
 /** A running script pauses at once, but a loaded machine may be slow to say so. */
@@ -8,61 +14,61 @@ const IDLE_MS = 300;
 const MAX_SCRIPTS = 20_000;
 const MAX_ADDRESSES = 1000;
 
-export const isAtException = (reason: string): boolean => reason === 'exception' || reason === 'promiseRejection';
-
 /**
- * Tells where a running script is. Only a debugger that was attached beforehand can, and one slows down loading.
- * So it is on for all but the load of an address that has been loaded before, unless scripts here have been slow.
+ * The page's debugger: it tells where a running script is, follows what is thrown, and watches lines. It has to be
+ * attached beforehand, and slows down loading. So it is on for all but a load that repeats an uneventful one.
  */
 export class StackProbe {
-  /** Emptied when the code changes. */
+  /** Emptied when the code changes, and by whatever else may make a load go otherwise. */
   readonly loadedBefore = new Set<string>();
+  readonly input: InputGuard;
   /** Reads a script's text, which a page gives out while it is paused, and not while it is busy. */
   keepText: (url: string) => Promise<unknown> | undefined = ignore;
-  /** A trace has a session of its own, which ends every pause but those at an exception. */
+  /** A trace has a session of its own, which ends every pause but ours. */
   isShared = false;
+  followsThrows = false;
   private readonly scriptUrls = new Map<string, string>();
+  private readonly scripts = new OwnScripts<ParsedScript>();
+  private readonly throws = new Throws(this.scripts);
+  private readonly watches: PageWatches;
   private onPause: ((stack: string | undefined) => void) | undefined;
   private idleTimer: NodeJS.Timeout | undefined;
   private debugging = false;
   private wasNeeded = false;
+  /** A pause that we have asked for is yet to come. */
+  private hasAsked = false;
+  private flood: 'none' | 'now' | 'told' = 'none';
 
   constructor(private readonly session: Session) {
-    session.cdp.on('Debugger.scriptParsed', ({ scriptId, url }) => {
-      if (url && this.scriptUrls.size < MAX_SCRIPTS) this.scriptUrls.set(scriptId, url);
+    const { cdp } = session;
+    this.input = new InputGuard(session, (isOn) => this.pauseAtThrows(isOn));
+    this.watches = new PageWatches(session, this.scripts, (exchange) => this.run(exchange));
+    cdp.on('Debugger.scriptParsed', (script) => {
+      if (script.url && this.scriptUrls.size < MAX_SCRIPTS) this.scriptUrls.set(script.scriptId, script.url);
+      // An inline map is as large as its script, which has it anyway.
+      const known = { ...script, sourceMapURL: script.sourceMapURL?.startsWith('data:') ? 'data:' : script.sourceMapURL };
+      if (this.scripts.add(known)) this.watches.add(known);
     });
-    // Whatever paused it, a `debugger` statement included, the page goes on at once.
-    session.cdp.on('Debugger.paused', ({ callFrames, reason }) => {
-      const frames = callFrames.map(({ functionName, location }) => {
-        return { ...location, functionName, url: this.scriptUrls.get(location.scriptId) ?? '' };
-      });
-      const { onPause } = this;
-      this.onPause = undefined;
-      const urls = new Set(onPause ? frames.map(({ url }) => url) : []);
-      void Promise.allSettled([...urls].map(async (url) => this.keepText(url)))
-        .then(() =>
-          this.isShared && !isAtException(reason) ? undefined : session.cdp.send('Debugger.resume').catch(ignore),
-        )
-        .then(() => onPause?.(stackOf(frames)));
+    cdp.on('Debugger.paused', (pause) => {
+      const hasStoppedInput = pause.reason === 'instrumentation' ? undefined : this.input.notePause();
+      this.input.pausing = this.serve(pause, hasStoppedInput).catch(ignore);
     });
-    session.cdp.on('Runtime.executionContextsCleared', () => this.scriptUrls.clear());
+    cdp.on('Runtime.executionContextsCleared', () => {
+      this.scriptUrls.clear();
+      this.forget();
+      if (this.flood === 'told') this.flood = 'none';
+    });
   }
 
   prepareForLoad(url: string): Promise<void> {
-    const wanted = this.wasNeeded || !this.loadedBefore.has(url);
+    const wanted = this.wasNeeded || this.watches.isWatching || !this.loadedBefore.has(url);
     if (this.loadedBefore.size < MAX_ADDRESSES) this.loadedBefore.add(url);
     return this.prepare(wanted);
   }
 
-  async prepare(wanted = true): Promise<void> {
-    clearTimeout(this.idleTimer);
-    if (wanted === this.debugging) return;
-    this.debugging = wanted;
-    const { cdp } = this.session;
-    if (!wanted) return void cdp.send('Debugger.disable').catch(ignore);
-    // Deactivating breakpoints overtakes other messages, so it has to wait for the answer.
-    await cdp.send('Debugger.enable', { maxScriptsCacheSize: 0 }).catch(ignore);
-    cdp.send('Debugger.setBreakpointsActive', { active: false }).catch(ignore);
+  prepareForAction(): void {
+    this.loadedBefore.clear();
+    void this.prepare();
   }
 
   /** Attaching takes a while on a large app, and the caller is about to spend longer than that on its next step. */
@@ -71,15 +77,107 @@ export class StackProbe {
     if (!this.debugging) this.idleTimer = setTimeout(() => void this.prepare(), IDLE_MS).unref();
   }
 
+  async watch(order: WatchOrder): Promise<void> {
+    const placed = this.watches.order(order, this.debugging);
+    await this.prepare();
+    await Promise.all([placed, this.activate(), this.watches.placed()]);
+  }
+
   /** `over` comes when the page answers, which it does if the script has ended, and also in the pause. */
   async peek(over: Promise<unknown>): Promise<string | undefined> {
     this.wasNeeded = true;
     if (!this.debugging) return undefined;
     const stack = new Promise<string | undefined>((resolve) => (this.onPause = resolve));
+    this.hasAsked = true;
     this.session.cdp.send('Debugger.pause').catch(ignore);
     await within(PAUSE_WAIT_MS, Promise.race([stack, over]));
     const hasPaused = this.onPause === undefined;
     this.onPause = undefined;
     return hasPaused ? within(PAUSE_WAIT_MS, stack) : undefined;
+  }
+
+  private async prepare(wanted = true): Promise<void> {
+    clearTimeout(this.idleTimer);
+    this.throws.renew();
+    const { cdp } = this.session;
+    const hadBackedOff = this.flood === 'now';
+    if (hadBackedOff) this.flood = 'told';
+    if (wanted === this.debugging) {
+      if (wanted) await Promise.all([hadBackedOff && this.pauseAtThrows(true), this.watches.renew()]);
+      return;
+    }
+    this.debugging = wanted;
+    this.forget();
+    if (!wanted) return void cdp.send('Debugger.disable').catch(ignore);
+    await Promise.all([
+      cdp.send('Debugger.enable', { maxScriptsCacheSize: 0 }).catch(ignore),
+      cdp.send('Debugger.setBlackboxPatterns', { patterns: LIBRARIES, skipAnonymous: true }).catch(ignore),
+      this.pauseAtThrows(true),
+      this.watches.holdScripts(),
+    ]);
+    // This overtakes other messages, so it has to wait for their answers.
+    void this.activate();
+  }
+
+  private forget(): void {
+    this.scripts.clear();
+    this.throws.forget();
+    this.watches.forget();
+  }
+
+  /** While they are not, a `debugger` statement costs nothing. */
+  private async activate(): Promise<void> {
+    const active = this.throws.hasBreakpoints || this.watches.isWatching;
+    await this.session.cdp.send('Debugger.setBreakpointsActive', { active }).catch(ignore);
+  }
+
+  private async pauseAtThrows(isOn: boolean): Promise<void> {
+    if (!this.followsThrows || !this.debugging || this.flood === 'now') return;
+    await this.session.cdp.send('Debugger.setPauseOnExceptions', { state: isOn ? 'all' : 'none' }).catch(ignore);
+    if (!isOn) await this.input.pausing?.then(() => this.run(this.throws.dropPassing()));
+  }
+
+  /** The page goes on at once, unless another debugger has paused it. */
+  private async serve(pause: Pause & { callFrames: { functionName: string }[] }, input?: Promise<void>): Promise<void> {
+    const { onPause, hasAsked } = this;
+    [this.onPause, this.hasAsked] = [undefined, false];
+    const frames = pause.callFrames.map(({ location }, at) => {
+      const functionName = pause.callFrames[at]?.functionName;
+      return { ...location, functionName, url: this.scriptUrls.get(location.scriptId) ?? '' };
+    });
+    const urls = new Set(onPause ? frames.map(({ url }) => url) : []);
+    const [isOurs] = await Promise.all([
+      this.handle(pause).catch(() => true),
+      Promise.allSettled([input, ...[...urls].map(async (url) => this.keepText(url))]),
+    ]);
+    const isLeft = this.isShared ? !isAtException(pause.reason) : !isOurs && !hasAsked;
+    if (!isLeft) await this.session.cdp.send('Debugger.resume').catch(ignore);
+    this.throws.noteResumed();
+    onPause?.(stackOf(frames));
+  }
+
+  /** False if nothing of ours has caused it. */
+  private async handle(pause: Pause): Promise<boolean> {
+    if (await this.watches.serve(pause)) return true;
+    if (!this.throws.isOurs(pause)) return !this.isShared && this.run(muteStatement(pause));
+    this.loadedBefore.clear();
+    const hadBreakpoints = this.throws.hasBreakpoints;
+    if (!(await this.run(this.throws.serve(pause)))) {
+      if (this.flood === 'none') this.session.notice('limit', `not observed: ${BACKED_OFF}`);
+      this.flood = 'now';
+    }
+    if (hadBreakpoints !== this.throws.hasBreakpoints) await this.activate();
+    return true;
+  }
+
+  private async run<Result>(exchange: Exchange<Result>): Promise<Result> {
+    const send = ([method, params]: [string, object]): Promise<unknown> | undefined => {
+      const reply = this.session.cdp.send(method as 'Debugger.enable', params).catch(ignore);
+      // A page that holds a script for its breakpoints does not answer this one until it goes on.
+      return method === 'Debugger.setBlackboxedRanges' ? undefined : reply;
+    };
+    let step = exchange.next();
+    while (!step.done) step = exchange.next(await Promise.all(step.value.map(async (message) => send(message))));
+    return step.value;
   }
 }

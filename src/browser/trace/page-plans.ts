@@ -5,7 +5,7 @@ import { decodeDataUrl, Scripts } from '../../errors/source-maps/scripts.ts';
 import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
 import { isServed } from '../../errors/source-maps/source-paths.ts';
 import { isMinified, planOf, type Planned } from '../../errors/tracing/plan.ts';
-import type { Original } from '../../errors/tracing/positions.ts';
+import type { Compiled, Original } from '../../errors/tracing/positions.ts';
 
 /** Of `Debugger.scriptParsed`. */
 export interface Parsed {
@@ -46,15 +46,22 @@ export class PagePlans {
     return plan;
   }
 
-  private async make(script: Parsed, textOf: () => Promise<string>): Promise<Planned[]> {
-    const { url, isModule, startLine: lineNumber, startColumn: columnNumber } = script;
+  async sourcesOf(script: Parsed, textOf: () => Promise<string>): Promise<Pick<Compiled, 'map' | 'originals'>> {
+    const { url, startLine, startColumn } = script;
     const map = await this.mapOf(script, textOf);
-    const isInline = lineNumber + columnNumber > 0;
+    const isInline = startLine + startColumn > 0;
     const originals = map
       ? await Promise.all(
           map.resolvedSources.map((source, index) => this.original(source, map.sourcesContent?.[index])),
         )
       : [isInline ? { location: url } : await this.original(url)];
+    return { map, originals };
+  }
+
+  private async make(script: Parsed, textOf: () => Promise<string>): Promise<Planned[]> {
+    const { isModule, startLine: lineNumber, startColumn: columnNumber } = script;
+    const { map, originals } = await this.sourcesOf(script, textOf);
+    const isInline = lineNumber + columnNumber > 0;
     if (!originals.some(Boolean)) return [];
     const [text, [plain]] = [await textOf(), originals];
     if (!map && isMinified(text)) return [];

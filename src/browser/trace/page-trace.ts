@@ -12,7 +12,7 @@ import type { Ran } from '../../project/abilities/probe.ts';
 import { MARK_BINDING, RECORDER, type Mark } from '../../protocol/trace/marks.ts';
 import type { PlaywrightDriver } from '../playwright/playwright-driver.ts';
 import { ignore } from '../playwright/session.ts';
-import { isAtException } from '../playwright/stack-probe.ts';
+import { isAtException } from '../../errors/catching/throws.ts';
 import { shortUrl } from '../urls.ts';
 import { PagePlans, type Parsed } from './page-plans.ts';
 

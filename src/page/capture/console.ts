@@ -1,3 +1,4 @@
+import type { Catcher } from '../../protocol/caught/catcher.ts';
 import type { ConsoleLevel } from '../../protocol/events.ts';
 import { epochTime, microtask } from '../natives.ts';
 import { isError } from '../serialize.ts';
@@ -19,7 +20,7 @@ const LEVELS = {
   table: 'log',
 } as const satisfies Record<string, ConsoleLevel>;
 
-export function captureConsole(outbox: Outbox, activity: Activity): void {
+export function captureConsole(outbox: Outbox, activity: Activity, catcher: Catcher): void {
   // Formatting reads the app's objects, whose getters may log in turn.
   let formatting = false;
   function format(args: unknown[]): string {
@@ -49,7 +50,7 @@ export function captureConsole(outbox: Outbox, activity: Activity): void {
         const logged = call && args.find(isError);
         const frames = (logged && framesOf(logged)) ?? (call && framesOf(call));
         const stack = (frames ?? '') + owners || undefined;
-        return { type: 'console', time, causedAt, level, text: format(args), stack, count: 1 };
+        return { type: 'console', time, causedAt, level, text: format(args), stack, values: catcher.valuesOf(logged), count: 1 };
       };
     });
   }

@@ -1,3 +1,4 @@
+import type { Catcher } from '../../protocol/caught/catcher.ts';
 import type { ExceptionEvent } from '../../protocol/events.ts';
 import { isCompiling } from '../inline-script.ts';
 import { epochTime } from '../natives.ts';
@@ -12,7 +13,7 @@ import { reported } from './workers.ts';
 /** Numbers do not tell a flood's messages apart, but the same message from another line is another error. */
 const lettered = (place = ''): string => place.slice(-40).replace(/\d/g, (digit) => 'ghijklmnop'.charAt(Number(digit)));
 
-export function captureExceptions(outbox: Outbox, activity: Activity): void {
+export function captureExceptions(outbox: Outbox, activity: Activity, catcher: Catcher): void {
   deepenStacks();
 
   function record(event: Event, kind: ExceptionEvent['kind'], thrown: unknown, place?: string): void {
@@ -29,6 +30,7 @@ export function captureExceptions(outbox: Outbox, activity: Activity): void {
         kind,
         message,
         stack: (frames ?? place ?? '') + owners || undefined,
+        values: catcher.valuesOf(thrown),
         count: 1,
       };
     });

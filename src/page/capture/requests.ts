@@ -65,6 +65,9 @@ function captureFetch(outbox: Outbox, activity: Activity): void {
         const task = tasks.get(this)?.sequel();
         try {
           return await read.call(this);
+          // oxlint-disable-next-line no-useless-catch -- A debugger sees a rejection only where a script makes it.
+        } catch (error) {
+          throw error;
         } finally {
           task?.finish();
           task?.resume();

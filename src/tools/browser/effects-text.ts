@@ -77,6 +77,7 @@ export function effectsText(effects: Effects): string {
       .map(errorText),
     unshown > 0 && `and ${counted(unshown, 'more error')}: browser_get_console_logs`,
     notesText(effects, requests.map(labelOf)),
+    effects.watched,
   );
 }
 

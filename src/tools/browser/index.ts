@@ -7,6 +7,7 @@ import { browserScreenshot, browserSnapshot } from './looking.ts';
 import { browserProfile } from './profile.ts';
 import { browserTabs } from './tabs.ts';
 import { visualTools } from './visual/index.ts';
+import { watchLine } from './watch-line.ts';
 
 export const browser: Toolset = {
   name: 'browser',
@@ -22,6 +23,7 @@ export const browser: Toolset = {
     browserEval,
     browserTabs,
     httpRequest,
+    watchLine,
     ...inspectionTools,
     browserProfile,
     ...visualTools,

@@ -85,6 +85,7 @@ export const claimTab = defineTool({
     lines(
       `${data.opened ? 'opened and claimed' : 'claimed'} ${data.tabId}: ${data.url} ${JSON.stringify(data.title)}`,
       data.mustName && `tab: "${data.tabId}" (name it in later calls)`,
+      "not observed in a user's tab: errors that the page swallows, values, and watched lines",
       effectsText(data),
       data.outline,
       data.cut && '… more: browser_snapshot',

@@ -5,7 +5,7 @@ import { AnyMap, type SectionedSourceMapInput, type TraceMap } from '@jridgewell
 import { BoundedMap } from '../../../../core/bounded-map.ts';
 import { isLibrary, pathIn } from '../../../../errors/source-maps/source-paths.ts';
 import { isMinified, planOf, type Planned } from '../../../../errors/tracing/plan.ts';
-import type { Original } from '../../../../errors/tracing/positions.ts';
+import type { Compiled, Original } from '../../../../errors/tracing/positions.ts';
 
 /** Of `Debugger.scriptParsed`. */
 export interface Parsed {
@@ -62,12 +62,18 @@ function mapOf({ url, sourceMapURL }: Parsed): TraceMap | undefined {
   return new AnyMap(map as SectionedSourceMapInput, file?.href ?? (base.startsWith('file:') ? base : undefined));
 }
 
-function make(script: Parsed, textOf: () => string): Planned[] {
-  const { url, isModule, startLine: lineNumber, startColumn: columnNumber } = script;
+export function sourcesOf(script: Parsed): Pick<Compiled, 'map' | 'originals'> {
+  const { url } = script;
   const map = mapOf(script);
   const originals = map
     ? map.resolvedSources.map((source, index) => originalOf(source, map.sourcesContent?.[index]))
     : [url.startsWith('webpack') ? undefined : originalOf(url)];
+  return { map, originals };
+}
+
+function make(script: Parsed, textOf: () => string): Planned[] {
+  const { isModule, startLine: lineNumber, startColumn: columnNumber } = script;
+  const { map, originals } = sourcesOf(script);
   if (!originals.some(Boolean)) return [];
   const [text, [plain]] = [textOf(), originals];
   if (!map && isMinified(text)) return [];

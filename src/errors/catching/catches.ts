@@ -1,0 +1,80 @@
+import type { Node } from 'oxc-parser';
+import type { Site, Spot } from '../../protocol/caught/sites.ts';
+import { childrenOf, isFunction, keyOf, walk, type NodeOf } from '../../source/syntax/walk.ts';
+import type { Code } from './code.ts';
+import { handlingOf } from './handling.ts';
+
+export interface Catch {
+  site: Site;
+  /** Where its breakpoint goes: at its start, or if it is empty at what runs next. Absent if it throws at once. */
+  stop?: Spot;
+  isEmpty?: boolean;
+  parameter?: string;
+  /** The offsets of its `try` block. */
+  guards?: { start: number; end: number };
+}
+
+export const MAY_CATCH = /\bcatch\b|\.then\(/;
+const MOST_IN_TRIAL = 2;
+
+const runs = ({ type }: Node): boolean => type !== 'EmptyStatement' && type !== 'FunctionDeclaration';
+
+/** The offset of what runs after a statement that ends in the ordinary way. */
+function after(statement: Node): number {
+  const { parent } = statement;
+  if (!parent) return statement.end - 1;
+  if (isFunction(parent)) return parent.end - 1;
+  switch (parent.type) {
+    case 'TryStatement':
+      return (statement !== parent.finalizer && parent.finalizer?.body.find(runs)?.start) || after(parent);
+    case 'ForStatement':
+      return (parent.update ?? parent.test ?? parent.body).start;
+    case 'ForOfStatement':
+    case 'ForInStatement':
+      return parent.left.start;
+    case 'WhileStatement':
+    case 'DoWhileStatement':
+      return parent.test.start;
+    case 'IfStatement':
+      return after(parent);
+    default:
+      return childrenOf(parent).find((next) => next.start >= statement.end && runs(next))?.start ?? after(parent);
+  }
+}
+
+const nameOf = (parameter: Node | null | undefined): string | undefined =>
+  parameter?.type === 'Identifier' ? parameter.name : undefined;
+
+function clauseOf(code: Code, clause: NodeOf<'CatchClause'>, { block }: NodeOf<'TryStatement'>): Catch {
+  const tried = [...walk(block, (node) => !isFunction(node))];
+  const awaits = tried.some((node) => node.type === 'AwaitExpression' || (node.type === 'ForOfStatement' && node.await));
+  const isTrial = !awaits && block.body.length <= MOST_IN_TRIAL;
+  const first = clause.body.body.find(runs);
+  return {
+    site: { at: code.spotAt(clause.start), handling: handlingOf(clause.body, clause.param), awaits, isTrial },
+    // The engine does not stop for what is thrown at a breakpoint whose condition is false.
+    stop: first?.type === 'ThrowStatement' ? undefined : code.spotAt(first?.start ?? after(clause)),
+    isEmpty: !first,
+    parameter: nameOf(clause.param),
+    guards: { start: block.start, end: block.end },
+  };
+}
+
+function handlerOf(code: Code, { callee, arguments: given }: NodeOf<'CallExpression'>): Catch[] {
+  const method = callee.type === 'MemberExpression' ? keyOf(callee) : undefined;
+  const handler = method === 'catch' ? given[0] : method === 'then' ? given[1] : undefined;
+  if (!isFunction(handler) || !handler.body) return [];
+  const { body, params } = handler;
+  const first = body.type === 'BlockStatement' ? body.body.find(runs) : body;
+  const site = { at: code.spotAt(handler.start), handling: handlingOf(body, params[0]), isHandler: true };
+  const stop = first?.type === 'ThrowStatement' ? undefined : code.spotAt(first?.start ?? body.end - 1);
+  return [{ site, stop, parameter: nameOf(params[0]) }];
+}
+
+/** Where a script catches errors, outer ones first. */
+export function catchesIn(code: Code): Catch[] {
+  return code.nodes.flatMap((node) => {
+    if (node.type === 'TryStatement') return node.handler ? clauseOf(code, node.handler, node) : [];
+    return node.type === 'CallExpression' ? handlerOf(code, node) : [];
+  });
+}

@@ -1,0 +1,105 @@
+import { decodedMappings } from '@jridgewell/trace-mapping';
+import type { Watch } from '../../project/abilities/probe.ts';
+import { CATCHER } from '../../protocol/caught/sites.ts';
+import type { Compiled, Position } from '../tracing/positions.ts';
+import type { Code, OwnScripts } from './code.ts';
+import { ask, removeBreakpoints, type Exchange, type Pause } from './exchange.ts';
+import { readsAt } from './line-names.ts';
+
+/** Which of the user's files went into a script. */
+export type Sources = Pick<Compiled, 'map' | 'originals'>;
+
+interface Point {
+  watch: Watch;
+  asked: object;
+  /** Absent while its line runs too often. */
+  breakpointId?: string;
+}
+
+const MOST = { tries: 4, names: 6 };
+
+/** The stretches of a script that were made from a line, each by its start and the column at which it ends. */
+function stretchesOf({ file, line }: Watch, { map, originals }: Sources): (Position & { end: number })[] {
+  if (!map) return originals[0]?.location === file ? [{ lineNumber: line - 1, columnNumber: 0, end: Infinity }] : [];
+  if (!originals.some((original) => original?.location === file)) return [];
+  return decodedMappings(map).flatMap((segments, lineNumber) => {
+    const isOfLine = segments.map(([, source = -1, from]) => from === line - 1 && originals[source]?.location === file);
+    const columnNumber = segments[isOfLine.indexOf(true)]?.[0];
+    return columnNumber === undefined ? [] : { lineNumber, columnNumber, end: segments[isOfLine.lastIndexOf(true) + 1]?.[0] ?? Infinity };
+  });
+}
+
+/** Each with the code that reads it. A method's object stands for the method. */
+function namesAt(code: Code | undefined, stretches: Position[]): [string, string][] {
+  const reads = code ? stretches.flatMap((at) => readsAt(code, code.offsetOf(at))) : [];
+  const names = reads.flatMap(({ steps, use }): [string, string][] => {
+    const [root, ...rest] = use && (steps.length > 1 || use === 'write') ? steps.slice(0, -1) : steps;
+    const keys = rest.map(({ key, isVariable }) => `?.[${isVariable ? key : JSON.stringify(key)}]`);
+    const label = (rest.at(-1) ?? root)?.label;
+    return root && label ? [[label, root.key + keys.join('')]] : [];
+  });
+  return [...new Map(names)].slice(0, MOST.names);
+}
+
+/** Breakpoints whose conditions read values and let the app go on. */
+export class WatchPoints {
+  private points = new Map<string, Point>();
+
+  constructor(private readonly scripts: OwnScripts) {}
+
+  forget(): void {
+    this.points.clear();
+  }
+
+  *keepOnly(watches: Watch[]): Exchange {
+    const gone = [...this.points].filter(([, { watch }]) => !watches.some(({ id }) => id === watch.id));
+    for (const [key] of gone) this.points.delete(key);
+    yield* removeBreakpoints(gone.flatMap(([, { breakpointId }]) => breakpointId ?? []));
+  }
+
+  /** Gives the watches whose lines this script runs. */
+  *add(scriptId: string, sources: Sources, watches: Watch[]): Exchange<Watch[]> {
+    const found: Watch[] = [];
+    for (const watch of watches)
+      if (!this.points.has(`${watch.id} ${scriptId}`) && (yield* this.place(scriptId, watch, stretchesOf(watch, sources))))
+        found.push(watch);
+    return found;
+  }
+
+  /** A condition gives true only once its line runs too often. False if the pause is not at one of these. */
+  *serve({ hitBreakpoints = [] }: Pause): Exchange<boolean> {
+    const hot = [...this.points.values()].filter(({ breakpointId = '' }) => hitBreakpoints.includes(breakpointId));
+    const ids = hot.flatMap(({ breakpointId }) => breakpointId ?? []);
+    for (const point of hot) point.breakpointId = undefined;
+    yield* removeBreakpoints(ids);
+    return hot.length > 0;
+  }
+
+  *renew(): Exchange {
+    for (const point of this.points.values())
+      point.breakpointId ??= (yield* ask<{ breakpointId: string }>('Debugger.setBreakpoint', point.asked))?.breakpointId;
+  }
+
+  /** Only where the engine can stop within the line: asked for anywhere else, it would take a later one. */
+  private *place(scriptId: string, watch: Watch, stretches: ReturnType<typeof stretchesOf>): Exchange<boolean> {
+    for (const { end, ...start } of stretches.slice(0, MOST.tries)) {
+      const until = end === Infinity ? { lineNumber: start.lineNumber + 1, columnNumber: 0 } : { ...start, columnNumber: end };
+      const range = { start: { scriptId, ...start }, end: { scriptId, ...until } };
+      const stops = (yield* ask<{ locations: Position[] }>('Debugger.getPossibleBreakpoints', range))?.locations;
+      const location = stops?.find(({ lineNumber }) => lineNumber === start.lineNumber);
+      if (!location) continue;
+      const { id, expressions } = watch;
+      const isAsked = expressions.length > 0;
+      const names = isAsked
+        ? expressions.map((text) => [text, text])
+        : namesAt(yield* this.scripts.codeOf(scriptId), [location, ...stretches.filter(({ lineNumber }) => lineNumber > start.lineNumber)]);
+      const reads = names.map(([label, code]) => `[${JSON.stringify(label)}, () => (${code}\n)]`);
+      const condition = `globalThis.${CATCHER}?.watched(${JSON.stringify(id)}, [${reads.join()}], ${isAsked})`;
+      const asked = { location, condition };
+      const breakpointId = (yield* ask<{ breakpointId: string }>('Debugger.setBreakpoint', asked))?.breakpointId;
+      if (breakpointId) this.points.set(`${id} ${scriptId}`, { watch, asked, breakpointId });
+      return breakpointId !== undefined;
+    }
+    return false;
+  }
+}

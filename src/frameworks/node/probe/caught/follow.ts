@@ -1,0 +1,39 @@
+import { orders, write } from '../channel.ts';
+import { describeThrown } from '../exceptions.ts';
+import { safely } from '../patch.ts';
+import { record, stories, storyListeners, type Story } from '../story.ts';
+import type { ServerDebugger } from './server-debugger.ts';
+
+/** With its parser, it is larger than the rest of the probe. */
+const DEBUGGER_FILE = './node-debugger.cjs';
+
+let running: ServerDebugger | undefined;
+let hasFailed = false;
+
+function start(): ServerDebugger {
+  return new (require(DEBUGGER_FILE) as typeof import('./server-debugger.ts')).ServerDebugger({
+    describe: describeThrown,
+    record,
+    announce: (event) => write({ time: Date.now(), events: [event] }),
+    outsideRequests: (work) => stories.exit(work),
+  });
+}
+
+function begin(story: Story): void {
+  if (hasFailed || !story.isTold) return;
+  // It would stop at our pauses, and we would end its own.
+  if (safely(() => (require('node:inspector') as typeof import('node:inspector')).url())) {
+    running?.stop();
+    running = undefined;
+    return story.add({ kind: 'unobserved', what: 'swallowed errors, values and watched lines, while a debugger may attach' });
+  }
+  running ??= safely(start);
+  hasFailed = !running;
+  if (hasFailed) story.add({ kind: 'unobserved', what: 'swallowed errors, values and watched lines' });
+  running?.watch(orders().watches);
+}
+
+/** From the first request on, so that a server's start is no slower. */
+export function followThrows(): void {
+  storyListeners.begin.add(begin);
+}

@@ -1,0 +1,168 @@
+// Built to a file of its own, which the probe loads at the first request.
+import inspector from 'node:inspector';
+import { types } from 'node:util';
+import { originalPositionFor, LEAST_UPPER_BOUND } from '@jridgewell/trace-mapping';
+import { BoundedMap } from '../../../../core/bounded-map.ts';
+import type { Frame } from '../../../../core/frame.ts';
+import { LIBRARIES, OwnScripts, type Script } from '../../../../errors/catching/code.ts';
+import { muteStatement, type Exchange, type Pause } from '../../../../errors/catching/exchange.ts';
+import { BACKED_OFF, Throws } from '../../../../errors/catching/throws.ts';
+import { WatchPoints, type Sources } from '../../../../errors/catching/watch-points.ts';
+import type { ProbeEvent, Thrown, Watch } from '../../../../project/abilities/probe.ts';
+import { Catcher, UNNAMED_ERROR, type Swallowed } from '../../../../protocol/caught/catcher.ts';
+import type { Spot } from '../../../../protocol/caught/sites.ts';
+import { valueText } from '../../../../protocol/trace/value-text.ts';
+import { safely, wrap } from '../patch.ts';
+import { mayBeOwn, sourcesOf, type Parsed } from '../trace/server-plans.ts';
+
+/** What it needs of the probe, whose state is in another file. */
+export interface Host {
+  describe(error: unknown): Thrown;
+  /** For the request that is running. */
+  record(event: ProbeEvent): void;
+  announce(event: ProbeEvent): void;
+  outsideRequests(work: () => void): void;
+}
+
+const REST_MS = 3000;
+/** A catch's condition costs this much of a pause. */
+const CATCH_COST = 0.1;
+const MAPS_KEPT = 20;
+const OWN_FILES = 'node-(debugger|tracer)\\.cjs$';
+const reader = { isProxy: types.isProxy, peeked: new WeakMap<object, unknown>() };
+
+/** Follows throws and watches lines through a session on this very thread. It opens no port. */
+export class ServerDebugger {
+  private readonly session = new inspector.Session();
+  private readonly scripts = new OwnScripts<Script & Parsed>();
+  private readonly throws = new Throws(this.scripts);
+  private readonly points = new WatchPoints(this.scripts);
+  private readonly sources = new BoundedMap<string, Sources>(MAPS_KEPT);
+  private readonly catcher: Catcher;
+  private watches: Watch[] = [];
+  private isListing = true;
+  private isResting = false;
+
+  constructor(private readonly host: Host) {
+    this.catcher = new Catcher({
+      microtask: queueMicrotask,
+      afterwards: (work) => process.nextTick(work),
+      textOf: (value) => valueText(reader, value),
+      swallowed: (what) => safely(() => this.tell(what)),
+      watched: (watch, values) => host.record({ kind: 'watched', watch, values }),
+      isFlooded: () => !this.throws.spend(CATCH_COST),
+    });
+    this.session.connect();
+    // It is told before the script runs.
+    this.session.on('Debugger.scriptParsed', ({ params }) => safely(() => this.take(params as Script & Parsed)));
+    this.session.on('Debugger.paused', ({ params }) => {
+      safely(() => this.serve(params));
+      this.post('Debugger.resume', {});
+      this.throws.noteResumed();
+    });
+    this.post('Debugger.enable', { maxScriptsCacheSize: 0 });
+    this.post('Debugger.setBlackboxPatterns', { patterns: [...LIBRARIES, OWN_FILES], skipAnonymous: true });
+    this.isListing = false;
+    this.follow();
+  }
+
+  watch(watches: Watch[]): void {
+    this.run(this.points.renew());
+    if (watches === this.watches) return;
+    const added = watches.filter(({ id }) => !this.watches.some((known) => known.id === id));
+    this.watches = watches;
+    this.run(this.points.keepOnly(watches));
+    for (const scriptId of this.scripts.known.keys()) this.place(scriptId, added);
+  }
+
+  stop(): void {
+    this.session.disconnect();
+  }
+
+  private follow(): void {
+    this.isResting = false;
+    this.throws.renew();
+    // One by one, so that no more than one tree is held.
+    for (const scriptId of this.scripts.known.keys()) this.arm(scriptId);
+    this.post('Debugger.setPauseOnExceptions', { state: 'all' });
+  }
+
+  private take({ scriptId, url, hash, startLine, startColumn, sourceMapURL }: Script & Parsed): void {
+    // An inline map is as large as its script, which has it anyway.
+    const map = sourceMapURL?.startsWith('data:') ? 'data:' : sourceMapURL;
+    const script = { scriptId, url, hash, startLine, startColumn, sourceMapURL: map };
+    if (!mayBeOwn(script) || !this.scripts.add(script) || this.isListing) return;
+    if (!this.isResting) this.arm(scriptId);
+    this.place(scriptId, this.watches);
+  }
+
+  /** Ahead of any throw, since Node 20 does not pause at a library's. */
+  private arm(scriptId: string): void {
+    const catches = this.run(this.throws.arm([scriptId]));
+    if (!catches.some(({ site, parameter }) => site.isHandler && !parameter)) return;
+    const { catcher } = this;
+    wrap(Promise.prototype, 'catch', (original) => {
+      return function (handler) {
+        if (typeof handler !== 'function' || handler.length > 0) return original.call(this, handler);
+        return original.call(this, (error: unknown) => catcher.handing(error, handler as () => unknown));
+      };
+    });
+  }
+
+  private place(scriptId: string, watches: Watch[]): void {
+    const wanted = watches.filter(({ file }) => !/\.(?:php|py|e?rb)$/.test(file));
+    if (wanted.length === 0) return;
+    for (const { id } of this.run(this.points.add(scriptId, this.sourcesOf(scriptId), wanted)))
+      this.host.announce({ kind: 'watched', watch: id });
+  }
+
+  private serve(pause: Pause): void {
+    if (this.run(this.points.serve(pause))) return;
+    if (!this.throws.isOurs(pause)) return void this.run(muteStatement(pause));
+    if (this.run(this.throws.serve(pause))) return;
+    this.isResting = true;
+    this.host.announce({ kind: 'unobserved', what: BACKED_OFF });
+    this.host.outsideRequests(() => setTimeout(() => safely(() => this.follow()), REST_MS).unref());
+  }
+
+  private tell({ error, site, at, values, expected }: Swallowed): void {
+    const [caughtAt, thrownAt] = [this.frameAt(site.at), at && this.frameAt(at)];
+    if (!caughtAt) return;
+    const { message, frames } = error === undefined ? { message: UNNAMED_ERROR, frames: [] } : this.host.describe(error);
+    const where = thrownAt ? { frames: [thrownAt, ...frames], values } : { frames };
+    this.host.record({ kind: 'swallowed', message, ...where, caughtAt, expected });
+  }
+
+  /** In the source: a loader's script has the name of its file, and other lines. Undefined in a library. */
+  private frameAt({ scriptId, lineNumber, columnNumber: column }: Spot): Frame | undefined {
+    const { map, originals } = this.sourcesOf(scriptId);
+    const needle = { line: lineNumber + 1, column };
+    const found = map && [undefined, LEAST_UPPER_BOUND].map((bias) => originalPositionFor(map, { ...needle, bias })).find(({ source }) => source);
+    const location = originals[map ? map.resolvedSources.indexOf(found?.source ?? '') : 0]?.location;
+    return location ? { location, line: found?.line ?? needle.line } : undefined;
+  }
+
+  private sourcesOf(scriptId: string): Sources {
+    const read = (): Sources | undefined => {
+      const script = this.scripts.known.get(scriptId);
+      if (script?.sourceMapURL !== 'data:') return script && sourcesOf(script);
+      const text = this.run(this.scripts.textOf(scriptId));
+      return sourcesOf({ ...script, sourceMapURL: /data:\S+/.exec(text.slice(text.lastIndexOf('sourceMappingURL=data:')))?.[0] });
+    };
+    const sources = this.sources.get(scriptId) ?? safely(read) ?? { originals: [] };
+    this.sources.set(scriptId, sources);
+    return sources;
+  }
+
+  private run<Result>(exchange: Exchange<Result>): Result {
+    let step = exchange.next();
+    while (!step.done) step = exchange.next(step.value.map((message) => this.post(...message)));
+    return step.value;
+  }
+
+  private post(method: string, params: object): unknown {
+    let reply: unknown;
+    safely(() => this.session.post(method, params, (_, given) => (reply = given)));
+    return reply;
+  }
+}

@@ -1,0 +1,138 @@
+import { CATCHER, type Sighting, type Site } from './sites.ts';
+import { verdictOn } from './verdict.ts';
+
+export interface Swallowed extends Sighting {
+  /** Undefined if the catch gives it no name, and the debugger did not see it thrown. */
+  error: unknown;
+  site: Site;
+  expected: boolean;
+}
+
+export interface Runtime {
+  microtask(work: () => void): void;
+  /** Once the microtasks have run out. */
+  afterwards(work: () => void): void;
+  textOf(value: unknown): string;
+  swallowed(what: Swallowed): void;
+  watched(watch: string, values: Record<string, string>): void;
+  /** Told of each catch that runs. True if they are too many. */
+  isFlooded?(): boolean;
+}
+
+/** An error on its way to a catch. */
+interface Flying {
+  error: unknown;
+  sighting: Sighting;
+  /** A microtask has run since it was thrown, so only a promise can still carry it. */
+  isLate?: boolean;
+}
+
+/** A line that runs more often than this is not followed further. */
+export const MOST_HITS = { count: 50, perMs: 1000 };
+
+const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
+
+/**
+ * Runs inside the app, called by a debugger: where something is thrown, and by the conditions of breakpoints in the
+ * user's catches and watched lines. A condition that gives true pauses the app, so that its breakpoint can be removed.
+ */
+export class Catcher {
+  private readonly sightings = new WeakMap<object, Sighting>();
+  private readonly settled = new WeakSet<object>();
+  private readonly flying = new Set<Flying>();
+  private readonly hits = new Map<string, { since: number; count: number }>();
+  private handed: { error: unknown } | undefined;
+
+  constructor(private readonly runtime: Runtime) {
+    Object.defineProperty(globalThis, CATCHER, { value: this, configurable: true });
+  }
+
+  /** What the names in the line that threw it held. */
+  valuesOf(error: unknown): Sighting['values'] {
+    return isObject(error) ? this.sightings.get(error)?.values : undefined;
+  }
+
+  thrown(error: unknown, seen: Sighting): void {
+    const sighting = (isObject(error) && this.sightings.get(error)) || seen;
+    if (isObject(error)) this.sightings.set(error, sighting);
+    this.land(error);
+    const flying: Flying = { error, sighting };
+    this.flying.add(flying);
+    this.runtime.microtask(() => {
+      flying.isLate = true;
+      this.runtime.afterwards(() => this.flying.delete(flying));
+    });
+  }
+
+  /** Runs a promise's handler, so that one without a parameter is known to have this error. */
+  handing<Result>(error: unknown, handler: (error: unknown) => Result): Result {
+    this.handed = { error };
+    try {
+      return handler(error);
+    } finally {
+      this.handed = undefined;
+    }
+  }
+
+  /** At the start of a catch. `named` holds its parameter, if it has one. */
+  caught(site: Site, ...named: unknown[]): boolean {
+    const found = named.length > 0 ? { error: named[0] } : (site.isHandler && this.handed) || this.heading(site);
+    // A schema's `catch` is no promise's.
+    const isRejection = found && (found.error instanceof Error || this.handed || this.flightOf(found.error));
+    if (!site.isHandler || isRejection) this.judge(site, found?.error);
+    return this.runtime.isFlooded?.() ?? false;
+  }
+
+  /** After a catch that is empty, and so has no place for a breakpoint. It ran if an error is on its way. */
+  passed(site: Site, isRejection: boolean): boolean {
+    const all = [...this.flying];
+    const found = isRejection ? all.find(({ isLate }) => isLate) : all.findLast(({ isLate }) => !isLate);
+    if (found) this.judge(site, found.error);
+    return found !== undefined || all.length === 0;
+  }
+
+  /** `isAsked`: the expressions are the caller's, and not just the names in the line. */
+  watched(watch: string, reads: [string, () => unknown][], isAsked: boolean): boolean {
+    const earlier = this.hits.get(watch);
+    const hits = earlier && Date.now() - earlier.since < MOST_HITS.perMs ? earlier : { since: Date.now(), count: 0 };
+    this.hits.set(watch, hits);
+    const values = reads.flatMap(([name, read]): [string, string][] => {
+      try {
+        const value = read();
+        return typeof value === 'function' && !isAsked ? [] : [[name, this.runtime.textOf(value)]];
+      } catch (error) {
+        return isAsked ? [[name, `threw ${String(error)}`]] : [];
+      }
+    });
+    this.runtime.watched(watch, Object.fromEntries(values));
+    return ++hits.count >= MOST_HITS.count && this.hits.delete(watch);
+  }
+
+  /** An exception goes straight to its catch, and rejections arrive in their order. */
+  private heading({ isHandler, awaits }: Site): Flying | undefined {
+    const all = [...this.flying];
+    const [latest, rejection] = [all.findLast(({ isLate }) => !isLate), all.find(({ isLate }) => isLate)];
+    return isHandler ? rejection : (latest ?? (awaits ? rejection : undefined));
+  }
+
+  private flightOf(error: unknown): Flying | undefined {
+    return [...this.flying].find((one) => one.error === error);
+  }
+
+  private land(error: unknown): Flying | undefined {
+    const flying = this.flightOf(error);
+    if (flying) this.flying.delete(flying);
+    return flying;
+  }
+
+  private judge(site: Site, error: unknown): void {
+    const sighting = this.land(error)?.sighting ?? (isObject(error) ? this.sightings.get(error) : undefined);
+    if (isObject(error) && this.settled.has(error)) return;
+    // Once logged, it is no news wherever it ends.
+    if (isObject(error) && site.handling === 'reports') this.settled.add(error);
+    const verdict = verdictOn(error, site);
+    if (verdict) this.runtime.swallowed({ ...sighting, error, site, expected: verdict === 'expected' });
+  }
+}
+
+export const UNNAMED_ERROR = "a library's error, to which the catch gives no name";

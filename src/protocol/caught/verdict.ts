@@ -1,0 +1,35 @@
+import type { Site } from './sites.ts';
+
+type Fields = Partial<Record<'name' | 'message' | 'code' | 'digest' | 'then' | 'status' | 'location', unknown>>;
+
+const GIVEN_UP = /^(?:Abort|Cancell?ed|Cancel)(?:Error)?$/;
+/** What frameworks throw to redirect, or to wait. */
+const CONTROL_FLOW = /^(?:NEXT_|BAILOUT_TO|DYNAMIC_SERVER_USAGE|HANGING_PROMISE|Suspense Exception)/;
+const FAULT = /^(?:Type|Reference|Range)Error$/;
+const NO_FAULT = /fetch|network|load failed|invalid (?:base )?URL/i;
+const REFUSED_INPUT = /^(?:Syntax|URI|InvalidCharacter|Zod|Validation)Error|invalid (?:base )?URL/i;
+const MISSING_FEATURE = /^(?:Security|NotSupported|NotAllowed)Error|MODULE_NOT_FOUND|ENOENT|EEXIST/;
+
+const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
+
+function isControlFlow(error: Fields): boolean {
+  const isRedirect = typeof error.status === 'number' && error.status >= 300 && error.status < 400;
+  const isMarked = [error.digest, error.message].some((text) => CONTROL_FLOW.test(textOf(text)));
+  return isRedirect || isMarked || GIVEN_UP.test(textOf(error.name)) || typeof error.then === 'function';
+}
+
+/** Whether an error that ended here deserves a note. One that the code seems to mean is told once at most. */
+export function verdictOn(thrown: unknown, { handling, isTrial }: Site): 'swallowed' | 'expected' | undefined {
+  const error: Fields = typeof thrown === 'object' && thrown !== null ? thrown : {};
+  if (handling === 'reports' || handling === 'rethrows' || isControlFlow(error)) return undefined;
+  if (handling === 'fails') return 'swallowed';
+  const [name, message, code] = [textOf(error.name), textOf(error.message), textOf(error.code)];
+  // No code means to read a field of null, whatever it then tells the user.
+  if (FAULT.test(name) && !NO_FAULT.test(message))
+    return handling === 'uses' || (isTrial && handling === 'denies') ? 'expected' : 'swallowed';
+  if (handling === 'uses') return undefined;
+  const isForeseen = (isTrial && REFUSED_INPUT.test(`${name} ${message}`)) || MISSING_FEATURE.test(`${name} ${code}`);
+  // Of an error that was not seen, nothing says that the code did not foresee it.
+  if (isForeseen || thrown === undefined) return handling === 'ignores' ? 'expected' : undefined;
+  return handling === 'ignores' || handling === 'recovers' ? 'swallowed' : 'expected';
+}
