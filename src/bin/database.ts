@@ -11,7 +11,8 @@ const GRACE_MS = 500;
 async function answerOf(session: Session, request: Request): Promise<Answer> {
   const work = carryOut(session, request).then(
     (output): Answer => ({ output }),
-    (error: unknown): Answer => (TIMED_OUT.test(messageOf(error)) ? { timedOut: true } : { error: messageOf(error), stage: 'work' }),
+    (error: unknown): Answer =>
+      TIMED_OUT.test(messageOf(error)) ? { timedOut: true } : { error: messageOf(error), stage: 'work' },
   );
   const ending = new Promise<Answer>((resolve) => {
     if (!session.endsOnClose) return;

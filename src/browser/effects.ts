@@ -261,7 +261,14 @@ export class EffectCollector {
     };
     const watched = since > 0 ? await this.app.use(LineWatches).tell(this.tab, since) : [];
     return [
-      { ...(await part(true)), ...(watched.length > 0 && { watched }), notices, warnings, dropped, ...(unread.length > 0 && { unread }) },
+      {
+        ...(await part(true)),
+        ...(watched.length > 0 && { watched }),
+        notices,
+        warnings,
+        dropped,
+        ...(unread.length > 0 && { unread }),
+      },
       { ...(await part(false)), notices: [], warnings: 0, dropped: 0 },
     ];
   }

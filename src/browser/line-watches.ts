@@ -45,7 +45,8 @@ export interface WatchState {
 
 const MOST = { watches: 8, hits: 200, first: 3, last: 2 };
 
-const linesOf = ({ absolute }: WorkspacePath): string[] => (textOf(absolute) ?? '').split('\n').map((line) => line.trim());
+const linesOf = ({ absolute }: WorkspacePath): string[] =>
+  (textOf(absolute) ?? '').split('\n').map((line) => line.trim());
 
 /** Runs that held the same are one line, and of many only the first and the last are shown. */
 function hitsText(hits: Hit[], since: number): string {
@@ -70,7 +71,9 @@ export class LineWatches {
   }
 
   async add(file: WorkspacePath, line: number, expressions: string[], owner: Caller): Promise<void> {
-    const others = this.all.filter((one) => one.owner !== owner || one.file.absolute !== file.absolute || one.watch.line !== line);
+    const others = this.all.filter(
+      (one) => one.owner !== owner || one.file.absolute !== file.absolute || one.watch.line !== line,
+    );
     if (others.filter((one) => one.owner === owner).length >= MOST.watches)
       throw new ToolError(`${MOST.watches} lines are watched already. Clear one first.`);
     const relative = path.posix.relative(this.app.use(Project).owning(file.relative).dir.relative, file.relative);
@@ -119,7 +122,8 @@ export class LineWatches {
       const same = all.flatMap((text, at) => (text === one.code ? at + 1 : []));
       const [nearest = line] = same.toSorted((a, b) => Math.abs(a - line) - Math.abs(b - line));
       one.code = all[nearest - 1] || one.code;
-      if (nearest !== line) Object.assign(one, { watch: { ...one.watch, id: `w${++this.count}`, line: nearest }, hits: [] });
+      if (nearest !== line)
+        Object.assign(one, { watch: { ...one.watch, id: `w${++this.count}`, line: nearest }, hits: [] });
     }
     if (count !== this.count) await this.order();
   }
@@ -132,8 +136,12 @@ export class LineWatches {
     return watched.map((one) => {
       const hits = one.hits.filter((hit) => (hit.tab ?? tab) === tab);
       one.hits = one.hits.filter((hit) => !hits.includes(hit));
-      const unseen = one.loadedIn.size > 0 ? 'did not run' : 'was not seen to run: its code is not loaded, or has no place to stop at';
-      const outcome = hits.length > 0 ? hitsText(hits, since) : isBlind ? "ran on no server; not observed in a user's tab" : unseen;
+      const unseen =
+        one.loadedIn.size > 0
+          ? 'did not run'
+          : 'was not seen to run: its code is not loaded, or has no place to stop at';
+      const outcome =
+        hits.length > 0 ? hitsText(hits, since) : isBlind ? "ran on no server; not observed in a user's tab" : unseen;
       return `watched ${one.file.relative}:${one.watch.line} ${outcome}`;
     });
   }
@@ -160,7 +168,8 @@ export class LineWatches {
     await driver
       .watchLines?.({
         watches: watches.filter(({ file }) => !/\.(?:php|py|e?rb)$/.test(file)),
-        sourcesOf: async (script, text) => (await import('./watched-sources.ts')).watchedSources(this.app, script, text),
+        sourcesOf: async (script, text) =>
+          (await import('./watched-sources.ts')).watchedSources(this.app, script, text),
       })
       .catch(() => undefined);
   }

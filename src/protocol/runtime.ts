@@ -46,7 +46,15 @@ interface WorkerMessage {
 }
 
 export type PageMessage =
-  ConsoleEvent | ExceptionEvent | NoteEvent | WatchedEvent | DroppedEvent | SendingMessage | ReceivedMessage | DownloadingMessage | WorkerMessage;
+  | ConsoleEvent
+  | ExceptionEvent
+  | NoteEvent
+  | WatchedEvent
+  | DroppedEvent
+  | SendingMessage
+  | ReceivedMessage
+  | DownloadingMessage
+  | WorkerMessage;
 
 export const INPUT_KINDS = ['pointermove', 'pointerdown', 'pointerup', 'keydown', 'keyup'] as const;
 export type InputKind = (typeof INPUT_KINDS)[number];

@@ -220,7 +220,13 @@ export class DevServers {
     }
     if (!plan.launch) return (await this.attachByLock(plan)) ?? this.launch(plan, attempt, call);
     const { job, attached, url, status, probeFolder } = await plan.launch(attempt, call);
-    const service = new Service(this.app, plan, job, attached, probeFolder ? new Channel(probeFolder, job.output.rewrite) : undefined);
+    const service = new Service(
+      this.app,
+      plan,
+      job,
+      attached,
+      probeFolder ? new Channel(probeFolder, job.output.rewrite) : undefined,
+    );
     this.services.set(serviceKey(plan), service);
     service.goLive({ url, status, otherUrls: [] });
     return service;

@@ -55,16 +55,21 @@ export class InputGuard {
   private async findLost({ kind, sent }: Flight): Promise<boolean> {
     const before = await this.lastInput();
     if (before === undefined || before.endsWith(kind)) return false;
-    const isAcknowledged = await within(DROP_WAIT_MS, sent.then(() => true, ignore));
+    const isAcknowledged = await within(
+      DROP_WAIT_MS,
+      sent.then(() => true, ignore),
+    );
     return isAcknowledged === true && before === (await this.lastInput());
   }
 
   private async lastInput(): Promise<string | undefined> {
-    const reply = await this.session.cdp.send('Runtime.evaluate', { expression: LAST_INPUT, silent: true }).catch(ignore);
+    const reply = await this.session.cdp
+      .send('Runtime.evaluate', { expression: LAST_INPUT, silent: true })
+      .catch(ignore);
     return reply?.result.value as string | undefined;
   }
 
   private async resumed(): Promise<void> {
-    for (let awaited; awaited !== this.pausing; ) await (awaited = this.pausing);
+    for (let awaited; awaited !== this.pausing;) await (awaited = this.pausing);
   }
 }

@@ -68,7 +68,8 @@ export class Input {
     const before = await this.aim(onto, true);
     const { ref } = before;
     const start = await this.aim(selector);
-    const unobserved = (send: () => Promise<void>): Promise<void> => this.deliver(() => this.watchdog.probe.input.unobserved(send));
+    const unobserved = (send: () => Promise<void>): Promise<void> =>
+      this.deliver(() => this.watchdog.probe.input.unobserved(send));
     await unobserved(async () => {
       await mouse.move(start.x, start.y);
       await mouse.down();
@@ -93,7 +94,9 @@ export class Input {
     const target = await this.focus(selector);
     const typeAll = async (): Promise<void> => {
       for (const [part, key] of text.matchAll(/([ -~\r\n])|[^ -~\r\n]+/g))
-        await (key ? this.stroke(key, selector) : this.watchdog.probe.input.unobserved(() => this.page.keyboard.type(part)));
+        await (key
+          ? this.stroke(key, selector)
+          : this.watchdog.probe.input.unobserved(() => this.page.keyboard.type(part)));
     };
     await this.deliver(typeAll, 30_000 + text.length * KEY_LIMIT_MS);
     return target;

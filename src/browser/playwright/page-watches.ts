@@ -50,7 +50,10 @@ export class PageWatches {
   }
 
   placed(): Promise<void> {
-    return within(SCRIPT_WAIT_MS, this.queue.run(async () => {}));
+    return within(
+      SCRIPT_WAIT_MS,
+      this.queue.run(async () => {}),
+    );
   }
 
   renew(): Promise<void> {

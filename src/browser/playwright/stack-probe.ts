@@ -46,7 +46,10 @@ export class StackProbe {
     cdp.on('Debugger.scriptParsed', (script) => {
       if (script.url && this.scriptUrls.size < MAX_SCRIPTS) this.scriptUrls.set(script.scriptId, script.url);
       // An inline map is as large as its script, which has it anyway.
-      const known = { ...script, sourceMapURL: script.sourceMapURL?.startsWith('data:') ? 'data:' : script.sourceMapURL };
+      const known = {
+        ...script,
+        sourceMapURL: script.sourceMapURL?.startsWith('data:') ? 'data:' : script.sourceMapURL,
+      };
       if (this.scripts.add(known)) this.watches.add(known);
     });
     cdp.on('Debugger.paused', (pause) => {

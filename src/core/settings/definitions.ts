@@ -36,7 +36,10 @@ export const DEFINITIONS = {
   browserPath: text('path', 'The Chrome, Edge or Chromium to drive.'),
   browserEndpoint: text('text', 'A remote Playwright server or CDP endpoint to use in place of a local browser.'),
   headed: toggle('Show the browser window.'),
-  noProbes: toggle('Start dev servers without the probe that sees inside each request, and follow no errors in pages.', 'set'),
+  noProbes: toggle(
+    'Start dev servers without the probe that sees inside each request, and follow no errors in pages.',
+    'set',
+  ),
   logDir: text('path', 'A folder outside the workspace that attach_log may read.'),
   maxProcesses: limit(8, 'Long-running processes at one time.'),
   processIdleMs: limit(2 * HOUR, 'A long-running process is stopped after this long unused.'),

@@ -47,7 +47,9 @@ const nameOf = (parameter: Node | null | undefined): string | undefined =>
 
 function clauseOf(code: Code, clause: NodeOf<'CatchClause'>, { block }: NodeOf<'TryStatement'>): Catch {
   const tried = [...walk(block, (node) => !isFunction(node))];
-  const awaits = tried.some((node) => node.type === 'AwaitExpression' || (node.type === 'ForOfStatement' && node.await));
+  const awaits = tried.some(
+    (node) => node.type === 'AwaitExpression' || (node.type === 'ForOfStatement' && node.await),
+  );
   const isTrial = !awaits && block.body.length <= MOST_IN_TRIAL;
   const first = clause.body.body.find(runs);
   return {

@@ -43,9 +43,16 @@ export class Code {
     readonly script: Script,
     readonly text: string,
   ) {
-    const lenient = { allowImportExportEverywhere: true, allowAwaitOutsideFunction: true, allowReturnOutsideFunction: true };
+    const lenient = {
+      allowImportExportEverywhere: true,
+      allowAwaitOutsideFunction: true,
+      allowReturnOutsideFunction: true,
+    };
     this.program = parse(text, { ecmaVersion: 'latest', ...lenient }) as unknown as Node;
-    this.starts = [0, ...Array.from(text.matchAll(/\r\n|[\n\r\u2028\u2029]/g), ({ index, 0: end }) => index + end.length)];
+    this.starts = [
+      0,
+      ...Array.from(text.matchAll(/\r\n|[\n\r\u2028\u2029]/g), ({ index, 0: end }) => index + end.length),
+    ];
     this.nodes.push(this.program);
     for (const parent of this.nodes)
       for (const [at, child] of childrenOf(parent).entries()) {
@@ -109,7 +116,10 @@ export class OwnScripts<Known extends Script = Script> {
     const code = text.length > MOST.characters || isMinified(text) ? undefined : quietly(() => new Code(script, text));
     if (code) this.parsed.set(scriptId, code);
     else this.known.delete(scriptId);
-    const edges = code?.packages.slice().sort((a, b) => a.start - b.start).flatMap(({ start, end }) => [start, end]);
+    const edges = code?.packages
+      .slice()
+      .sort((a, b) => a.start - b.start)
+      .flatMap(({ start, end }) => [start, end]);
     const positions = edges?.map((offset) => code?.spotAt(offset)) ?? [{ lineNumber: 0, columnNumber: 0 }];
     if (positions.length > 0) yield [['Debugger.setBlackboxedRanges', { scriptId, positions }]];
     return code;

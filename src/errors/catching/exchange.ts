@@ -46,13 +46,18 @@ export function* together<Result>(exchanges: Exchange<Result>[]): Exchange<Resul
   let steps = exchanges.map((exchange) => exchange.next());
   while (steps.some(({ done }) => !done)) {
     const replies = yield steps.flatMap((step) => (step.done ? [] : step.value));
-    steps = steps.map((step, at) => (step.done ? step : (exchanges[at]?.next(replies.splice(0, step.value.length)) ?? step)));
+    steps = steps.map((step, at) =>
+      step.done ? step : (exchanges[at]?.next(replies.splice(0, step.value.length)) ?? step),
+    );
   }
   return steps.map(({ value }) => value as Result);
 }
 
 export function* removeBreakpoints(ids: Iterable<string>): Exchange {
-  yield* askAll('Debugger.removeBreakpoint', Array.from(ids, (breakpointId) => ({ breakpointId })));
+  yield* askAll(
+    'Debugger.removeBreakpoint',
+    Array.from(ids, (breakpointId) => ({ breakpointId })),
+  );
 }
 
 /** False unless the pause is at a `debugger` statement, which then pauses no more. */

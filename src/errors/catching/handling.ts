@@ -22,15 +22,22 @@ function partsOf(given: Node): string[] {
   return node.type === 'MemberExpression' ? [...partsOf(node.object), keyOf(node) ?? ''] : [];
 }
 
-const spaced = (name: string): string => name.replace(/([a-z])(?=[A-Z])|[_$]/g, '$1 ').toLowerCase().trim();
+const spaced = (name: string): string =>
+  name
+    .replace(/([a-z])(?=[A-Z])|[_$]/g, '$1 ')
+    .toLowerCase()
+    .trim();
 const wordsOf = (node: Node): string => spaced(partsOf(node).slice(-2).join(' '));
-const shows = ({ callee }: Call): boolean => [wordsOf(callee), spaced(partsOf(callee).at(-1) ?? '')].some((words) => SHOWS.test(words));
+const shows = ({ callee }: Call): boolean =>
+  [wordsOf(callee), spaced(partsOf(callee).at(-1) ?? '')].some((words) => SHOWS.test(words));
 
 function isRead(node: Node, name: string | undefined): boolean {
   const { parent } = node;
   if (node.type !== 'Identifier' || node.name !== name || !parent) return false;
   if (parent.type === 'MemberExpression') return parent.object === node || parent.computed;
-  return parent.type === 'Property' ? parent.value === node : parent.type !== 'UnaryExpression' || parent.operator !== 'void';
+  return parent.type === 'Property'
+    ? parent.value === node
+    : parent.type !== 'UnaryExpression' || parent.operator !== 'void';
 }
 
 function isInTest(read: Node, body: Node): boolean {
@@ -42,7 +49,8 @@ function isInTest(read: Node, body: Node): boolean {
 
 /** The error itself goes to a function that may do anything with it. */
 function isPassedOn(read: Node): boolean {
-  const wrapper = /^(?:Property|ObjectExpression|ArrayExpression|SpreadElement|ConditionalExpression|LogicalExpression)$/;
+  const wrapper =
+    /^(?:Property|ObjectExpression|ArrayExpression|SpreadElement|ConditionalExpression|LogicalExpression)$/;
   const taker = ancestorsOf(read).find(({ type }) => !wrapper.test(type));
   return taker?.type === 'CallExpression' && !shows(taker) && !ANSWERS.test(wordsOf(taker.callee));
 }
@@ -53,7 +61,8 @@ function hasWords(node: Node): boolean {
 
 function tellsOfFailure(node: Node): boolean {
   if (isCall(node)) return FAILURE.test(wordsOf(node.callee)) || (shows(node) && node.arguments.some(hasWords));
-  if (node.type === 'Property') return FAILURE.test(spaced(keyOf(node) ?? '')) || /^(?:ok|success|valid)$/.test(keyOf(node) ?? '');
+  if (node.type === 'Property')
+    return FAILURE.test(spaced(keyOf(node) ?? '')) || /^(?:ok|success|valid)$/.test(keyOf(node) ?? '');
   if (node.type !== 'AssignmentExpression') return false;
   return FAILURE.test(wordsOf(node.left)) || TEXT_FIELD.test(keyOf(node.left) ?? '');
 }
@@ -64,7 +73,9 @@ function answers(nodes: Node[], hundreds: number): boolean {
     const words = taker ? wordsOf(taker) : spaced((parent && keyOf(parent)) ?? '');
     return /\b(?:status|code|head|json|text|error|fail)\b/.test(words);
   };
-  return nodes.some((node) => node.type === 'Literal' && Math.floor(Number(node.value) / 100) === hundreds && isStatus(node));
+  return nodes.some(
+    (node) => node.type === 'Literal' && Math.floor(Number(node.value) / 100) === hundreds && isStatus(node),
+  );
 }
 
 /** What the body of a catch does with the error. */
@@ -74,7 +85,10 @@ export function handlingOf(body: Node, parameter: Node | null | undefined): Hand
   const reads = nodes.filter((node) => isRead(node, parameter?.type === 'Identifier' ? parameter.name : undefined));
   const uses = reads.filter((read) => !isInTest(read, body));
   if (calls.some((call) => !shows(call) && LOGS.test(wordsOf(call.callee)))) return 'reports';
-  if (nodes.some(({ type }) => type === 'ThrowStatement') || calls.some(({ callee }) => /\breject$/.test(wordsOf(callee))))
+  if (
+    nodes.some(({ type }) => type === 'ThrowStatement') ||
+    calls.some(({ callee }) => /\breject$/.test(wordsOf(callee)))
+  )
     return 'rethrows';
   if (uses.some(isPassedOn)) return 'reports';
   if (answers(nodes, 5)) return 'fails';

@@ -29,7 +29,8 @@ function stepsOf(given: Node, code: Code): Read['steps'] | undefined {
     return scopeOf(node.name, node) ? [{ label: IMPLIED.test(node.name) ? '' : node.name, key: node.name }] : undefined;
   if (node.type !== 'MemberExpression' || node.property.type === 'PrivateIdentifier') return undefined;
   const { property, computed } = node;
-  const variable = computed && property.type === 'Identifier' && scopeOf(property.name, node) ? property.name : undefined;
+  const variable =
+    computed && property.type === 'Identifier' && scopeOf(property.name, node) ? property.name : undefined;
   const [steps, key] = [stepsOf(node.object, code), variable ?? keyOf(node)];
   if (!steps || key === undefined) return undefined;
   const before = steps.at(-1)?.label;
@@ -46,7 +47,9 @@ export function readsAt(code: Code, offset: number): Read[] {
     if (isFunction(node)) return around.includes(node) ? visit(node.body) : [];
     const steps = stepsOf(node, code);
     if (steps) {
-      const keys = steps.filter(({ isVariable }) => isVariable).map(({ key }): Read => ({ steps: [{ label: key, key }] }));
+      const keys = steps
+        .filter(({ isVariable }) => isVariable)
+        .map(({ key }): Read => ({ steps: [{ label: key, key }] }));
       return [{ steps, use }, ...keys];
     }
     switch (node.type) {
@@ -72,5 +75,10 @@ export function readsAt(code: Code, offset: number): Read[] {
 /** `throw error` says nothing of the line that made it, which is the one that its stack names. */
 export function isRethrowAt(code: Code, offset: number): boolean {
   const node = code.nodeAt(offset);
-  return node?.type === 'ThrowStatement' && node.argument.type !== 'NewExpression' && node.argument.type !== 'Literal' && node.argument.type !== 'ObjectExpression';
+  return (
+    node?.type === 'ThrowStatement' &&
+    node.argument.type !== 'NewExpression' &&
+    node.argument.type !== 'Literal' &&
+    node.argument.type !== 'ObjectExpression'
+  );
 }

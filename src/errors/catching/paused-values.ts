@@ -25,7 +25,12 @@ function previewText({ properties, overflow }: Preview, isList: boolean): string
   const data = properties.filter(({ type }) => type !== 'function' && type !== 'accessor');
   const shown: string[] = [];
   for (const { name, type, subtype, value = '' } of data) {
-    const held = type === 'string' ? quoted(value) : type === 'object' && (!subtype || subtype === 'proxy') ? '{…}' : value.split('\n')[0];
+    const held =
+      type === 'string'
+        ? quoted(value)
+        : type === 'object' && (!subtype || subtype === 'proxy')
+          ? '{…}'
+          : value.split('\n')[0];
     const text = isList ? `${held}` : `${name}: ${held}`;
     if ([...shown, text].join(', ').length > MOST.object) break;
     shown.push(text);
@@ -40,7 +45,8 @@ function textOf(remote: Remote): string | undefined {
   if (type === 'string') return quoted(String(value));
   if (isNothing(remote)) return subtype ?? type;
   if (type !== 'object') return type === 'function' ? undefined : (description ?? String(value));
-  if (subtype === 'date' || subtype === 'map' || subtype === 'set' || subtype === 'promise') return description?.slice(0, 24);
+  if (subtype === 'date' || subtype === 'map' || subtype === 'set' || subtype === 'promise')
+    return description?.slice(0, 24);
   const text = preview && isData(remote) ? previewText(preview, subtype === 'array') : undefined;
   return text === '{…}' ? undefined : text;
 }
@@ -57,10 +63,12 @@ class Reader {
     for (const [at, step] of (use === 'write' ? rest.slice(0, -1) : rest).entries()) {
       if (!value.objectId) break;
       const key = step.isVariable ? (yield* this.variable(step.key))?.value : step.key;
-      const next = typeof key === 'string' || typeof key === 'number' ? yield* this.field(value, String(key)) : undefined;
+      const next =
+        typeof key === 'string' || typeof key === 'number' ? yield* this.field(value, String(key)) : undefined;
       if (!next) break;
       // The object of a method is mostly a module or a service.
-      if (next.type === 'function') return at === rest.length - 1 && value.subtype ? [[label, yield* this.target(value)]] : [];
+      if (next.type === 'function')
+        return at === rest.length - 1 && value.subtype ? [[label, yield* this.target(value)]] : [];
       [owner, label, value] = [[label, value], step.label, next];
     }
     const lacking = owner && value.type === 'undefined' ? [owner] : [];
@@ -81,7 +89,11 @@ class Reader {
   /** What a proxy stands for, as a framework's reactive state does. */
   private *target(value: Remote): Exchange<Remote> {
     if (value.subtype !== 'proxy') return value;
-    const reply = yield* ask<Properties>('Runtime.getProperties', { objectId: value.objectId, ownProperties: true, generatePreview: true });
+    const reply = yield* ask<Properties>('Runtime.getProperties', {
+      objectId: value.objectId,
+      ownProperties: true,
+      generatePreview: true,
+    });
     const target = reply?.internalProperties?.find(({ name }) => name === '[[Target]]')?.value;
     return target?.objectId ? yield* this.target(target) : value;
   }
@@ -95,8 +107,15 @@ class Reader {
     const found = all?.find(({ name }) => name === (owner.className === 'RefImpl' && key === 'value' ? '_value' : key));
     // Not every engine lists what is inherited.
     const isInherited = owner.subtype === 'array' ? key in [] : owner.className !== 'Object' || key in {};
-    if (!found) return all && owner === given && !isInherited ? UNDEFINED : isInherited && isData(owner) ? { type: 'function' } : undefined;
-    return owner !== given && found.value?.className === 'RefImpl' ? yield* this.field(found.value, 'value') : found.value;
+    if (!found)
+      return all && owner === given && !isInherited
+        ? UNDEFINED
+        : isInherited && isData(owner)
+          ? { type: 'function' }
+          : undefined;
+    return owner !== given && found.value?.className === 'RefImpl'
+      ? yield* this.field(found.value, 'value')
+      : found.value;
   }
 }
 

@@ -3,7 +3,15 @@ import { CATCHER, type Sighting } from '../../protocol/caught/sites.ts';
 import { ancestorsOf, isFunction } from '../../source/syntax/walk.ts';
 import { catchesIn, MAY_CATCH, type Catch } from './catches.ts';
 import type { OwnScripts } from './code.ts';
-import { askAll, removeBreakpoints, together, type Exchange, type Pause, type PausedFrame, type Remote } from './exchange.ts';
+import {
+  askAll,
+  removeBreakpoints,
+  together,
+  type Exchange,
+  type Pause,
+  type PausedFrame,
+  type Remote,
+} from './exchange.ts';
 import { isRethrowAt, readsAt } from './line-names.ts';
 import { valuesIn } from './paused-values.ts';
 
@@ -57,7 +65,9 @@ export class Throws {
   }
 
   isOurs({ reason, hitBreakpoints = [] }: Pause): boolean {
-    return isAtException(reason) || hitBreakpoints.some((id) => this.passing.includes(id) || this.standing.includes(id));
+    return (
+      isAtException(reason) || hitBreakpoints.some((id) => this.passing.includes(id) || this.standing.includes(id))
+    );
   }
 
   /** False if it has backed off. */
@@ -101,7 +111,9 @@ export class Throws {
   }
 
   private *set(catches: Catch[], call: (one: Catch) => string): Exchange<string[]> {
-    const asked = catches.flatMap((one) => (one.stop ? { location: one.stop, condition: `globalThis.${CATCHER}?.${call(one)}` } : []));
+    const asked = catches.flatMap((one) =>
+      one.stop ? { location: one.stop, condition: `globalThis.${CATCHER}?.${call(one)}` } : [],
+    );
     const replies = yield* askAll<{ breakpointId: string }>('Debugger.setBreakpoint', asked);
     return replies.flatMap((reply) => reply?.breakpointId ?? []);
   }
@@ -121,13 +133,20 @@ export class Throws {
       yield* this.dropPassing();
       this.passing = yield* this.set(empty, ({ site }) => `passed(${JSON.stringify(site)}, ${isRejection})`);
     }
-    const tell = (thrown: string, sighting: Sighting): string => `globalThis.${CATCHER}?.thrown(${thrown}, ${JSON.stringify(sighting)})`;
+    const tell = (thrown: string, sighting: Sighting): string =>
+      `globalThis.${CATCHER}?.thrown(${thrown}, ${JSON.stringify(sighting)})`;
     const { objectId, value, unserializableValue = JSON.stringify(value) } = error;
     const sighting = yield* this.sightingIn(frames);
     yield [
       objectId
-        ? ['Runtime.callFunctionOn', { objectId, functionDeclaration: `function () { ${tell('this', sighting)} }`, silent: true }]
-        : ['Debugger.evaluateOnCallFrame', { callFrameId: frames[0]?.callFrameId, expression: tell(unserializableValue, sighting), silent: true }],
+        ? [
+            'Runtime.callFunctionOn',
+            { objectId, functionDeclaration: `function () { ${tell('this', sighting)} }`, silent: true },
+          ]
+        : [
+            'Debugger.evaluateOnCallFrame',
+            { callFrameId: frames[0]?.callFrameId, expression: tell(unserializableValue, sighting), silent: true },
+          ],
     ];
   }
 
@@ -154,7 +173,9 @@ export class Throws {
       hasBegun = true;
       const from = ancestorsOf(node).find(isFunction)?.start ?? 0;
       const catches = this.catches.get(location.scriptId) ?? [];
-      const nearest = catches.findLast(({ guards }) => guards && guards.start >= from && guards.start <= node.start && node.end <= guards.end);
+      const nearest = catches.findLast(
+        ({ guards }) => guards && guards.start >= from && guards.start <= node.start && node.end <= guards.end,
+      );
       if (nearest) return nearest.isEmpty ? [nearest] : [];
     }
     return [];

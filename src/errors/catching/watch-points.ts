@@ -25,7 +25,9 @@ function stretchesOf({ file, line }: Watch, { map, originals }: Sources): (Posit
   return decodedMappings(map).flatMap((segments, lineNumber) => {
     const isOfLine = segments.map(([, source = -1, from]) => from === line - 1 && originals[source]?.location === file);
     const columnNumber = segments[isOfLine.indexOf(true)]?.[0];
-    return columnNumber === undefined ? [] : { lineNumber, columnNumber, end: segments[isOfLine.lastIndexOf(true) + 1]?.[0] ?? Infinity };
+    return columnNumber === undefined
+      ? []
+      : { lineNumber, columnNumber, end: segments[isOfLine.lastIndexOf(true) + 1]?.[0] ?? Infinity };
   });
 }
 
@@ -61,7 +63,10 @@ export class WatchPoints {
   *add(scriptId: string, sources: Sources, watches: Watch[]): Exchange<Watch[]> {
     const found: Watch[] = [];
     for (const watch of watches)
-      if (!this.points.has(`${watch.id} ${scriptId}`) && (yield* this.place(scriptId, watch, stretchesOf(watch, sources))))
+      if (
+        !this.points.has(`${watch.id} ${scriptId}`) &&
+        (yield* this.place(scriptId, watch, stretchesOf(watch, sources)))
+      )
         found.push(watch);
     return found;
   }
@@ -77,13 +82,15 @@ export class WatchPoints {
 
   *renew(): Exchange {
     for (const point of this.points.values())
-      point.breakpointId ??= (yield* ask<{ breakpointId: string }>('Debugger.setBreakpoint', point.asked))?.breakpointId;
+      point.breakpointId ??= (yield* ask<{ breakpointId: string }>('Debugger.setBreakpoint', point.asked))
+        ?.breakpointId;
   }
 
   /** Only where the engine can stop within the line: asked for anywhere else, it would take a later one. */
   private *place(scriptId: string, watch: Watch, stretches: ReturnType<typeof stretchesOf>): Exchange<boolean> {
     for (const { end, ...start } of stretches.slice(0, MOST.tries)) {
-      const until = end === Infinity ? { lineNumber: start.lineNumber + 1, columnNumber: 0 } : { ...start, columnNumber: end };
+      const until =
+        end === Infinity ? { lineNumber: start.lineNumber + 1, columnNumber: 0 } : { ...start, columnNumber: end };
       const range = { start: { scriptId, ...start }, end: { scriptId, ...until } };
       const stops = (yield* ask<{ locations: Position[] }>('Debugger.getPossibleBreakpoints', range))?.locations;
       const location = stops?.find(({ lineNumber }) => lineNumber === start.lineNumber);
@@ -92,7 +99,10 @@ export class WatchPoints {
       const isAsked = expressions.length > 0;
       const names = isAsked
         ? expressions.map((text) => [text, text])
-        : namesAt(yield* this.scripts.codeOf(scriptId), [location, ...stretches.filter(({ lineNumber }) => lineNumber > start.lineNumber)]);
+        : namesAt(yield* this.scripts.codeOf(scriptId), [
+            location,
+            ...stretches.filter(({ lineNumber }) => lineNumber > start.lineNumber),
+          ]);
       const reads = names.map(([label, code]) => `[${JSON.stringify(label)}, () => (${code}\n)]`);
       const condition = `globalThis.${CATCHER}?.watched(${JSON.stringify(id)}, [${reads.join()}], ${isAsked})`;
       const asked = { location, condition };

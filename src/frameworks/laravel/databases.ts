@@ -8,7 +8,9 @@ const databases: AppDatabases = {
   async connections(context) {
     const all = await laravelDatabases.ofDevelopment(context);
     const chosen = all?.findLast(({ isDefault }) => isDefault)?.connection;
-    return all && [...new Map(all.map((one) => [one.connection, { ...one, isDefault: one.connection === chosen }])).values()];
+    return (
+      all && [...new Map(all.map((one) => [one.connection, { ...one, isDefault: one.connection === chosen }])).values()]
+    );
   },
   migrations: ({ pkg }, { isDefault }) =>
     isDefault

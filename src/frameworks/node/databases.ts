@@ -10,7 +10,8 @@ import { databaseOf, developmentUrls } from './test-databases.ts';
 const USUAL_KEYS = ['DATABASE_URL', 'POSTGRES_URL', 'DB_URL', 'MYSQL_URL'];
 const SQL_KINDS = ['sqlite', 'postgres', 'mysql'];
 /** The `url` of Prisma's datasource or Drizzle's credentials: a variable, a text, or the one and then the other. */
-const URL_SETTING = /^(?!\s*\/\/).*?\burl\s*[:=]\s*(?:(?:process\.)?env\W{1,2}(\w+)[^,\n|?]*(?:\|\||\?\?)?\s*)?(?:["'`]([^"'`$\n]+)["'`])?/m;
+const URL_SETTING =
+  /^(?!\s*\/\/).*?\burl\s*[:=]\s*(?:(?:process\.)?env\W{1,2}(\w+)[^,\n|?]*(?:\|\||\?\?)?\s*)?(?:["'`]([^"'`$\n]+)["'`])?/m;
 
 const drizzleConfig = (pkg: Package): string => pkg.textMatching(/^drizzle\.config\./);
 const setting = (config: string, name: string): string | undefined =>
@@ -19,7 +20,8 @@ const setting = (config: string, name: string): string | undefined =>
 /** The one that the ORM's config names is the default. A real variable beats an env file's, as in every loader. */
 function namedDatabases(pkg: Package): Database[] {
   const configs = [pkg.textMatching(/^prisma\.config\./), pkg.text('prisma/schema.prisma') ?? '', drizzleConfig(pkg)];
-  const [, ownKey = 'default', written] = configs.map((config) => URL_SETTING.exec(config)).find((found) => found?.[1] ?? found?.[2]) ?? [];
+  const [, ownKey = 'default', written] =
+    configs.map((config) => URL_SETTING.exec(config)).find((found) => found?.[1] ?? found?.[2]) ?? [];
   const urls = { [ownKey]: written, ...developmentUrls(pkg) };
   return [...new Set([ownKey, ...USUAL_KEYS, ...Object.keys(urls)])]
     .flatMap((key) => databaseOf(pkg, key, process.env[key] ?? urls[key]) ?? [])
@@ -35,9 +37,16 @@ function drizzleMigrations(pkg: Package): Migrations[] {
   const table = setting(config, 'table') ?? '__drizzle_migrations';
   const entries = objects(pkg.json(`${folder}/meta/_journal.json`)?.entries);
   const pending = (ledger: Ledger): string[] =>
-    entries.filter(({ when }) => ledger.every((row) => Number(row.created_at) < Number(when))).map(({ tag }) => String(tag));
+    entries
+      .filter(({ when }) => ledger.every((row) => Number(row.created_at) < Number(when)))
+      .map(({ tag }) => String(tag));
   if (entries.length > 0) return [{ table, place: folder, pending }];
-  return migrationFiles(pkg, { folder, named: /^(\d{14}_[^.]*)$/, table, ran: (ledger) => ledger.map(({ name }) => name) });
+  return migrationFiles(pkg, {
+    folder,
+    named: /^(\d{14}_[^.]*)$/,
+    table,
+    ran: (ledger) => ledger.map(({ name }) => name),
+  });
 }
 
 const variables: AppDatabases = {
@@ -49,7 +58,8 @@ const variables: AppDatabases = {
       folder: 'prisma/migrations',
       named: /^([^.]+)$/,
       table: '_prisma_migrations',
-      ran: (ledger: Ledger) => ledger.filter((row) => row.finished_at && !row.rolled_back_at).map((row) => row.migration_name),
+      ran: (ledger: Ledger) =>
+        ledger.filter((row) => row.finished_at && !row.rolled_back_at).map((row) => row.migration_name),
     };
     return isDefault ? [...migrationFiles(pkg, ofPrisma), ...drizzleMigrations(pkg)] : [];
   },

@@ -12,7 +12,8 @@ import type { Outbox } from './outbox.ts';
 const MODIFIER = /^(?:Shift|Control|Alt|Meta)$/;
 const reader = { isProxy: () => false, peeked: new WeakMap<object, unknown>() };
 
-const frameAt = ({ url, lineNumber, columnNumber }: Spot): string => `    at ${url}:${lineNumber + 1}:${columnNumber + 1}`;
+const frameAt = ({ url, lineNumber, columnNumber }: Spot): string =>
+  `    at ${url}:${lineNumber + 1}:${columnNumber + 1}`;
 
 /** The page's half of what the driver's debugger does. Without one, nothing calls it. */
 export function captureCatches(outbox: Outbox, activity: Activity): Catcher {
@@ -25,7 +26,8 @@ export function captureCatches(outbox: Outbox, activity: Activity): Catcher {
 
   for (const type of [...INPUT_KINDS, 'drop'] as const) {
     const note = (event: Event): void => {
-      if (event.isTrusted && !MODIFIER.test((event as KeyboardEvent).key ?? '')) activity.lastInput = type === 'drop' ? 'pointerup' : type;
+      if (event.isTrusted && !MODIFIER.test((event as KeyboardEvent).key ?? ''))
+        activity.lastInput = type === 'drop' ? 'pointerup' : type;
     };
     addEventListener(type, note, true);
   }

@@ -50,7 +50,16 @@ export function captureConsole(outbox: Outbox, activity: Activity, catcher: Catc
         const logged = call && args.find(isError);
         const frames = (logged && framesOf(logged)) ?? (call && framesOf(call));
         const stack = (frames ?? '') + owners || undefined;
-        return { type: 'console', time, causedAt, level, text: format(args), stack, values: catcher.valuesOf(logged), count: 1 };
+        return {
+          type: 'console',
+          time,
+          causedAt,
+          level,
+          text: format(args),
+          stack,
+          values: catcher.valuesOf(logged),
+          count: 1,
+        };
       };
     });
   }

@@ -14,7 +14,10 @@ export class Channel {
   private readonly offsets = new BoundedMap<string, number>(4);
 
   /** `rewrite` turns a container's paths into the workspace's. */
-  constructor(readonly folder: string, private readonly rewrite = (text: string): string => text) {}
+  constructor(
+    readonly folder: string,
+    private readonly rewrite = (text: string): string => text,
+  ) {}
 
   /** The whole lines that have been added since the last call. */
   read(): string[] {

@@ -13,7 +13,11 @@ const OTHER_LANGUAGE = /\.(?:php|py|e?rb)$/;
 function checkLine({ workspace }: App, file: WorkspacePath, line: number): void {
   const { absolute, relative } = file;
   if (!statOf(absolute)?.isFile()) throw new ToolError(`${relative} is not a file.`);
-  if (!OTHER_LANGUAGE.test(relative) && !/\.html?$/.test(relative) && !workspace.kinds.is(relative, 'script', 'component'))
+  if (
+    !OTHER_LANGUAGE.test(relative) &&
+    !/\.html?$/.test(relative) &&
+    !workspace.kinds.is(relative, 'script', 'component')
+  )
     throw new ToolError(`${relative} is not JavaScript, TypeScript, a component, HTML, PHP, Python or Ruby.`);
   if (relative.split('/').some((name) => workspace.kinds.foreignFolders.has(name)))
     throw new ToolError(`${relative} is a library's or a build's. Watch the line of your source that uses it.`);
@@ -34,7 +38,10 @@ async function checkScript(expression: string): Promise<void> {
 }
 
 function stateText({ file, line, expressions, loadedIn, ran }: WatchState): string {
-  const state = loadedIn.length > 0 ? `loaded in ${listed(loadedIn)}` : 'not loaded in a page so far; a server looks at its next request';
+  const state =
+    loadedIn.length > 0
+      ? `loaded in ${listed(loadedIn)}`
+      : 'not loaded in a page so far; a server looks at its next request';
   return `watching ${file}:${line}${expressions.length > 0 ? ` for ${expressions.join(', ')}` : ''}: ${ran ?? state}`;
 }
 
@@ -46,7 +53,11 @@ export const watchLine = defineTool({
   keywords: 'debug debugger breakpoint logpoint inspect variable print console.log dump dd value expression',
   input: {
     at: word.optional().describe('file:line. Without it, lists the watches'),
-    expressions: z.array(z.string().trim().min(1).max(200)).max(8).optional().describe('Default: the names in that line'),
+    expressions: z
+      .array(z.string().trim().min(1).max(200))
+      .max(8)
+      .optional()
+      .describe('Default: the names in that line'),
     clear: flag.describe('Stop watching that line, that file, or all'),
   },
   async run({ at, expressions = [], clear }, app, { caller }) {

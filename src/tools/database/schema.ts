@@ -29,7 +29,11 @@ function partsOf({ columns, primaryKey, foreignKeys, indexes }: Table, inFull: b
     ...(primaryKey.length > 1 ? [`pk${bracketed(primaryKey)}`] : []),
     ...foreignKeys.filter((key) => key.columns.length > 1).map((key) => `${bracketed(key.columns)} ${target(key)}`),
     ...indexes.map(({ name, columns: indexed, unique, where }) =>
-      words(`${unique ? 'unique' : 'index'}${bracketed(indexed)}`, where && `where ${clip(where, 100)}`, inFull && name),
+      words(
+        `${unique ? 'unique' : 'index'}${bracketed(indexed)}`,
+        where && `where ${clip(where, 100)}`,
+        inFull && name,
+      ),
     ),
   ];
 }
@@ -38,7 +42,9 @@ const titleOf = ({ name, isView }: Table): string => (isView ? `view ${name}` : 
 
 function migrationsText({ place, pending, missingLedger }: MigrationState): string {
   if (missingLedger) return `which migrations in ${place} have run is unknown: there is no table ${missingLedger}`;
-  return pending.length > 0 ? `${counted(pending.length, 'pending migration')} in ${place}: ${listed(pending)}` : `no pending migration in ${place}`;
+  return pending.length > 0
+    ? `${counted(pending.length, 'pending migration')} in ${place}: ${listed(pending)}`
+    : `no pending migration in ${place}`;
 }
 
 function overview({ database, tables, migrations, otherConnections }: DatabaseSchema): string {
@@ -47,8 +53,11 @@ function overview({ database, tables, migrations, otherConnections }: DatabaseSc
   return lines(
     `${database}: ${counted(tables.length - views, 'table')}${views > 0 ? `, ${counted(views, 'view')}` : ''}`,
     migrations.map(migrationsText),
-    otherConnections.length > 0 && `other connections: ${listed(otherConnections.map((one) => `${one.name} (${one.database})`))}`,
-    full.length <= LONGEST_OVERVIEW ? full : ['For columns, keys and indexes, name one with table:', tables.map(titleOf).join(', ')],
+    otherConnections.length > 0 &&
+      `other connections: ${listed(otherConnections.map((one) => `${one.name} (${one.database})`))}`,
+    full.length <= LONGEST_OVERVIEW
+      ? full
+      : ['For columns, keys and indexes, name one with table:', tables.map(titleOf).join(', ')],
   );
 }
 

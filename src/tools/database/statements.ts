@@ -20,7 +20,8 @@ const MOST_CHARS = 8000;
 const SHORTEST_CUT = 200;
 const AMBIGUOUS = /^$|^[\s"]|\s$|[|\p{Cc}]|^(?:null|true|false|[+-]?[\d.]+(?:e[+-]?\d+)?|x'.*)$/iu;
 
-const workflow = (): Promise<typeof import('../../workflows/database/database.ts')> => import('../../workflows/database/database.ts');
+const workflow = (): Promise<typeof import('../../workflows/database/database.ts')> =>
+  import('../../workflows/database/database.ts');
 
 function cellText(cell: Cell): string {
   if (typeof cell === 'string') return AMBIGUOUS.test(cell) ? JSON.stringify(cell) : cell;
@@ -35,7 +36,9 @@ async function shown(app: App, { columns, rows, hasMore, allMasked }: Rows): Pro
   const result: Shown = { columns, rows: [], table: columns.join(' | '), hasMore, allMasked };
   for (const row of rows) {
     const whole = row.map((cell) => (typeof cell === 'string' && cell.length > longest ? masker.text(cell) : cell));
-    const cells = whole.map((cell) => (typeof cell === 'string' && cell.length > longest ? `${head(cell, longest)}…` : cell));
+    const cells = whole.map((cell) =>
+      typeof cell === 'string' && cell.length > longest ? `${head(cell, longest)}…` : cell,
+    );
     const line = cells.map(cellText).join(' | ');
     if (result.rows.length > 0 && result.table.length + line.length > MOST_CHARS) return { ...result, hasMore: true };
     if (cells.some((cell, at) => cell !== whole[at])) result.cutAt = longest;
@@ -54,7 +57,11 @@ function remarks({ cutAt, allMasked }: Shown): string {
 
 function changesText({ changed = 0, others, cascadesTo = [] }: Changes): string {
   const more = others ? ` and ${others.toLocaleString('en-US')} more through cascades, triggers or WITH` : '';
-  return counted(changed, 'row') + more + (cascadesTo.length > 0 ? ` and those of ${listed(cascadesTo)} that refer to them` : '');
+  return (
+    counted(changed, 'row') +
+    more +
+    (cascadesTo.length > 0 ? ` and those of ${listed(cascadesTo)} that refer to them` : '')
+  );
 }
 
 function consequence({ database, untried, listed: rows, tables, ...changes }: Trial & { database: string }): string {
@@ -69,7 +76,8 @@ function consequence({ database, untried, listed: rows, tables, ...changes }: Tr
 export const dbQuery = defineTool({
   name: 'db_query',
   effect: 'read',
-  description: "Reads rows from the app's database with one SQL statement, which cannot write. Passwords and tokens are masked.",
+  description:
+    "Reads rows from the app's database with one SQL statement, which cannot write. Passwords and tokens are masked.",
   keywords: 'select sqlite postgresql mysql mariadb records saved stored explain',
   input: statement,
   async run(args, app, call) {
@@ -88,7 +96,8 @@ export const dbQuery = defineTool({
 export const dbExecute = defineTool({
   name: 'db_execute',
   effect: 'destructive',
-  description: "Changes the app's database with one SQL statement. Without confirm, says how many rows it would change.",
+  description:
+    "Changes the app's database with one SQL statement. Without confirm, says how many rows it would change.",
   keywords: 'insert update delete alter sqlite postgresql mysql mariadb records',
   input: statement,
   confirm: async (args, app, call) => consequence(await (await workflow()).runSql(app, 'trial', args, call)),

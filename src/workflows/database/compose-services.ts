@@ -26,12 +26,18 @@ export async function stackOf(app: App, pkg: Package, call: Call): Promise<Stack
   try {
     const model = await files.resolve(app, [], call);
     const containers = await app.use(Compose).containersOf(model, call);
-    return { files, services: Object.entries(model.services), running: containers.filter(({ status }) => status === 'running') };
+    return {
+      files,
+      services: Object.entries(model.services),
+      running: containers.filter(({ status }) => status === 'running'),
+    };
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
     const { parse } = await import('yaml');
     const variables = { ...envFileVariables(new Folder(app.workspace, files.dir), ['.env']), ...process.env };
-    const written = files.files.map((file): unknown => quietly(() => parse(withVariables(textOf(file.absolute) ?? '', variables), { merge: true })));
+    const written = files.files.map((file): unknown =>
+      quietly(() => parse(withVariables(textOf(file.absolute) ?? '', variables), { merge: true })),
+    );
     const services = written.flatMap((file) => Object.entries(object(object(file).services)));
     return { files, services: services.map(([name, service]) => [name, object(service)]) };
   }
@@ -44,7 +50,13 @@ function hostsOf([name, service]: Stack['services'][number]): string[] {
 
 function writtenPort(entry: unknown, port: number): number {
   const { published, target } = object(entry);
-  const [outer, inner] = typeof entry === 'string' ? entry.replace(/\/tcp$/, '').split(':').slice(-2) : [published, target];
+  const [outer, inner] =
+    typeof entry === 'string'
+      ? entry
+          .replace(/\/tcp$/, '')
+          .split(':')
+          .slice(-2)
+      : [published, target];
   return Number(inner) === port ? Number(outer) : 0;
 }
 
@@ -54,11 +66,16 @@ export function publishedPort({ files, services, running }: Stack, host: string,
   if (name === undefined) return undefined;
   const container = running?.find(({ service }) => service === name);
   // Whatever has its port meanwhile is another database.
-  if (running && !container) throw new ToolError(`The service ${name} of ${files.name} is not running. Start it with docker_compose_up.`);
-  const entries = services.flatMap(([other, { ports }]): unknown[] => (other === name && Array.isArray(ports) ? ports : []));
+  if (running && !container)
+    throw new ToolError(`The service ${name} of ${files.name} is not running. Start it with docker_compose_up.`);
+  const entries = services.flatMap(([other, { ports }]): unknown[] =>
+    other === name && Array.isArray(ports) ? ports : [],
+  );
   const published = container
     ? container.ports.find((one) => one.container === port && one.protocol === 'tcp')?.host
     : entries.map((entry) => writtenPort(entry, port)).findLast(Boolean);
   if (published) return published;
-  throw new ToolError(`The service ${name} of ${files.name} does not publish port ${port}. Add "127.0.0.1:${port}:${port}" to its ports.`);
+  throw new ToolError(
+    `The service ${name} of ${files.name} does not publish port ${port}. Add "127.0.0.1:${port}:${port}" to its ports.`,
+  );
 }

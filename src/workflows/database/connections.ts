@@ -28,11 +28,16 @@ export function connectionText({ pkg, database }: Connection): string {
 }
 
 async function declaredIn(app: App, pkg: Package, wanted: string | undefined, call: Call): Promise<Connection[]> {
-  const applying = (await loadAll(app.use(Frameworks).facts(({ databases }) => databases))).filter((one) => one.applies(pkg));
+  const applying = (await loadAll(app.use(Frameworks).facts(({ databases }) => databases))).filter((one) =>
+    one.applies(pkg),
+  );
   const framework = applying.find(({ isFallback }) => !isFallback) ?? applying[0];
   if (!framework) return [];
   const databases = await framework.connections({ app, pkg, call, wanted, purpose: "find the app's database" });
-  if (!databases) throw new ToolError(`${pkg.name} does not load its settings, so its database is unknown. route_map shows the error.`);
+  if (!databases)
+    throw new ToolError(
+      `${pkg.name} does not load its settings, so its database is unknown. route_map shows the error.`,
+    );
   const prefix = pkg.dir.relative === '.' ? '' : `${pkg.dir.relative}:`;
   return databases.map((database) => ({ name: prefix + database.connection, pkg, database, framework }));
 }
@@ -45,13 +50,21 @@ function seenByProbes(app: App, declared: Connection[]): Connection[] {
     const known = [...declared, ...seen];
     if (!database || known.some((other) => isSameDatabase(other.database, database))) continue;
     const own = known.some((other) => other.name === name) ? `${name}-${known.length + 1}` : name;
-    seen.push({ name: own, pkg, database: { ...database, isDefault: !declared.some((one) => one.database.isDefault) } });
+    seen.push({
+      name: own,
+      pkg,
+      database: { ...database, isDefault: !declared.some((one) => one.database.isDefault) },
+    });
   }
   return seen;
 }
 
 /** The connection that is named, or the app's default; and the other databases that there are. */
-export async function chooseConnection(app: App, name: string | undefined, call: Call): Promise<{ chosen: Connection; others: Connection[] }> {
+export async function chooseConnection(
+  app: App,
+  name: string | undefined,
+  call: Call,
+): Promise<{ chosen: Connection; others: Connection[] }> {
   const failures: { pkg: Package; error: ToolError }[] = [];
   const packages = await app.use(Project).packages();
   const each = packages.map((pkg) =>
@@ -69,20 +82,26 @@ export async function chooseConnection(app: App, name: string | undefined, call:
     among.findIndex(({ database }) => isSameDatabase(database, one.database)) === at;
   const exact = all.filter((one) => one.name === name);
   const fits = ({ pkg, database }: Connection): boolean =>
-    name === undefined ? database.isDefault : name === database.connection || (name === pkg.dir.relative && database.isDefault);
+    name === undefined
+      ? database.isDefault
+      : name === database.connection || (name === pkg.dir.relative && database.isDefault);
   const fitting = exact.length > 0 ? exact : all.filter(fits);
   // Packages that share a database are one choice, and the root's own app comes before those below it.
   const ofRoot = fitting.filter(({ pkg }) => pkg.dir.relative === '.');
   const [chosen, rival] = (ofRoot.length > 0 ? ofRoot : fitting).filter(isFirst);
-  const failure = failures.find(({ pkg }) => !chosen || (name === undefined && chosen.framework && pkg.dir.relative === '.'));
+  const failure = failures.find(
+    ({ pkg }) => !chosen || (name === undefined && chosen.framework && pkg.dir.relative === '.'),
+  );
   if (failure) throw failure.error;
-  if (chosen && !rival) return { chosen, others: all.filter(isFirst).filter(({ database }) => !isSameDatabase(database, chosen.database)) };
+  if (chosen && !rival)
+    return { chosen, others: all.filter(isFirst).filter(({ database }) => !isSameDatabase(database, chosen.database)) };
 
   if (all.length === 0) {
     throw new ToolError(
       "No database was found: neither the app's config nor a URL in its env files (DATABASE_URL) names an SQLite file, PostgreSQL or MySQL. If only its code does, call start_dev_server and load a page that uses it.",
     );
   }
-  const cause = name === undefined || rival ? 'Name one with connection' : `There is no connection "${clip(name, 50)}". Known`;
+  const cause =
+    name === undefined || rival ? 'Name one with connection' : `There is no connection "${clip(name, 50)}". Known`;
   throw new ToolError(`${cause}: ${listed(all.map((one) => `${one.name} (${connectionText(one)})`))}.`);
 }

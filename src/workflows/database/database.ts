@@ -38,7 +38,11 @@ async function perform<Name extends keyof Tasks>(
 ): Promise<Tasks[Name]['output']> {
   const address = await addressOf(app, connection, task.name === 'trial' || task.name === 'write', call);
   const timeoutMs = app.settings.databaseTimeoutMs;
-  const command = { program: process.execPath, args: ['--no-warnings', distFile('database.js')], cwd: app.workspace.root };
+  const command = {
+    program: process.execPath,
+    args: ['--no-warnings', distFile('database.js')],
+    cwd: app.workspace.root,
+  };
   const { stdout, job, reason } = await app.runner.run(command, call, {
     input: JSON.stringify({ task, address, timeoutMs }),
     timeoutMs: timeoutMs + SLACK_MS[address.dialect === 'sqlite' ? 'sqlite' : 'server'],
@@ -57,7 +61,9 @@ async function perform<Name extends keyof Tasks>(
   const output = job.output.lines().filter((line) => !line.startsWith('{"'));
   if (output.some((line) => line.includes('Utf8Error')))
     throw new ToolError(`A text in the result is not UTF-8. Select it as hex(…). ${after}`);
-  throw new ToolError(`The database driver ${job.state}: ${oneLine(output.find((line) => /error/i.test(line)) ?? '', 300)}\n${after}`);
+  throw new ToolError(
+    `The database driver ${job.state}: ${oneLine(output.find((line) => /error/i.test(line)) ?? '', 300)}\n${after}`,
+  );
 }
 
 export async function runSql<Name extends 'read' | 'trial' | 'write'>(
@@ -73,22 +79,39 @@ export async function runSql<Name extends 'read' | 'trial' | 'write'>(
 function stateOf(migrations: Migrations, { tables, ledgers }: Schema): MigrationState {
   const { table, place } = migrations;
   const ledger = ledgers[table];
-  return !ledger && tables.length > 0 ? { place, pending: [], missingLedger: table } : { place, pending: migrations.pending(ledger ?? []) };
+  return !ledger && tables.length > 0
+    ? { place, pending: [], missingLedger: table }
+    : { place, pending: migrations.pending(ledger ?? []) };
 }
 
 function tableNamed(tables: Table[], given: string): Table {
-  const plain = (name: string): string => name.replace(/["`]/g, '').replace(/^public\./, '').toLowerCase();
+  const plain = (name: string): string =>
+    name
+      .replace(/["`]/g, '')
+      .replace(/^public\./, '')
+      .toLowerCase();
   const found = tables.find(({ name }) => name === given) ?? tables.find(({ name }) => plain(name) === plain(given));
   if (found) return found;
   const names = tables.map(({ name }) => name);
-  throw new ToolError(`There is no table "${clip(given, 100)}".${didYouMean(given, names)} Tables: ${listed(names, 40) || 'none'}.`);
+  throw new ToolError(
+    `There is no table "${clip(given, 100)}".${didYouMean(given, names)} Tables: ${listed(names, 40) || 'none'}.`,
+  );
 }
 
-export async function readSchema(app: App, asked: { connection?: string; table?: string }, call: Call): Promise<DatabaseSchema> {
+export async function readSchema(
+  app: App,
+  asked: { connection?: string; table?: string },
+  call: Call,
+): Promise<DatabaseSchema> {
   const { chosen, others } = await chooseConnection(app, asked.connection, call);
   const { pkg, database, framework } = chosen;
   const migrations = (asked.table === undefined && (await framework?.migrations({ app, pkg, call }, database))) || [];
-  const schema = await perform(app, chosen, { name: 'schema', input: { ledgers: migrations.map(({ table }) => table) } }, call);
+  const schema = await perform(
+    app,
+    chosen,
+    { name: 'schema', input: { ledgers: migrations.map(({ table }) => table) } },
+    call,
+  );
   const table = asked.table === undefined ? undefined : tableNamed(schema.tables, asked.table);
   const pointing = ({ name, foreignKeys }: Table): string[] =>
     foreignKeys.filter((key) => key.table === table?.name).map(({ columns }) => `${name}(${columns.join(', ')})`);

@@ -30,7 +30,8 @@ export function databaseAt(
 ): Database | undefined {
   const [, driver, host, port, name, query] = SERVER_URL.exec(url) ?? [];
   const file = FILE_URL.exec(url)?.[2];
-  const [, user = '', password = ''] = /:\/\/([^:]*?)(?::(.*))?@(?!.*@)/.exec(url.slice(0, url.length - (query?.length ?? 0))) ?? [];
+  const [, user = '', password = ''] =
+    /:\/\/([^:]*?)(?::(.*))?@(?!.*@)/.exec(url.slice(0, url.length - (query?.length ?? 0))) ?? [];
   const options = Object.fromEntries(new URLSearchParams(query));
   const server = {
     driver,

@@ -138,7 +138,9 @@ test.each([
   ['/discarded', 'refused', 'Sencha', 'Teas discarded price'],
   ['/gone', 'refused', 'forPageNotFound', '404'],
   ['/quiet', 'swallowed', 'intdiv(2', 'DivisionByZeroError'],
-])('%s gets a note of the kind %s', (url, kind, code, message) => app.expectNote(url, kind, [CONTROLLER, code], message));
+])('%s gets a note of the kind %s', (url, kind, code, message) =>
+  app.expectNote(url, kind, [CONTROLLER, code], message),
+);
 
 test('a wrong CSRF token is named', () =>
   app.expectNote('/guarded', 'refused', [CONTROLLER, 'function guarded'], 'CSRF', { body: 'csrf_test_name=stale' }));
@@ -148,7 +150,8 @@ test("a view's error has its line's values", async () => {
   expect(serverError).toMatchObject({ file: VIEW, line: 2, values: { $tea: 'null' }, joinedBy: 'id' });
 });
 
-test('an outgoing call is seen, and can be mocked', () => expectMockable(server, root, '/call', [CONTROLLER, 'curlrequest']));
+test('an outgoing call is seen, and can be mocked', () =>
+  expectMockable(server, root, '/call', [CONTROLLER, 'curlrequest']));
 
 test('50 requests that fail together each get their own error', () => expectPairedErrors({ server, url: home }));
 

@@ -23,7 +23,8 @@ test('a healthy request gets no note, and its story has its SQL, log and mail', 
   const { data } = await app.ask('/healthy');
   expect(data).toMatchObject({ status: 200, notes: [] });
   const { text } = await server.call('browser_network', { id: data.id });
-  for (const part of ['update users set name = ?', 'No quotient', 'sent the mail "Welcome"']) expect(text).toContain(part);
+  for (const part of ['update users set name = ?', 'No quotient', 'sent the mail "Welcome"'])
+    expect(text).toContain(part);
   expect(text).toContain(placeOf(root, CONTROLLER, 'function healthy'));
 });
 
@@ -39,7 +40,9 @@ test.each([
   ['/discarded', 'refused', CONTROLLER, 'is_admin', 'User discarded is_admin'],
   ['/in-route', 'swallowed', ROUTES, 'intdiv', 'DivisionByZeroError'],
   ['/rescued', 'swallowed', CONTROLLER, 'rescue(fn', 'DivisionByZeroError'],
-])('%s gets a note of the kind %s', (url, kind, file, code, message) => app.expectNote(url, kind, [file, code], message));
+])('%s gets a note of the kind %s', (url, kind, file, code, message) =>
+  app.expectNote(url, kind, [file, code], message),
+);
 
 test('a wrong CSRF token is named', () =>
   app.expectNote('/guarded', 'refused', [ROUTES, '/guarded'], 'CSRF', { body: '_token=stale' }));
@@ -63,7 +66,9 @@ test('a flood of exceptions is not followed, and the reply says so', async () =>
 test.each([
   ['/call', 'Http::get'],
   ['/guzzle', '$client->get'],
-])('the outgoing call of %s is seen, and can be mocked', (url, code) => expectMockable(server, root, url, [CONTROLLER, code]));
+])('the outgoing call of %s is seen, and can be mocked', (url, code) =>
+  expectMockable(server, root, url, [CONTROLLER, code]),
+);
 
 test('a trace has the arguments, the result and the line that returned', async () => {
   const { text } = await app.ask('/total', { trace: true });

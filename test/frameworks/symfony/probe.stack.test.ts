@@ -136,10 +136,15 @@ test.each([
   ['/unsaved', 'sql', CONTROLLER, 'without a name', 'NOT NULL constraint failed'],
   ['/teas/404', 'refused', CONTROLLER, 'function show', 'no Tea was found'],
   ['/quiet', 'swallowed', CONTROLLER, 'intdiv(2', 'DivisionByZeroError'],
-])('%s gets a note of the kind %s', (url, kind, file, code, message) => app.expectNote(url, kind, [file, code], message));
+])('%s gets a note of the kind %s', (url, kind, file, code, message) =>
+  app.expectNote(url, kind, [file, code], message),
+);
 
 test("an error has its line's values", async () => {
-  expect((await app.ask('/fail?n=77')).data.failedRequests[0].serverError).toMatchObject({ values: { $n: '77' }, joinedBy: 'id' });
+  expect((await app.ask('/fail?n=77')).data.failedRequests[0].serverError).toMatchObject({
+    values: { $n: '77' },
+    joinedBy: 'id',
+  });
 });
 
 test('50 requests that fail together each get their own error', () => expectPairedErrors({ server, url: home }));

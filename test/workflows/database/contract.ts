@@ -55,7 +55,9 @@ export function databaseContract(subject: () => Subject, peculiar: Peculiar) {
   test('db_schema gives tables, keys and indexes, and one table in full', async () => {
     const { server } = subject();
     const { text } = await server.call('db_schema');
-    expect(text).toMatch(/^notes\(id int\w* pk, user_id int\w* → users\(id\), title varchar\(100\) null, .*index\(title, user_id\)/m);
+    expect(text).toMatch(
+      /^notes\(id int\w* pk, user_id int\w* → users\(id\), title varchar\(100\) null, .*index\(title, user_id\)/m,
+    );
     expect(text).toMatch(/^users\(.*unique\(email\)\)$/m);
     expect(text).toMatch(/^view logins\(email /m);
     const notes = await server.call('db_schema', { table: 'NOTES' });
@@ -65,11 +67,20 @@ export function databaseContract(subject: () => Subject, peculiar: Peculiar) {
 
   test('parameters stay data, in either spelling, and a text is told from a number and from NULL', async () => {
     const text = String.raw`'); DROP TABLE notes; -- \' ? $1 é😀`;
-    const { data } = await query("SELECT title, ? AS given, ';?' AS sign FROM notes WHERE id = ? LIMIT ?;", [text, 2, 1]);
+    const { data } = await query("SELECT title, ? AS given, ';?' AS sign FROM notes WHERE id = ? LIMIT ?;", [
+      text,
+      2,
+      1,
+    ]);
     expect(data.rows).toEqual([['two', text, ';?']]);
-    const kinds = await query("SELECT id, '1' AS a, NULL AS b, 'NULL' AS a FROM notes WHERE title = $2 AND id = $1", [1, 'one']);
+    const kinds = await query("SELECT id, '1' AS a, NULL AS b, 'NULL' AS a FROM notes WHERE title = $2 AND id = $1", [
+      1,
+      'one',
+    ]);
     expect(kinds.text).toMatch(/^1 row from .*\nid \| a \| b \| a\n1 \| "1" \| NULL \| "NULL"$/);
-    expect(await subject().server.refusal('db_query', { sql: 'SELECT ?, ?', params: [1] })).toContain('takes 2 parameters');
+    expect(await subject().server.refusal('db_query', { sql: 'SELECT ?, ?', params: [1] })).toContain(
+      'takes 2 parameters',
+    );
   });
 
   test("bad SQL gets the engine's message", async () => {
@@ -89,7 +100,12 @@ export function databaseContract(subject: () => Subject, peculiar: Peculiar) {
   test('no way round writes', async () => {
     const { server, state } = subject();
     const before = await state();
-    const everywhere = ['DELETE FROM notes', 'DROP TABLE notes', 'SELECT 1; DELETE FROM notes', 'COMMIT; DELETE FROM notes'];
+    const everywhere = [
+      'DELETE FROM notes',
+      'DROP TABLE notes',
+      'SELECT 1; DELETE FROM notes',
+      'COMMIT; DELETE FROM notes',
+    ];
     for (const sql of [...everywhere, ...peculiar.waysRound()])
       expect(await server.refusal('db_query', { sql }), sql).toMatch(/^Refused|only reads/);
     expect(await state()).toBe(before);
@@ -114,7 +130,10 @@ export function databaseContract(subject: () => Subject, peculiar: Peculiar) {
   });
 
   test('an endless query is ended, and --read-only leaves the two that read', async () => {
-    const server = await serveProject({}, { root: subject().root, flags: ['--database-timeout-ms', '300', '--read-only'] });
+    const server = await serveProject(
+      {},
+      { root: subject().root, flags: ['--database-timeout-ms', '300', '--read-only'] },
+    );
     expect(await server.refusal('db_query', { sql: peculiar.endless })).toContain('ended after 300 ms');
     await peculiar.isIdle?.();
     const { data } = await server.call('find_tools', { toolset: 'database' });
@@ -125,17 +144,23 @@ export function databaseContract(subject: () => Subject, peculiar: Peculiar) {
     const { server, state } = subject();
     const before = await state();
     const refusal = (sql: string) => server.refusal('db_execute', { sql });
-    expect(await refusal("UPDATE notes SET title = 'x' WHERE user_id = 1")).toMatch(/would change 2 rows in .*confirm: true/);
+    expect(await refusal("UPDATE notes SET title = 'x' WHERE user_id = 1")).toMatch(
+      /would change 2 rows in .*confirm: true/,
+    );
     expect(await refusal('DELETE FROM users WHERE id = 1')).toContain(`would change 1 row and ${peculiar.cascade}`);
     expect(await refusal('INSERT INTO notes (user_id) VALUES (1), (2)')).toMatch(/would (?:change|write up to) 2 rows/);
     expect(await refusal('DROP TABLE notes')).toContain('notes has 3 rows');
     expect(await state()).toBe(before);
 
     const execute = (sql: string, params?: unknown[]) => server.call('db_execute', { sql, params, confirm: true });
-    expect((await execute('INSERT INTO notes (user_id, title) VALUES (?, ?) RETURNING id', [2, 'four'])).text).toMatch(/^Changed 1 row in .*\nid\n4$/);
+    expect((await execute('INSERT INTO notes (user_id, title) VALUES (?, ?) RETURNING id', [2, 'four'])).text).toMatch(
+      /^Changed 1 row in .*\nid\n4$/,
+    );
     expect(await state()).not.toBe(before);
     expect((await execute("DELETE FROM notes WHERE title = 'four'")).data.changed).toBe(1);
     expect((await execute('CREATE INDEX by_date ON users (password_changed_at)')).text).toMatch(/^Done/);
-    expect((await server.call('db_schema', { table: 'users' })).text).toMatch(/by_date[^]*referenced by notes\(user_id\)/);
+    expect((await server.call('db_schema', { table: 'users' })).text).toMatch(
+      /by_date[^]*referenced by notes\(user_id\)/,
+    );
   });
 }

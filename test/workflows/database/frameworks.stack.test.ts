@@ -34,7 +34,9 @@ test('Laravel', async () => {
 test('CodeIgniter', async () => {
   const migration = (name: string) => String.raw`<?php namespace App\Database\Migrations;
     class ${name} extends \CodeIgniter\Database\Migration { function up() {} function down() {} }`;
-  const root = copyOf(await codeigniterApp(), { 'app/Database/Migrations/2024-01-01-000000_First.php': migration('First') });
+  const root = copyOf(await codeigniterApp(), {
+    'app/Database/Migrations/2024-01-01-000000_First.php': migration('First'),
+  });
   await run(root, ['php', 'spark', 'migrate']);
   writeFiles(root, { 'app/Database/Migrations/2030-01-01-000000_Second.php': migration('Second') });
   const group = `public array $legacy = ['DBDriver' => 'MySQLi', 'hostname' => '127.0.0.1', 'port' => ${mysql.port},
@@ -44,7 +46,11 @@ test('CodeIgniter', async () => {
 });
 
 test('Symfony', async () => {
-  const root = copyOf(await symfonyApp(), { 'migrations/Version1.php': '', 'migrations/Version2.php': '', 'var/dev.db': '' });
+  const root = copyOf(await symfonyApp(), {
+    'migrations/Version1.php': '',
+    'migrations/Version2.php': '',
+    'var/dev.db': '',
+  });
   const own = "url: 'sqlite:///%kernel.project_dir%/var/%kernel.environment%.db'";
   edit(root, 'config/packages/app.yaml', own, `connections: { default: { ${own} }, legacy: { url: '${mysql.url}' } }`);
   // Doctrine's migrations bundle is not among the app's packages.
@@ -57,7 +63,14 @@ test('Django', async () => {
   const root = copyOf(await djangoApp());
   await run(root, ['python', 'manage.py', 'migrate'], DJANGO_ENV);
   // Its MySQL backend, which the app lacks a driver for, is only loaded on use.
-  const legacy = { ENGINE: 'django.db.backends.mysql', NAME: 'app', HOST: mysql.host, PORT: mysql.port, USER: mysql.user, PASSWORD: mysql.password };
+  const legacy = {
+    ENGINE: 'django.db.backends.mysql',
+    NAME: 'app',
+    HOST: mysql.host,
+    PORT: mysql.port,
+    USER: mysql.user,
+    PASSWORD: mysql.password,
+  };
   writeFiles(root, {
     'shop/settings.py': `${readText(root, 'shop/settings.py')}\nINSTALLED_APPS += ["pages"]\nDATABASES["legacy"] = ${JSON.stringify(legacy)}\n`,
     'pages/migrations/0001_first.py': 'from django.db import migrations\nclass Migration(migrations.Migration): pass\n',
@@ -69,10 +82,19 @@ test('Rails', async () => {
   const migration = (name: string) => `class ${name} < ActiveRecord::Migration[6.1]\nend\n`;
   const root = copyOf(await railsApp(), { 'db/migrate/20240101000000_first.rb': migration('First') });
   await run(root, ['ruby', 'bin/rails', 'db:migrate']);
-  const legacy = { adapter: 'mysql2', database: 'app', host: mysql.host, port: mysql.port, username: mysql.user, password: mysql.password };
+  const legacy = {
+    adapter: 'mysql2',
+    database: 'app',
+    host: mysql.host,
+    port: mysql.port,
+    username: mysql.user,
+    password: mysql.password,
+  };
   writeFiles(root, {
     'db/migrate/20300101000000_second.rb': migration('Second'),
-    'config/database.yml': { development: { primary: { adapter: 'sqlite3', database: 'db/development.sqlite3' }, legacy } },
+    'config/database.yml': {
+      development: { primary: { adapter: 'sqlite3', database: 'db/development.sqlite3' }, legacy },
+    },
   });
   await expectBoth(root, 'db/development.sqlite3', '20300101000000_second');
 });

@@ -39,7 +39,8 @@ describe('PostgreSQL', () => {
   );
   const state = async () =>
     readdirSync(own.database.folder).join() +
-    (await own.database.sql(`TABLE notes; TABLE users; SELECT last_value FROM notes_id_seq; TABLE pg_largeobject_metadata;
+    (await own.database
+      .sql(`TABLE notes; TABLE users; SELECT last_value FROM notes_id_seq; TABLE pg_largeobject_metadata;
       SELECT count(*) FROM pg_replication_slots; SELECT count(*) FROM pg_class`));
 
   databaseContract(() => ({ ...own, state }), {
@@ -76,7 +77,8 @@ describe('PostgreSQL', () => {
       'SELECT 1 FROM users WHERE password::int = 1',
     ],
     endless: 'SELECT pg_sleep(1000)',
-    isIdle: () => untilNone(() => own.database.sql("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'")),
+    isIdle: () =>
+      untilNone(() => own.database.sql("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'")),
     cascade: '2 more',
   });
 
@@ -84,7 +86,18 @@ describe('PostgreSQL', () => {
     const sql = String.raw`SELECT 9007199254740993, 1.10, timestamp '2024-02-29 23:59:59.123456', '\x00ff'::bytea, true,
       '{"n": 9007199254740993}'::jsonb, '{"a": 1}'::jsonb ? 'a', shout('a'), random() < 2, pg_table_size('notes') > 0`;
     expect((await own.server.call('db_query', { sql })).data.rows).toEqual([
-      ['9007199254740993', '1.10', '2024-02-29 23:59:59.123456', "x'00ff'", true, '{"n": 9007199254740993}', true, 'A', true, true],
+      [
+        '9007199254740993',
+        '1.10',
+        '2024-02-29 23:59:59.123456',
+        "x'00ff'",
+        true,
+        '{"n": 9007199254740993}',
+        true,
+        'A',
+        true,
+        true,
+      ],
     ]);
     const row = await own.server.call('db_query', { sql: 'SELECT row_to_json(u) FROM users u WHERE id = 1' });
     expect(row.text).toContain('"email":"ann@example.com","password":"[REDACTED]"');
@@ -116,7 +129,10 @@ describe('PostgreSQL', () => {
   test('the operator can allow it, and a wrong password is not shown', async () => {
     const url = own.database.url.replace('127.0.0.1', ELSEWHERE);
     const wrong = url.replace(own.database.password, 'wrong%40pass-77').replace(/app$/, 'postgres');
-    const server = await serveProject({ '.env': `DATABASE_URL=${url}\nWRONG=${wrong}` }, { flags: ['--allow-database-hosts', ELSEWHERE] });
+    const server = await serveProject(
+      { '.env': `DATABASE_URL=${url}\nWRONG=${wrong}` },
+      { flags: ['--allow-database-hosts', ELSEWHERE] },
+    );
     expect((await server.call('db_query', { sql: 'SELECT 1' })).text).toContain(`"app" on ${ELSEWHERE}`);
     const refusal = await server.refusal('db_schema', { connection: 'WRONG' });
     expect(refusal).toContain('password authentication failed');
@@ -129,7 +145,12 @@ describe('PostgreSQL', () => {
     await engine.standIn('node', 'node:22');
     const { url, port, folder } = own.database;
     const relay = `net.createServer((one) => one.pipe(net.connect('/db/.s.PGSQL.${port}')).pipe(one)).listen(5432)`;
-    const db = { image: 'node:22', command: ['node', '-e', relay], volumes: [`${folder}:/db`], ports: ['127.0.0.1::5432'] };
+    const db = {
+      image: 'node:22',
+      command: ['node', '-e', relay],
+      volumes: [`${folder}:/db`],
+      ports: ['127.0.0.1::5432'],
+    };
     const server = await engine.serveProject({
       '.env': `DATABASE_URL=${url.replace(`127.0.0.1:${port}`, 'db')}`,
       'compose.yaml': { services: { db: { ...db, stop_signal: 'SIGKILL' } } },
@@ -164,7 +185,9 @@ describe('MariaDB', () => {
   );
   const state = async () =>
     readdirSync(own.database.folder).join() +
-    (await own.database.sql('SELECT * FROM notes; SELECT * FROM users; SELECT * FROM old; SELECT * FROM tickets; SHOW CREATE TABLE notes'));
+    (await own.database.sql(
+      'SELECT * FROM notes; SELECT * FROM users; SELECT * FROM old; SELECT * FROM tickets; SHOW CREATE TABLE notes',
+    ));
 
   databaseContract(() => ({ ...own, state }), {
     waysRound: () => [
@@ -180,14 +203,20 @@ describe('MariaDB', () => {
       'OPTIMIZE TABLE old',
       'SET STATEMENT tx_read_only = 0 FOR DELETE FROM old',
     ],
-    leaks: ["SELECT json_object('p', password) AS x FROM users", 'SELECT group_concat(p) AS x FROM app.logins', 'SHOW GRANTS'],
+    leaks: [
+      "SELECT json_object('p', password) AS x FROM users",
+      'SELECT group_concat(p) AS x FROM app.logins',
+      'SHOW GRANTS',
+    ],
     endless: 'SELECT count(*) FROM seq_1_to_100000000000 WHERE seq % 7 = 9',
-    isIdle: () => untilNone(() => own.database.sql("SELECT count(*) FROM information_schema.PROCESSLIST WHERE USER = 'app'")),
+    isIdle: () =>
+      untilNone(() => own.database.sql("SELECT count(*) FROM information_schema.PROCESSLIST WHERE USER = 'app'")),
     cascade: 'those of notes',
   });
 
   test('values come out as the server has them', async () => {
-    const sql = "SELECT 18446744073709551615, 1.10, timestamp '2024-02-29 23:59:59.123456', x'00ff', cast(0.1 AS float), date '2024-02-29'";
+    const sql =
+      "SELECT 18446744073709551615, 1.10, timestamp '2024-02-29 23:59:59.123456', x'00ff', cast(0.1 AS float), date '2024-02-29'";
     expect((await own.server.call('db_query', { sql })).data.rows).toEqual([
       ['18446744073709551615', '1.10', '2024-02-29 23:59:59.123456', "x'00ff'", 0.1, '2024-02-29'],
     ]);
@@ -195,7 +224,12 @@ describe('MariaDB', () => {
 
   test('what cannot be rolled back is not tried', async () => {
     const before = await state();
-    for (const sql of ['DELETE FROM old', 'UPDATE notes SET title = wipe()', 'TRUNCATE notes', 'ALTER TABLE notes DROP title'])
+    for (const sql of [
+      'DELETE FROM old',
+      'UPDATE notes SET title = wipe()',
+      'TRUNCATE notes',
+      'ALTER TABLE notes DROP title',
+    ])
       expect(await own.server.refusal('db_execute', { sql }), sql).toContain('it was not tried');
     expect(await state()).toBe(before);
   });

@@ -23,7 +23,15 @@ beforeAll(async () => {
 afterAll(() => server?.close());
 
 const state = () =>
-  readdirSync(root).map((name) => name + createHash('sha1').update(readFileSync(path.join(root, name))).digest('hex')).join('\n');
+  readdirSync(root)
+    .map(
+      (name) =>
+        name +
+        createHash('sha1')
+          .update(readFileSync(path.join(root, name)))
+          .digest('hex'),
+    )
+    .join('\n');
 
 databaseContract(() => ({ server, root, state }), {
   waysRound: () => [
@@ -36,24 +44,34 @@ databaseContract(() => ({ server, root, state }), {
     `SELECT "load_extension"('${root}/none')`,
     'SELECT data FROM sqlite_dbpage',
   ],
-  leaks: ["SELECT settings ->> '$.apiKey' AS x FROM users", 'SELECT e.value FROM users, json_each(json_array(password)) e'],
+  leaks: [
+    "SELECT settings ->> '$.apiKey' AS x FROM users",
+    'SELECT e.value FROM users, json_each(json_array(password)) e',
+  ],
   endless: 'WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n',
   cascade: '2 more',
 });
 
 test('big integers, reals and blobs come out true, and pragmas that tell work', async () => {
-  const { data } = await server.call('db_query', { sql: "SELECT 9007199254740993, 0.1, x'00ff', typeof(?), ?", params: [1, true] });
+  const { data } = await server.call('db_query', {
+    sql: "SELECT 9007199254740993, 0.1, x'00ff', typeof(?), ?",
+    params: [1, true],
+  });
   expect(data.rows).toEqual([['9007199254740993', 0.1, "x'00ff'", 'integer', 1]]);
   expect((await server.call('db_query', { sql: 'PRAGMA table_info(notes)' })).text).toContain('user_id');
 });
 
 test('the refusal of a DROP names the tables that it empties too', async () => {
-  expect(await server.refusal('db_execute', { sql: 'DROP TABLE users' })).toContain('notes has 3 rows, users has 2 rows');
+  expect(await server.refusal('db_execute', { sql: 'DROP TABLE users' })).toContain(
+    'notes has 3 rows, users has 2 rows',
+  );
 });
 
 test('a trigger is one statement, and what follows it is not dropped silently', async () => {
   const sql = 'CREATE TRIGGER kept AFTER UPDATE ON notes BEGIN SELECT 1; SELECT 2; END';
-  expect(await server.refusal('db_execute', { sql: `${sql}; DROP TABLE notes`, confirm: true })).toContain('more than one');
+  expect(await server.refusal('db_execute', { sql: `${sql}; DROP TABLE notes`, confirm: true })).toContain(
+    'more than one',
+  );
   expect((await server.call('db_execute', { sql, confirm: true })).text).toMatch(/^Done/);
 });
 
@@ -100,8 +118,14 @@ test.each([
     orm: 'Drizzle',
     file: 'local.db',
     files: {
-      'drizzle.config.ts': "export default { out: './db/out', dbCredentials: { url: process.env.DB_FILE ?? 'file:local.db' } };",
-      'db/out/meta/_journal.json': { entries: [{ tag: '1_first', when: 10 }, { tag: '2_second', when: 20 }] },
+      'drizzle.config.ts':
+        "export default { out: './db/out', dbCredentials: { url: process.env.DB_FILE ?? 'file:local.db' } };",
+      'db/out/meta/_journal.json': {
+        entries: [
+          { tag: '1_first', when: 10 },
+          { tag: '2_second', when: 20 },
+        ],
+      },
     },
     ledger: "CREATE TABLE __drizzle_migrations (hash, created_at); INSERT INTO __drizzle_migrations VALUES ('h', 10)",
   },
@@ -109,7 +133,8 @@ test.each([
     orm: 'Knex',
     file: 'dev.sqlite3',
     files: {
-      'knexfile.js': "module.exports = { development: { client: 'sqlite3', connection: { filename: './dev.sqlite3' } } };",
+      'knexfile.js':
+        "module.exports = { development: { client: 'sqlite3', connection: { filename: './dev.sqlite3' } } };",
       'migrations/1_first.js': '',
       'migrations/2_second.js': '',
     },
@@ -118,14 +143,23 @@ test.each([
 ])("$orm's config names the database, and its pending migrations are told", async ({ file, files, ledger }) => {
   const own = await serveProject({ 'package.json': {}, ...files });
   seed(path.join(own.root, file), ledger);
-  expect((await own.call('db_schema')).text).toMatch(new RegExp(`^SQLite ${file}: 1 table\n1 pending migration in .*: 2_second\n`));
+  expect((await own.call('db_schema')).text).toMatch(
+    new RegExp(`^SQLite ${file}: 1 table\n1 pending migration in .*: 2_second\n`),
+  );
 });
 
 test('of several databases, one is named', async () => {
-  const app = (name: string) => ({ [`apps/${name}/package.json`]: {}, [`apps/${name}/.env`]: 'DATABASE_URL=file:app.db' });
+  const app = (name: string) => ({
+    [`apps/${name}/package.json`]: {},
+    [`apps/${name}/.env`]: 'DATABASE_URL=file:app.db',
+  });
   const own = await serveProject({ 'package.json': { workspaces: ['apps/*'] }, ...app('shop'), ...app('blog') });
   seed(path.join(own.root, 'apps/shop/app.db'), 'CREATE TABLE orders (id)');
-  expect(await own.refusal('db_schema')).toMatch(/Name one with connection: apps\/blog:DATABASE_URL .* apps\/shop:DATABASE_URL/);
-  expect((await own.call('db_schema', { connection: 'apps/shop' })).text).toMatch(/other connections: apps\/blog.*\norders\(id/);
+  expect(await own.refusal('db_schema')).toMatch(
+    /Name one with connection: apps\/blog:DATABASE_URL .* apps\/shop:DATABASE_URL/,
+  );
+  expect((await own.call('db_schema', { connection: 'apps/shop' })).text).toMatch(
+    /other connections: apps\/blog.*\norders\(id/,
+  );
   expect(await own.refusal('db_schema', { connection: 'nothing' })).toContain('There is no connection "nothing"');
 });

@@ -131,7 +131,9 @@ export function phpTests(engine: Engine) {
     const { call } = await engine.serveProject({}, { root });
     expect((await call('start_dev_server')).data.url).toBe('http://localhost:8125');
     const { id } = (await call('http_request', { url: '/' })).data;
-    expect((await call('browser_network', { id })).text).toContain(placeOf(root, 'app/Controllers/Home.php', 'function index'));
+    expect((await call('browser_network', { id })).text).toContain(
+      placeOf(root, 'app/Controllers/Home.php', 'function index'),
+    );
     await call('spark', { command: 'make:model', args: ['Tea'] });
     expect(existsSync(`${root}/app/Models/Tea.php`)).toBe(true);
     const { data } = await call('run_script', { script: 'test', args: ['--version'] });

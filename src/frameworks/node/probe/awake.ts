@@ -13,7 +13,16 @@ import { watchRequests } from './requests.ts';
 import { traceOnOrder } from './trace/orders.ts';
 
 /** Each is started once, when the first server listens. One that fails leaves the others at work. */
-const PARTS: (() => void)[] = [tellEarlyFacts, watchUncaught, watchConsole, watchHttpCalls, watchUndici, watchNodeSqlite, watchPrisma, traceOnOrder];
+const PARTS: (() => void)[] = [
+  tellEarlyFacts,
+  watchUncaught,
+  watchConsole,
+  watchHttpCalls,
+  watchUndici,
+  watchNodeSqlite,
+  watchPrisma,
+  traceOnOrder,
+];
 
 export function observe(server: Server, folder: string): void {
   watchRequests(server);

@@ -7,7 +7,8 @@ import { classOf, cut, shortText } from './short-text.ts';
 import { currentStory, recordIn, type Story } from './story.ts';
 
 const CONTROL_FLOW = /^(?:NEXT_|BAILOUT_TO_CLIENT|DYNAMIC_SERVER_USAGE|HANGING_PROMISE)/;
-const COMPILERS = /^(?:Module(?:Build|Parse|NotFound)Error|Turbopack|Rol(?:lup|ldown)Error|TransformError|CssSyntaxError)/;
+const COMPILERS =
+  /^(?:Module(?:Build|Parse|NotFound)Error|Turbopack|Rol(?:lup|ldown)Error|TransformError|CssSyntaxError)/;
 /** As Next begins a compiler's report: with the file. */
 const COMPILERS_REPORT = /^\.\.?\/\S+\.\w+(?::\d+:\d+)?\s*\n|^Module (?:build failed|not found)/;
 /** No status makes one of these a refusal. */
@@ -38,7 +39,9 @@ const textOf = (value: unknown): string => (typeof value === 'string' ? value : 
 function isNoException(error: Fields): boolean {
   const isCompilers = [textOf(error.name), classOf(error)].some((name) => COMPILERS.test(name));
   const isBundlers = error.code === 'VITE_ERROR' || 'pluginCode' in error || ('plugin' in error && 'id' in error);
-  return CONTROL_FLOW.test(textOf(error.digest)) || isCompilers || isBundlers || COMPILERS_REPORT.test(textOf(error.message));
+  return (
+    CONTROL_FLOW.test(textOf(error.digest)) || isCompilers || isBundlers || COMPILERS_REPORT.test(textOf(error.message))
+  );
 }
 
 /** As Node prints it, so that the log's entry is known for the same. */
@@ -136,4 +139,9 @@ export function watchUncaught(): void {
     escaping.story = undefined;
     tellError(error, story, 500);
   });
+}
+
+export function describeThrown(thrown: unknown): { message: string; frames: Frame[] } {
+  const error = unwrapped(thrown);
+  return { message: messageOf(error), frames: stackOf(error) };
 }

@@ -61,10 +61,13 @@ export function followPool(prototype: unknown, name: string): void {
         const [callback] = args;
         if (!isAwake() || typeof callback !== 'function') return original.apply(this, args);
         const origin = originHere();
-        const take = bound(function (...results) {
-          blame(results[0], origin);
-          return (callback as Method).apply(this, results);
-        }, isPoolsOwn(origin) ? origin : contexts.getStore()?.origin);
+        const take = bound(
+          function (...results) {
+            blame(results[0], origin);
+            return (callback as Method).apply(this, results);
+          },
+          isPoolsOwn(origin) ? origin : contexts.getStore()?.origin,
+        );
         // A socket that is opened for this request outlives it.
         return inStory(undefined, () => original.call(this, take, ...args.slice(1)));
       },

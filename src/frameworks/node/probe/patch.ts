@@ -32,7 +32,9 @@ export function wrap<Self>(owner: unknown, name: PropertyKey, around: (original:
 
 /** The object in a value's chain of prototypes that holds this property itself. */
 export function ownerOf(value: unknown, name: PropertyKey): unknown {
-  return isObject(value) && !Object.getOwnPropertyDescriptor(value, name) ? ownerOf(Object.getPrototypeOf(value), name) : value;
+  return isObject(value) && !Object.getOwnPropertyDescriptor(value, name)
+    ? ownerOf(Object.getPrototypeOf(value), name)
+    : value;
 }
 
 /**

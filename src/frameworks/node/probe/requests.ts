@@ -99,7 +99,8 @@ function begin(request: IncomingMessage, response: ServerResponse): Story | unde
   for (const message of [request, response]) keepContext(message, story);
   // 499 is what servers log for a client that left first.
   response.once('close', () => safely(() => finish(story, response.headersSent ? response.statusCode : 499)));
-  if (!story.isTooling) for (const listener of storyListeners.begin) safely(() => inStory(story, () => listener(story)));
+  if (!story.isTooling)
+    for (const listener of storyListeners.begin) safely(() => inStory(story, () => listener(story)));
   return story;
 }
 

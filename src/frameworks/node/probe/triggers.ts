@@ -26,7 +26,12 @@ const FILES: [RegExp, (exports: Fields, name: string) => void][] = [
 ];
 
 function watchModule(module: Fields): void {
-  const name = String(module.id).split(/[\\/]node_modules[\\/]/).slice(1).pop()?.replace(/\\/g, '/') ?? '';
+  const name =
+    String(module.id)
+      .split(/[\\/]node_modules[\\/]/)
+      .slice(1)
+      .pop()
+      ?.replace(/\\/g, '/') ?? '';
   const hook = FILES.find(([file]) => file.test(name))?.[1];
   if (hook) whenSet(module, 'loaded', () => hook(module.exports as Fields, name));
 }

@@ -18,6 +18,12 @@ export default function read(held: object): Query[] | undefined {
   const { _k: given = key, data, error, isLoading, isValidating } = entry;
   const status = error === undefined ? (data !== undefined ? 'success' : isLoading ? 'loading' : 'idle') : 'error';
   return [
-    { kind: 'query', key: given, status: isValidating && status !== 'loading' ? `${status}, revalidating` : status, data, error },
+    {
+      kind: 'query',
+      key: given,
+      status: isValidating && status !== 'loading' ? `${status}, revalidating` : status,
+      data,
+      error,
+    },
   ];
 }

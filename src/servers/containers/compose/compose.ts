@@ -177,7 +177,14 @@ export class Compose {
     files: ComposeFiles,
     model: ComposeModel,
     starting: string[],
-    { timeoutMs = HEALTH_TIMEOUT_MS, build, republish, idle, additions, contexts }: UpRequest & Pick<Imposed, 'contexts'>,
+    {
+      timeoutMs = HEALTH_TIMEOUT_MS,
+      build,
+      republish,
+      idle,
+      additions,
+      contexts,
+    }: UpRequest & Pick<Imposed, 'contexts'>,
     call?: Call,
   ): Promise<Finished> {
     const { store, settings, runner } = this.app;

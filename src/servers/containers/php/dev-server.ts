@@ -90,7 +90,11 @@ async function launch(app: App, place: PhpPlace, request: Request, call: Call): 
   const isOurs = app.use(Containers).owns(php);
   const probeFolder = app.use(ProbeMounts).folderOf(php);
   if (!probeFolder && !app.settings.noProbes)
-    app.use(Probes).noteUnobserved(`[${service}] not observed: the inside of requests, since its container was started without a probe`);
+    app
+      .use(Probes)
+      .noteUnobserved(
+        `[${service}] not observed: the inside of requests, since its container was started without a probe`,
+      );
   return { ...answered, job: await jobOf(app, place, php, isOurs), attached: !isOurs, probeFolder };
 }
 

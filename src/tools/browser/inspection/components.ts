@@ -36,7 +36,12 @@ function componentText(component: Component, told: Set<string>): string {
   ];
   return lines(
     parts.filter(Boolean).join(' '),
-    indent(lines(queriesText(component.queries ?? [], told), children.map((child) => componentText(child, told)))),
+    indent(
+      lines(
+        queriesText(component.queries ?? [], told),
+        children.map((child) => componentText(child, told)),
+      ),
+    ),
     repeats !== undefined && `… ${repeats} more ${name}`,
   );
 }

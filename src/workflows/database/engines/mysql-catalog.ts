@@ -15,9 +15,12 @@ const KEYS = `SELECT k.TABLE_NAME, k.CONSTRAINT_NAME, k.COLUMN_NAME, k.REFERENCE
 export async function namedInMysql(ask: Ask, list: string): Promise<Named[]> {
   const within = (schema: string, name: string): string =>
     `(${schema} = DATABASE() OR LOWER(${schema}) IN (${list})) AND LOWER(${name}) IN (${list})`;
-  const from = (view: string): string => `FROM information_schema.${view} WHERE ${within('TABLE_SCHEMA', 'TABLE_NAME')}`;
+  const from = (view: string): string =>
+    `FROM information_schema.${view} WHERE ${within('TABLE_SCHEMA', 'TABLE_NAME')}`;
   const tables = await ask(`SELECT TABLE_SCHEMA, TABLE_NAME, ENGINE, TABLE_TYPE ${from('TABLES')}`);
-  const columns = await ask(`SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, EXTRA ${from('COLUMNS')} ORDER BY ORDINAL_POSITION`);
+  const columns = await ask(
+    `SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, EXTRA ${from('COLUMNS')} ORDER BY ORDINAL_POSITION`,
+  );
   const views = await ask(`SELECT TABLE_SCHEMA, TABLE_NAME, VIEW_DEFINITION ${from('VIEWS')}`);
   const triggers = await ask(`SELECT EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE FROM information_schema.TRIGGERS
     WHERE ${within('EVENT_OBJECT_SCHEMA', 'EVENT_OBJECT_TABLE')}`);
@@ -35,17 +38,23 @@ export async function namedInMysql(ask: Ask, list: string): Promise<Named[]> {
       hasCounter: own(columns).some((row) => row[3]?.includes('auto_increment')),
     };
   });
-  return [...relations, ...functions.map(([name = '', definition]): Named => ({ kind: 'function', name, columns: [], definition }))];
+  return [
+    ...relations,
+    ...functions.map(([name = '', definition]): Named => ({ kind: 'function', name, columns: [], definition })),
+  ];
 }
 
 export async function tablesInMysql(ask: Ask): Promise<Table[]> {
   const from = (view: string): string => `FROM information_schema.${view} WHERE TABLE_SCHEMA = DATABASE()`;
-  const byTable = async (sql: string): Promise<Map<string | undefined, string[][]>> => new Map(grouped(await ask(sql), ([table]) => table));
+  const byTable = async (sql: string): Promise<Map<string | undefined, string[][]>> =>
+    new Map(grouped(await ask(sql), ([table]) => table));
   const tables = await ask(`SELECT TABLE_NAME, TABLE_TYPE ${from('TABLES')} AND TABLE_TYPE <> 'SEQUENCE' ORDER BY 1`);
   const columns = await byTable(
     `SELECT TABLE_NAME, COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE, COLUMN_DEFAULT, EXTRA ${from('COLUMNS')} ORDER BY ORDINAL_POSITION`,
   );
-  const indexes = await byTable(`SELECT TABLE_NAME, INDEX_NAME, COLUMN_NAME, NON_UNIQUE ${from('STATISTICS')} ORDER BY INDEX_NAME, SEQ_IN_INDEX`);
+  const indexes = await byTable(
+    `SELECT TABLE_NAME, INDEX_NAME, COLUMN_NAME, NON_UNIQUE ${from('STATISTICS')} ORDER BY INDEX_NAME, SEQ_IN_INDEX`,
+  );
   const keys = await byTable(KEYS);
   return tables.map(([name = '', type]) => {
     const own = grouped(indexes.get(name) ?? [], (row) => row[1] ?? '').map(([index, rows]) => ({

@@ -1,10 +1,32 @@
 import mysql from 'mysql2';
 import { withParams } from '../sql/statement.ts';
 import { namedInMysql, tablesInMysql } from './mysql-catalog.ts';
-import { blobCell, CONNECT_MS, LOCK_WAIT_MS, numberCell, textIn, withTls, type Address, type Cell, type Result, type Session, type SessionOptions } from './session.ts';
+import {
+  blobCell,
+  CONNECT_MS,
+  LOCK_WAIT_MS,
+  numberCell,
+  textIn,
+  withTls,
+  type Address,
+  type Cell,
+  type Result,
+  type Session,
+  type SessionOptions,
+} from './session.ts';
 
 const { Types } = mysql;
-const NUMBERS = [Types.TINY, Types.SHORT, Types.INT24, Types.LONG, Types.LONGLONG, Types.FLOAT, Types.DOUBLE, Types.NEWDECIMAL, Types.YEAR];
+const NUMBERS = [
+  Types.TINY,
+  Types.SHORT,
+  Types.INT24,
+  Types.LONG,
+  Types.LONGLONG,
+  Types.FLOAT,
+  Types.DOUBLE,
+  Types.NEWDECIMAL,
+  Types.YEAR,
+];
 const TEXTS = [Types.DATE, Types.DATETIME, Types.TIMESTAMP, Types.TIME, Types.JSON];
 const BINARY = 63;
 /** Modes under which quotes and backslashes would not mean what we read them to. */
@@ -24,7 +46,9 @@ function connect(address: Address): Promise<mysql.Connection> {
     const connection = mysql.createConnection({ ...login, ssl, charset: 'utf8mb4', flags: ['-LOCAL_FILES'] });
     // The statement that is waiting gets the error too.
     connection.on('error', () => {});
-    return new Promise((resolve, reject) => connection.connect((error) => (error ? reject(error) : resolve(connection))));
+    return new Promise((resolve, reject) =>
+      connection.connect((error) => (error ? reject(error) : resolve(connection))),
+    );
   });
 }
 
@@ -65,12 +89,20 @@ export async function openMysql(address: Address, { mayWrite, timeoutMs }: Sessi
   /** A statement can lift the session's time limit, and MySQL's holds only for a SELECT. */
   async function interrupt(): Promise<void> {
     const other = await connect(address);
-    await other.promise().query(`KILL ${connection.threadId}`).finally(() => other.destroy());
+    await other
+      .promise()
+      .query(`KILL ${connection.threadId}`)
+      .finally(() => other.destroy());
   }
 
   const [[version = '', modes = ''] = []] = await askTexts('SELECT VERSION(), @@sql_mode');
   const settings = [
-    `sql_mode = ${mysql.escape(modes.split(',').filter((mode) => !OTHER_QUOTING.test(mode)).join(','))}`,
+    `sql_mode = ${mysql.escape(
+      modes
+        .split(',')
+        .filter((mode) => !OTHER_QUOTING.test(mode))
+        .join(','),
+    )}`,
     version.includes('MariaDB') ? `max_statement_time = ${timeoutMs / 1000}` : `max_execution_time = ${timeoutMs}`,
     ...['lock_wait_timeout', 'innodb_lock_wait_timeout'].map((name) => `${name} = ${LOCK_WAIT_MS / 1000}`),
     'autocommit = 1',
@@ -78,12 +110,17 @@ export async function openMysql(address: Address, { mayWrite, timeoutMs }: Sessi
   await ask('SET NAMES utf8mb4');
   await ask(`SET SESSION ${settings.join(', ')}`);
   // The first holds also for what would commit the transaction and go on.
-  for (const sql of mayWrite ? [] : ['SET SESSION TRANSACTION READ ONLY', 'START TRANSACTION READ ONLY']) await ask(sql);
+  for (const sql of mayWrite ? [] : ['SET SESSION TRANSACTION READ ONLY', 'START TRANSACTION READ ONLY'])
+    await ask(sql);
 
   return {
     ask,
     // A prepared statement would give floats and dates in binary, and MySQL takes no number for its LIMIT.
-    run: (statement, params, most) => send(withParams(statement, params, 'mysql', (index) => mysql.escape(params[index])), most),
+    run: (statement, params, most) =>
+      send(
+        withParams(statement, params, 'mysql', (index) => mysql.escape(params[index])),
+        most,
+      ),
     parse: async ({ sql }) => void (await connection.promise().prepare(sql)),
     lookUp: (names) => namedInMysql(askTexts, mysql.escape(names)),
     tables: () => tablesInMysql(askTexts),

@@ -2,11 +2,29 @@ import { userInfo } from 'node:os';
 import pg from 'pg';
 import { withParams } from '../sql/statement.ts';
 import { ALL_CHANGES, LOOK_UP, SEQUENCE_RENEWALS, TABLES } from './postgres-catalog.ts';
-import { blobCell, CONNECT_MS, LOCK_WAIT_MS, numberCell, textIn, withTls, type Address, type Cell, type Named, type Result, type Session, type SessionOptions, type Table } from './session.ts';
+import {
+  blobCell,
+  CONNECT_MS,
+  LOCK_WAIT_MS,
+  numberCell,
+  textIn,
+  withTls,
+  type Address,
+  type Cell,
+  type Named,
+  type Result,
+  type Session,
+  type SessionOptions,
+  type Table,
+} from './session.ts';
 
 const { BOOL, BYTEA, INT2, INT4, INT8, FLOAT4, FLOAT8, NUMERIC, OID } = pg.types.builtins;
 const NUMBERS = new Set<number>([INT2, INT4, INT8, FLOAT4, FLOAT8, NUMERIC, OID]);
-const SHORT_TYPES: Record<string, string> = { 'character varying': 'varchar', ' without time zone': '', ' with time zone': ' tz' };
+const SHORT_TYPES: Record<string, string> = {
+  'character varying': 'varchar',
+  ' without time zone': '',
+  ' with time zone': ' tz',
+};
 
 /** Every value comes as the server's own text, so no date is moved to our time zone. */
 function cellOf(text: string | null, type: number | undefined): Cell {
@@ -76,7 +94,13 @@ export async function openPostgres(address: Address, { mayWrite, timeoutMs }: Se
   const { host, socket, port, user, password, name, schema } = address;
   const client = await withTls(address, async (ssl) => {
     const login = { user: user || process.env.PGUSER || userInfo().username, password, database: name };
-    const opened = new pg.Client({ ...login, host: socket ?? host, port, ssl: ssl ?? false, connectionTimeoutMillis: CONNECT_MS });
+    const opened = new pg.Client({
+      ...login,
+      host: socket ?? host,
+      port,
+      ssl: ssl ?? false,
+      connectionTimeoutMillis: CONNECT_MS,
+    });
     // The statement that is waiting gets the error too.
     opened.on('error', () => {});
     await opened.connect();
@@ -102,14 +126,22 @@ export async function openPostgres(address: Address, { mayWrite, timeoutMs }: Se
     ask,
     run(statement, params, most) {
       const sql = withParams(statement, params, 'postgres', (index) => `$${index + 1}`);
-      return send(client, sql, { values: params.map((one) => (one === null ? null : String(one))), most, stops: !mayWrite });
+      return send(client, sql, {
+        values: params.map((one) => (one === null ? null : String(one))),
+        most,
+        stops: !mayWrite,
+      });
     },
     parse: async ({ sql }) => void (await send(client, sql, {})),
-    lookUp: (names) => objectsOf<Named>(LOOK_UP, `{${names.map((one) => `"${one.replace(/["\\]/g, '\\$&')}"`).join(',')}}`),
+    lookUp: (names) =>
+      objectsOf<Named>(LOOK_UP, `{${names.map((one) => `"${one.replace(/["\\]/g, '\\$&')}"`).join(',')}}`),
     async tables() {
       const tables = await objectsOf<Table>(TABLES);
       for (const column of tables.flatMap(({ columns }) => columns))
-        column.type = column.type.replace(/^character varying| with(?:out)? time zone/, (long) => SHORT_TYPES[long] ?? long);
+        column.type = column.type.replace(
+          /^character varying| with(?:out)? time zone/,
+          (long) => SHORT_TYPES[long] ?? long,
+        );
       return tables;
     },
     quoted: (table) => table,

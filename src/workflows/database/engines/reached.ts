@@ -10,11 +10,16 @@ const HARMLESS =
   /^(?:random\w*|clock_timestamp|timeofday|gen_random_\w+|gen_salt|uuid_generate_\w+|uuidv\d|currval|lastval|current_query|pg_(?:sleep\w*|\w+_size|lock_status|blocking_pids|sequence_last_value|is_in_recovery|partition_\w+|stat_get_\w+|stat_statements|current_wal_\w+))$/;
 
 /** The tables, views and functions that a statement names, and those that they name in turn. */
-export async function reachedBy(session: Session, tokens: Token[], dialect: Dialect, isWrite: boolean): Promise<Reached[]> {
+export async function reachedBy(
+  session: Session,
+  tokens: Token[],
+  dialect: Dialect,
+  isWrite: boolean,
+): Promise<Reached[]> {
   const reached: Reached[] = [];
   const [relations, calls] = [new Set<string>(), new Set<string>()];
   const hidden = new Map<string, Named[]>();
-  for (let fresh = [{ tokens, setsOff: [] as string[] | undefined }]; fresh.length > 0; ) {
+  for (let fresh = [{ tokens, setsOff: [] as string[] | undefined }]; fresh.length > 0;) {
     const setOff = fresh.flatMap(({ setsOff = [] }) => (isWrite ? setsOff.map(folded) : []));
     const names = [...fresh.flatMap((one) => one.tokens.flatMap((token) => nameOf(token) ?? [])), ...setOff];
     for (const name of [...fresh.flatMap((one) => callsIn(one.tokens)), ...setOff]) calls.add(name);
@@ -27,8 +32,13 @@ export async function reachedBy(session: Session, tokens: Token[], dialect: Dial
     const found: Reached[] = [];
     for (const [name, all] of hidden) {
       const counts = (named: Named): boolean => named.kind !== 'function' || calls.has(name);
-      found.push(...all.filter(counts).map((named) => ({ ...named, name, tokens: tokensOf(named.definition ?? '', dialect) })));
-      hidden.set(name, all.filter((named) => !counts(named)));
+      found.push(
+        ...all.filter(counts).map((named) => ({ ...named, name, tokens: tokensOf(named.definition ?? '', dialect) })),
+      );
+      hidden.set(
+        name,
+        all.filter((named) => !counts(named)),
+      );
     }
     reached.push(...found);
     fresh = found.map((one) => ({ tokens: one.tokens, setsOff: one.setsOff }));
@@ -43,9 +53,12 @@ export function lastingEffectIn(reached: Reached[]): string | undefined {
     if (way) return `the ${kind} ${name} uses ${way}`;
     if (kind !== 'function') continue;
     if (isOpaque && !HARMLESS.test(name)) return `${name}() may do more than read`;
-    const opensStatement = (at: number): boolean => is(tokens[at - 1], ';', 'begin', 'then', 'else', 'loop') || at === 0;
+    const opensStatement = (at: number): boolean =>
+      is(tokens[at - 1], ';', 'begin', 'then', 'else', 'loop') || at === 0;
     const isUnread = (token: Token, at: number): boolean =>
-      token.kind === 'disguised' || is(token, 'execute') || (is(token, 'copy', 'load', 'do', 'kill') && opensStatement(at));
+      token.kind === 'disguised' ||
+      is(token, 'execute') ||
+      (is(token, 'copy', 'load', 'do', 'kill') && opensStatement(at));
     if (tokens.some(isUnread)) return `${name}() runs SQL that cannot be checked`;
   }
   return undefined;

@@ -79,14 +79,17 @@ export const LONGEST_VALUE = 20_000;
 
 /** A number where JSON keeps its every digit. */
 export const numberCell = (digits: string): Cell =>
-  String(Number(digits)) === digits && Math.abs(Number(digits)) <= Number.MAX_SAFE_INTEGER ? Number(digits) : { literal: digits };
+  String(Number(digits)) === digits && Math.abs(Number(digits)) <= Number.MAX_SAFE_INTEGER
+    ? Number(digits)
+    : { literal: digits };
 
 export function blobCell(bytes: Uint8Array): Cell {
   const hex = Buffer.from(bytes.subarray(0, 64)).toString('hex');
   return { literal: bytes.length > 64 ? `x'${hex}…' (${bytes.length} bytes)` : `x'${hex}'` };
 }
 
-export const textIn = (cell: Cell | undefined): string => String((typeof cell === 'object' ? cell?.literal : cell) ?? '');
+export const textIn = (cell: Cell | undefined): string =>
+  String((typeof cell === 'object' ? cell?.literal : cell) ?? '');
 
 /** Connects as libpq's `sslmode` says: `prefer` goes on without TLS where the server has none. */
 export async function withTls<Connection>(

@@ -4,7 +4,18 @@ import { readRange, statOf } from '../../../core/files.ts';
 import { grouped } from '../../../core/grouped.ts';
 import { withParams, type Param } from '../sql/statement.ts';
 import { folded } from '../sql/tokens.ts';
-import { blobCell, LOCK_WAIT_MS, numberCell, textIn, type Address, type Cell, type Result, type Session, type SessionOptions, type Table } from './session.ts';
+import {
+  blobCell,
+  LOCK_WAIT_MS,
+  numberCell,
+  textIn,
+  type Address,
+  type Cell,
+  type Result,
+  type Session,
+  type SessionOptions,
+  type Table,
+} from './session.ts';
 
 type Value = null | number | bigint | string | Uint8Array;
 
@@ -53,7 +64,9 @@ async function driverFor(file: string, readOnly: boolean): Promise<Driver> {
   }
   const { default: Libsql } = await import('libsql').catch((error: unknown) => {
     const cause = messageOf(error).split('\n')[0];
-    throw new ToolError(`SQLite needs Node 22.16 or later, or the optional package libsql, which did not load: ${cause}`);
+    throw new ToolError(
+      `SQLite needs Node 22.16 or later, or the optional package libsql, which did not load: ${cause}`,
+    );
   });
   const database = new Libsql(`${pathToFileURL(file).href}?mode=${readOnly ? 'ro' : 'rw'}`);
   const prepare = (sql: string): Prepared => {
@@ -82,8 +95,12 @@ const valueOf = (param: Param): Value =>
 function tableOf(name: string, isView: boolean, ask: (sql: string, values: Value[]) => Cell[][]): Table {
   const about = (sql: string, subject = name): string[][] => ask(sql, [subject]).map((row) => row.map(textIn));
   // A view over a table that has gone, or a virtual table whose module is the app's own, has none to tell.
-  const columns = quietly(() => about('SELECT name, type, "notnull", dflt_value, pk FROM pragma_table_xinfo(?) WHERE hidden <> 1')) ?? [];
-  const keys = about('SELECT id, "table", "from", "to", on_delete FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq');
+  const columns =
+    quietly(() => about('SELECT name, type, "notnull", dflt_value, pk FROM pragma_table_xinfo(?) WHERE hidden <> 1')) ??
+    [];
+  const keys = about(
+    'SELECT id, "table", "from", "to", on_delete FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq',
+  );
   const indexes = about(`SELECT l.name, l."unique", l.partial, m.sql FROM pragma_index_list(?) l
     LEFT JOIN sqlite_master m ON m.name = l.name WHERE l.origin <> 'pk' ORDER BY 1`);
   return {
@@ -95,7 +112,10 @@ function tableOf(name: string, isView: boolean, ask: (sql: string, values: Value
       nullable: notNull === '0' && key === '0',
       default: fallback || undefined,
     })),
-    primaryKey: columns.filter((row) => row[4] !== '0').toSorted((a, b) => Number(a[4]) - Number(b[4])).map(([column = '']) => column),
+    primaryKey: columns
+      .filter((row) => row[4] !== '0')
+      .toSorted((a, b) => Number(a[4]) - Number(b[4]))
+      .map(([column = '']) => column),
     foreignKeys: grouped(keys, ([id]) => id).map(([, rows]) => ({
       columns: rows.map((row) => row[2] ?? ''),
       table: rows[0][1] ?? '',
@@ -124,17 +144,29 @@ export async function openSqlite({ name: file }: Address, { mayWrite }: SessionO
   }
   const ask = (sql: string, values?: Value[]): Cell[][] => run(sql, values).rows;
   const relations = (): string[][] =>
-    ask("SELECT name, type, sql FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY 1").map((row) => row.map(textIn));
+    ask("SELECT name, type, sql FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY 1").map((row) =>
+      row.map(textIn),
+    );
 
   // Without spilling, a write that is ended before its commit has not touched the file.
-  const settings = [`busy_timeout = ${LOCK_WAIT_MS}`, `hard_heap_limit = ${MOST_MEMORY}`, 'cache_spill = OFF', 'foreign_keys = ON'];
+  const settings = [
+    `busy_timeout = ${LOCK_WAIT_MS}`,
+    `hard_heap_limit = ${MOST_MEMORY}`,
+    'cache_spill = OFF',
+    'foreign_keys = ON',
+  ];
   for (const setting of [...settings, `query_only = ${!mayWrite}`]) ask(`PRAGMA ${setting}`);
 
   return {
     ask: async (sql) => ask(sql),
     async run(statement, params, most) {
       const values: Value[] = [];
-      const sql = withParams(statement, params, 'sqlite', (index) => (values.push(valueOf(params[index] ?? null)), '?'));
+      const sql = withParams(
+        statement,
+        params,
+        'sqlite',
+        (index) => (values.push(valueOf(params[index] ?? null)), '?'),
+      );
       return { ...run(sql, values, most), changed: mayWrite ? Number(ask('SELECT changes()')[0]?.[0]) : undefined };
     },
     parse: async ({ sql }) => void driver.prepare(sql),

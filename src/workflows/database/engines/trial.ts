@@ -23,10 +23,16 @@ export interface Trial extends Changes {
 }
 
 export const writesRows = ({ verb, tokens }: Statement): boolean =>
-  ROW_WRITES.includes(verb) || (verb === 'with' && tokens.some((token, at) => is(token, ...ROW_WRITES) && !is(tokens[at + 1], '(')));
+  ROW_WRITES.includes(verb) ||
+  (verb === 'with' && tokens.some((token, at) => is(token, ...ROW_WRITES) && !is(tokens[at + 1], '(')));
 
 /** Adds what a write changed beyond its own table. The write must be all that the transaction has done. */
-export async function changesOf(session: Session, { verb }: Statement, changed: number | undefined, reached: Reached[]): Promise<Changes> {
+export async function changesOf(
+  session: Session,
+  { verb }: Statement,
+  changed: number | undefined,
+  reached: Reached[],
+): Promise<Changes> {
   const all = await session.allChanges();
   if (all !== undefined) return { changed: changed ?? all, others: Math.max(0, all - (changed ?? all)) };
   const isNamed = (table: string): boolean => reached.some(({ name }) => name === folded(table));
@@ -50,20 +56,32 @@ function obstacleIn({ verb, tokens }: Statement, reached: Reached[], dialect: Di
 function rowsListedIn({ verb, tokens }: Statement): number | undefined {
   const parts = nested(tokens);
   const first = parts.findIndex((part) => is(part, 'values', 'value'));
-  if (first < 0 || (verb !== 'insert' && verb !== 'replace') || parts.some((part) => is(part, 'select'))) return undefined;
+  if (first < 0 || (verb !== 'insert' && verb !== 'replace') || parts.some((part) => is(part, 'select')))
+    return undefined;
   const end = parts.findIndex((part, at) => at > first && !Array.isArray(part) && !is(part, ',', 'row'));
   return parts.slice(first, end < 0 ? undefined : end).filter((part) => Array.isArray(part)).length;
 }
 
 /** Finds out what a statement would change. It is run only where a rollback leaves no trace of it. */
-export async function tryOut(session: Session, statement: Statement, params: Param[], reached: Reached[], dialect: Dialect): Promise<Trial> {
+export async function tryOut(
+  session: Session,
+  statement: Statement,
+  params: Param[],
+  reached: Reached[],
+  dialect: Dialect,
+): Promise<Trial> {
   const { tokens, verb } = statement;
   if (!writesRows(statement)) {
-    const isNamed = (table: string): boolean => tokens.some(({ value }) => value === folded(table.replace(/^.*\.|"/g, '')));
+    const isNamed = (table: string): boolean =>
+      tokens.some(({ value }) => value === folded(table.replace(/^.*\.|"/g, '')));
     // SQLite deletes a table's rows before it drops it, with their cascades.
-    const cascades = tokens.some((token) => is(token, 'cascade')) ? verb === 'truncate' : verb === 'drop' && dialect === 'sqlite';
+    const cascades = tokens.some((token) => is(token, 'cascade'))
+      ? verb === 'truncate'
+      : verb === 'drop' && dialect === 'sqlite';
     const isHit = ({ name, foreignKeys }: Table): boolean =>
-      isNamed(name) || (cascades && foreignKeys.some(({ table, onDelete }) => isNamed(table) && (verb === 'truncate' || onDelete === 'cascade')));
+      isNamed(name) ||
+      (cascades &&
+        foreignKeys.some(({ table, onDelete }) => isNamed(table) && (verb === 'truncate' || onDelete === 'cascade')));
     const named = (await session.tables()).filter((table) => !table.isView && isHit(table)).slice(0, 10);
     const tables = [];
     for (const { name } of named)

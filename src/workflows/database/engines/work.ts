@@ -4,7 +4,16 @@ import { clip } from '../../../core/text.ts';
 import { isSecretColumn, SecretColumns } from '../sql/secret-columns.ts';
 import { assertStaysInside, isReading, statementOf, type Param } from '../sql/statement.ts';
 import { lastingEffectIn, reachedBy } from './reached.ts';
-import { LONGEST_VALUE, textIn, type Address, type Cell, type Result, type Session, type SessionOptions, type Table } from './session.ts';
+import {
+  LONGEST_VALUE,
+  textIn,
+  type Address,
+  type Cell,
+  type Result,
+  type Session,
+  type SessionOptions,
+  type Table,
+} from './session.ts';
 import { changesOf, tryOut, writesRows, type Changes, type Trial } from './trial.ts';
 
 export interface Sql {
@@ -62,10 +71,14 @@ async function schemaOf(session: Session, wanted: string[]): Promise<Schema> {
   const ledgers: Schema['ledgers'] = {};
   for (const ledger of wanted) {
     // An app may put a prefix before every table's name.
-    const [table] = tables.filter(({ name }) => name.endsWith(ledger)).toSorted((a, b) => a.name.length - b.name.length);
+    const [table] = tables
+      .filter(({ name }) => name.endsWith(ledger))
+      .toSorted((a, b) => a.name.length - b.name.length);
     if (!table) continue;
     const rows = await session.ask(`SELECT * FROM ${session.quoted(table.name)}`);
-    ledgers[ledger] = rows.map((row) => Object.fromEntries(table.columns.map(({ name }, at) => [name, textIn(row[at])])));
+    ledgers[ledger] = rows.map((row) =>
+      Object.fromEntries(table.columns.map(({ name }, at) => [name, textIn(row[at])])),
+    );
   }
   return { tables, ledgers };
 }
@@ -82,7 +95,12 @@ function shownRows({ columns, rows }: Result, secrets: SecretColumns, isPlan: bo
     .slice(0, MOST_ROWS)
     .map((row) => row.map(shownCell))
     .filter((row, at) => (size += JSON.stringify(row).length) <= MOST_CHARS || at === 0);
-  return { columns, rows: shown, hasMore: rows.length > shown.length, allMasked: (secrets.isLost && !isPlan) || undefined };
+  return {
+    columns,
+    rows: shown,
+    hasMore: rows.length > shown.length,
+    allMasked: (secrets.isLost && !isPlan) || undefined,
+  };
 }
 
 export async function carryOut(session: Session, { task, address: { dialect } }: Request): Promise<object> {

@@ -15,7 +15,9 @@ const STAR: Part = { kind: 'sign', value: '*', start: 0, end: 0 };
 export function isQuery(part: Part | undefined): part is Part[] {
   if (!Array.isArray(part)) return false;
   const isCompound = part.length === 1 || is(part[1], 'union', 'intersect', 'except', 'order', 'limit');
-  return is(part[0], 'select', 'with', 'values', 'table', 'insert', 'update', 'delete') || (isCompound && isQuery(part[0]));
+  return (
+    is(part[0], 'select', 'with', 'values', 'table', 'insert', 'update', 'delete') || (isCompound && isQuery(part[0]))
+  );
 }
 
 export const isStar = (item: Part[]): boolean => is(item.at(-1), '*') && (item.length === 1 || is(item.at(-2), '.'));

@@ -16,7 +16,8 @@ const ALSO_SECRET = /(?:recovery|backup)_?codes?$|^(?:otp|authentication_string|
 /** What these give tells nothing of a value. */
 const BLIND = ['count', 'length', 'char_length', 'octet_length', 'exists', 'typeof', 'pg_typeof', 'filter', 'over'];
 const KEEPS_NAMES = ['to_json', 'to_jsonb', 'row_to_json', 'json_agg', 'jsonb_agg'];
-const NO_ALIAS = 'where on using join inner left right full cross natural group order having limit union set returning'.split(' ');
+const NO_ALIAS =
+  'where on using join inner left right full cross natural group order having limit union set returning'.split(' ');
 const JSON_FIELD = /("([^"\\]{1,100})"\s*:\s*)(?:"(?:[^"\\]|\\.)+"?|\[[^\]]+\]?|-?\d[\d.]+)/g;
 
 export function isSecretColumn(name: string): boolean {
@@ -24,7 +25,8 @@ export function isSecretColumn(name: string): boolean {
   return !ABOUT_A_SECRET.test(name) && (holdsSecret(name) || holdsSecret(stem) || ALSO_SECRET.test(name));
 }
 
-const namesIn = (parts: Part[]): string[] => parts.flatMap((part) => (Array.isArray(part) ? namesIn(part) : (nameOf(part) ?? [])));
+const namesIn = (parts: Part[]): string[] =>
+  parts.flatMap((part) => (Array.isArray(part) ? namesIn(part) : (nameOf(part) ?? [])));
 
 /** The alias at this place, and the names that it gives to columns. */
 function aliasAt(parts: Part[], start: number): { alias?: string; columns?: string[] } {
@@ -63,8 +65,9 @@ export class SecretColumns {
     const columns = sources.flatMap((source) => (source.kind === 'table' ? source.columns : []));
     this.tableColumns = new Set(columns.map(folded));
     // `accessToken` is told by its capital, which a token has lost.
-    for (const column of sources.flatMap((source) => source.columns).filter(isSecretColumn)) this.names.add(folded(column));
-    for (let known = -1; known < this.names.size + this.rows.size; ) {
+    for (const column of sources.flatMap((source) => source.columns).filter(isSecretColumn))
+      this.names.add(folded(column));
+    for (let known = -1; known < this.names.size + this.rows.size;) {
       known = this.names.size + this.rows.size;
       for (const source of sources) this.learnSource(source);
       this.learn(this.query);
@@ -81,11 +84,16 @@ export class SecretColumns {
       !this.isSecret(nameOf(inside[0]) ?? '') &&
       (inside.length === 1 || isStar(inside) || is(inside[1], 'order')) &&
       alias.every((part) => nameOf(part));
-    const shown = branches.map(({ items, rest }) => ({ items: items.map((item) => (keepsNames(item) ? [] : item)), rest }));
+    const shown = branches.map(({ items, rest }) => ({
+      items: items.map((item) => (keepsNames(item) ? [] : item)),
+      rest,
+    }));
     const places = this.placesIn(shown, columns.length);
     // SQLite and MySQL name a column after its expression.
     const isNamed = (name: string): boolean =>
-      /^\w+$/.test(name) ? this.isSecret(name) : this.names.has(folded(name)) || this.holds(nested(tokensOf(name, this.dialect)));
+      /^\w+$/.test(name)
+        ? this.isSecret(name)
+        : this.names.has(folded(name)) || this.holds(nested(tokensOf(name, this.dialect)));
     return columns.map((name, at) => (this.isLost && !isPlan) || places.has(at) || isNamed(name));
   }
 
@@ -98,7 +106,8 @@ export class SecretColumns {
 
   /** An engine quotes the value that it could not convert, which may be a secret. */
   inError(message: string, sql: string): string {
-    const touches = this.holds(this.query.filter((part) => !this.rows.has(nameOf(part) ?? ''))) || this.leaks(this.query);
+    const touches =
+      this.holds(this.query.filter((part) => !this.rows.has(nameOf(part) ?? ''))) || this.leaks(this.query);
     if (!touches) return message;
     return message.replace(/(?<!(?:constraint|key|column|relation) |\w)(["'])(.+)\1/g, (whole, _, quoted: string) =>
       folded(sql).includes(folded(quoted)) ? whole : MASK,
@@ -153,7 +162,10 @@ export class SecretColumns {
   }
 
   private learnSource({ kind, name, columns, tokens }: Source): void {
-    if (kind === 'function' && tokens.some((token) => this.isSecret(nameOf(token) ?? '') || this.rows.has(nameOf(token) ?? '')))
+    if (
+      kind === 'function' &&
+      tokens.some((token) => this.isSecret(nameOf(token) ?? '') || this.rows.has(nameOf(token) ?? ''))
+    )
       this.names.add(name);
     if (kind === 'view') {
       const query = nested(tokens);
@@ -178,7 +190,9 @@ export class SecretColumns {
     const namesAt = (at: number): string[] => {
       const item = items[at] ?? [];
       const called = item.filter((_, index) => Array.isArray(item[index + 1]));
-      const own = is(item.at(-2), 'as') ? item.slice(-1) : [...called, ...item.slice(0, is(item[1], '.') ? 0 : 1), ...item.slice(-1)];
+      const own = is(item.at(-2), 'as')
+        ? item.slice(-1)
+        : [...called, ...item.slice(0, is(item[1], '.') ? 0 : 1), ...item.slice(-1)];
       return [...own.flatMap((part) => nameOf(part) ?? []), '?column?', `column${at + 1}`];
     };
     const listed = columns?.filter((_, at) => places.has(at) || items.some(isStar));
@@ -199,7 +213,8 @@ export class SecretColumns {
       const [before, next] = [parts[at - 1], parts[at + 1]];
       const isListed = is(before, 'join') || (isInFrom && is(before, 'from', ',', 'lateral', 'only', '.'));
       // A function that makes rows names their columns as it likes.
-      if (isListed && nameOf(part) && !is(part, 'lateral') && Array.isArray(next) && this.holds([part, next])) this.isLost = true;
+      if (isListed && nameOf(part) && !is(part, 'lateral') && Array.isArray(next) && this.holds([part, next]))
+        this.isLost = true;
       const mayHaveAlias = isListed || at === 0 || is(before, 'update', 'into', 'using');
       if (!mayHaveAlias || !this.rows.has(nameOf(part) ?? '')) continue;
       const { alias, columns = [] } = aliasAt(parts, at + 1);

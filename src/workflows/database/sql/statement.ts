@@ -13,9 +13,11 @@ export interface Statement {
 
 const READS = ['select', 'with', 'values', 'table', 'explain', 'show', 'describe', 'desc'];
 export const ROW_WRITES = ['insert', 'update', 'delete', 'replace', 'merge'];
-const OTHER_WRITES = /^(?:create|alter|drop|truncate|rename|grant|revoke|comment|refresh|reindex|vacuum|analyze|call|do)$/;
+const OTHER_WRITES =
+  /^(?:create|alter|drop|truncate|rename|grant|revoke|comment|refresh|reindex|vacuum|analyze|call|do)$/;
 /** Each call has a connection of its own, so these would be reported as done and have no effect. */
-const OF_A_SESSION = /^(?:begin|start|commit|end|rollback|abort|savepoint|release|use|set|reset|prepare|execute|lock|xa)$/;
+const OF_A_SESSION =
+  /^(?:begin|start|commit|end|rollback|abort|savepoint|release|use|set|reset|prepare|execute|lock|xa)$/;
 const OF_THE_SERVER = /^(?:copy|load|attach|detach|install|uninstall|shutdown|restart|clone)$/;
 /** Functions that reach files, programs or other connections. */
 const LEAVES_THE_DATABASE =
@@ -40,7 +42,8 @@ export function statementOf(sql: string, dialect: Dialect): Statement {
   const verb = tokens.find((token) => !is(token, '('))?.value ?? '';
   // A body has statements of its own. The servers refuse what follows it, but SQLite would drop that silently.
   const hasBody = verb === 'create' && tokens.some((token) => is(token, 'trigger', 'function', 'procedure', 'event'));
-  const isEnd = (at: number): boolean => !hasBody || (dialect === 'sqlite' && is(tokens[at - 2], ';') && is(tokens[at - 1], 'end'));
+  const isEnd = (at: number): boolean =>
+    !hasBody || (dialect === 'sqlite' && is(tokens[at - 2], ';') && is(tokens[at - 1], 'end'));
   if (tokens.some((token, at) => is(token, ';') && isEnd(at)))
     throw new ToolError('Refused: the SQL holds more than one statement. Send one in each call.');
   return { sql: sql.slice(0, last.end), tokens, verb };
@@ -48,27 +51,38 @@ export function statementOf(sql: string, dialect: Dialect): Statement {
 
 /** The names that may be called: PostgreSQL also reads `x.f` as `f(x)`. */
 export function callsIn(tokens: Token[]): string[] {
-  return tokens.flatMap((token, at) => (is(tokens[at + 1], '(') || is(tokens[at - 1], '.') ? (nameOf(token) ?? []) : []));
+  return tokens.flatMap((token, at) =>
+    is(tokens[at + 1], '(') || is(tokens[at - 1], '.') ? (nameOf(token) ?? []) : [],
+  );
 }
 
 /** What in it reaches past the database, whatever the transaction. */
 export function wayOutIn(tokens: Token[]): string | undefined {
-  const pairs = [['alter', 'system'], ['set', 'global']];
+  const pairs = [
+    ['alter', 'system'],
+    ['set', 'global'],
+  ];
   const word = tokens.find(
     (token, at) =>
       is(token, 'outfile', 'dumpfile', 'soname') ||
       nameOf(token) === 'sqlite_dbpage' ||
-      pairs.some(([first = '', second = '']) => is(token, first) && is(tokens[at + 1], second) && !is(tokens[at + 2], '=')),
+      pairs.some(
+        ([first = '', second = '']) => is(token, first) && is(tokens[at + 1], second) && !is(tokens[at + 2], '='),
+      ),
   );
   if (word) return is(word, 'alter', 'set') ? "a change to the server's settings" : word.value.toUpperCase();
   if (is(tokens[0], 'vacuum') && tokens.some((token) => is(token, 'into'))) return 'VACUUM INTO';
-  return callsIn(tokens).find((name) => LEAVES_THE_DATABASE.test(name))?.concat('()');
+  return callsIn(tokens)
+    .find((name) => LEAVES_THE_DATABASE.test(name))
+    ?.concat('()');
 }
 
 /** Throws for what neither tool runs. */
 export function assertStaysInside({ tokens, verb }: Statement): void {
   if (OF_A_SESSION.test(verb)) {
-    throw new ToolError(`Refused: ${verb.toUpperCase()} is of no use, since each call is one statement on a connection of its own.`);
+    throw new ToolError(
+      `Refused: ${verb.toUpperCase()} is of no use, since each call is one statement on a connection of its own.`,
+    );
   }
   const way = OF_THE_SERVER.test(verb) ? verb.toUpperCase() : wayOutIn(tokens);
   if (way) throw new ToolError(`Refused: ${way} reaches outside the database.`);
@@ -92,7 +106,12 @@ export function isReading({ tokens, verb }: Statement, dialect: Dialect): boolea
 }
 
 /** The SQL with `write`'s text for each placeholder, so that `?` and `$1` work on every engine. */
-export function withParams({ sql, tokens }: Statement, params: Param[], dialect: Dialect, write: (index: number) => string): string {
+export function withParams(
+  { sql, tokens }: Statement,
+  params: Param[],
+  dialect: Dialect,
+  write: (index: number) => string,
+): string {
   const all = tokens.filter(({ kind }) => kind === 'param');
   const numbered = all.filter(({ value }) => /^[$?]\d+$/.test(value));
   // In PostgreSQL, `?` is also an operator, and `$1` a function's own argument.
@@ -104,6 +123,8 @@ export function withParams({ sql, tokens }: Statement, params: Param[], dialect:
   const wanted = indexes.reduce((most, index) => Math.max(most, index + 1), 0);
   if (wanted !== params.length || indexes.includes(-1))
     throw new ToolError(`The SQL takes ${counted(wanted, 'parameter')}, and params has ${params.length}.`);
-  const pieces = places.map(({ start }, at) => `${sql.slice(places[at - 1]?.end ?? 0, start)} ${write(indexes[at] ?? 0)} `);
+  const pieces = places.map(
+    ({ start }, at) => `${sql.slice(places[at - 1]?.end ?? 0, start)} ${write(indexes[at] ?? 0)} `,
+  );
   return pieces.join('') + sql.slice(places.at(-1)?.end ?? 0);
 }

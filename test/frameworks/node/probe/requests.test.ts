@@ -65,7 +65,10 @@ beforeAll(async () => {
   symlinkSync(path.join(REPOSITORY, 'node_modules'), path.join(root, 'node_modules'));
   stateHome = makeProject();
   const NODE_OPTIONS = `-r ${JSON.stringify(path.join(root, 'own preload.cjs'))}`;
-  server = await connect({ root, env: { NODE_OPTIONS, PARTNER: `http://127.0.0.1:${port}`, XDG_STATE_HOME: stateHome } });
+  server = await connect({
+    root,
+    env: { NODE_OPTIONS, PARTNER: `http://127.0.0.1:${port}`, XDG_STATE_HOME: stateHome },
+  });
   ({ url } = (await server.call('start_dev_server', { port: await freePort() })).data);
 });
 afterAll(async () => {
@@ -93,7 +96,9 @@ describe("Node's probe", () => {
       `TypeError: Cannot read properties of undefined (reading 'length') @ ${at('lines.length')}`,
     );
     expect((await order({})).text).toContain(`refused with 422: A name is needed, ${at('status: 422')}`);
-    expect((await order('{"name":')).data.notes).toMatchObject([{ message: expect.stringMatching(/^the body was refused: /) }]);
+    expect((await order('{"name":')).data.notes).toMatchObject([
+      { message: expect.stringMatching(/^the body was refused: /) },
+    ]);
   });
 
   test('gives the handler and the log lines of a request', async () => {
@@ -110,19 +115,24 @@ describe("Node's probe", () => {
     expect((await server.call('get_errors')).text).toContain('the nightly job failed');
   });
 
-  test.each(['fetch', 'undici', 'http'])('notes a failed call through %s, and mocks it off the network', async (client) => {
-    const place = at(`  ${client}: `);
-    expect(await notes(`/call/${client}`)).toEqual([
-      expect.stringMatching(new RegExp(`GET http://127.0.0.1:\\d+/charge answered 402, card declined \\d @ ${place}$`)),
-    ]);
-    const before = reached;
-    await server.call('browser_mock', { side: 'server', urlPattern: '/charge', body: 'payé' });
-    expect((await send(`/call/${client}`)).data.body).toBe('"payé"');
-    await server.call('browser_mock', { side: 'server', urlPattern: '/charge', abort: true });
-    expect(await crash(`/call/${client}`)).toMatch(new RegExp(`ECONNREFUSED.* @ ${place}$`));
-    await server.call('browser_mock', { side: 'server', clear: true });
-    expect(reached).toBe(before);
-  });
+  test.each(['fetch', 'undici', 'http'])(
+    'notes a failed call through %s, and mocks it off the network',
+    async (client) => {
+      const place = at(`  ${client}: `);
+      expect(await notes(`/call/${client}`)).toEqual([
+        expect.stringMatching(
+          new RegExp(`GET http://127.0.0.1:\\d+/charge answered 402, card declined \\d @ ${place}$`),
+        ),
+      ]);
+      const before = reached;
+      await server.call('browser_mock', { side: 'server', urlPattern: '/charge', body: 'payé' });
+      expect((await send(`/call/${client}`)).data.body).toBe('"payé"');
+      await server.call('browser_mock', { side: 'server', urlPattern: '/charge', abort: true });
+      expect(await crash(`/call/${client}`)).toMatch(new RegExp(`ECONNREFUSED.* @ ${place}$`));
+      await server.call('browser_mock', { side: 'server', clear: true });
+      expect(reached).toBe(before);
+    },
+  );
 
   test('leaves the app serving once its folder is gone', async () => {
     rmSync(stateHome, { recursive: true });

@@ -82,8 +82,12 @@ export const crash = () => add(1);
 `;
 
 const SERVER = `import express from 'express';
-${Object.keys(WAYS).map((way, at) => `import * as way${at} from './${way}.ts';`).join('\n')}
-const ways = { ${Object.keys(WAYS).map((way, at) => `'${way}': way${at}`).join(', ')} };
+${Object.keys(WAYS)
+  .map((way, at) => `import * as way${at} from './${way}.ts';`)
+  .join('\n')}
+const ways = { ${Object.keys(WAYS)
+  .map((way, at) => `'${way}': way${at}`)
+  .join(', ')} };
 const app = express();
 app.get('/:way/:work', async (request, response) => {
   await ways[request.params.way][request.params.work]();

@@ -19,7 +19,16 @@ model notes {
 export function libraries() {
   const drivers = ['pg@8', 'postgres@4', 'postgres3@npm:postgres@3', 'mysql2@3', 'libsql@0.5', '@libsql/client@0.17'];
   const orms = ['knex@3', 'drizzle-orm@0.45', 'prisma@7', '@prisma/client@7', '@prisma/adapter-pg@7'];
-  const others = ['express@5', 'fastify@5', 'axios@1', 'stripe@18', 'undici@7', 'tsx@4', 'nodemon@3', '@sentry/node@10'];
+  const others = [
+    'express@5',
+    'fastify@5',
+    'axios@1',
+    'stripe@18',
+    'undici@7',
+    'tsx@4',
+    'nodemon@3',
+    '@sentry/node@10',
+  ];
   return prepared('node-libraries', [
     { 'package.json': { private: true }, 'prisma/schema.prisma': PRISMA_SCHEMA },
     ['npm', 'install', '--ignore-scripts', '--legacy-peer-deps', ...drivers, ...orms, ...others],

@@ -1,7 +1,7 @@
 import { orders, write } from '../channel.ts';
 import { describeThrown } from '../exceptions.ts';
 import { safely } from '../patch.ts';
-import { record, stories, storyListeners, type Story } from '../story.ts';
+import { contexts, record, storyListeners, type Story } from '../story.ts';
 import type { ServerDebugger } from './server-debugger.ts';
 
 /** With its parser, it is larger than the rest of the probe. */
@@ -15,7 +15,7 @@ function start(): ServerDebugger {
     describe: describeThrown,
     record,
     announce: (event) => write({ time: Date.now(), events: [event] }),
-    outsideRequests: (work) => stories.exit(work),
+    outsideRequests: (work) => contexts.exit(work),
   });
 }
 
@@ -25,7 +25,10 @@ function begin(story: Story): void {
   if (safely(() => (require('node:inspector') as typeof import('node:inspector')).url())) {
     running?.stop();
     running = undefined;
-    return story.add({ kind: 'unobserved', what: 'swallowed errors, values and watched lines, while a debugger may attach' });
+    return story.add({
+      kind: 'unobserved',
+      what: 'swallowed errors, values and watched lines, while a debugger may attach',
+    });
   }
   running ??= safely(start);
   hasFailed = !running;

@@ -128,7 +128,8 @@ export class ServerDebugger {
   private tell({ error, site, at, values, expected }: Swallowed): void {
     const [caughtAt, thrownAt] = [this.frameAt(site.at), at && this.frameAt(at)];
     if (!caughtAt) return;
-    const { message, frames } = error === undefined ? { message: UNNAMED_ERROR, frames: [] } : this.host.describe(error);
+    const { message, frames } =
+      error === undefined ? { message: UNNAMED_ERROR, frames: [] } : this.host.describe(error);
     const where = thrownAt ? { frames: [thrownAt, ...frames], values } : { frames };
     this.host.record({ kind: 'swallowed', message, ...where, caughtAt, expected });
   }
@@ -137,7 +138,11 @@ export class ServerDebugger {
   private frameAt({ scriptId, lineNumber, columnNumber: column }: Spot): Frame | undefined {
     const { map, originals } = this.sourcesOf(scriptId);
     const needle = { line: lineNumber + 1, column };
-    const found = map && [undefined, LEAST_UPPER_BOUND].map((bias) => originalPositionFor(map, { ...needle, bias })).find(({ source }) => source);
+    const found =
+      map &&
+      ([undefined, LEAST_UPPER_BOUND] as const)
+        .map((bias) => originalPositionFor(map, { ...needle, bias }))
+        .find(({ source }) => source);
     const location = originals[map ? map.resolvedSources.indexOf(found?.source ?? '') : 0]?.location;
     return location ? { location, line: found?.line ?? needle.line } : undefined;
   }
@@ -147,7 +152,10 @@ export class ServerDebugger {
       const script = this.scripts.known.get(scriptId);
       if (script?.sourceMapURL !== 'data:') return script && sourcesOf(script);
       const text = this.run(this.scripts.textOf(scriptId));
-      return sourcesOf({ ...script, sourceMapURL: /data:\S+/.exec(text.slice(text.lastIndexOf('sourceMappingURL=data:')))?.[0] });
+      return sourcesOf({
+        ...script,
+        sourceMapURL: /data:\S+/.exec(text.slice(text.lastIndexOf('sourceMappingURL=data:')))?.[0],
+      });
     };
     const sources = this.sources.get(scriptId) ?? safely(read) ?? { originals: [] };
     this.sources.set(scriptId, sources);

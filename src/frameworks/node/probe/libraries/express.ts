@@ -13,7 +13,8 @@ function hold(error: unknown, request: unknown): void {
 }
 
 export function watchExpressLayers({ prototype }: Fields): void {
-  for (const name of ['handle_error', 'handleError']) before(prototype, name, (_, [error, request]) => hold(error, request));
+  for (const name of ['handle_error', 'handleError'])
+    before(prototype, name, (_, [error, request]) => hold(error, request));
 }
 
 /** Express 4 keeps a router's methods on the function itself. */

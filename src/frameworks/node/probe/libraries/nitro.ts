@@ -19,7 +19,9 @@ function watchEvents({ H3Event }: { H3Event: { prototype: object } }): void {
   Object.defineProperty(H3Event.prototype, 'path', {
     get(this: Event): unknown {
       const story = currentStory();
-      safely(() => before(this.context.nitro?.errors, 'push', (_, [one]) => tellError((one as { error: unknown }).error, story)));
+      safely(() =>
+        before(this.context.nitro?.errors, 'push', (_, [one]) => tellError((one as { error: unknown }).error, story)),
+      );
       return path.get?.call(this);
     },
   });
@@ -28,7 +30,11 @@ function watchEvents({ H3Event }: { H3Event: { prototype: object } }): void {
 /** Nitro's bundle, which is what listens, names the copy of h3 that it runs on. */
 export function watchNitro(server: Server): void {
   if (!server.listeners('request').some(({ name }) => name === 'toNodeHandle')) return;
-  const bundle = callSites().map((site) => site.getFileName()).find(mayBeOwn) ?? '';
-  const [, h3] = H3_IMPORT.exec(readFileSync(bundle.startsWith('file:') ? fileURLToPath(bundle) : bundle, 'utf8')) ?? [];
+  const bundle =
+    callSites()
+      .map((site) => site.getFileName())
+      .find(mayBeOwn) ?? '';
+  const [, h3] =
+    H3_IMPORT.exec(readFileSync(bundle.startsWith('file:') ? fileURLToPath(bundle) : bundle, 'utf8')) ?? [];
   if (h3) import(h3).then(watchEvents).catch(() => undefined);
 }

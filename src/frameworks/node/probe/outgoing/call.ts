@@ -59,7 +59,15 @@ export class Call {
     const { method, story, mocked } = this;
     const frames = inStory(story, () => framesFrom(this.origin));
     const ms = Math.round(performance.now() - this.began);
-    this.event = { kind: 'outgoing', method, url: cut(this.url, 1000), ms, mocked: mocked || undefined, frames, ...outcome };
+    this.event = {
+      kind: 'outgoing',
+      method,
+      url: cut(this.url, 1000),
+      ms,
+      mocked: mocked || undefined,
+      frames,
+      ...outcome,
+    };
     // Without a line of the user's, a call is a proxy's, whose reply may name a story, or a library's own business.
     if (story || frames.length > 0) recordIn(story, this.event);
   }

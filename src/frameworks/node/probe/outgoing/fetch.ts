@@ -8,7 +8,13 @@ import { answerOf, mockOf, refusal, takesOver } from './mocks.ts';
 
 type Input = Parameters<typeof fetch>[0];
 
-async function mocked(real: typeof fetch, input: Input, init: RequestInit | undefined, mock: Mock, [method, url]: [string, string]): Promise<Response> {
+async function mocked(
+  real: typeof fetch,
+  input: Input,
+  init: RequestInit | undefined,
+  mock: Mock,
+  [method, url]: [string, string],
+): Promise<Response> {
   const call = takesOver(mock) ? new Call(method, url, true) : undefined;
   const signal = init?.signal ?? (input as Request).signal;
   await sleep(mock.delayMs ?? 0, undefined, { signal: signal ?? undefined }).catch(() => signal?.throwIfAborted());

@@ -26,7 +26,13 @@ function listen(request: ClientRequest, call: Call): void {
 function isPassedOn({ method, path }: ClientRequest, { headers = {}, socketPath }: RequestOptions): boolean {
   const story = currentStory();
   const agent = story?.request.headers['user-agent'];
-  return !!socketPath || (story?.method === method && story.url === path && (headers as Record<string, unknown>)['user-agent'] === agent && !!agent);
+  return (
+    !!socketPath ||
+    (story?.method === method &&
+      story.url === path &&
+      (headers as Record<string, unknown>)['user-agent'] === agent &&
+      !!agent)
+  );
 }
 
 /** Every request of `http` and `https` is given to an agent as it is made. */

@@ -25,7 +25,10 @@ export function refusal(): Error {
   return Object.assign(new Error('connect ECONNREFUSED'), { code: 'ECONNREFUSED' });
 }
 
-export function answerOf(mock: Mock, method: string): { status: number; headers: Record<string, string>; body?: string } {
+export function answerOf(
+  mock: Mock,
+  method: string,
+): { status: number; headers: Record<string, string>; body?: string } {
   const { status = 200, body = '', contentType = '' } = replyOf(mock) ?? {};
   const hasBody = method.toUpperCase() !== 'HEAD' && !BODILESS.includes(status);
   return { status, headers: { 'content-type': contentType.replace(/[\r\n]/g, ' ') }, body: hasBody ? body : undefined };
@@ -35,9 +38,13 @@ export function answerOf(mock: Mock, method: string): { status: number; headers:
 export function mockSocket(mock: Mock, method: string): Duplex {
   const { status, headers, body = '' } = answerOf(mock, method);
   const fields = { ...headers, 'content-length': Buffer.byteLength(body), connection: 'close' };
-  const head = [`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}`, ...Object.entries(fields).map((pair) => pair.join(': '))];
+  const head = [
+    `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}`,
+    ...Object.entries(fields).map((pair) => pair.join(': ')),
+  ];
   const timers: { reply?: NodeJS.Timeout; idle?: NodeJS.Timeout } = {};
-  const reply = (): unknown => (mock.abort ? socket.destroy(refusal()) : socket.push(`${head.join('\r\n')}\r\n\r\n${body}`));
+  const reply = (): unknown =>
+    mock.abort ? socket.destroy(refusal()) : socket.push(`${head.join('\r\n')}\r\n\r\n${body}`);
   const socket = new Duplex({
     read() {},
     write(_chunk, _encoding, done) {

@@ -56,7 +56,8 @@ export function mockUndici(undici: Fields): void {
       const origin = options.origin ?? (url && this[url]);
       const mock = safely(() => mockOf(options.method, urlOf(origin, options.path)));
       if (!mock || !takesOver(mock)) return fromOrigin(originHere(), () => dispatch.apply(this, args));
-      const connect = (_: unknown, done: Method<void>): void => queueMicrotask(() => done(null, mockSocket(mock, options.method)));
+      const connect = (_: unknown, done: Method<void>): void =>
+        queueMicrotask(() => done(null, mockSocket(mock, options.method)));
       const client = new Client(new URL(origin).origin, { connect });
       isMocking = true;
       try {

@@ -7,7 +7,21 @@ import type { Origin } from '../story.ts';
 // A query builder runs when it is awaited, from a stack without the user's code. So the stack that made it is kept.
 
 const DRIZZLE = {
-  first: ['select', 'selectDistinct', 'selectDistinctOn', 'insert', 'update', 'delete', 'execute', '$count', 'with', 'run', 'all', 'get', 'values'],
+  first: [
+    'select',
+    'selectDistinct',
+    'selectDistinctOn',
+    'insert',
+    'update',
+    'delete',
+    'execute',
+    '$count',
+    'with',
+    'run',
+    'all',
+    'get',
+    'values',
+  ],
   relational: ['findMany', 'findFirst'],
   next: ['from', 'values', 'set', 'select'],
 };
@@ -16,7 +30,8 @@ const origins = new WeakMap<object, Origin>();
 
 /** V8 follows its own functions to find who awaits an error, so those stay as they are. */
 function outside(callback: unknown): unknown {
-  const isUsers = typeof callback === 'function' && !Function.prototype.toString.call(callback).endsWith('[native code] }');
+  const isUsers =
+    typeof callback === 'function' && !Function.prototype.toString.call(callback).endsWith('[native code] }');
   return isUsers ? bound(callback as Method) : callback;
 }
 

@@ -26,7 +26,8 @@ function start(query: Fields): void {
   if (!statement) return;
   let params: unknown;
   // Version 3 builds the statement into the query, and then turns its parameters into text in place.
-  if (Object.hasOwn(query, 'statement')) whenSet(query, 'statement', () => (params ??= [...(query.parameters as unknown[])]));
+  if (Object.hasOwn(query, 'statement'))
+    whenSet(query, 'statement', () => (params ??= [...(query.parameters as unknown[])]));
   whenSet(query, 'active', (isActive) => isActive && statement.sent());
   const end = (rows: unknown, error?: unknown): void => {
     const built = (query.built ?? {}) as Fields;

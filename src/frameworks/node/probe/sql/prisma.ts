@@ -14,7 +14,8 @@ const IDLE_TRACER: Fields = {
   getTraceParent: () => '00-10-10-00',
   getActiveContext: () => undefined,
   createEngineSpan: () => undefined,
-  dispatchEngineSpans: (_: unknown, logs: unknown[] = [], emit?: (log: unknown) => void) => logs.forEach((log) => emit?.(log)),
+  dispatchEngineSpans: (_: unknown, logs: unknown[] = [], emit?: (log: unknown) => void) =>
+    logs.forEach((log) => emit?.(log)),
   runInChildSpan: (_: unknown, work: () => unknown) => work(),
 };
 

@@ -20,7 +20,10 @@ function tellFile(name: unknown): void {
 function paramsOf(text: unknown, args: unknown[]): unknown[] {
   const [named] = args;
   if (!isObject(named) || Object.getPrototypeOf(named) !== Object.prototype) return args.flat();
-  const marks = String(text).replace(/'(?:[^']|'')*'/g, '').match(/[:@$]\w+/g) ?? [];
+  const marks =
+    String(text)
+      .replace(/'(?:[^']|'')*'/g, '')
+      .match(/[:@$]\w+/g) ?? [];
   return marks.map((mark) => named[mark] ?? named[mark.slice(1)]);
 }
 
@@ -28,17 +31,30 @@ function rowsOf(method: string, text: unknown, result: unknown): unknown {
   if (method === 'all') return (result as unknown[] | undefined)?.length;
   if (method === 'get') return result === undefined ? 0 : 1;
   // After any other kind of statement, the count is still that of the last write.
-  return method === 'run' && /^\s*(?:insert|update|delete|replace)\b/i.test(String(text)) ? (result as Fields).changes : undefined;
+  return method === 'run' && /^\s*(?:insert|update|delete|replace)\b/i.test(String(text))
+    ? (result as Fields).changes
+    : undefined;
 }
 
-function outcomeOf(method: string, text: unknown, args: unknown[], result: unknown, error: unknown): Parameters<Running['end']>[0] {
+function outcomeOf(
+  method: string,
+  text: unknown,
+  args: unknown[],
+  result: unknown,
+  error: unknown,
+): Parameters<Running['end']>[0] {
   const isSilentWrite = method !== 'run' && /^\s*(?:insert|update|delete)\b(?![^]*\breturning\b)/i.test(String(text));
   const rows = error || isSilentWrite ? undefined : safely(() => rowsOf(method, text, result));
   return { text, params: safely(() => paramsOf(text, args)), rows, error };
 }
 
 /** A database's method takes the text first. That of a statement takes only values. */
-function watchCalls(owner: unknown, method: string, takesText: boolean, onResult?: (result: unknown, self: Fields, text: unknown) => void): void {
+function watchCalls(
+  owner: unknown,
+  method: string,
+  takesText: boolean,
+  onResult?: (result: unknown, self: Fields, text: unknown) => void,
+): void {
   wrap<Fields>(
     owner,
     method,

@@ -75,11 +75,17 @@ export class Running {
 type Login = Partial<Record<'user' | 'password' | 'host' | 'port' | 'database' | 'socket', unknown>>;
 
 export function tellConnection(scheme: 'postgres' | 'mysql', login: Login): void {
-  const part = (value: unknown): string => (typeof value === 'string' || typeof value === 'number' ? String(value) : '');
-  const [user, password, database] = [login.user, login.password, login.database].map((one) => encodeURIComponent(part(one)));
+  const part = (value: unknown): string =>
+    typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+  const [user, password, database] = [login.user, login.password, login.database].map((one) =>
+    encodeURIComponent(part(one)),
+  );
   const host = part(login.host) || 'localhost';
   const socket = part(login.socket) || (host.startsWith('/') ? host : '');
   const address = `${socket ? 'localhost' : host.includes(':') ? `[${host}]` : host}${login.port ? `:${part(login.port)}` : ''}`;
   const query = socket && `?${scheme === 'mysql' ? 'socket' : 'host'}=${encodeURIComponent(socket)}`;
-  tellOnce({ kind: 'connection', url: `${scheme}://${user}${password && `:${password}`}@${address}/${database}${query}` });
+  tellOnce({
+    kind: 'connection',
+    url: `${scheme}://${user}${password && `:${password}`}@${address}/${database}${query}`,
+  });
 }

@@ -1,6 +1,6 @@
 import { orders, refreshOrders, write } from '../channel.ts';
 import { safely } from '../patch.ts';
-import { stories, storyListeners, type Story } from '../story.ts';
+import { contexts, storyListeners, type Story } from '../story.ts';
 import type { Tracer } from './tracer.ts';
 
 /** No request may come to find that a trace is over, and until then the app runs slower. */
@@ -22,8 +22,10 @@ function begin(story: Story): void {
   if (tracer) stopIfOver();
   if (!orders().trace || !story.isTold) return;
   if (!tracer) {
-    tracer = safely(() => new (require(TRACER_FILE) as typeof import('./tracer.ts')).Tracer(() => stories.getStore()));
-    timer ??= stories.exit(() => setInterval(() => refreshOrders() && stopIfOver(), CHECK_MS).unref());
+    tracer = safely(
+      () => new (require(TRACER_FILE) as typeof import('./tracer.ts')).Tracer(() => contexts.getStore()?.story),
+    );
+    timer ??= contexts.exit(() => setInterval(() => refreshOrders() && stopIfOver(), CHECK_MS).unref());
   }
   const take = safely(() => tracer?.follow(story));
   if (!take) return story.add({ kind: 'unobserved', what: 'a trace, since the debugger is not free' });
