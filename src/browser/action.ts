@@ -241,7 +241,9 @@ async function doSteps(
   const [effects, earlier] = await tab.takeEffectsSince(startedAt, doubt);
   const buildErrors = standingBuildErrors(tab.app);
   const { outcomes } = action;
-  const pending = driver.busy ? [await busyText(driver.busy, tab.effects)] : action.pending;
+  const pending = driver.busy
+    ? [await busyText(driver.busy, tab.effects)]
+    : await Promise.all(action.pending.map((one) => tab.effects.serverSide.withHandler(one)));
   const isQuiet = !failure && !hasMoved && changes?.length === 0 && pending.length + effects.writes.length === 0;
   const noChange =
     isQuiet && !hasEffects(effects) ? await unlessGone(whyNoChange(tab, driver, steps, outcomes)) : undefined;

@@ -82,6 +82,7 @@ interface Pending extends Met {
 
 /** Maps a tab's errors as they arrive, puts them on the timeline, and holds them for the next reply. */
 export class EffectCollector {
+  readonly serverSide: ServerSide;
   private readonly app: App;
   private readonly timeline: Timeline;
   private readonly mapping = new Queue();
@@ -91,7 +92,6 @@ export class EffectCollector {
   private readonly failures: Failure[] = [];
   private readonly notices: string[] = [];
   private readonly notes: { note: Note; causedAt: number }[] = [];
-  private readonly serverSide: ServerSide;
   private readonly toldNotes: ToldNotes;
   private warnings = 0;
   private dropped = 0;

@@ -42,6 +42,9 @@ const CLOCK_SLACK_MS = 20;
 
 const timingOf = ({ responseHeaders }: RequestEvent): string | undefined => responseHeaders['server-timing'];
 
+const isUnanswered = ({ status, durationMs }: RequestEvent): boolean =>
+  status === undefined && durationMs === undefined;
+
 function labelOf({ event: { method, status }, url }: Served): string {
   return [method, url, status].filter(Boolean).join(' ');
 }
@@ -60,7 +63,8 @@ export function storiesOf(app: App, event: RequestEvent): Story[] {
   const probes = app.use(Probes);
   const { method, url, time, durationMs = Date.now() - time } = event;
   const named = probes.storiesOf(timingOf(event));
-  if (named.some((story) => story.method === method) || event.status === undefined || !URL.canParse(url)) return named;
+  const isLost = event.status === undefined && !isUnanswered(event);
+  if (named.some((story) => story.method === method) || isLost || !URL.canParse(url)) return named;
   // A page's own script sees only the last of a chain of redirects, and few headers of another origin.
   const like = probes.storyLike(method, url, time - CLOCK_SLACK_MS, time + durationMs + CLOCK_SLACK_MS);
   return like ? [like, ...named] : named;
@@ -109,6 +113,14 @@ export class ServerSide {
     return [...this.entries.values()].find(({ stories }) => stories.some(({ id }) => id === storyId));
   }
 
+  /** What a wait ended on, with the handler of a request that a server has had and not answered. */
+  async withHandler(pending: string): Promise<string> {
+    const entry = [...this.entries.values()].findLast((one) => isUnanswered(one.event) && labelOf(one) === pending);
+    const story = entry?.stories.find(({ status }) => status === undefined);
+    const place = story && (await handlerOf(this.app, story));
+    return place ? `${pending} (its handler at ${placeText(place)} has not answered)` : pending;
+  }
+
   /** The requests that are new since the last call, or whose stories have grown, each with its new notes. */
   async take(): Promise<(Served & { notes: Note[]; mocked: Outgoing[]; isWrite: boolean })[]> {
     const news = [];
@@ -116,7 +128,10 @@ export class ServerSide {
       const { event, told, isOwnApp } = entry;
       if (told === undefined || entry.stories.length > 0) entry.stories = this.ownStories(event);
       const size = entry.stories.reduce((sum, { events }) => sum + events.length, 0);
-      if (event.status === undefined && event.durationMs === undefined) continue;
+      if (isUnanswered(event)) {
+        if (size > 0) news.push({ ...entry, isWrite: false, mocked: [], notes: await this.newNotes(entry) });
+        continue;
+      }
       if (told === size) continue;
       entry.told = size;
       const isRead = /^(?:GET|HEAD|OPTIONS)$/.test(event.method);

@@ -13,6 +13,8 @@ const ASSET_NAME = /^[^?]*\.(?:[cm]?[jt]sx?|vue|svelte|s?css|map|ico|png|jpe?g|g
 const ASSET_USE = /^(?:script|style|image|font|worker|manifest)$/;
 /** How long a response may stay open before its story so far is written. */
 const OPEN_MS = 100;
+/** The same for one that has not begun, as when a handler forgets to answer. */
+const UNANSWERED_MS = 2000;
 
 /** Adds to a header wherever `writeHead` will take it from: its last argument, or else the response. */
 function headersOf(
@@ -97,8 +99,12 @@ function begin(request: IncomingMessage, response: ServerResponse): Story | unde
   const story = new Story(request, response, TOOLING.test(url));
   story.isQuiet = method === 'GET' && (ASSET_NAME.test(url) || ASSET_USE.test(String(headers['sec-fetch-dest'])));
   for (const message of [request, response]) keepContext(message, story);
-  // 499 is what servers log for a client that left first.
-  response.once('close', () => safely(() => finish(story, response.headersSent ? response.statusCode : 499)));
+  const unanswered = setTimeout(() => safely(() => story.flush()), UNANSWERED_MS).unref();
+  response.once('close', () => {
+    clearTimeout(unanswered);
+    // 499 is what servers log for a client that left first.
+    safely(() => finish(story, response.headersSent ? response.statusCode : 499));
+  });
   if (!story.isTooling)
     for (const listener of storyListeners.begin) safely(() => inStory(story, () => listener(story)));
   return story;

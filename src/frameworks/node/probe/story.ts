@@ -25,8 +25,10 @@ const prefix = Math.random().toString(36).slice(2, 8);
 let count = 0;
 const byMessage = new WeakMap<object, Story>();
 
-/** Told as a request begins, inside its context, and just before its record is written. */
-export const storyListeners = { begin: new Set<(story: Story) => void>(), end: new Set<(story: Story) => void>() };
+type Listeners = Set<(story: Story) => void>;
+
+/** Told as a request begins, inside its context, and just before each part of its record is written. */
+export const storyListeners: Record<'begin' | 'write', Listeners> = { begin: new Set(), write: new Set() };
 
 export class Story {
   readonly id = `${prefix}-${(count++).toString(36)}`;
@@ -78,6 +80,7 @@ export class Story {
   /** Writes what there is so far, for a response that stays open. */
   flush(ending?: { status?: number; ms: number }): void {
     if (!this.isTold || this.endedAt !== undefined) return;
+    for (const listener of storyListeners.write) safely(() => listener(this));
     const { id, time, method, url, handler, events, dropped } = this;
     write({ id, time, method, url, ...(this.endsLater ? {} : ending), handler, events, dropped: dropped || undefined });
     [this.events, this.dropped] = [[], 0];
@@ -85,7 +88,6 @@ export class Story {
 
   end(status: number | undefined): void {
     if (this.endedAt !== undefined) return;
-    for (const listener of storyListeners.end) safely(() => listener(this));
     const ending = { status, ms: Math.round((performance.now() - this.began) * 10) / 10 };
     this.flush(ending);
     this.endsLater?.(ending);

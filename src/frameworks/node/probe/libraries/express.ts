@@ -32,7 +32,7 @@ export function watchExpressRouter(router: Fields): void {
       return (leave as Method).apply(this, results);
     };
   });
-  storyListeners.end.add((story) => {
+  storyListeners.write.add((story) => {
     const { route } = story.request as { route?: object };
     const origin = route && routes.get(route);
     if (origin) story.handler = framesFrom(origin);

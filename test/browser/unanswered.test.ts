@@ -1,0 +1,26 @@
+import { symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { connect, REPOSITORY } from '../support/client.ts';
+import { freePort, makeProject, placeOf } from '../support/projects.ts';
+
+const APP = `const app = require('express')();
+app.get('/', (request, response) => response.send(\`<button onclick="fetch('/likes', { method: 'POST' })">Like</button>\`));
+let likes = 0;
+app.post('/likes', () => {
+  likes += 1;
+});
+app.listen(process.env.PORT, () => console.log('listening on http://localhost:' + process.env.PORT));
+`;
+
+test('a handler that forgets to answer is named', async () => {
+  const root = makeProject({ 'package.json': { scripts: { dev: 'node app.cjs' } }, 'app.cjs': APP });
+  symlinkSync(path.join(REPOSITORY, 'node_modules'), path.join(root, 'node_modules'));
+  const server = await connect({ root });
+  onTestFinished(() => server.close());
+  await server.call('start_dev_server', { port: await freePort() });
+  await server.call('browser_navigate', { url: '/' });
+  expect((await server.call('browser_click', { selector: 'button' })).text).toContain(
+    `still going on: POST /likes (its handler at ${placeOf(root, 'app.cjs', "app.post('/likes'")} has not answered)`,
+  );
+});
