@@ -1,7 +1,5 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { startService } from '../frameworks/probed.ts';
 import type { Server } from './client.ts';
 import { placeOf } from './projects.ts';
 
@@ -23,24 +21,14 @@ export function askerOf(server: Server, root: string) {
 /** A call gets a note at its line; once it is mocked, it gets the mock's reply and reaches nobody. */
 export async function expectMockable(server: Server, root: string, url: string, place: string[]) {
   const { ask, expectNote } = askerOf(server, root);
-  const other = await brokenService();
-  const calling = `${url}?to=${other.url}/stock`;
-  await expectNote(calling, 'outgoing', place, '/stock answered 503, closed for lunch');
-  await server.call('browser_mock', { side: 'server', urlPattern: '*/stock', body: { left: 7 } });
+  const other = await startService();
+  onTestFinished(async () => void (await other.close()));
+  const calling = `${url}?to=${other.origin}/declined`;
+  await expectNote(calling, 'outgoing', place, '/declined answered 402, no funds');
+  await server.call('browser_mock', { side: 'server', urlPattern: '*/declined', body: { left: 7 } });
   expect((await ask(calling)).data).toMatchObject({ status: 200, body: expect.stringContaining('left'), notes: [] });
-  await server.call('browser_mock', { side: 'server', urlPattern: '*/stock', abort: true });
+  await server.call('browser_mock', { side: 'server', urlPattern: '*/declined', abort: true });
   expect((await ask(calling)).data.status).toBe(500);
   await server.call('browser_mock', { side: 'server', clear: true });
-  expect(other.asked).toEqual(['/stock']);
-}
-
-/** Another service, which is down. */
-async function brokenService() {
-  const asked: string[] = [];
-  const site = createServer((request, response) => {
-    asked.push(request.url);
-    response.writeHead(503).end('closed for lunch');
-  });
-  await once(site.listen(0, '127.0.0.1').unref(), 'listening');
-  return { url: `http://127.0.0.1:${(site.address() as AddressInfo).port}`, asked };
+  expect(other.hits('/declined')).toBe(1);
 }

@@ -44,6 +44,8 @@ export interface Statement extends Located {
   rows?: number;
   ms: number;
   error?: string;
+  /** Why it cannot have done what was meant, though it ran, as a whole clause. */
+  fault?: string;
   /** The library made it for itself: a session, a cache, a schema look-up, a pivot table's sync. It gets no note. */
   internal?: boolean;
 }

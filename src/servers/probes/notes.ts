@@ -95,9 +95,10 @@ class Reading {
 
   private async oddStatements(): Promise<Note[]> {
     const all = this.statements.filter(({ error, text }) => !error && !BOOKKEEPING.test(text));
-    const missed = all.filter((one) => hasMissed(one, all));
+    const missed = all.filter((one) => !one.fault && hasMissed(one, all));
     const slow = all.filter(({ ms }) => ms >= SLOW_STATEMENT_MS);
     const notes = [
+      ...all.flatMap((one) => (one.fault ? this.note('sql', `${one.fault}: ${statementText(one)}`, one.frames) : [])),
       ...missed.map((one) => this.note('sql', `${statementText(one)} matched no row`, one.frames)),
       ...slow.map((one) => this.note('sql', `${statementText(one)} took ${duration(one.ms)}`, one.frames)),
     ];

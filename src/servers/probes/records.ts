@@ -43,6 +43,7 @@ const event: z.ZodType<ProbeEvent> = z.discriminatedUnion('kind', [
     rows: maybe(count),
     ms: count,
     error: maybe(text(500)),
+    fault: maybe(text(200)),
     internal: maybe(z.boolean()),
     frames,
   }),

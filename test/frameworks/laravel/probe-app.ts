@@ -2,14 +2,16 @@ export const ROUTES = 'routes/web.php';
 export const CONTROLLER = 'app/Http/Controllers/ShopController.php';
 export const REQUEST = 'app/Http/Requests/SignUp.php';
 export const POLICY = 'app/Policies/UserPolicy.php';
+export const EDITS = 'app/Http/Controllers/EditController.php';
 export const LIST = 'resources/views/list.blade.php';
 export const CARD = 'resources/views/card.blade.php';
 
 export const APP = {
   [ROUTES]: String.raw`<?php
 
-use App\Http\Controllers\ShopController;
+use App\Http\Controllers\{EditController, ShopController};
 use App\Models\User;
+use Illuminate\Foundation\Http\Middleware\ValidateCsrfToken;
 use Illuminate\Support\Facades\Route;
 
 Route::get('/', fn () => '<h1>Shop</h1>');
@@ -25,6 +27,75 @@ Route::get('/in-route', function () {
 });
 foreach (get_class_methods(ShopController::class) as $action) {
     Route::get("/{$action}", [ShopController::class, $action]);
+}
+foreach (get_class_methods(EditController::class) as $action) {
+    Route::any("/edit/{$action}", [EditController::class, $action])->withoutMiddleware(ValidateCsrfToken::class);
+}
+Route::get('/members/{id}', fn (User $member) => $member);
+Route::get('/lookup/{id}', fn (User $users, $key) => $users->find($key)->name);
+`,
+  [EDITS]: String.raw`<?php
+
+namespace App\Http\Controllers;
+
+use App\Models\User;
+use Illuminate\Http\Request;
+use Illuminate\Support\Facades\DB;
+
+class EditController
+{
+    public function healthy(Request $request)
+    {
+        $user = DB::transaction(fn () => User::create(['name' => 'Eve', 'email' => uniqid(), 'password' => 'x']))->fresh();
+        $user->fill($request->validate(['name' => 'required']));
+        $user->email = $request->email;
+        $user->save();
+        $user->badge = $user->nickname ?? ($user->is_featured ? 'star' : 'none');
+        User::whereRaw('name in ("Eve", "Zoe")')->orderBy('name')->get(['id', 'name']);
+        User::select('name as label')->orderBy('label')->get();
+        dispatch(fn () => null);
+        return $user->only('name', 'badge');
+    }
+
+    public function misspelt()
+    {
+        return ['to' => User::first()->emial];
+    }
+
+    public function unselected()
+    {
+        return ['to' => User::first(['id'])->email ?: 'nobody'];
+    }
+
+    public function forgotten()
+    {
+        $user = User::first();
+        $user->name = 'Forgotten';
+        return back();
+    }
+
+    public function unruled(Request $request)
+    {
+        User::first()->update($request->validate(['name' => 'max:80']));
+        return 'Saved';
+    }
+
+    public function column()
+    {
+        return User::where('nmae', 'Ann')->get();
+    }
+
+    public function uncommitted()
+    {
+        DB::beginTransaction();
+        User::first()->update(['name' => 'Lost']);
+        return 'Saved';
+    }
+
+    public function sentBack()
+    {
+        return redirect('/')->withErrors(['code' => 'That code has expired.']);
+    }
 }
 `,
   [REQUEST]: String.raw`<?php
@@ -192,7 +263,8 @@ class ShopController
 
     private function discounted(int $price, $level)
     {
-        if ($level !== 2)
+        $wanted = 2;
+        if ($level !== $wanted)
             return $price;
         return $price / 2;
     }

@@ -1,11 +1,13 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { connect, type Server } from '../../support/client.ts';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { execa } from 'execa';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { CLI, connect, userEnvironment, type Server } from '../../support/client.ts';
 import { laravelApp } from '../../support/php-apps.ts';
 import { askerOf, expectMockable } from '../../support/php-probes.ts';
-import { freePort, placeOf, serveProject } from '../../support/projects.ts';
+import { freePort, makeProject, placeOf, readText, serveProject } from '../../support/projects.ts';
 import { copyOf } from '../../support/real-apps.ts';
 import { expectPairedErrors } from '../probed.ts';
-import { APP, CARD, CONTROLLER, LIST, POLICY, REQUEST, ROUTES } from './probe-app.ts';
+import { APP, CARD, CONTROLLER, EDITS, LIST, POLICY, REQUEST, ROUTES } from './probe-app.ts';
 
 let root: string;
 let home: string;
@@ -16,6 +18,8 @@ beforeAll(async () => {
   server = await connect({ root });
   home = (await server.call('start_dev_server', { target: 'backend', port: await freePort() })).data.url;
   app = askerOf(server, root);
+  const sql = "INSERT INTO users (id, name, email, password) VALUES (1, 'Flo', 'flo@example.test', 'x')";
+  await server.call('db_execute', { sql, confirm: true });
 });
 afterAll(() => server.close());
 
@@ -38,11 +42,42 @@ test.each([
   ['/denied', 'refused', POLICY, 'function update', 'authorisation refused "update"'],
   ['/users/404', 'refused', ROUTES, '/users/', 'no User was found'],
   ['/discarded', 'refused', CONTROLLER, 'is_admin', 'User discarded is_admin'],
+  ['/edit/misspelt', 'refused', EDITS, 'emial', 'this User has no attribute emial, but has email'],
+  ['/edit/unselected', 'refused', EDITS, 'nobody', 'this User has no attribute email'],
+  ['/edit/column', 'sql', EDITS, 'nmae', 'there is no column nmae'],
+  ['/edit/uncommitted', 'refused', EDITS, 'beginTransaction', 'not committed'],
+  ['/members/1', 'refused', ROUTES, '/members/', 'User $member is a new, empty model'],
   ['/in-route', 'swallowed', ROUTES, 'intdiv', 'DivisionByZeroError'],
   ['/rescued', 'swallowed', CONTROLLER, 'rescue(fn', 'DivisionByZeroError'],
 ])('%s gets a note of the kind %s', (url, kind, file, code, message) =>
   app.expectNote(url, kind, [file, code], message),
 );
+
+const FORM = { body: 'name=Gus&email=gus%40example.test' };
+
+test.each([
+  ['/edit/forgotten', 'Forgotten', 'set name of a User that this request did not save'],
+  ['/edit/unruled', 'max:80', 'no validation rule for email'],
+  ['/edit/sentBack', 'function sentBack', 'sent back with an error for code (That code has expired.)'],
+])('a form that %s loses gets a note', (url, code, message) =>
+  app.expectNote(url, 'refused', [EDITS, code], message, FORM),
+);
+
+test('code that only looks like those gets none, and its story has its job', async () => {
+  const { data } = await app.ask('/edit/healthy', FORM);
+  expect(data).toMatchObject({ status: 200, notes: [] });
+  expect((await server.call('browser_network', { id: data.id })).text).toMatch(/queued .*Closure/);
+  expect((await app.ask('/lookup/1')).data).toMatchObject({ status: 200, notes: [] });
+});
+
+test('a watched line tells its values, and its file is not touched', async () => {
+  const at = placeOf(root, CONTROLLER, '$level !== ');
+  await server.call('watch_line', { at, expressions: ['$price * $wanted', '$nothing'] });
+  onTestFinished(async () => void (await server.call('watch_line', { clear: true })));
+  expect((await app.ask('/total')).text).toMatch(/\$price \* \$wanted = 80, \$nothing = threw .*Undefined variable/);
+  expect((await app.ask('/')).text).toContain(`watched ${at} did not run`);
+  expect(readText(root, CONTROLLER)).toBe(APP[CONTROLLER]);
+});
 
 test('a wrong CSRF token is named', () =>
   app.expectNote('/guarded', 'refused', [ROUTES, '/guarded'], 'CSRF', { body: '_token=stale' }));
@@ -73,6 +108,7 @@ test.each([
 test('a trace has the arguments, the result and the line that returned', async () => {
   const { text } = await app.ask('/total', { trace: true });
   expect(text).toMatch(/discounted\(\$price = 40, \$level = "2"\) returned 40/);
+  expect(text).toContain('$wanted = 2');
   expect(text).toContain(`:${placeOf(root, CONTROLLER, 'return $price;').split(':')[1]}`);
   expect((await app.ask('/total')).text).not.toContain('discounted');
 });
@@ -103,4 +139,44 @@ test("artisan serve in a script gets the probe, and the user's own ini files sti
   const { ask, expectNote } = askerOf(other, scripted);
   await expectNote('/missed', 'sql', [CONTROLLER, 'Nobody'], 'matched no row');
   expect((await ask('/precision')).data.body).toBe('5');
+});
+
+test("in the user's terminal, the app outlives our server and a broken probe, and keeps its own prepended file", async () => {
+  const [port, state] = [await freePort(), makeProject()];
+  const own = copyOf(await laravelApp(), {
+    ...APP,
+    'ini/own.ini': 'auto_prepend_file=${OWN_ROOT}/ini/first.php\n',
+    'ini/first.php': "<?php header('X-Own: first');",
+  });
+  const env = { XDG_STATE_HOME: state, OWN_ROOT: own, PHP_INI_SCAN_DIR: `:${own}/ini` };
+  const terminal = execa(process.execPath, [CLI, 'exec', '--', 'php', '-S', `127.0.0.1:${port}`, '-t', 'public'], {
+    cwd: own,
+    env: { ...userEnvironment(), ...env },
+    extendEnv: false,
+    reject: false,
+  });
+  onTestFinished(async () => void (terminal.kill(), await terminal));
+  const answer = async () => {
+    const response = await fetch(`http://127.0.0.1:${port}/total`);
+    return [await response.text(), response.headers.get('x-own'), response.headers.has('server-timing')];
+  };
+  await expect.poll(answer).toEqual(['40', 'first', true]);
+
+  const other = await serveProject({}, { root: own, env });
+  await other.call('start_dev_server');
+  await other.call('watch_line', { at: placeOf(own, CONTROLLER, '$level !== ') });
+  expect((await other.call('http_request', { url: '/total' })).text).toContain('$level = "2"');
+  process.kill(other.pid, 'SIGKILL');
+  expect(await answer()).toEqual(['40', 'first', true]);
+
+  const records = readdirSync(state, { recursive: true, encoding: 'utf8' }).find((name) =>
+    name.endsWith('records.jsonl'),
+  );
+  const channel = `${state}/${records.replace('records.jsonl', '')}`;
+  for (const orders of ['{"watches": [{"line": []}], "trace": true}', '{"mocks']) {
+    writeFileSync(`${channel}orders.json`, orders);
+    expect((await answer()).slice(0, 2), orders).toEqual(['40', 'first']);
+  }
+  rmSync(channel, { recursive: true });
+  expect(await answer()).toEqual(['40', 'first', false]);
 });

@@ -7,6 +7,7 @@ use Illuminate\Contracts\Debug\ExceptionHandler;
 use Illuminate\Database\Eloquent\Model;
 use Illuminate\Database\QueryException;
 use Illuminate\Foundation\Console\ServeCommand;
+use Illuminate\Http\Request;
 use Illuminate\Support\Collection;
 
 final class Laravel
@@ -63,6 +64,8 @@ final class Laravel
         Values::$contents = self::contents(...);
         Catches::$onSeen = self::causeOf(...);
         LaravelSql::listen($on);
+        LaravelModels::listen($on);
+        Classes::when('Inertia\Response', static fn () => LaravelRouting::checkInertiaPage());
         $refusals = new LaravelRefusals($app, $on);
 
         $app->resolving(ExceptionHandler::class, listener(static function (object $handler) use ($refusals): void {
@@ -78,6 +81,11 @@ final class Laravel
             if ($error = $event->response->exception ?? null) {
                 $event->response->getStatusCode() >= 500 ? Story::exception($error) : $refusals->endedBy($error);
             }
+            $route = $event->request->route();
+            if ($route?->parameters) {
+                safely(LaravelRouting::checkBindings(...), $route);
+            }
+            $error || LaravelSql::tellUncommitted();
             $refusals->answered($event->request, $event->response->getStatusCode());
         });
         $on('Illuminate\Log\Events\MessageLogged', static function (object $event): void {
@@ -139,19 +147,14 @@ final class Laravel
         return str_ends_with($error::class, '\ViewException') ? $error->getPrevious() : null;
     }
 
-    /** Of a model, only what reads as it is stored. */
     private static function contents(object $object, array $properties): ?array
     {
-        if (!$object instanceof Model) {
-            return $object instanceof Collection ? $properties['items'] : null;
-        }
-        $isPlain = static function (mixed $value, string|int $name) use ($object, $properties): bool {
-            $method = str_replace('_', '', $name);
-            $isCast = null !== $value && (isset($properties['casts'][$name]) || str_ends_with($name, '_at'));
-
-            return !$isCast && !method_exists($object, "get{$method}Attribute") && !method_exists($object, $method);
+        return match (true) {
+            $object instanceof Model => LaravelModels::contents($object, $properties),
+            $object instanceof Collection => $properties['items'],
+            // `$request->name` reads the input, unless the request has such a property.
+            $object instanceof Request => array_diff_key($object->request->all() + $object->query->all(), $properties, ['_token' => 1, '_method' => 1]),
+            default => null,
         };
-
-        return array_filter($properties['attributes'], $isPlain, \ARRAY_FILTER_USE_BOTH) + $properties['relations'];
     }
 }

@@ -7,20 +7,61 @@ use Illuminate\Database\QueryException;
 
 final class LaravelSql
 {
+    /** A quoted name without its table, where the query builder puts a column. */
+    private const COLUMN = '/(?:\b(?:where|and|or|by|select)\s+\(*|\b(?:sum|avg|min|max)\(|"(?: asc| desc)?, )\K"(\w+)"(?!\.)/i';
+    private const QUOTED_TEXT = '/(?:[=<>]|\b(?:like|between|then|else|in \())\s*"[^"]*"(?!\.)/i';
+
+    /** @var array<string, array{Connection, array}> The outermost transaction that each connection began last. */
+    private static array $transactions = [];
+    /** @var array<string, true> */
+    private static array $checked = [];
+
     public static function listen(callable $on): void
     {
         Sql::$internal = '~Illuminate/(?:Session|Cache|Queue|Bus|Validation|Auth|Database/(?:Schema|Migrations))/|InteractsWithPivotTable|laravel/(?:telescope|pulse|sanctum|passport)/|debugbar~';
         $on('Illuminate\Database\Events\ConnectionEstablished', static fn (object $event) => self::connected($event->connection));
         $on('Illuminate\Database\Events\QueryExecuted', static function (object $event): void {
             $rows = class_exists(LaravelStatement::class, false) ? LaravelStatement::takeRows($event->sql) : null;
-            Sql::ran($event->connection->getDriverName(), $event->sql, $event->bindings, (float) $event->time, $rows);
+            $driver = $event->connection->getDriverName();
+            $told = Sql::ran($driver, $event->sql, $event->bindings, (float) $event->time, $rows);
+            if ('sqlite' === $driver && $told && !$told->internal && \count(self::$checked) < 100 && !isset(self::$checked[$event->sql])) {
+                self::$checked[$event->sql] = true;
+                $told->fault = self::unknownColumn($event->connection->getRawPdo(), $event->sql);
+            }
         });
+        $on('Illuminate\Database\Events\TransactionBeginning', static function (object $event): void {
+            if (1 === $event->connection->transactionLevel()) {
+                self::$transactions[$event->connectionName] = [$event->connection, Frames::here()];
+            }
+        });
+    }
+
+    public static function tellUncommitted(): void
+    {
+        foreach (self::$transactions as [$connection, $frames]) {
+            if ($frames && $connection->transactionLevel() > 0) {
+                Story::refused('a transaction was still open at the response: what it wrote is not committed', $frames);
+            }
+        }
     }
 
     /** No event tells of a failure. One that a library catches for itself never comes here. */
     public static function failed(QueryException $error): void
     {
         Sql::ran('', $error->getSql(), $error->getBindings(), 0, null, ($error->getPrevious() ?? $error)->getMessage(), Frames::stackOf($error));
+    }
+
+    /** SQLite takes an unknown "name" for text, and an unknown `name` for an error. The copy is prepared, and never run. */
+    private static function unknownColumn(\PDO $pdo, string $sql): ?string
+    {
+        $strict = preg_replace(self::COLUMN, '`$1`', $sql);
+        try {
+            $strict !== $sql && preg_match('/^(?:select|update|delete)\b/', $sql) && !preg_match(self::QUOTED_TEXT, $sql) && $pdo->prepare($strict);
+        } catch (\PDOException $error) {
+            return preg_match('/no such column: (\w+)$/', $error->getMessage(), $match) ? "there is no column {$match[1]}, so SQLite took that name for text" : null;
+        }
+
+        return null;
     }
 
     /** It connects at its first statement. */

@@ -49,7 +49,7 @@ final class Rewriter
         $all = \PhpToken::tokenize($code);
         // PHP drops the line break after a closing tag.
         $break = preg_match('/^(?:\r\n?|\n)/', $code, $match) ? 'echo '.json_encode($match[0], \JSON_THROW_ON_ERROR).';' : '';
-        $reopening = end($all)->is([\T_INLINE_HTML, \T_CLOSE_TAG]) ? '<?php ' : "\n";
+        $reopening = end($all)->is([\T_INLINE_HTML, \T_CLOSE_TAG]) ? '<?php ' : ' ?><?php ';
 
         return str_starts_with($code, '#!') ? $code : "<?php try { {$break} ?>{$code}{$reopening}} catch (\\Throwable \$__wdm) {".self::NOTE_VALUES.' throw $__wdm; }';
     }
@@ -127,7 +127,7 @@ final class Rewriter
         $tokens->putAfter($open, ($isTraced ? self::TRACE."enter({$tokens->line($at)}, \\get_defined_vars());" : '').' try {');
         $this->walk($open + 1, $close, 'block', $isTraced);
         $threw = $isTraced ? self::TRACE.'threw($__wdm);' : '';
-        $left = $isTraced ? ' finally {'.self::TRACE."leave({$tokens->line($close)}); }" : '';
+        $left = $isTraced ? ' finally {'.self::TRACE."leave({$tokens->line($close)}, \\get_defined_vars()); }" : '';
         $tokens->putBefore($close, '} catch (\Throwable $__wdm) {'.self::NOTE_VALUES."{$threw} throw \$__wdm; }{$left}");
 
         return $close;

@@ -9,14 +9,20 @@ final class Sql
 
     /** Matches the files of libraries that make statements for themselves. */
     public static string $internal = '~^$~';
+    /** @var list<string> The openings of the app's own writes. */
+    public static array $writes = [];
 
     /** `$rows` is as the driver counts them. */
-    public static function ran(string $driver, string $text, array $params, float $ms, ?int $rows, ?string $error = null, ?array $stack = null): void
+    public static function ran(string $driver, string $text, array $params, float $ms, ?int $rows, ?string $error = null, ?array $stack = null): ?object
     {
-        Story::add('sql', static function () use ($driver, $text, $params, $ms, $rows, $error, $stack): array {
+        return Story::add('sql', static function () use ($driver, $text, $params, $ms, $rows, $error, $stack): array {
             $stack ??= Frames::stack();
             // MySQL counts the rows that an update changed, not those that it matched.
             $isUnknown = 'mysql' === self::scheme($driver) && preg_match('/^\s*update\b/i', $text);
+            $isInternal = Frames::passes($stack, self::$internal);
+            if (!$isInternal && \PHP_SAPI !== 'cli' && preg_match('/^\s*(?:insert|update|delete|replace)\b.{0,100}/is', $text, $opening)) {
+                self::$writes[] = $opening[0];
+            }
 
             return [
                 'text' => substr($text, 0, 4000),
@@ -24,7 +30,7 @@ final class Sql
                 'rows' => $isUnknown || $rows < 0 ? null : $rows,
                 'ms' => round($ms, 2),
                 'error' => null === $error ? null : substr($error, 0, 500),
-                'internal' => Frames::passes($stack, self::$internal),
+                'internal' => $isInternal,
                 'frames' => Frames::of($stack),
             ];
         });

@@ -70,6 +70,11 @@ final class Story
         return $hasRoom;
     }
 
+    public static function has(string $kind): bool
+    {
+        return isset(self::$counts[$kind]);
+    }
+
     /** Gives the event, which can be filled in until it is written. A closure is called only if there is room. */
     public static function add(string $kind, array|\Closure $fields): ?object
     {
@@ -89,11 +94,11 @@ final class Story
     }
 
     /** @param array<string, string> $messages By field. */
-    public static function invalid(array $messages, array $frames): void
+    public static function invalid(array $messages, array $frames, string $lead = 'validation refused'): void
     {
         $fields = array_map(static fn ($field, $text) => ltrim("{$field} ({$text})"), array_keys($messages), $messages);
         $rest = array_keys(\array_slice($messages, 3, null, true));
-        self::refused('validation refused '.implode(', ', [...\array_slice($fields, 0, 3), ...$rest]), $frames);
+        self::refused("{$lead} ".implode(', ', [...\array_slice($fields, 0, 3), ...$rest]), $frames);
     }
 
     public static function announce(string $message): void

@@ -5,23 +5,21 @@ namespace WebDevMcp\Probe;
 /** The runs of the app's own functions. Only code that was loaded under the order to trace calls these hooks. */
 final class Trace
 {
+    /** Of one function, so that an accessor in a loop leaves room for what comes after it. */
+    private const MOST_RUNS = 50;
+    private const MOST_VALUES = 8;
+
     /** A framework sets it once it has booted: what runs before is the same for every request. */
     public static bool $isOn = false;
 
     /** @var list<?object> */
     private static array $running = [];
+    /** @var array<string, list<object>> The recorded runs of each function. */
+    private static array $runs = [];
 
     public static function enter(int $line, array $variables): void
     {
-        $stack = debug_backtrace(\DEBUG_BACKTRACE_IGNORE_ARGS, 2);
-        self::$running[] = self::$isOn ? safely(static fn () => Story::add('ran', static fn () => [
-            'depth' => \count(array_filter(self::$running)),
-            'frames' => [['location' => $stack[0]['file'], 'line' => $line, 'function' => Frames::nameOf($stack[1])]],
-            'args' => array_combine(
-                array_map(static fn (string $name) => '$'.$name, array_keys($variables)),
-                array_map(static fn (mixed $value) => Values::text($value), $variables),
-            ),
-        ])) : null;
+        self::$running[] = self::$isOn ? safely(self::record(...), $line, $variables, debug_backtrace(\DEBUG_BACKTRACE_IGNORE_ARGS, 2)) : null;
     }
 
     /** Takes and gives what is returned. */
@@ -47,11 +45,50 @@ final class Trace
         }
     }
 
-    public static function leave(int $lastLine): void
+    public static function leave(int $lastLine, array $variables): void
     {
         $run = array_pop(self::$running);
         if ($run && !isset($run->threw)) {
             $run->leftAt ??= ['location' => $run->frames[0]['location'], 'line' => $lastLine];
+            $caller = debug_backtrace(\DEBUG_BACKTRACE_PROVIDE_OBJECT | \DEBUG_BACKTRACE_IGNORE_ARGS, 2)[1];
+            $run->values = safely(self::valuesOf(...), $run, Values::scope($variables, $caller));
         }
+    }
+
+    private static function record(int $line, array $variables, array $stack): ?object
+    {
+        $runs = &self::$runs["{$stack[0]['file']}:{$line}"];
+        if (\count($runs ?? []) >= self::MOST_RUNS) {
+            end($runs)->ranOn = true;
+
+            return null;
+        }
+        $run = Story::add('ran', static fn () => [
+            'depth' => \count(array_filter(self::$running)),
+            'frames' => [['location' => $stack[0]['file'], 'line' => $line, 'function' => Frames::nameOf($stack[1])]],
+            'args' => array_combine(
+                array_map(static fn (string $name) => '$'.$name, array_keys($variables)),
+                array_map(static fn (mixed $value) => Values::text($value), $variables),
+            ),
+        ]);
+
+        return $run ? $runs[] = $run : null;
+    }
+
+    /** The names in the conditions that it passed, last first, then those in the line at which it left, then its plain variables. */
+    private static function valuesOf(object $run, array $variables): array
+    {
+        ['location' => $file, 'line' => $left] = $run->leftAt;
+        $first = $run->frames[0]['line'];
+        $conditions = preg_grep('/\b(?:if|elseif|switch|match|while)\s*\(/', \array_slice(Values::linesOf($file), $first, $left - $first, true));
+        $values = [];
+        foreach ([...\array_slice(array_reverse(array_keys($conditions)), 0, 3), $left - 1] as $index) {
+            $values += Values::inLine($file, $index + 1, $variables);
+        }
+        foreach (array_reverse(array_filter($variables, static fn (mixed $value) => !\is_object($value) && !\is_array($value))) as $name => $value) {
+            $values['$'.$name] ??= Values::text($value);
+        }
+
+        return \array_slice(array_diff_assoc($values, $run->args), 0, self::MOST_VALUES);
     }
 }

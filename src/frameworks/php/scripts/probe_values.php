@@ -12,6 +12,15 @@ final class Values
     /** @var ?callable(object, array): ?array What a library's object stands for, given its properties: a model's attributes. */
     public static $contents;
 
+    /** @var array<string, list<string>> */
+    private static array $lines = [];
+
+    /** @return list<string> */
+    public static function linesOf(string $file): array
+    {
+        return self::$lines[$file] ??= Loader::aside(static fn () => file($file) ?: []);
+    }
+
     public static function text(mixed $value, int $depth = 0): string
     {
         return substr(match (true) {
@@ -40,7 +49,7 @@ final class Values
     /** For each name in a line, as much of `$a->b['c']` as can be read. */
     public static function inLine(string $file, int $line, array $variables): array
     {
-        $code = Loader::aside(static fn () => file($file)[$line - 1] ?? '');
+        $code = self::linesOf($file)[$line - 1] ?? '';
         preg_match_all('/(?<!::)\$(\w+)((?:'.self::STEP.')*)(\??->|\s*=(?![=>]))?/', $code, $names, \PREG_SET_ORDER);
         // An arrow function's parameters hide the variables around it.
         preg_match_all('/\bfn\s*\([^)]*/', $code, $arrows);
