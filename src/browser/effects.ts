@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../core/app.ts';
 import { BoundedMap } from '../core/bounded-map.ts';
 import { nextMoment } from '../core/cursor.ts';
-import { placeText, type Diagnostic } from '../core/diagnostic.ts';
+import { placeText, type Diagnostic, type Place } from '../core/diagnostic.ts';
 import { grouped } from '../core/grouped.ts';
 import type { Note } from '../core/note.ts';
 import { clip } from '../core/text.ts';
@@ -237,6 +237,13 @@ export class EffectCollector {
     });
     this.tab.attempts.record([...met, ...ofRequests], isBuildBroken ? 'the build was broken' : doubt);
 
+    const reported = new Set(
+      [...pending.map(({ sighting }) => sighting), ...logged].map((one) => lineOf(one.diagnostic)),
+    );
+    // A logger of the app's own may have had what none of its catches was seen to take.
+    const hasSurfaced = (note: Note): boolean =>
+      note.kind === 'swallowed' && !note.caughtAt && reported.has(lineOf(note));
+
     const part = async (isOwn: boolean): Promise<Pick<Effects, 'errors' | 'failedRequests' | 'notes' | 'writes'>> => {
       const isWanted = (at: number): boolean => at >= since === isOwn;
       const wanted = met.filter(({ causedAt = Infinity, sighting }) => isWanted(causedAt) && !isBuild(sighting));
@@ -252,7 +259,9 @@ export class EffectCollector {
       const requests = explained.filter(({ times }) => isWanted(times?.causedAt ?? times?.time ?? Infinity));
       // Between two actions, a write is a poll's or an autosave's, and no news.
       const isActions = isOwn && since > 0;
-      const noted = notes.filter(({ causedAt }) => isWanted(causedAt)).map(({ note }) => note);
+      const noted = notes
+        .filter(({ note, causedAt }) => isWanted(causedAt) && !hasSurfaced(note))
+        .map(({ note }) => note);
       return {
         ...withoutEchoes(countedRequests(requests), distinctCauses(this.app, seen)),
         notes: await this.toldNotes.sift(noted, isActions),
@@ -342,6 +351,10 @@ export class EffectCollector {
       await this.timeline.catchUp('log');
     }
   }
+}
+
+function lineOf({ file, line }: Partial<Place>): string {
+  return `${file}:${line}`;
 }
 
 /** Exceptions and crashed requests have room left when small things have filled theirs. */

@@ -70,7 +70,7 @@ export async function pageNote(app: App, event: NoteEvent): Promise<Note | undef
   const caughtAt = catcher && (await app.use(SourceLocator).locate(catcher));
   const found = await traceInPage(app, stack);
   const { file, line, excerpt } = found.file ? found : (caughtAt ?? {});
-  if (kind === 'swallowed' ? !caughtAt : kind === 'slow' && !file) return undefined;
+  if (catcher ? !caughtAt : kind !== 'value' && !file) return undefined;
   const message = app.use(Messages).essenceOf(event.message);
   return withValues({ kind, message, file, line, excerpt, caughtAt, expected }, values);
 }

@@ -9,9 +9,9 @@ import { Revisions } from '../source/revisions/revisions.ts';
 const NOTES_KEPT = 500;
 
 /** The same for notes that tell of one fault. By the line's text, so that it holds when lines are added above. */
-function keyOf({ kind, file, excerpt, line, message, expected }: Note): string {
+function keyOf({ kind, file, excerpt, line, message, expected, caughtAt }: Note): string {
   const gist = expected ? '' : kind === 'refused' ? withoutVarying(message) : message.replace(/\d+/g, '#');
-  return JSON.stringify([kind, file, excerpt ?? line, gist]);
+  return JSON.stringify([kind, file, excerpt ?? line, gist, caughtAt?.file, caughtAt?.excerpt]);
 }
 
 /** Remembers which notes a tab's replies have told, so that a repeat costs next to nothing. */

@@ -48,7 +48,7 @@ export function installRuntime(): void {
   const outbox = new Outbox();
   const activity = parentActivity() ?? new Activity();
   for (const { install } of hooks) install?.();
-  const catcher = captureCatches(outbox, activity);
+  const { catcher, tellStrays } = captureCatches(outbox, activity);
   captureConsole(outbox, activity, catcher);
   captureExceptions(outbox, activity, catcher);
   captureRequests(outbox, activity);
@@ -82,6 +82,7 @@ export function installRuntime(): void {
       if (name in domCommands && !document.body && document.readyState === 'loading') await parsed();
       return callWith(commands[name], args);
     });
+    if (name === 'takeSymptoms') tellStrays();
     outbox.drain();
     return reply;
   }

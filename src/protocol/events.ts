@@ -118,7 +118,7 @@ export interface NoteEvent extends Caused {
   message: string;
   /** Leads to the line to name. For what was swallowed: where it was thrown. */
   stack?: string;
-  /** Where it was caught. Unless the first frame is the user's, there is no note. */
+  /** Where it was caught, if that is known. Unless the first frame is the user's, there is no note. */
   caughtStack?: string;
   /** Short texts, by the expression as the source spells it. */
   values?: Record<string, string>;

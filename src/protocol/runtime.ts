@@ -56,6 +56,8 @@ export type PageMessage =
   | DownloadingMessage
   | WorkerMessage;
 
+/** Through which a page tells its driver that an event has arrived. */
+export const INPUT_BINDING = '__webdevInput';
 export const INPUT_KINDS = ['pointermove', 'pointerdown', 'pointerup', 'keydown', 'keyup'] as const;
 export type InputKind = (typeof INPUT_KINDS)[number];
 

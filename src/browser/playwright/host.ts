@@ -66,6 +66,7 @@ export class BrowserHost {
         targets,
         downloadDir,
         isRemote: Boolean(browserEndpoint),
+        isHeaded: headed,
         followsThrows: !this.settings.noProbes,
         prepare: relay?.relayRequests,
       };

@@ -1,36 +1,35 @@
 import { within } from '../../core/waiting.ts';
-import type { InputKind } from '../../protocol/runtime.ts';
+import { INPUT_BINDING, type InputKind } from '../../protocol/runtime.ts';
 import { ignore, type Session } from './session.ts';
 
-interface Flight {
-  kind: InputKind;
-  sent: Promise<unknown>;
-  isLost?: Promise<boolean>;
-}
-
 const OBSERVED_TRIES = 2;
-/** An event that is being dropped is acknowledged at once. */
-const DROP_WAIT_MS = 2000;
-const LAST_INPUT = 'performance.timeOrigin + " " + window.__webdev?.activity.lastInput';
+/** A page that is waiting for its next document answers nothing. */
+const ANSWER_WAIT_MS = 2000;
 
-/** A paused page drops input, and acknowledges it all the same. This sees to it that each event arrives once. */
+/**
+ * A paused page drops input, and acknowledges it all the same, at times before it has told of the pause. So the page
+ * confirms each event as it arrives, and one that met a pause instead is sent again.
+ */
 export class InputGuard {
   /** Settles when the latest pause is over. */
   pausing: Promise<unknown> | undefined;
-  private flight: Flight | undefined;
+  private bound: Promise<unknown> | undefined;
+  private onArrival: (kind: string) => void = ignore;
 
   constructor(
     private readonly session: Session,
     private readonly pauseAtThrows: (isOn: boolean) => Promise<void>,
-  ) {}
+  ) {
+    session.cdp.on('Runtime.bindingCalled', ({ name, payload }) => name === INPUT_BINDING && this.onArrival(payload));
+  }
 
   /** `send` gives the page one event of that kind. */
   async deliver(kind: InputKind, send: () => Promise<unknown>): Promise<void> {
+    await (this.bound ??= this.session.cdp.send('Runtime.addBinding', { name: INPUT_BINDING }).catch(ignore));
     for (let tries = 0; tries < OBSERVED_TRIES; tries++) {
       await this.resumed();
-      const flight: Flight = (this.flight = { kind, sent: send() });
-      await flight.sent.finally(() => (this.flight = undefined));
-      if (!(await flight.isLost)) return;
+      const { pausing } = this;
+      if ((await this.isConfirmed(kind, send)) || pausing === this.pausing) return;
     }
     await this.unobserved(send);
   }
@@ -46,27 +45,20 @@ export class InputGuard {
     }
   }
 
-  /** The pause has to last until this is over, so that an event on its way is either in or dropped. */
-  async notePause(): Promise<void> {
-    const { flight } = this;
-    if (flight) await (flight.isLost = this.findLost(flight));
-  }
-
-  private async findLost({ kind, sent }: Flight): Promise<boolean> {
-    const before = await this.lastInput();
-    if (before === undefined || before.endsWith(kind)) return false;
-    const isAcknowledged = await within(
-      DROP_WAIT_MS,
-      sent.then(() => true, ignore),
-    );
-    return isAcknowledged === true && before === (await this.lastInput());
-  }
-
-  private async lastInput(): Promise<string | undefined> {
-    const reply = await this.session.cdp
-      .send('Runtime.evaluate', { expression: LAST_INPUT, silent: true })
-      .catch(ignore);
-    return reply?.result.value as string | undefined;
+  private async isConfirmed(kind: InputKind, send: () => Promise<unknown>): Promise<boolean> {
+    let hasArrived = false;
+    const arrival = new Promise<void>((resolve) => {
+      this.onArrival = (given) => {
+        hasArrived ||= given === kind;
+        if (hasArrived) resolve();
+      };
+    });
+    await send();
+    if (hasArrived) return true;
+    // Its answer comes behind whatever the page has told so far.
+    const caughtUp = this.session.cdp.send('Runtime.evaluate', { expression: '0' }).catch(ignore);
+    await within(ANSWER_WAIT_MS, Promise.race([arrival, caughtUp]));
+    return hasArrived;
   }
 
   private async resumed(): Promise<void> {

@@ -109,9 +109,9 @@ export class Input {
     const modifiers = chord.split('+').slice(0, -1);
     try {
       await this.deliver(async () => {
-        for (const held of modifiers) await keyboard.down(held);
+        for (const held of modifiers) await this.send('keydown', selector, () => keyboard.down(held));
         await this.stroke(last, selector);
-        for (const held of modifiers.toReversed()) await keyboard.up(held);
+        for (const held of modifiers.toReversed()) await this.send('keyup', selector, () => keyboard.up(held));
       });
     } catch (error) {
       if (!messageOf(error).includes('Unknown key')) throw error;

@@ -42,6 +42,7 @@ interface DriverSettings {
   /** The browser may not share our files. */
   isRemote?: boolean;
   followsThrows?: boolean;
+  isHeaded?: boolean;
   /** Runs first for every page, popups included. */
   prepare?(page: Page): Promise<void>;
 }
@@ -87,6 +88,7 @@ export class PlaywrightDriver implements PageDriver {
     this.cdp = session.cdp;
     this.watchdog = observation.watchdog;
     this.watchdog.probe.followsThrows = settings.followsThrows ?? false;
+    this.watchdog.probe.isAttended = Boolean(settings.isHeaded || settings.isRemote);
     this.navigation = observation.navigation;
     this.script = observation.script;
     observation.texts.belongTo(page);

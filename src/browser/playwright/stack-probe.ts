@@ -24,9 +24,9 @@ export class StackProbe {
   readonly input: InputGuard;
   /** Reads a script's text, which a page gives out while it is paused, and not while it is busy. */
   keepText: (url: string) => Promise<unknown> | undefined = ignore;
-  /** A trace has a session of its own, which ends every pause but ours. */
-  isShared = false;
   followsThrows = false;
+  /** A person may have opened the browser's own tools, and their pauses are theirs to end. */
+  isAttended = false;
   private readonly scriptUrls = new Map<string, string>();
   private readonly scripts = new OwnScripts<ParsedScript>();
   private readonly throws = new Throws(this.scripts);
@@ -34,6 +34,9 @@ export class StackProbe {
   private onPause: ((stack: string | undefined) => void) | undefined;
   private idleTimer: NodeJS.Timeout | undefined;
   private debugging = false;
+  private isShared = false;
+  /** The page is in a pause that a trace has to end. */
+  private isLeftToTrace = false;
   private wasNeeded = false;
   /** A pause that we have asked for is yet to come. */
   private hasAsked = false;
@@ -53,9 +56,10 @@ export class StackProbe {
       if (this.scripts.add(known)) this.watches.add(known);
     });
     cdp.on('Debugger.paused', (pause) => {
-      const hasStoppedInput = pause.reason === 'instrumentation' ? undefined : this.input.notePause();
-      this.input.pausing = this.serve(pause, hasStoppedInput).catch(ignore);
+      this.isLeftToTrace = this.isShared && !isAtException(pause.reason);
+      this.input.pausing = this.serve(pause).catch(ignore);
     });
+    cdp.on('Debugger.resumed', () => (this.isLeftToTrace = false));
     cdp.on('Runtime.executionContextsCleared', () => {
       this.scriptUrls.clear();
       this.forget();
@@ -78,6 +82,12 @@ export class StackProbe {
   prepareWhenIdle(): void {
     clearTimeout(this.idleTimer);
     if (!this.debugging) this.idleTimer = setTimeout(() => void this.prepare(), IDLE_MS).unref();
+  }
+
+  /** A trace has a session of its own, which ends every pause but those at exceptions, for as long as it lasts. */
+  share(isShared: boolean): void {
+    this.isShared = isShared;
+    if (!isShared && this.isLeftToTrace) this.session.cdp.send('Debugger.resume').catch(ignore);
   }
 
   async watch(order: WatchOrder): Promise<void> {
@@ -141,19 +151,18 @@ export class StackProbe {
   }
 
   /** The page goes on at once, unless another debugger has paused it. */
-  private async serve(pause: Pause & { callFrames: { functionName: string }[] }, input?: Promise<void>): Promise<void> {
-    const { onPause, hasAsked } = this;
-    [this.onPause, this.hasAsked] = [undefined, false];
-    const frames = pause.callFrames.map(({ location }, at) => {
-      const functionName = pause.callFrames[at]?.functionName;
+  private async serve(pause: Pause): Promise<void> {
+    const { onPause, hasAsked, isLeftToTrace } = this;
+    [this.onPause, this.hasAsked] = [undefined, hasAsked && isAtException(pause.reason)];
+    const frames = pause.callFrames.map(({ location, functionName }) => {
       return { ...location, functionName, url: this.scriptUrls.get(location.scriptId) ?? '' };
     });
     const urls = new Set(onPause ? frames.map(({ url }) => url) : []);
     const [isOurs] = await Promise.all([
       this.handle(pause).catch(() => true),
-      Promise.allSettled([input, ...[...urls].map(async (url) => this.keepText(url))]),
+      Promise.allSettled([...urls].map(async (url) => this.keepText(url))),
     ]);
-    const isLeft = this.isShared ? !isAtException(pause.reason) : !isOurs && !hasAsked;
+    const isLeft = isLeftToTrace || (this.isAttended && !isOurs && !hasAsked);
     if (!isLeft) await this.session.cdp.send('Debugger.resume').catch(ignore);
     this.throws.noteResumed();
     onPause?.(stackOf(frames));
@@ -161,7 +170,8 @@ export class StackProbe {
 
   /** False if nothing of ours has caused it. */
   private async handle(pause: Pause): Promise<boolean> {
-    if (await this.watches.serve(pause)) return true;
+    // To pause at exceptions is to pause at `console.assert` too.
+    if (pause.reason === 'assert' || (await this.watches.serve(pause))) return true;
     if (!this.throws.isOurs(pause)) return !this.isShared && this.run(muteStatement(pause));
     this.loadedBefore.clear();
     const hadBreakpoints = this.throws.hasBreakpoints;

@@ -61,7 +61,7 @@ export class PageTrace {
       ?.then((script) => driver.cdp.send('Page.removeScriptToEvaluateOnNewDocument', script))
       .catch(ignore);
     await within(WAIT_MS.stop, Promise.all([disabled, ...cleared, unbound, removed]));
-    driver.stackProbe.isShared = false;
+    driver.stackProbe.share(false);
     void session?.detach().catch(ignore);
   }
 
@@ -104,7 +104,8 @@ export class PageTrace {
       driver.cdp.send('Runtime.addBinding', { name: MARK_BINDING }),
       session.send('Debugger.enable', { maxScriptsCacheSize: 0 }),
     ]);
-    [skips, driver.stackProbe.isShared] = [false, true];
+    skips = false;
+    driver.stackProbe.share(true);
     await session.send('Debugger.setBlackboxPatterns', { patterns: LIBRARIES, skipAnonymous: true });
     await session.send('Debugger.setInstrumentationBreakpoint', { instrumentation: 'beforeScriptExecution' });
     await Promise.all(this.preparing.values());

@@ -23,6 +23,7 @@ export interface Remote {
 
 export interface PausedFrame {
   callFrameId: string;
+  functionName: string;
   location: Pick<Spot, 'scriptId' | 'lineNumber'> & { columnNumber?: number };
 }
 

@@ -16,8 +16,10 @@ import { isRethrowAt, readsAt } from './line-names.ts';
 import { valuesIn } from './paused-values.ts';
 
 /** A pause takes some milliseconds. So many may come at once, and then one in so much time of the app's own. */
-const ALLOWANCE = { pauses: 30, regainedInMs: 40 };
+const ALLOWANCE = { pauses: 30, regainedInMs: 100 };
 const MOST = { scripts: 5000, frames: 40 };
+/** A renderer calls a component without props, only to learn its place from the error. */
+const DRY_RUN = /^(?:DetermineComponentFrameRoot|describeNativeComponentFrame)$/;
 
 export const BACKED_OFF = 'swallowed errors and values, while errors are thrown too often to follow';
 
@@ -64,10 +66,9 @@ export class Throws {
     [this.standing, this.passing] = [[], []];
   }
 
+  /** A session is told only of its own breakpoints, which it may have removed meanwhile. */
   isOurs({ reason, hitBreakpoints = [] }: Pause): boolean {
-    return (
-      isAtException(reason) || hitBreakpoints.some((id) => this.passing.includes(id) || this.standing.includes(id))
-    );
+    return isAtException(reason) || hitBreakpoints.length > 0;
   }
 
   /** False if it has backed off. */
@@ -123,6 +124,7 @@ export class Throws {
     // A component throws a promise in order to wait.
     if (!error || error.subtype === 'promise') return;
     const frames = callFrames.slice(0, MOST.frames);
+    if (frames.some(({ functionName }) => DRY_RUN.test(functionName))) return;
     const isRejection = reason === 'promiseRejection';
     // Nothing tells who awaits a promise.
     yield* this.arm(isRejection ? this.scripts.known.keys() : frames.map(({ location }) => location.scriptId));
@@ -136,7 +138,7 @@ export class Throws {
     const tell = (thrown: string, sighting: Sighting): string =>
       `globalThis.${CATCHER}?.thrown(${thrown}, ${JSON.stringify(sighting)})`;
     const { objectId, value, unserializableValue = JSON.stringify(value) } = error;
-    const sighting = yield* this.sightingIn(frames);
+    const sighting = yield* this.sightingIn(frames, isRejection);
     yield [
       objectId
         ? [
@@ -150,13 +152,15 @@ export class Throws {
     ];
   }
 
-  private *sightingIn(frames: PausedFrame[]): Exchange<Sighting> {
-    for (const { callFrameId, location } of frames) {
+  private *sightingIn(frames: PausedFrame[], isRejection: boolean): Exchange<Sighting> {
+    for (const [depth, { callFrameId, location }] of frames.entries()) {
       const code = yield* this.scripts.codeOf(location.scriptId);
       const offset = code?.offsetOf(location) ?? 0;
-      if (!code?.nodeAt(offset)) continue;
+      const node = code?.nodeAt(offset);
+      if (!code || !node) continue;
       if (isRethrowAt(code, offset)) break;
-      return { at: code.spotAt(offset), values: yield* valuesIn(callFrameId, readsAt(code, offset)) };
+      const mayStray = isRejection && depth === 0 && node.type !== 'ThrowStatement';
+      return { at: code.spotAt(offset), values: yield* valuesIn(callFrameId, readsAt(code, offset)), mayStray };
     }
     return {};
   }

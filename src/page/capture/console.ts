@@ -40,6 +40,7 @@ export function captureConsole(outbox: Outbox, activity: Activity, catcher: Catc
       microtask(() => (formatting = false));
       return false;
     }
+    catcher.noteReported(args);
     const serious = level === 'warn' || level === 'error';
     const { gist, exact } = gistOf(args);
     return outbox.offer(serious ? level : 'log', level + gist, exact, () => {

@@ -17,6 +17,7 @@ export function captureExceptions(outbox: Outbox, activity: Activity, catcher: C
   deepenStacks();
 
   function record(event: Event, kind: ExceptionEvent['kind'], thrown: unknown, place?: string): void {
+    catcher.noteReported([thrown]);
     const time = epochTime();
     const causedAt = kind === 'rejection' ? activity.rejectionCausedAt : activity.causedAt;
     const message = formatValue(thrown);

@@ -1,6 +1,5 @@
 import facts from 'virtual:facts';
 import { matchesAny } from '../../protocol/page-facts.ts';
-import type { InputKind } from '../../protocol/runtime.ts';
 import { awaitAtStart } from '../dom/starting.ts';
 import { epochTime, microtask, now, startTimer } from '../natives.ts';
 import { Upcoming } from './upcoming.ts';
@@ -52,8 +51,6 @@ function atStart(work: string | number, task: Task): Task {
 export class Activity {
   /** Grows whenever awaited work starts or ends. */
   progress = 0;
-  /** Tells a driver whether its latest event has arrived. */
-  lastInput: InputKind | undefined;
   readonly upcoming = new Upcoming();
   /** Loading the document is the first action. */
   #action = 0;

@@ -90,8 +90,11 @@ export interface Ran extends Located {
 export type ProbeEvent =
   /** It escaped the user's code, or that code logged it. Never what a framework throws to redirect or to refuse. */
   | (Thrown & { kind: 'exception' })
-  /** The user's code caught it, and neither threw nor logged it. `expected`: it caught this narrow kind by name. */
-  | (Thrown & { kind: 'swallowed'; caughtAt: Frame; expected?: boolean })
+  /**
+   * The user's code caught it, and neither threw nor logged it. `expected`: it caught this narrow kind by name. Without
+   * `caughtAt`, it is a fault of the user's code that something else has kept.
+   */
+  | (Thrown & { kind: 'swallowed'; caughtAt?: Frame; expected?: boolean })
   /** A whole clause: `validation refused email (The email field is required.)`. `thrown`: the exception that the log will have for it. */
   | (Located & { kind: 'refused'; message: string; thrown?: string })
   | { kind: 'log'; level: 'debug' | 'info' | 'warn' | 'error'; text: string }

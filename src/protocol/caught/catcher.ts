@@ -1,10 +1,11 @@
 import { CATCHER, type Sighting, type Site } from './sites.ts';
-import { verdictOn } from './verdict.ts';
+import { isFault, verdictOn } from './verdict.ts';
 
 export interface Swallowed extends Sighting {
   /** Undefined if the catch gives it no name, and the debugger did not see it thrown. */
   error: unknown;
-  site: Site;
+  /** Absent if none of the user's catches has taken it. */
+  site?: Site;
   expected: boolean;
 }
 
@@ -12,6 +13,8 @@ export interface Runtime {
   microtask(work: () => void): void;
   /** Once the microtasks have run out. */
   afterwards(work: () => void): void;
+  /** As the action or the request ends. */
+  atEnd(work: () => void): void;
   textOf(value: unknown): string;
   swallowed(what: Swallowed): void;
   watched(watch: string, values: Record<string, string>): void;
@@ -25,10 +28,13 @@ interface Flying {
   sighting: Sighting;
   /** A microtask has run since it was thrown, so only a promise can still carry it. */
   isLate?: boolean;
+  /** The same for errors that were thrown with no microtask between them. */
+  batch: number;
 }
 
 /** A line that runs more often than this is not followed further. */
 export const MOST_HITS = { count: 50, perMs: 1000 };
+const MOST_STRAYS = 50;
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 
@@ -40,7 +46,9 @@ export class Catcher {
   private readonly sightings = new WeakMap<object, Sighting>();
   private readonly settled = new WeakSet<object>();
   private readonly flying = new Set<Flying>();
+  private readonly strays = new Set<Error>();
   private readonly hits = new Map<string, { since: number; count: number }>();
+  private batch = 0;
   private handed: { error: unknown } | undefined;
 
   constructor(private readonly runtime: Runtime) {
@@ -52,11 +60,25 @@ export class Catcher {
     return isObject(error) ? this.sightings.get(error)?.values : undefined;
   }
 
+  /** These have been logged, or have reached the top. */
+  noteReported(values: unknown[]): void {
+    if (this.flying.size > 0) for (const value of values) this.land(value);
+    for (const stray of this.strays) {
+      const tellsOf = (value: unknown): boolean => {
+        const text = value instanceof Error ? value.message : value;
+        return typeof text === 'string' && text.includes(stray.message);
+      };
+      if (values.some(tellsOf)) this.strays.delete(stray);
+    }
+  }
+
   thrown(error: unknown, seen: Sighting): void {
+    if (seen.mayStray && isFault(error) && !this.sightings.has(error)) this.followStray(error, seen);
     const sighting = (isObject(error) && this.sightings.get(error)) || seen;
     if (isObject(error)) this.sightings.set(error, sighting);
     this.land(error);
-    const flying: Flying = { error, sighting };
+    if ([...this.flying].every(({ isLate }) => isLate)) this.batch++;
+    const flying: Flying = { error, sighting, batch: this.batch };
     this.flying.add(flying);
     this.runtime.microtask(() => {
       flying.isLate = true;
@@ -86,7 +108,7 @@ export class Catcher {
   /** After a catch that is empty, and so has no place for a breakpoint. It ran if an error is on its way. */
   passed(site: Site, isRejection: boolean): boolean {
     const all = [...this.flying];
-    const found = isRejection ? all.find(({ isLate }) => isLate) : all.findLast(({ isLate }) => !isLate);
+    const found = isRejection ? this.rejection() : all.findLast(({ isLate }) => !isLate);
     if (found) this.judge(site, found.error);
     return found !== undefined || all.length === 0;
   }
@@ -108,10 +130,23 @@ export class Catcher {
     return ++hits.count >= MOST_HITS.count && this.hits.delete(watch);
   }
 
-  /** An exception goes straight to its catch, and rejections arrive in their order. */
+  private followStray(error: Error, sighting: Sighting): void {
+    if (this.strays.size >= MOST_STRAYS) return;
+    this.strays.add(error);
+    this.runtime.atEnd(() => {
+      if (this.strays.delete(error)) this.runtime.swallowed({ ...sighting, error, expected: false });
+    });
+  }
+
+  /** Those thrown together arrive in their order. Earlier ones have most likely ended where no breakpoint is. */
+  private rejection(): Flying | undefined {
+    const late = [...this.flying].filter(({ isLate }) => isLate);
+    return late.find(({ batch }) => batch === late.at(-1)?.batch);
+  }
+
+  /** An exception goes straight to its catch. */
   private heading({ isHandler, awaits }: Site): Flying | undefined {
-    const all = [...this.flying];
-    const [latest, rejection] = [all.findLast(({ isLate }) => !isLate), all.find(({ isLate }) => isLate)];
+    const [latest, rejection] = [[...this.flying].findLast(({ isLate }) => !isLate), this.rejection()];
     return isHandler ? rejection : (latest ?? (awaits ? rejection : undefined));
   }
 
@@ -127,6 +162,7 @@ export class Catcher {
 
   private judge(site: Site, error: unknown): void {
     const sighting = this.land(error)?.sighting ?? (isObject(error) ? this.sightings.get(error) : undefined);
+    if (site.handling !== 'rethrows') this.strays.delete(error as Error);
     if (isObject(error) && this.settled.has(error)) return;
     // Once logged, it is no news wherever it ends.
     if (isObject(error) && site.handling === 'reports') this.settled.add(error);

@@ -18,15 +18,20 @@ function isControlFlow(error: Fields): boolean {
   return isRedirect || isMarked || GIVEN_UP.test(textOf(error.name)) || typeof error.then === 'function';
 }
 
+/** An error that no code means to cause, such as reading a field of null. */
+export function isFault(thrown: unknown): thrown is Error {
+  const error: Fields = typeof thrown === 'object' && thrown !== null ? thrown : {};
+  return FAULT.test(textOf(error.name)) && !NO_FAULT.test(textOf(error.message));
+}
+
 /** Whether an error that ended here deserves a note. One that the code seems to mean is told once at most. */
 export function verdictOn(thrown: unknown, { handling, isTrial }: Site): 'swallowed' | 'expected' | undefined {
   const error: Fields = typeof thrown === 'object' && thrown !== null ? thrown : {};
   if (handling === 'reports' || handling === 'rethrows' || isControlFlow(error)) return undefined;
   if (handling === 'fails') return 'swallowed';
   const [name, message, code] = [textOf(error.name), textOf(error.message), textOf(error.code)];
-  // No code means to read a field of null, whatever it then tells the user.
-  if (FAULT.test(name) && !NO_FAULT.test(message))
-    return handling === 'uses' || (isTrial && handling === 'denies') ? 'expected' : 'swallowed';
+  // Whatever the code then tells the user.
+  if (isFault(thrown)) return handling === 'uses' || (isTrial && handling === 'denies') ? 'expected' : 'swallowed';
   if (handling === 'uses') return undefined;
   const isForeseen = (isTrial && REFUSED_INPUT.test(`${name} ${message}`)) || MISSING_FEATURE.test(`${name} ${code}`);
   // Of an error that was not seen, nothing says that the code did not foresee it.

@@ -75,22 +75,30 @@ class Reading {
   private async withSwallowed(failures: (Note & { cause: string })[]): Promise<Note[]> {
     const swallowed: Note[] = [];
     for (const { message, frames, values, caughtAt: frame, expected } of eventsOf(this.story, 'swallowed')) {
-      const caughtAt = await this.place([frame]);
-      if (!caughtAt) continue;
+      const caughtAt = frame && (await this.place([frame]));
+      if (frame ? !caughtAt : this.hasReported(message)) continue;
       const failure = failures.find(({ cause, caughtAt: known }) => !known && message.includes(cause));
       const place = await this.place(frames);
       const told = this.app.use(Messages).essenceOf(message.replaceAll(`${this.app.workspace.root.absolute}/`, ''));
       if (failure) failure.caughtAt = caughtAt;
-      else
+      else if (place ?? caughtAt)
         swallowed.push({
           kind: 'swallowed',
           message: told,
-          ...withValues(place ?? caughtAt, values),
+          ...withValues(place ?? caughtAt ?? {}, values),
           caughtAt,
           expected,
         });
     }
     return [...swallowed, ...failures.map(({ cause: _, ...note }) => note)];
+  }
+
+  private hasReported(message: string): boolean {
+    const told = [
+      ...eventsOf(this.story, 'exception').map((one) => one.message),
+      ...eventsOf(this.story, 'log').map(({ text }) => text),
+    ];
+    return told.some((text) => text.includes(message.replace(/^\w+: /, '')));
   }
 
   private async oddStatements(): Promise<Note[]> {

@@ -17,7 +17,7 @@ function noteText(note: Note): string {
   if (isRepeat) return `note, as before: ${[clip(message, SHOWN.repeat), place].filter(Boolean).join(', ')}`;
   if (kind === 'swallowed')
     return lines(
-      `note: caught and not reported at ${caught || place}: ${message}`,
+      `note: ${caught ? 'caught' : 'thrown'} and not reported at ${caught || place}: ${message}`,
       (place !== caught || note.values) && indent(codeText({ ...note, column: undefined })),
     );
   return `note: ${[message, place, caught && `caught and not reported at ${caught}`].filter(Boolean).join(', ')}`;

@@ -1,4 +1,5 @@
 import type { Server } from 'node:net';
+import { followThrows } from './caught/follow.ts';
 import { isAwake, openChannel } from './channel.ts';
 import { watchUncaught } from './exceptions.ts';
 import { watchNitro } from './libraries/nitro.ts';
@@ -21,6 +22,7 @@ const PARTS: (() => void)[] = [
   watchUndici,
   watchNodeSqlite,
   watchPrisma,
+  followThrows,
   traceOnOrder,
 ];
 

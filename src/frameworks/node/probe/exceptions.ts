@@ -1,5 +1,6 @@
 import { types } from 'node:util';
 import type { Frame } from '../../../core/frame.ts';
+import { reportedValues } from './caught/values.ts';
 import { framesOf } from './frames.ts';
 import { blamedFrames } from './origins.ts';
 import { isObject, safely, type Fields } from './patch.ts';
@@ -96,6 +97,7 @@ export function tellError(thrown: unknown, story = currentStory(), status = stat
     if (story) toldOf(story).pending.delete(thrown);
     const error = unwrapped(thrown);
     if (isObject(error) && isNoException(error)) return;
+    const values = reportedValues(error);
     const isFault = isError(error) && (FAULTS.test(error.name) || blamedFrames(error).length > 0);
     const isAnswer = story && status !== undefined && status >= 300 && status < 500 && (!isFault || statusOf(error));
     if (isAnswer && status < 400) return;
@@ -109,7 +111,7 @@ export function tellError(thrown: unknown, story = currentStory(), status = stat
       toldInBackground.add(error);
     }
     const frames = stackOf(error);
-    if (!isAnswer) return recordIn(story, { kind: 'exception', message, frames });
+    if (!isAnswer) return recordIn(story, { kind: 'exception', message, frames, values });
     const schema = isObject(error) && isObject(error.data) && error.data.issues ? error.data : error;
     recordIn(story, { kind: 'refused', message: cut(refusalOf(schema, status), 400), frames });
   });

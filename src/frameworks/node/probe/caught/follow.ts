@@ -1,7 +1,7 @@
 import { orders, write } from '../channel.ts';
 import { describeThrown } from '../exceptions.ts';
 import { safely } from '../patch.ts';
-import { contexts, record, storyListeners, type Story } from '../story.ts';
+import { contexts, currentStory, inStory, record, storyListeners, type Story } from '../story.ts';
 import type { ServerDebugger } from './server-debugger.ts';
 
 /** With its parser, it is larger than the rest of the probe. */
@@ -9,11 +9,21 @@ const DEBUGGER_FILE = './node-debugger.cjs';
 
 let running: ServerDebugger | undefined;
 let hasFailed = false;
+const dueAtEnd = new WeakMap<Story, (() => void)[]>();
+/** Background work has no end, so what it throws is given this long to be logged. */
+const BACKGROUND_MS = 500;
+
+function atEnd(work: () => void): void {
+  const story = currentStory();
+  if (story && story.endedAt === undefined) dueAtEnd.set(story, [...(dueAtEnd.get(story) ?? []), work]);
+  else setTimeout(work, BACKGROUND_MS).unref();
+}
 
 function start(): ServerDebugger {
   return new (require(DEBUGGER_FILE) as typeof import('./server-debugger.ts')).ServerDebugger({
     describe: describeThrown,
     record,
+    atEnd,
     announce: (event) => write({ time: Date.now(), events: [event] }),
     outsideRequests: (work) => contexts.exit(work),
   });
@@ -39,4 +49,5 @@ function begin(story: Story): void {
 /** From the first request on, so that a server's start is no slower. */
 export function followThrows(): void {
   storyListeners.begin.add(begin);
+  storyListeners.write.add((story) => dueAtEnd.get(story)?.forEach((work) => inStory(story, work)));
 }

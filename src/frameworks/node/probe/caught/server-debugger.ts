@@ -21,6 +21,7 @@ export interface Host {
   /** For the request that is running. */
   record(event: ProbeEvent): void;
   announce(event: ProbeEvent): void;
+  atEnd(work: () => void): void;
   outsideRequests(work: () => void): void;
 }
 
@@ -28,7 +29,7 @@ const REST_MS = 3000;
 /** A catch's condition costs this much of a pause. */
 const CATCH_COST = 0.1;
 const MAPS_KEPT = 20;
-const OWN_FILES = 'node-(debugger|tracer)\\.cjs$';
+const OWN_FILES = 'node-(probe|debugger|tracer)\\.cjs$';
 const reader = { isProxy: types.isProxy, peeked: new WeakMap<object, unknown>() };
 
 /** Follows throws and watches lines through a session on this very thread. It opens no port. */
@@ -47,6 +48,7 @@ export class ServerDebugger {
     this.catcher = new Catcher({
       microtask: queueMicrotask,
       afterwards: (work) => process.nextTick(work),
+      atEnd: (work) => host.atEnd(work),
       textOf: (value) => valueText(reader, value),
       swallowed: (what) => safely(() => this.tell(what)),
       watched: (watch, values) => host.record({ kind: 'watched', watch, values }),
@@ -126,8 +128,8 @@ export class ServerDebugger {
   }
 
   private tell({ error, site, at, values, expected }: Swallowed): void {
-    const [caughtAt, thrownAt] = [this.frameAt(site.at), at && this.frameAt(at)];
-    if (!caughtAt) return;
+    const [caughtAt, thrownAt] = [site && this.frameAt(site.at), at && this.frameAt(at)];
+    if (site ? !caughtAt : !thrownAt) return;
     const { message, frames } =
       error === undefined ? { message: UNNAMED_ERROR, frames: [] } : this.host.describe(error);
     const where = thrownAt ? { frames: [thrownAt, ...frames], values } : { frames };

@@ -1,0 +1,146 @@
+import { symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { connect, REPOSITORY, type Server } from '../../../support/client.ts';
+import { edit, freePort, makeProject, placeOf } from '../../../support/projects.ts';
+
+const APP = `import { readFile } from 'node:fs/promises';
+import express from 'express';
+import { z } from 'zod';
+
+let reads = 0;
+const app = express();
+app.get('/', (request, response) => response.send('<title>App</title>'));
+app.get('/send', (request, response) => {
+  const draft = { to: null };
+  try {
+    response.json(draft.to.trim());
+  } catch (error) { // send
+    response.json('Sent');
+  }
+});
+app.get('/empty', (request, response) => {
+  const settings = JSON.parse('null');
+  try {
+    settings.theme = 'dark';
+  } catch {} // empty
+  response.json('Saved');
+});
+async function rowsOf(body) {
+  await null;
+  return body.items.slice(1);
+}
+app.get('/rows', async (request, response) => response.json(await rowsOf({ rows: 1 }).catch(() => [])));
+app.get('/ping', async (request, response) => {
+  try {
+    await rowsOf({ ping: 1 });
+  } catch {} // ping
+  response.json('Pinged');
+});
+app.get('/schema', (request, response) => {
+  try {
+    response.json(z.object({ age: z.number() }).parse({ age: '7' }));
+  } catch (error) { // schema
+    response.status(500).json('Sorry');
+  }
+});
+app.get('/folder', async (request, response) => {
+  response.json(await readFile('.').catch(() => 'nothing'));
+});
+app.get('/settled', async (request, response) => {
+  const price = async (line) => line.product.price;
+  response.json((await Promise.allSettled([{ id: 2 }].map(price))).length);
+});
+app.get('/crash', (request, response) => {
+  const user = { name: 'Ada', password: 'plum-tree-1977', get avatar() { return ++reads; } };
+  response.json([user, user.address.city]);
+});
+app.get('/later', async (request, response) => response.json(await rowsOf({ later: 1 })));
+app.get('/reads', (request, response) => response.json('reads: ' + reads));
+app.get('/meant', async (request, response) => {
+  await rowsOf({}).catch(console.warn);
+  try { await readFile('local.json'); } catch (error) { if (error.code !== 'ENOENT') throw error; }
+  try { z.number().parse('7'); } catch (error) { return response.status(400).json(error.issues); }
+});
+app.get('/flood', (request, response) => {
+  let failures = 0;
+  for (let round = 0; round < 5000; round++)
+    try { throw new Error('no'); } catch { failures++; }
+  response.json(failures);
+});
+app.get('/sum', (request, response) => {
+  let total = 0;
+  for (const price of [2, '3'])
+    total += price;
+  response.json(total);
+});
+app.use((error, request, response, next) => response.status(500).json('Sorry'));
+app.listen(process.env.PORT, () => console.log('listening on http://localhost:' + process.env.PORT));
+`;
+
+const root = makeProject({ 'package.json': { scripts: { dev: 'node app.mjs' } }, 'app.mjs': APP, 'idle.mjs': 'a();' });
+let server: Server;
+const at = (code: string) => placeOf(root, 'app.mjs', code);
+const get = async (url: string) => (await server.call('http_request', { url })).text;
+
+beforeAll(async () => {
+  symlinkSync(path.join(REPOSITORY, 'node_modules'), path.join(root, 'node_modules'));
+  server = await connect({ root });
+  await server.call('start_dev_server', { port: await freePort() });
+});
+afterAll(() => server.close());
+
+test.each([
+  ['/send', '// send', 'TypeError', 'draft.to.trim', 'with draft.to = null'],
+  ['/empty', '// empty', 'TypeError', 'settings.theme', 'with settings = null'],
+  ['/rows', '.catch(() => [])', 'TypeError', 'body.items', 'with body.items = undefined, body = {rows: 1}'],
+  ['/ping', '// ping', 'TypeError', 'body.items', 'body = {ping: 1}'],
+  ['/schema', '// schema', 'ZodError', 'age: z.number()', 'expected number'],
+  ['/folder', "'nothing'", 'Error: EISDIR', "'nothing'", ''],
+])('what %s swallows is told at its catch and at its throw', async (url, caught, message, thrown, more) => {
+  const reply = await get(url);
+  expect(reply).toContain(`note: caught and not reported at ${at(caught)}: ${message}`);
+  expect(reply).toContain(at(thrown));
+  expect(reply).toContain(more);
+  expect(reply.match(/note/g)).toHaveLength(1);
+});
+
+test('a fault that no catch takes, and nothing logs', async () => {
+  expect(await get('/settled')).toContain(`note: thrown and not reported at ${at('line.product.price')}: TypeError`);
+});
+
+test('an error that the handler hides has its values, masked, and no getter runs', async () => {
+  const reply = await get('/crash');
+  expect(reply).toContain(at('user.address.city'));
+  expect(reply).toMatch(/with user.address = undefined, user = \{name: "Ada", password: \S+, …\}/);
+  expect(reply).not.toMatch(/plum-tree|note/);
+  expect(await get('/reads')).toContain('reads: 0');
+  const later = await get('/later');
+  expect(later).toContain('body = {later: 1}');
+  expect(later).not.toContain('note');
+});
+
+test('what is logged, foreseen or answered gets no note', async () => {
+  expect(await get('/meant')).not.toContain('not reported');
+});
+
+test('a watch gives values, says what did not run, and outlasts an edit and a restart', async () => {
+  onTestFinished(async () => void (await server.call('watch_line', { clear: true })));
+  await server.call('watch_line', { at: at('total += price') });
+  await server.call('watch_line', { at: 'idle.mjs:1' });
+  const reply = await get('/sum');
+  expect(reply).toContain('ran 2 times\n  total = 0, price = 2\n  total = 2, price = "3"');
+  expect(reply).toContain('watched idle.mjs:1 was not seen to run');
+  expect(await get('/reads')).toContain(`watched ${at('total += price')} did not run`);
+  edit(root, 'app.mjs', 'let reads', '\n\nlet reads');
+  await server.call('proc', { action: 'restart', processId: 'p1' });
+  expect(await get('/sum')).toContain(`watched ${at('total += price')} ran 2 times`);
+});
+
+test('a flood is said to be unobserved, and later errors are followed again', async () => {
+  expect(await get('/flood')).toContain('not observed: swallowed errors and values');
+  await vi.waitFor(async () => expect(await get('/crash')).toContain('user.address = undefined'), {
+    timeout: 60_000,
+    interval: 500,
+  });
+});
