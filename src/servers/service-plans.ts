@@ -184,7 +184,9 @@ export async function planServices(app: App, scope: Scope & { script?: string })
 export async function planOfCommand(app: App, pkg: Package, words: string[]): Promise<ServicePlan> {
   const [program = '', ...args] = words;
   const name = args.find((word) => !word.startsWith('-') && word !== 'run' && word !== 'run-script');
-  const script = /^(?:npm|pnpm|yarn|bun|composer)\b/.test(path.basename(program)) ? pkg.script(name ?? '') : undefined;
+  const script = /^(?:npm|pnpm|yarn|bun|composer)\b/.test(path.basename(program))
+    ? pkg.script(name ?? '')
+    : pkg.scripts().find(({ text }) => text.trim() === words.join(' '));
   const plan = script ? scriptPlan(pkg, script) : configuredPlan('', { command: words }, pkg);
   const usual = await planServices(app, {}).catch(() => []);
   const isAlike = (other: ServicePlan): boolean =>

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { connect, type Server } from '../../../support/client.ts';
 import { startMariaDb, startPostgres, type DatabaseServer } from '../../../support/databases.ts';
-import { node24Env } from '../../../support/frameworks.ts';
+import { node24Environment } from '../../../support/frameworks.ts';
 import { freePort, placeOf } from '../../../support/projects.ts';
 import { copyOf } from '../../../support/real-apps.ts';
 import { libraries, repliesOf } from './support.ts';
@@ -109,7 +109,7 @@ beforeAll(async () => {
     'server.ts': SERVER,
     ...Object.fromEntries(Object.entries(WAYS).map(([way, parts]) => [`${way}.ts`, moduleOf(parts)])),
   });
-  server = await connect({ root, env: { ...(await node24Env()), PG: databases[0].url, MYSQL: databases[1].url } });
+  server = await connect({ root, env: { ...(await node24Environment()), PG: databases[0].url, MYSQL: databases[1].url } });
   await server.call('start_dev_server', { port: await freePort(), timeoutMs: 180_000 });
 }, 600_000);
 afterAll(() => Promise.all([server?.close(), ...databases.map(({ stop }) => stop())]));

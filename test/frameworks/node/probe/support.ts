@@ -58,7 +58,7 @@ export function repliesOf(server: () => Server) {
 /** `path` takes a number, and fails with `row <number> is broken` at `code`, the lower numbers last. */
 export async function expectRightPairings(server: Server, root: string, path: string, file: string, code: string) {
   const script = `Promise.all(Array.from({ length: 50 }, (_, n) => fetch('${path}' + n).then((reply) => reply.text())))`;
-  const { data } = await server.call('browser_evaluate', { script: `${script}.then(() => 'done')` });
+  const { data } = await server.call('browser_eval', { code: `${script}.then(() => 'done')` });
   const pairs = data.failedRequests.map(
     ({ url, serverError: error }) => `${url}: ${error?.message} @ ${error?.file}:${error?.line} by ${error?.joinedBy}`,
   );
