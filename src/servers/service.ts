@@ -238,13 +238,19 @@ export class Service implements Observer {
     const { workspace } = this.app;
     const isEdited = (file: string): boolean =>
       !workspace.kinds.is(file, 'template') && (statOf(workspace.find(file)?.absolute ?? '')?.mtimeMs ?? 0) > startedAt;
-    if (!filesOf(error).some(isEdited)) return;
+    if (!filesOf(error).some(isEdited)) return this.markUnbuilt(error);
     const next = this.attached ? 'ask the user to restart it' : `proc {action: "restart", processId: "${this.job.id}"}`;
     error.note = `${this.plan.name} runs the old code from before your edit: ${next}`;
     if (!error.file || !isEdited(error.file)) return;
     const isSame = ({ diagnostic: { file, line }, last }: Problem): boolean =>
       file === error.file && line === error.line && last.time > startedAt;
     error.excerpt = this.timeline.problems().find(isSame)?.diagnostic.excerpt;
+  }
+
+  /** A server that rebuilds by itself takes a moment to, and its source map then still holds the earlier text. */
+  private markUnbuilt(error: Diagnostic): void {
+    const file = [error, ...(error.callers ?? [])].find(({ ran }) => ran === 'earlier')?.file;
+    if (file) error.note = `${this.plan.name} ran the old code of ${file}, from before your edit: try again`;
   }
 
   /** Under a watcher a server dies and comes back while its job runs on. Waits for that after an edit. */

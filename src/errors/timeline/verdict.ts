@@ -71,6 +71,8 @@ function loadedBy({ startedAt, loaded = {} }: Attempt, service: string | undefin
 class Course {
   problem?: Problem;
   private placed?: Blame['placed'];
+  /** One of the subjects that it failed has passed on later code, since it was last seen. */
+  private isPartlyCleared = false;
   private readonly failures = new Map<string, Failure[]>();
   private readonly doubts = new Map<string, Doubt>();
 
@@ -89,6 +91,7 @@ class Course {
     const total = count + (earlier?.count ?? 0);
     this.problem = { ...about, cause: earlier?.cause, count: total, first, last, state: 'standing', subjects: [] };
     this.doubts.clear();
+    this.isPartlyCleared = false;
   }
 
   attempted(attempt: Attempt): void {
@@ -111,8 +114,10 @@ class Course {
     if (problem.state !== 'standing' || problem.verified) return { ...problem, diagnostic, subjects };
     if (problem.historic) return { ...problem, state: 'stale', reason: 'logged before the log was attached' };
     const files = this.files();
+    // The cause may lie in a file that its stack does not have, as a schema's does.
+    const isOfAnyFile = files.length === 0 || this.isPartlyCleared;
     const isEdited = this.history.edits.some(
-      ({ file, at, isCode }) => at > problem.last.time && (files.length > 0 ? files.includes(file) : isCode),
+      ({ file, at, isCode }) => at > problem.last.time && (files.includes(file) || (isOfAnyFile && isCode)),
     );
     const provable = subjects.filter((subject) => this.isProvable(subject));
     const isLikely = provable.length > 0 && provable.every((subject) => this.doubts.get(subject)?.isLikely);
@@ -150,6 +155,7 @@ class Course {
     if (doubt?.reason === OTHER_INPUT && this.doubts.get(pass.subject)?.isLikely) return;
     if (doubt && !pass.isCheck) return void this.doubts.set(pass.subject, doubt);
     this.failures.delete(pass.subject);
+    this.isPartlyCleared ||= !doubt;
     if ([...this.failures.keys()].some((subject) => this.isProvable(subject))) return;
     if (!doubt) return this.fixedBy(problem, pass);
     this.failures.clear();

@@ -1,4 +1,5 @@
 import type { Framework } from '../../project/framework.ts';
+import { prismaReason } from './prisma-message.ts';
 
 /** What holds for any Node app and its database libraries. */
 export const node: Framework = {
@@ -9,6 +10,7 @@ export const node: Framework = {
       /\b(?:knex|sequelize(?:-cli)?|typeorm[\w-]*|mikro-orm|ace)\b.* (?:migrat\w+:(?:rollback|down|revert|fresh|refresh|reset)|db:(?:drop|wipe|truncate|migrate:undo|seed:undo)|schema:(?:drop|fresh))\b/,
     ],
   },
+  messages: { reword: prismaReason },
   probe: () => import('./attach-probe.ts'),
   databases: () => import('./databases.ts'),
   testDatabases: () => import('./knex-databases.ts'),

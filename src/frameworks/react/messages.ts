@@ -49,8 +49,8 @@ function errorInFlight(body: string): LoggedError | undefined {
 }
 
 export const reactMessages: MessageFacts = {
-  // Hints, and the tree of components.
-  advice: [/\n\s*Check the top-level render call[^]*/, /\n\n +(?:\.\.\.\n|<[A-Z])[^]*/],
+  // Hints, the tree of components, and the second argument that an error boundary is given and often logs.
+  advice: [/\n\s*Check the top-level render call[^]*/, /\n\n +(?:\.\.\.\n|<[A-Z])[^]*/, / \{"componentStack":[^]*/],
   reword: (message) => reactMismatch(message) ?? react18Mismatch(message),
   echo: /^The above error occurred in|^An error occurred in the </,
   follows: (effect, cause) => VAGUE_MISMATCH.test(effect) && EXACT_MISMATCH.test(cause),

@@ -64,7 +64,9 @@ function messageOf(error: unknown): string {
   if (!isObject(error) || (!isError(error) && !error.stack)) return `thrown: ${shortText(error)}`;
   const [first = '', ...rest] = headOf(error).split('\n');
   const cause = isError(error.cause) && error.cause.message !== error.message && headOf(error.cause).split('\n')[0];
-  return cut([cause ? `${first} (cause: ${cause})` : first, ...rest].join('\n'), 2000);
+  const whole = [cause ? `${first} (cause: ${cause})` : first, ...rest].join('\n');
+  // A long message may give its reason last, as Prisma's do.
+  return whole.length > 2000 ? `${cut(whole, 1300)}${whole.slice(-700)}` : whole;
 }
 
 function stackOf(error: unknown, causes = MOST.causes): Frame[] {

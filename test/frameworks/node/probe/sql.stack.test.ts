@@ -5,101 +5,28 @@ import { node24Environment } from '../../../support/frameworks.ts';
 import { freePort, placeOf } from '../../../support/projects.ts';
 import { copyOf } from '../../../support/real-apps.ts';
 import { libraries, repliesOf } from './support.ts';
+import { expectSqlAtItsLines, importsOf, modulesOf, TABLE, WAYS } from './ways.ts';
 
-const TABLE = `CREATE TABLE notes (id INTEGER PRIMARY KEY, title TEXT NOT NULL); INSERT INTO notes VALUES (1, 'one');`;
-
-const plain = (run: string, mark = '?') => ({
-  read: `${run}('SELECT title FROM notes WHERE id = ${mark}', [id])`,
-  update: `${run}("UPDATE notes SET title = 'one' WHERE id = ${mark}", [id])`,
-  insert: `${run}("INSERT INTO notes VALUES (${mark}, 'again')", [id])`,
-});
-const tagged = {
-  read: 'db`SELECT title FROM notes WHERE id = ${id}`',
-  update: "db`UPDATE notes SET title = 'one' WHERE id = ${id}`",
-  insert: "db`INSERT INTO notes VALUES (${id}, 'again')`",
-};
-const prepared = {
-  read: "db.prepare('SELECT title FROM notes WHERE id = ?').get(id)",
-  update: `db.prepare("UPDATE notes SET title = 'one' WHERE id = :id").run({ id })`,
-  insert: `db.prepare("INSERT INTO notes VALUES (?, 'again')").run(id)`,
-};
-const drizzle = (driver: string, dialect: string, client: string) => ({
-  setup: `import { eq } from 'drizzle-orm';
-import { drizzle } from 'drizzle-orm/${driver}';
-import { ${dialect}Table, ${dialect === 'mysql' ? 'int as ' : ''}integer, text } from 'drizzle-orm/${dialect}-core';
-const notes = ${dialect}Table('notes', { id: integer(), title: text() });
-const db = drizzle(${client});`,
-  read: 'db.select().from(notes).where(eq(notes.id, id))',
-  update: "db.update(notes).set({ title: 'one' }).where(eq(notes.id, id))",
-  insert: "db.insert(notes).values({ id, title: 'again' })",
-});
-const knex = (client: string, url: string) => ({
-  setup: `import knex from 'knex';\nconst db = knex({ client: '${client}', connection: process.env.${url} });`,
-  read: "db('notes').where({ id })",
-  update: "db('notes').where({ id }).update({ title: 'one' })",
-  insert: "db('notes').insert({ id, title: 'again' })",
-});
-const POOL = "import pg from 'pg';\nconst db = new pg.Pool({ connectionString: process.env.PG, max: 2 });";
-const MYSQL = "import mysql from 'mysql2/promise';\nconst db = mysql.createPool(process.env.MYSQL);";
-const LIBSQL = `import Database from 'libsql';\nconst db = new Database('notes.db');\ndb.exec("DROP TABLE IF EXISTS notes; ${TABLE}");`;
-
-const WAYS = {
-  pg: { setup: POOL, ...plain('db.query', '$1') },
-  postgres: { setup: "import postgres from 'postgres';\nconst db = postgres(process.env.PG);", ...tagged },
-  postgres3: { setup: "import postgres from 'postgres3';\nconst db = postgres(process.env.PG);", ...tagged },
-  mysql2: { setup: MYSQL, ...plain('db.query') },
-  'mysql2-prepared': { setup: MYSQL, ...plain('db.execute') },
-  libsql: { setup: LIBSQL, ...prepared },
-  'node-sqlite': {
-    setup: `import { DatabaseSync } from 'node:sqlite';\nconst db = new DatabaseSync(':memory:');\ndb.exec("${TABLE}");`,
-    ...prepared,
-  },
-  'drizzle-pg': drizzle('node-postgres', 'pg', 'process.env.PG'),
-  'drizzle-postgres': drizzle('postgres-js', 'pg', 'process.env.PG'),
-  'drizzle-mysql2': drizzle('mysql2', 'mysql', 'process.env.MYSQL'),
-  'drizzle-libsql': drizzle('libsql', 'sqlite', "'file:notes.db'"),
-  'knex-pg': knex('pg', 'PG'),
-  'knex-mysql2': knex('mysql2', 'MYSQL'),
-  prisma: {
-    setup: `import { PrismaPg } from '@prisma/adapter-pg';
-import { PrismaClient } from '@prisma/client';
-const db = new PrismaClient({ adapter: new PrismaPg({ connectionString: process.env.PG }) });`,
-    read: 'db.notes.findFirst({ where: { id } })',
-    update: "db.notes.updateMany({ where: { id }, data: { title: 'one' } })",
-    insert: "db.notes.create({ data: { id, title: 'again' } })",
-  },
-};
-
-// The helpers return the query unawaited, so no async stack has their lines.
-const moduleOf = ({ setup, read, update, insert }) => `${setup}
-const read = async (id: number) => ${read};
-const change = async (id: number) => ${update};
-const add = async (id: number) => ${insert};
-export const healthy = async () => { await read(1); await change(1); };
-export const loop = async () => { for (let id = 1; id <= 6; id++) await read(id); };
-export const miss = () => change(404);
-export const crash = () => add(1);
-`;
-
+const ALL = Object.keys(WAYS);
 const SERVER = `import express from 'express';
-${Object.keys(WAYS)
-  .map((way, at) => `import * as way${at} from './${way}.ts';`)
-  .join('\n')}
-const ways = { ${Object.keys(WAYS)
-  .map((way, at) => `'${way}': way${at}`)
-  .join(', ')} };
+${importsOf(ALL, './ways')}
+import { PrismaClient } from '@prisma/client';
+import { PrismaPg } from '@prisma/adapter-pg';
+const prisma = new PrismaClient({ adapter: new PrismaPg({ connectionString: process.env.PG }) });
 const app = express();
-app.get('/:way/:work', async (request, response) => {
+app.get('/sql/:way/:work', async (request, response) => {
   await ways[request.params.way][request.params.work]();
   response.json('done');
 });
+app.get('/invalid', () => prisma.notes.create({ data: { id: 2 } }));
+app.get('/unknown', async (request, response) => response.json(typeof (await import('mysql'))));
 app.listen(process.env.PORT, () => console.log('listening on http://localhost:' + process.env.PORT));
 `;
 
 let server: Server;
 let root: string;
 let databases: DatabaseServer[] = [];
-const { notes, crash } = repliesOf(() => server);
+const { send, crash } = repliesOf(() => server);
 
 beforeAll(async () => {
   databases = await Promise.all([startPostgres(), startMariaDb()]);
@@ -107,23 +34,24 @@ beforeAll(async () => {
   root = copyOf(await libraries(), {
     'package.json': { type: 'module', scripts: { dev: 'tsx watch server.ts' }, dependencies: { express: '5' } },
     'server.ts': SERVER,
-    ...Object.fromEntries(Object.entries(WAYS).map(([way, parts]) => [`${way}.ts`, moduleOf(parts)])),
+    ...modulesOf(ALL),
   });
-  server = await connect({ root, env: { ...(await node24Environment()), PG: databases[0].url, MYSQL: databases[1].url } });
+  const env = { ...(await node24Environment()), PG: databases[0].url, MYSQL: databases[1].url };
+  server = await connect({ root, env });
   await server.call('start_dev_server', { port: await freePort(), timeoutMs: 180_000 });
 }, 600_000);
 afterAll(() => Promise.all([server?.close(), ...databases.map(({ stop }) => stop())]));
 
 describe("SQL at the user's line, under tsx watch", () => {
-  test.each(Object.keys(WAYS))('%s', async (way) => {
-    const at = (name: string) => placeOf(root, `${way}.ts`, `const ${name} =`);
-    expect(await notes(`/${way}/healthy`)).toEqual([]);
-    expect(await notes(`/${way}/loop`)).toEqual([
-      expect.stringMatching(new RegExp(`^N\\+1: one line ran this 6 times: select .* @ ${at('read')}$`, 'i')),
-    ]);
-    expect(await notes(`/${way}/miss`)).toEqual([
-      expect.stringMatching(new RegExp(`^update .*404.* matched no row @ ${at('change')}$`, 'i')),
-    ]);
-    expect(await crash(`/${way}/crash`)).toMatch(new RegExp(`(?:duplicate|unique).* @ ${at('add')}$`, 'is'));
+  test.each(ALL)('%s', (way) => expectSqlAtItsLines(server, root, way));
+
+  test("Prisma's error is told by its reason, without the drawing before that", async () => {
+    expect(await crash('/invalid')).toBe(
+      `PrismaClientValidationError: prisma.notes.create(): Argument \`title\` is missing. @ ${placeOf(root, 'server.ts', '/invalid')}`,
+    );
+  });
+
+  test('a driver that is not known is said to be not observed', async () => {
+    expect((await send('/unknown')).text).toContain('not observed: SQL through mysql');
   });
 });

@@ -1,6 +1,6 @@
 import { callSites } from '../frames.ts';
 import { tellOnce } from '../once.ts';
-import { fromOrigin } from '../origins.ts';
+import { blame, fromOrigin } from '../origins.ts';
 import { isObject, safely, wrap, type Fields, type Method } from '../patch.ts';
 import { storyListeners, type Origin } from '../story.ts';
 import { fruitful } from './statement.ts';
@@ -38,11 +38,17 @@ function withOrigin(runInChildSpan: Method): Method {
       origin.sites = safely(callSites) ?? [];
       return result;
     });
-    return placed.then((value) => {
-      hasSeenStatement ||= fruitful.has(origin);
-      if (!hasSeenStatement) tellOnce({ kind: 'unobserved', what: "SQL through Prisma's own engine or this adapter" });
-      return value;
-    });
+    return placed.then(
+      (value) => {
+        hasSeenStatement ||= fruitful.has(origin);
+        if (!hasSeenStatement) tellOnce({ kind: 'unobserved', what: "SQL through Prisma's own engine or this adapter" });
+        return value;
+      },
+      (error: unknown) => {
+        blame(error, origin);
+        return Promise.reject(error as Error);
+      },
+    );
   };
 }
 

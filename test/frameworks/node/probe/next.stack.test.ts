@@ -1,0 +1,125 @@
+import path from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { connect, type Server } from '../../../support/client.ts';
+import { startMariaDb, startPostgres, type DatabaseServer } from '../../../support/databases.ts';
+import { nextApp } from '../../../support/frameworks.ts';
+import { edit, freePort, placeOf, writeFiles } from '../../../support/projects.ts';
+import { copyOf, copyTree } from '../../../support/real-apps.ts';
+import {
+  expectCallNotedAndMocked,
+  expectRightPairings,
+  libraries,
+  repliesOf,
+  startPartner,
+  type Partner,
+} from './support.ts';
+import { expectSqlAtItsLines, importsOf, modulesOf, TABLE } from './ways.ts';
+
+/** Next bundles all but pg and Prisma. */
+const USED = ['postgres', 'drizzle-postgres', 'mysql2', 'drizzle-pg', 'prisma'];
+
+const FILES = {
+  ...modulesOf(USED),
+  'app/globals.css': '',
+  'app/sql/[way]/[work]/route.ts': `${importsOf(USED, '@/ways')}
+export async function GET(request: Request, { params }) {
+  const { way, work } = await params;
+  await ways[way][work]();
+  return Response.json('done');
+}
+`,
+  'app/page.tsx': `import { crash, miss } from '@/ways/drizzle-postgres.ts';
+
+export default async function Page({ searchParams }) {
+  if ((await searchParams).crash) await crash();
+  async function archive() {
+    'use server';
+    await miss();
+  }
+  async function add() {
+    'use server';
+    await crash();
+  }
+  return <form><button formAction={archive}>Archive</button><button formAction={add}>Add</button></form>;
+}
+`,
+  'lib/work.ts': `export async function charge() {
+  const reply = await fetch(process.env.PARTNER + '/v1/charges', { method: 'POST' });
+  return reply.json();
+}
+
+export async function row(id: number) {
+  await new Promise((resolve) => setTimeout(resolve, 100 - 2 * id));
+  throw new Error('row ' + id + ' is broken');
+}
+`,
+  'app/work/[id]/route.ts': `import { charge, row } from '@/lib/work';
+
+export async function GET(request: Request, { params }) {
+  const { id } = await params;
+  return Response.json(id === 'charge' ? await charge() : await row(Number(id)));
+}
+`,
+};
+
+let databases: DatabaseServer[] = [];
+let partner: Partner;
+
+beforeAll(async () => {
+  [partner, ...databases] = await Promise.all([startPartner(), startPostgres(), startMariaDb()]);
+  for (const { sql } of databases) await sql(TABLE);
+});
+afterAll(() => Promise.all([partner?.close(), ...databases.map(({ stop }) => stop())]));
+
+describe.each([
+  ['Turbopack', 'next dev'],
+  ['webpack', 'next dev --webpack'],
+])('the probe in Next with %s', (_bundler, command) => {
+  let root: string, server: Server;
+  const { crash } = repliesOf(() => server);
+  const query = (name: string) => placeOf(root, 'ways/drizzle-postgres.ts', `const ${name} =`);
+
+  beforeAll(async () => {
+    // As in a monorepo, the libraries are installed above the app.
+    root = path.join(copyOf(await libraries(), { 'own.cjs': 'process.env.PARTNER = process.env.OWN_PARTNER;' }), 'web');
+    copyTree(await nextApp(), root);
+    writeFiles(root, FILES);
+    edit(root, 'package.json', 'next dev', command);
+    const preload = { NODE_OPTIONS: `--require ${path.join(root, '../own.cjs')}`, OWN_PARTNER: partner.origin };
+    server = await connect({ root, env: { ...preload, PG: databases[0].url, MYSQL: databases[1].url } });
+    await server.call('start_dev_server', { port: await freePort(), timeoutMs: 300_000 });
+  });
+  afterAll(() => server?.close());
+
+  test.each(USED)('SQL through %s', (way) => expectSqlAtItsLines(server, root, way));
+
+  test('a database error points at the query, not at the component', async () => {
+    const { text } = await server.call('browser_navigate', { url: '/?crash=1' });
+    expect(text.match(/duplicate key/g), text).toHaveLength(1);
+    expect(text).toMatch(new RegExp(`duplicate key.*\\n +${query('add')}\\b`));
+  });
+
+  test("a Server Action's SQL and its error are at their lines", async () => {
+    await server.call('browser_navigate', { url: '/' });
+    const archived = await server.call('browser_click', { selector: 'button "Archive"' });
+    expect(archived.text).toContain(`matched no row, ${query('change')}`);
+    const { text } = await server.call('browser_click', { selector: 'button "Add"' });
+    expect(text.match(/duplicate key/g), text).toHaveLength(1);
+    expect(text).toMatch(new RegExp(`duplicate key.*\\n +${query('add')}\\b`));
+  });
+
+  test("a call is noted and mocked, at an address that the app's own preload gives", () =>
+    expectCallNotedAndMocked(server, partner, '/work/charge', placeOf(root, 'lib/work.ts', 'fetch(')));
+
+  test('50 requests that fail together get their own errors', async () => {
+    await server.call('browser_navigate', { url: '/' });
+    await expectRightPairings(server, root, '/work/', 'lib/work.ts', 'is broken');
+  });
+
+  test('lines stay true after an edit', async () => {
+    edit(root, 'lib/work.ts', "  throw new Error('row '", "  console.log(1);\n  console.log(2);\n  throw new Error('line '");
+    await expect
+      .poll(() => crash('/work/50'), { timeout: 120_000 })
+      .toBe(`Error: line 50 is broken @ ${placeOf(root, 'lib/work.ts', 'is broken')}`);
+  });
+});
