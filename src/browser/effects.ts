@@ -7,6 +7,8 @@ import { grouped } from '../core/grouped.ts';
 import type { Note } from '../core/note.ts';
 import { clip } from '../core/text.ts';
 import { Queue } from '../core/waiting.ts';
+import { parseStack } from '../errors/frames/javascript.ts';
+import { EarlierThrows } from '../errors/source-maps/earlier-throws.ts';
 import { Messages } from '../errors/messages.ts';
 import { distinctCauses, isOfDeletedFile, isSameCause } from '../errors/timeline/causes.ts';
 import { isBuild, type Sighting } from '../errors/timeline/facts.ts';
@@ -130,7 +132,8 @@ export class EffectCollector {
     const [isMinor, times] = [event.type === 'console', this.tab.attempts.timesOf(event)];
     this.enqueue(event.count, isMinor, async () => {
       if (await this.isCompilersReport(event, times)) return;
-      const trace = await this.trace(event.stack);
+      const found = await this.trace(event.stack);
+      const trace: PageTrace = this.app.use(EarlierThrows).asItRan(meaning.error, parseStack(event.stack ?? ''), found);
       const note = oldCodeNote(this.app, trace, loadedAt);
       const placed = trace.isRendered ? trace : withValues(trace, event.values);
       const diagnostic = { ...pageError(this.app, meaning.error, placed), ...(note && { note }) };

@@ -247,10 +247,10 @@ export class Service implements Observer {
     error.excerpt = this.timeline.problems().find(isSame)?.diagnostic.excerpt;
   }
 
-  /** A server that rebuilds by itself takes a moment to, and its source map then still holds the earlier text. */
+  /** A server that rebuilds by itself takes a moment to, and work that has begun goes on in the old module. */
   private markUnbuilt(error: Diagnostic): void {
     const file = [error, ...(error.callers ?? [])].find(({ ran }) => ran === 'earlier')?.file;
-    if (file) error.note = `${this.plan.name} ran the old code of ${file}, from before your edit: try again`;
+    if (file) error.note = `${this.plan.name} ran the old code of ${file}, from before your edit: try again, or restart it`;
   }
 
   /** Under a watcher a server dies and comes back while its job runs on. Waits for that after an edit. */

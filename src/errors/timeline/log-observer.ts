@@ -10,6 +10,7 @@ import type { LoggedError } from '../../project/abilities/log-format.ts';
 import { Frameworks } from '../../project/framework.ts';
 import { LogStream, mostTelling, type Found } from '../logs/log-stream.ts';
 import { Messages } from '../messages.ts';
+import { EarlierThrows } from '../source-maps/earlier-throws.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
 import { Timeline, type Observer, type Report } from './timeline.ts';
 
@@ -33,7 +34,8 @@ const BURST_LINES = 4000;
 const MOST_UNTRACED = 60;
 
 export async function diagnosticOf(app: App, error: LoggedError, base: WorkspacePath): Promise<Diagnostic> {
-  const trace = await app.use(SourceLocator).trace(error.frames, base);
+  const found = await app.use(SourceLocator).trace(error.frames, base);
+  const trace = error.source === 'server' ? app.use(EarlierThrows).asItRan(error.message, error.frames, found) : found;
   const message = app.use(Messages).essenceOf(error.message.replaceAll(`${app.workspace.root.absolute}/`, ''));
   return withImportLine(app, { source: error.source, severity: 'error', message, ...trace });
 }

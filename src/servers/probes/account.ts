@@ -2,6 +2,7 @@ import type { App } from '../../core/app.ts';
 import { placeText } from '../../core/diagnostic.ts';
 import { clip, duration, oneLine } from '../../core/text.ts';
 import type { ProbeEvent, Statement } from '../../project/abilities/probe.ts';
+import { Revisions } from '../../source/revisions/revisions.ts';
 import { outgoingText } from './notes.ts';
 import { Probes } from './probes.ts';
 import { alike, statementText } from './statements.ts';
@@ -28,6 +29,8 @@ export interface Account {
   events: Happening[];
   /** Events that a cap left out. */
   omitted: number;
+  /** Code has been edited since, and a bundle's lines are traced through its latest source map. */
+  isDated: boolean;
 }
 
 const EVENTS_SHOWN = 40;
@@ -84,5 +87,6 @@ export async function accountOf(app: App, story: Story): Promise<Account> {
     statements: statements.length,
     events,
     omitted: dropped + told.length - shown.length,
+    isDated: app.use(Revisions).lastEditAt.code > story.time && (!!handledAt || events.some(({ line }) => line)),
   };
 }

@@ -7,12 +7,14 @@ function happeningText({ kind, message, count = 1, ...place }: Happening): strin
   return [label + message, placeText(place)].filter(Boolean).join(', ');
 }
 
-function accountText({ service, method, url, status, ms, handledAt, statements, events, omitted }: Account): string {
+function accountText(account: Account): string {
+  const { service, method, url, status, ms, handledAt, statements, events, omitted, isDated } = account;
   const facts = [
     [method, url, status ?? 'not ended'].filter(Boolean).join(' '),
     ms !== undefined && duration(ms),
     handledAt && `handled at ${handledAt}`,
     statements > 1 && counted(statements, 'statement'),
+    isDated && 'before your last edit, so its lines may be off',
   ];
   return lines(
     `[${service}] ${facts.filter(Boolean).join(', ')}`,

@@ -53,6 +53,15 @@ export async function row(id: number) {
   throw new Error('row ' + id + ' is broken');
 }
 `,
+  'lib/held.ts': `export async function held() {
+  await (await fetch(process.env.PARTNER + '/hold', { signal: new AbortController().signal })).text();
+  throw new Error('held too long');
+}
+`,
+  'app/held/route.ts': `import { held } from '@/lib/held';
+
+export const GET = async () => Response.json(await held());
+`,
   'app/work/[id]/route.ts': `import { charge, row } from '@/lib/work';
 
 export async function GET(request: Request, { params }) {
@@ -75,8 +84,8 @@ describe.each([
   ['Turbopack', 'next dev'],
   ['webpack', 'next dev --webpack'],
 ])('the probe in Next with %s', (_bundler, command) => {
-  let root: string, server: Server;
-  const { crash } = repliesOf(() => server);
+  let root: string, url: string, server: Server;
+  const { send, crash } = repliesOf(() => server);
   const query = (name: string) => placeOf(root, 'ways/drizzle-postgres.ts', `const ${name} =`);
 
   beforeAll(async () => {
@@ -87,7 +96,7 @@ describe.each([
     edit(root, 'package.json', 'next dev', command);
     const preload = { NODE_OPTIONS: `--require ${path.join(root, '../own.cjs')}`, OWN_PARTNER: partner.origin };
     server = await connect({ root, env: { ...preload, PG: databases[0].url, MYSQL: databases[1].url } });
-    await server.call('start_dev_server', { port: await freePort(), timeoutMs: 300_000 });
+    ({ url } = (await server.call('start_dev_server', { port: await freePort(), timeoutMs: 300_000 })).data);
   });
   afterAll(() => server?.close());
 
@@ -114,6 +123,22 @@ describe.each([
   test('50 requests that fail together get their own errors', async () => {
     await server.call('browser_navigate', { url: '/' });
     await expectRightPairings(server, root, '/work/', 'lib/work.ts', 'is broken');
+  });
+
+  test('an error from a module that has been fixed meanwhile is called old code, at the line that ran', async () => {
+    const thrown = `Error: held too long @ ${placeOf(root, 'lib/held.ts', 'throw new')}`;
+    expect(await crash('/held')).toBe(thrown);
+    let release: () => void;
+    partner.pages['/hold'] = (response) => (release = () => response.end());
+    const held = send('/held');
+    await expect.poll(() => release).toBeDefined();
+    delete partner.pages['/hold'];
+    edit(root, 'lib/held.ts', "throw new Error('held too long');", "const fine = 'fine';\n  return fine;");
+    await expect.poll(async () => (await fetch(`${url}/held`)).status, { timeout: 120_000 }).toBe(200);
+    release();
+    const { text } = await held;
+    expect(text).toContain("throw new Error('held too long')");
+    expect(text).toContain('old code of lib/held.ts');
   });
 
   test('lines stay true after an edit', async () => {
