@@ -250,7 +250,8 @@ export class Service implements Observer {
   /** A server that rebuilds by itself takes a moment to, and work that has begun goes on in the old module. */
   private markUnbuilt(error: Diagnostic): void {
     const file = [error, ...(error.callers ?? [])].find(({ ran }) => ran === 'earlier')?.file;
-    if (file) error.note = `${this.plan.name} ran the old code of ${file}, from before your edit: try again, or restart it`;
+    if (file)
+      error.note = `${this.plan.name} ran the old code of ${file}, from before your edit: try again, or restart it`;
   }
 
   /** Under a watcher a server dies and comes back while its job runs on. Waits for that after an edit. */

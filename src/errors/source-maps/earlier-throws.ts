@@ -36,8 +36,7 @@ export class EarlierThrows {
     // React numbers each copy of a server's frame that it makes in the page.
     const key = JSON.stringify([message, own.map((at) => [at.location.replace(/\?\d+$/, ''), at.line, at.column])]);
     const [earlier, spot] = [this.seen.get(key), this.spotOf(trace)];
-    if (earlier && !mayBeSame(earlier.spot, spot))
-      return { ...earlier.trace, ran: 'earlier' };
+    if (earlier && !mayBeSame(earlier.spot, spot)) return { ...earlier.trace, ran: 'earlier' };
     if (spot) this.seen.set(key, { trace, spot });
     return trace;
   }

@@ -1,17 +1,18 @@
 import path from 'node:path';
 import type { App } from '../../core/app.ts';
+import { BoundedMap } from '../../core/bounded-map.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { askServer } from '../../core/local-http.ts';
 import { distinctCauses, isOfDeletedFile } from '../../errors/timeline/causes.ts';
 import type { BuildCheck, BuildState } from '../../project/abilities/build-check.ts';
 import type { LiveServer } from '../../project/abilities/dev-server.ts';
-import type { LoggedError } from '../../project/abilities/log-format.ts';
 import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
-import { errorsOfLoadedRoutes, errorsOfWholeApp } from './reports.ts';
+import { errorsOfLoadedRoutes, errorsOfWholeApp, type Reported } from './reports.ts';
 
 const COMPILE_TIMEOUT_MS = 60_000;
 const ROUTES_COMPILED = 3;
 const EDITS_KEPT = 20;
+const QUOTES_KEPT = 100;
 
 /**
  * Next compiles a route only when it is asked for. Turbopack can check them all at once, which is dear the first time
@@ -23,6 +24,7 @@ export class NextBuildCheck implements BuildCheck {
   /** Edited since the last thorough check. */
   private uncompiled: string[] = [];
   private errors: Diagnostic[] = [];
+  private readonly trueQuotes = new BoundedMap<string, true>(QUOTES_KEPT);
 
   constructor(
     private readonly server: LiveServer,
@@ -42,12 +44,19 @@ export class NextBuildCheck implements BuildCheck {
     const errors = await Promise.all(logged.map((error) => this.server.diagnose(error)));
     this.errors = distinctCauses(
       this.app,
-      errors.filter((error) => !isOfDeletedFile(error)),
+      errors.filter((error, index) => !isOfDeletedFile(error) && !this.isOutdated(error, logged[index]?.quoted)),
     );
     return { errors: this.errors, editedAt };
   }
 
-  private async ask(thorough: boolean, isEdited: boolean, blamed: string[]): Promise<LoggedError[] | undefined> {
+  /** A route keeps its errors until it is asked for again. One is past if it quotes a line that its file had, and has no more. */
+  private isOutdated({ file, line, excerpt }: Diagnostic, quoted: string | undefined): boolean {
+    const key = `${file}:${line} ${quoted}`;
+    if (quoted && quoted === excerpt) this.trueQuotes.set(key, true);
+    return quoted !== excerpt && this.trueQuotes.has(key);
+  }
+
+  private async ask(thorough: boolean, isEdited: boolean, blamed: string[]): Promise<Reported[] | undefined> {
     const { url } = this.server;
     if (this.wholeApp === 'warm' || (this.wholeApp === 'untried' && thorough)) {
       const errors = await errorsOfWholeApp(url);

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { isObject, stringEntries, tryParseJson } from '../../core/json.ts';
 import { askServer, localConnection } from '../../core/local-http.ts';
 import type { LoggedError } from '../../project/abilities/log-format.ts';
@@ -41,14 +42,18 @@ export async function errorsOfWholeApp(url: string): Promise<LoggedError[] | 'un
   return Array.isArray(answer.issues) ? answer.issues.flatMap(errorOfIssue).slice(0, MAX_ERRORS) : undefined;
 }
 
-function errorOfCompilation(error: unknown): LoggedError {
+/** `quoted` is the line at fault as the compiler saw it. */
+export type Reported = LoggedError & { quoted?: string };
+
+function errorOfCompilation(error: unknown): Reported {
   const { file, moduleName, message = '' } = stringEntries(error);
   const unplaced = { source: 'build', message: compilerSentence(message), frames: [] } satisfies LoggedError;
-  return nextBuildError(message) ?? nextBuildError(`${file ?? moduleName}\n${message}`) ?? unplaced;
+  const quoted = /^\s*> *\d+ \|(.*)/m.exec(stripVTControlCharacters(message))?.[1]?.trim();
+  return { ...(nextBuildError(message) ?? nextBuildError(`${file ?? moduleName}\n${message}`) ?? unplaced), quoted };
 }
 
 /** Of the routes that it has compiled so far: what a page is told as it connects to the hot-reload socket. */
-export async function errorsOfLoadedRoutes(url: string): Promise<LoggedError[] | undefined> {
+export async function errorsOfLoadedRoutes(url: string): Promise<Reported[] | undefined> {
   const { WebSocket } = await import('ws');
   const options = localConnection(new URL(url).hostname);
   const sockets = SOCKET_PATHS.map((path) => new WebSocket(url.replace(/^http/, 'ws') + path, options));

@@ -142,7 +142,12 @@ describe.each([
   });
 
   test('lines stay true after an edit', async () => {
-    edit(root, 'lib/work.ts', "  throw new Error('row '", "  console.log(1);\n  console.log(2);\n  throw new Error('line '");
+    edit(
+      root,
+      'lib/work.ts',
+      "  throw new Error('row '",
+      "  console.log(1);\n  console.log(2);\n  throw new Error('line '",
+    );
     await expect
       .poll(() => crash('/work/50'), { timeout: 120_000 })
       .toBe(`Error: line 50 is broken @ ${placeOf(root, 'lib/work.ts', 'is broken')}`);

@@ -111,7 +111,8 @@ test.each([
     'monitor.js': MONITORS[monitor],
     'api/server.js': EXPRESS,
   });
-  if (version === 4) copyTree(path.join(root, 'node_modules/express4'), path.join(root, 'api/node_modules/express'), true);
+  if (version === 4)
+    copyTree(path.join(root, 'node_modules/express4'), path.join(root, 'api/node_modules/express'), true);
   const server = await serveProject({}, { root });
   const { url } = (await server.call('start_dev_server', { port: await freePort() })).data;
   expect(await repliesOf(() => server).crash('/broken')).toBe(

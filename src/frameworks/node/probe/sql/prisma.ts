@@ -41,7 +41,8 @@ function withOrigin(runInChildSpan: Method): Method {
     return placed.then(
       (value) => {
         hasSeenStatement ||= fruitful.has(origin);
-        if (!hasSeenStatement) tellOnce({ kind: 'unobserved', what: "SQL through Prisma's own engine or this adapter" });
+        if (!hasSeenStatement)
+          tellOnce({ kind: 'unobserved', what: "SQL through Prisma's own engine or this adapter" });
         return value;
       },
       (error: unknown) => {
