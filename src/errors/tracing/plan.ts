@@ -9,7 +9,7 @@ import { boundBy, declaredIn, readBy, scopeOf, type NamePath } from './scopes.ts
 
 /** A way out of a function. */
 export interface Exit {
-  /** Absent for the function's end. */
+  /** Absent for the function's end, unless its last statement does something with a variable. */
   line?: number;
   throws?: boolean;
   looks: NamePath[];
@@ -258,7 +258,12 @@ class Planner {
     }
     const last = statements.findLast(({ type }) => type !== 'FunctionDeclaration' && type !== 'EmptyStatement');
     if (last?.type === 'ReturnStatement' || last?.type === 'ThrowStatement') return;
-    const exit = planned.exits.push({ looks: last ? looksAt(last, earlier(body.end)) : [] }) - 1;
+    // Without a result, what it did last is what it came to: `setItems(items)`.
+    const given = last?.type === 'ExpressionStatement' ? looksAt(last, readBy(last.expression)) : [];
+    const origin = last && given.length > 0 ? positions.origin(last.start, last.end) : undefined;
+    const line = origin?.source === planned.source ? origin.line : undefined;
+    const looks = last ? looksAt(last, [...(line ? given : []), ...earlier(body.end)]) : [];
+    const exit = planned.exits.push({ line, looks }) - 1;
     planned.stops.push({ at: positions.inEngine(body.end - 1), exit, isExact: true, reads: true });
   }
 }

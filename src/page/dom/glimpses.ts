@@ -27,8 +27,14 @@ const floats = (element: Element): boolean => getComputedStyle(element).position
 export class Glimpses extends Map<Element, Glimpse> {
   private isDue = false;
 
-  /** `changed` gives the elements that show something new, the latest last. */
-  constructor(private readonly changed: () => Element[]) {
+  /**
+   * `changed` gives the elements that show something new, the latest last. `looseText` gives the words that have come
+   * to stand between the children of one that was there before.
+   */
+  constructor(
+    private readonly changed: () => Element[],
+    private readonly looseText: (element: Element) => string | undefined,
+  ) {
     super();
   }
 
@@ -42,14 +48,16 @@ export class Glimpses extends Map<Element, Glimpse> {
   }
 
   private look(element: Element): void {
-    const text = isExposed(element) && !closest(element, isForeign) && visibleText(element, LONGEST_TEXT);
+    const around = element.closest(ANNOUNCED);
+    const loose = around ? undefined : this.looseText(element)?.slice(0, LONGEST_TEXT);
+    const text = isExposed(element) && !closest(element, isForeign) && (loose ?? visibleText(element, LONGEST_TEXT));
     if (!text) return;
-    const announced = element.closest(ANNOUNCED) ?? element.querySelector(ANNOUNCED);
+    const announced = around ?? (loose ? null : element.querySelector(ANNOUNCED));
     const isMessage = announced !== null || closest(element, floats) !== undefined;
     if (this.size >= MOST_KEPT * (isMessage ? 2 : 1) && !this.has(element)) return;
     this.set(element, {
       text,
-      role: ariaRole(announced ?? element) ?? undefined,
+      role: loose ? undefined : (ariaRole(announced ?? element) ?? undefined),
       parent: parentOf(element),
       isMessage,
     });

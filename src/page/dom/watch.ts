@@ -62,7 +62,10 @@ export class Watch {
   readonly oldAttributes = new Map<Element, Map<string, string | null>>();
   /** More changed than was noted. */
   overflowed = false;
-  readonly glimpses = new Glimpses(() => this.takeTouched());
+  readonly glimpses = new Glimpses(
+    () => this.takeTouched(),
+    (element) => this.looseText(element),
+  );
 
   private readonly touched = new Set<Element>();
   /** Those of the sample that were not drawn, and so may be revealed by any attribute. */
@@ -86,6 +89,12 @@ export class Watch {
   isReworded(element: Element): boolean {
     const old = this.oldTexts.get(element);
     return old !== undefined && collapse(old) !== collapse(ownText(element));
+  }
+
+  private looseText(element: Element): string | undefined {
+    const wasContainer = this.wasShown.get(element) && this.oldTexts.get(element)?.trim() === '';
+    const hasOldChild = wasContainer && [...element.children].some((child) => !this.added.has(child));
+    return hasOldChild ? collapse(ownText(element)) : undefined;
   }
 
   private takeTouched(): Element[] {
