@@ -129,9 +129,7 @@ describe('one click', () => {
     expect(text).toContain('status now "Failed"');
     expect(text).toContain(`POST /api/orders 500, sent from ${placeOf(root, 'src/App.tsx', 'await fetch')}`);
     expect(text).toContain('sent {"zip":"12345"}');
-    expect(text).toContain(
-      "[api] logged during this request: TypeError: Cannot read properties of undefined (reading 'zip')",
-    );
+    expect(text).toContain("[api] in this request: TypeError: Cannot read properties of undefined (reading 'zip')");
     expect(text).toContain(`${placeOf(root, 'server/index.js', 'address.zip')}:`);
     expect(encode(text).length).toBeLessThanOrEqual(250);
   });

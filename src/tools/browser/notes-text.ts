@@ -4,7 +4,7 @@ import { grouped } from '../../core/grouped.ts';
 import type { Note } from '../../core/note.ts';
 import { clip, counted, indent, lines, listed, times } from '../../core/text.ts';
 
-const SHOWN = { notes: 3, writes: 3, repeat: 60 };
+const SHOWN = { notes: 3, writes: 3, repeat: 60, query: 30 };
 
 function codeText(note: Note): string {
   const held = valuesText(note.values);
@@ -23,6 +23,10 @@ function noteText(note: Note): string {
   return `note: ${[message, place, caught && `caught and not reported at ${caught}`].filter(Boolean).join(', ')}`;
 }
 
+function writeText({ method, url, status, count }: Effects['writes'][number]): string {
+  return `${method} ${url.replace(/\?.*/s, (query) => clip(query, SHOWN.query))} ${status}${times(count)}`;
+}
+
 /** What is new comes before a repeat. */
 function shownNotes(notes: Note[]): Note[] {
   return notes.toSorted((a, b) => Number(a.isRepeat ?? false) - Number(b.isRepeat ?? false)).slice(0, SHOWN.notes);
@@ -38,15 +42,12 @@ export function notesUnder(request: string, { notes }: Effects): string[] {
 /** The writes and the notes, each under its request. `named` are the requests whose notes stand elsewhere. */
 export function notesText({ notes, writes }: Effects, named: string[]): string {
   const shown = shownNotes(notes);
-  const quiet = writes
-    .map(({ method, url, status, count }) => ({ label: `${method} ${url} ${status}`, count }))
-    .filter(({ label }) => !shown.some(({ request }) => request === label));
+  const quiet = writes.filter(
+    ({ method, url, status }) => !shown.some(({ request }) => request === `${method} ${url} ${status}`),
+  );
   const groups = grouped(shown, ({ request }) => request).filter(([request = '']) => !named.includes(request));
   return lines(
-    listed(
-      quiet.map(({ label, count }) => label + times(count)),
-      SHOWN.writes,
-    ),
+    listed(quiet.map(writeText), SHOWN.writes),
     groups.map(([request, all]) => {
       const [told, { handledAt }] = [all.map(noteText).join('\n'), all[0]];
       return request ? `${request}${handledAt ? `, handled at ${handledAt}` : ''}\n${indent(told)}` : told;

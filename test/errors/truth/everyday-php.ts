@@ -79,6 +79,12 @@ const SERVER = `require('http').createServer((request, response) => {
 }).listen(process.env.PORT);
 `;
 
+const DEBUG_APP = {
+  'package.json': { scripts: { dev: 'node --watch-path=server.js server.js' } },
+  'server.js': SERVER,
+  'model.js': 'module.exports = {};\n',
+};
+
 async function breakAndMend(scene: Scene, path: string, ...urls: string[]) {
   const undo = edit(scene.root, 'model.js', '{}', `{ '${path}': 'orgs' }`);
   await scene.call('browser_navigate', { url: path });
@@ -89,12 +95,18 @@ async function breakAndMend(scene: Scene, path: string, ...urls: string[]) {
 
 export const settings: Setting[] = [
   {
-    name: 'a server with a debug page',
-    files: {
-      'package.json': { scripts: { dev: 'node --watch-path=server.js server.js' } },
-      'server.js': SERVER,
-      'model.js': 'module.exports = {};\n',
+    name: 'a server with a probe',
+    files: DEBUG_APP,
+    situations: {
+      async 'an error that only its probe ties to the request is fixed by an edit outside its stack'(scene) {
+        assert.equal((await breakAndMend(scene, '/quiet', '/quiet', '/quiet?page=2')).state, 'fixed');
+      },
     },
+  },
+  {
+    name: 'a server with a debug page and no probe',
+    files: DEBUG_APP,
+    args: ['--no-probes'],
     situations: {
       async 'an error that its page shows escaped is fixed by an edit outside its stack'(scene) {
         assert.equal((await breakAndMend(scene, '/debug', '/debug')).state, 'fixed');

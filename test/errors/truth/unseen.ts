@@ -185,7 +185,12 @@ export const settings: Setting[] = [
       'GraphQL errors after long data': says('graphql', '200 GraphQL error in Cart: No such cart', lineOf('graphql')),
       'GraphQL errors in a batch': says('batch', 'GraphQL error in Pay: No such cart'),
       'GraphQL errors over XHR and GET': says('xhr', 'GraphQL error in cart: No such cart'),
-      'other bodies with errors are no failures': isQuiet('rest'),
+      async 'other bodies with errors are no failures'(scene) {
+        assert.match(
+          await click(scene, 'rest'),
+          /^clicked .*: no change seen\nPOST \/search\S* 200, POST \/graphql\S* 200[^\n]*$/,
+        );
+      },
       async 'a refused cookie is told with its reason and without its value'(scene) {
         const text = await click(scene, 'cookie');
         has(text, 'refused the cookie "session" (SameSite=None; HttpOnly)', 'SameSite=None needs Secure');
