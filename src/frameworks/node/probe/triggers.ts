@@ -64,7 +64,7 @@ export function setTriggers(): void {
   const folders = [process.cwd(), path.dirname(process.argv[1] ?? '')];
   const has = (name: string): boolean => folders.some((folder) => isInstalled(name, folder));
   if (has('drizzle-orm')) whenGiven(Object.prototype, '$client', (database) => hooks().watchDrizzle(database));
-  if (has('stripe')) whenGiven(Object.prototype, '_requestSender', (_, sender) => hooks().watchStripe(sender));
+  if (has('stripe')) whenGiven(Object.prototype, '_maxBufferedRequestMetric', (sender) => hooks().watchStripe(sender));
   if (has('@prisma/client')) whenGiven(Object.prototype, 'otelParentCtx', (call) => hooks().watchPrismaCall(call));
   passFetch();
 }

@@ -29,8 +29,12 @@ app.post('/orders', { schema: { body: { type: 'object', required: ['name'] } } }
   request.log.info('order of ' + request.body.name);
   return {};
 });
-app.get('/stripe', () => stripe.charges.create({ amount: 1 }).catch((error) => error.message));
-app.get('/axios', async () => (await axios.post(process.env.PARTNER + '/v1/charges', {}, { validateStatus: null })).data);
+const clients = {
+  stripe: () => stripe.charges.create({ amount: 1 }).catch((error) => error.message),
+  axios: async () => (await axios.post(process.env.PARTNER + '/v1/charges', {}, { validateStatus: null })).data,
+  declined: () => stripe.charges.create({ amount: 2 }),
+};
+app.get('/call/:client', (request) => clients[request.params.client]());
 await app.listen({ port: Number(process.env.PORT) });
 ${LISTENING};
 `;
@@ -93,8 +97,12 @@ describe('the probe in Fastify, under nodemon', () => {
   });
 
   test.each(['stripe', 'axios'])('a call through %s is noted and mocked', (client) =>
-    expectCallNotedAndMocked(server, partner, `/${client}`, at(`'/${client}'`)),
+    expectCallNotedAndMocked(server, partner, `/call/${client}`, at(`  ${client}: `)),
   );
+
+  test("Stripe's error, which has no line of the app's, is at the call", async () => {
+    expect(await crash('/call/declined')).toBe(`StripeCardError: card declined @ ${at('  declined: ')}`);
+  });
 
   test('the restarted server is probed too', async () => {
     edit(root, 'server.js', "  throw new Error('row '", "\n  throw new Error('line '");

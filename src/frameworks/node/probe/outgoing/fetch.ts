@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Mock } from '../../../../protocol/mocks.ts';
 import { isAwake } from '../channel.ts';
-import { fromOrigin, newOrigin, originHere } from '../origins.ts';
-import { ownerOf, safely, wrap } from '../patch.ts';
+import { blame, fromOrigin, newOrigin, originHere } from '../origins.ts';
+import { ownerOf, safely, wrap, type Method } from '../patch.ts';
 import { Call } from './call.ts';
 import { answerOf, mockOf, refusal, takesOver } from './mocks.ts';
+
+/** Its place among the arguments of `_request`. */
+const STRIPE_CALLBACK = 7;
 
 type Input = Parameters<typeof fetch>[0];
 
@@ -48,7 +51,15 @@ export function watchStripe(sender: unknown): void {
     '_request',
     (original) =>
       function (...args) {
-        return isAwake() ? fromOrigin(newOrigin(), () => original.apply(this, args)) : original.apply(this, args);
+        if (!isAwake()) return original.apply(this, args);
+        const origin = newOrigin();
+        const callback = args[STRIPE_CALLBACK];
+        if (typeof callback === 'function')
+          args[STRIPE_CALLBACK] = (...results: unknown[]): unknown => {
+            blame(results[0], origin);
+            return (callback as Method<void>)(...results);
+          };
+        return fromOrigin(origin, () => original.apply(this, args));
       },
   );
 }
