@@ -6,6 +6,7 @@ import { quietly } from '../../core/errors.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { askServer, OWN_USER_AGENT } from '../../core/local-http.ts';
 import type { Script } from '../../project/abilities/errors.ts';
+import { loadedCopyOf } from '../../project/abilities/probe.ts';
 import { Frameworks } from '../../project/framework.ts';
 import { isAsset, isCompiledOnRequest, LoadedTexts } from './loaded-texts.ts';
 
@@ -51,6 +52,9 @@ export class Scripts {
 
   readonly pinned = new BoundedMap<string, Promise<Script | undefined>>(SCRIPTS_KEPT);
 
+  /** Those of the servers that run. */
+  readonly probeFolders = new Set<string>();
+
   constructor(private readonly app: App) {}
 
   /** Keeps the script as it is now for `asLoaded`, whatever the server has at that URL later. */
@@ -71,13 +75,24 @@ export class Scripts {
     return script;
   }
 
-  fromFile(absolute: string): Promise<Script | undefined> {
-    const stats = statOf(absolute);
+  /** As a server has loaded it, if its probe has kept that. */
+  asRun(absolute: string): Promise<Script | undefined> {
+    const copies = [...this.probeFolders].map((folder) => loadedCopyOf(folder, absolute));
+    return this.fromFile(
+      absolute,
+      copies.findLast((copy) => statOf(copy)?.isFile()),
+    );
+  }
+
+  fromFile(absolute: string, copy?: string): Promise<Script | undefined> {
+    const file = copy ?? absolute;
+    const stats = statOf(file);
     const version = `${stats?.mtimeMs} ${stats?.size}`;
-    const cached = this.cache.get(absolute);
+    const cached = this.cache.get(file);
     if (cached?.version === version) return cached.script;
-    const script = this.withMap(textOf(absolute, MAX_BYTES), pathToFileURL(absolute));
-    this.cache.set(absolute, { script, version, checkedAt: Date.now() });
+    const map = copy && textOf(`${copy}.map`, MAX_BYTES);
+    const script = this.withMap(textOf(file, MAX_BYTES), pathToFileURL(absolute), map);
+    this.cache.set(file, { script, version, checkedAt: Date.now() });
     return script;
   }
 
@@ -99,14 +114,14 @@ export class Scripts {
     return entry.script;
   }
 
-  async withMap(text: string | undefined, url: URL): Promise<Script | undefined> {
+  async withMap(text: string | undefined, url: URL, map?: string): Promise<Script | undefined> {
     if (text === undefined) return undefined;
     const reference = mapUrlIn(text);
     if (!reference) return { text };
     try {
       const isInline = reference.startsWith('data:');
       const mapUrl = isInline ? url : new URL(reference, url);
-      const json = isInline ? decodeDataUrl(reference) : await this.read(mapUrl, url);
+      const json = isInline ? decodeDataUrl(reference) : (map ?? (await this.read(mapUrl, url)));
       const { AnyMap } = await import('@jridgewell/trace-mapping');
       return json ? withLazyMap(text, () => new AnyMap(json, mapUrl.href)) : { text };
     } catch {

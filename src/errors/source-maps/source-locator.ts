@@ -211,7 +211,7 @@ export class SourceLocator {
       if (module) return module;
     }
     if (isEvaluated(location)) return {};
-    return { script: await (file ? this.scripts.fromFile(file.absolute) : this.scripts.asLoaded(location)), line };
+    return { script: await (file ? this.scripts.asRun(file.absolute) : this.scripts.asLoaded(location)), line };
   }
 
   private placeIn(file: WorkspacePath, position: Position, mustMatch = false): Place | undefined {

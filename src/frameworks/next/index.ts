@@ -4,7 +4,7 @@ import { readLock } from '../../servers/lock-file.ts';
 import { NextBuildCheck } from './build-check.ts';
 import { evalModuleAt } from './eval-modules.ts';
 import { nextBuildError, nextLogFormats } from './log.ts';
-import { isTurbopackChunk, hotModuleAt } from './turbopack.ts';
+import { isTurbopackChunk, hotModuleAt, withoutRelay } from './turbopack.ts';
 
 const OWN_LOG = '.next/dev/logs/next-development.log';
 
@@ -47,6 +47,7 @@ export const next: Framework = {
     logTags: ['browser'],
     generatedNames: /__TURBOPACK__|^module evaluation$/,
     compiledUrls: /^[^?]*\/_next\/static\//,
+    plainLocation: withoutRelay,
     changesInPlace: isTurbopackChunk,
     moduleAt: async (frame, search) => (await hotModuleAt(frame, search)) ?? evalModuleAt(frame, search),
   },

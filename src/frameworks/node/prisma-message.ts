@@ -1,4 +1,4 @@
-const HEAD = /^((?:\w+: )?)\s*Invalid `(.+?)` invocation.*\n/;
+const HEAD = /^(?:(?:Error \[)?(\w+)\]?:)?\s*(?:\(cause: .*\)\s*)?Invalid `.*?([\w$.]+\(\))` invocation.*\n/;
 /** The caller's place and lines, and then the arguments, which Prisma draws between its head and its reason. */
 const DRAWING = /:\d+:\d+$|^(?:$|[\s{}()+?~→]|\d+(?: |$))/;
 
@@ -10,5 +10,5 @@ export function prismaReason(message: string): string | undefined {
     .slice(head.length)
     .split('\n')
     .filter((line) => !DRAWING.test(line));
-  return reason.length > 0 ? `${name}${call}: ${reason.join(' ')}` : undefined;
+  return reason.length > 0 ? `${name ? `${name}: ` : ''}${call}: ${reason.join(' ')}` : undefined;
 }

@@ -15,6 +15,12 @@ export const RECORDS_FILE = 'records.jsonl';
 export const RECORDS_BYTES = 4_000_000;
 /** Holds `ProbeOrders`, and is replaced whole. It is absent while there are none. */
 export const ORDERS_FILE = 'orders.json';
+/**
+ * Holds a copy of each bundle and its source map as the server loaded them, under the bundle's own absolute path. A
+ * bundler rewrites its files, and a server that takes hot updates goes on running the rest as it was.
+ */
+export const loadedCopyOf = (folder: string, file: string): string =>
+  `${folder}/loaded/${file.replace(/^([a-z]):|^\/+/i, '$1')}`;
 /** A response names its request's story with `Server-Timing: wdm;desc=<id>`, after whatever that header holds. */
 export const STORY_ID = /\bwdm;desc="?([\w-]{1,40})/g;
 

@@ -5,6 +5,7 @@ import type { Diagnostic } from '../../core/diagnostic.ts';
 import type { Job } from '../../core/runner/job.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
+import { Scripts } from '../../errors/source-maps/scripts.ts';
 import { isSameMessage } from '../../errors/timeline/causes.ts';
 import { diagnosticOf } from '../../errors/timeline/log-observer.ts';
 import { Timeline, type Observer, type Report } from '../../errors/timeline/timeline.ts';
@@ -67,12 +68,15 @@ export class Probes implements Observer {
   /** Listens to a server until its job has ended, and its last records are read. */
   async follow(server: Probed, job: Job): Promise<void> {
     this.servers.add(server);
+    const { probeFolders } = this.app.use(Scripts);
+    probeFolders.add(server.channel.folder);
     server.since = job.startedAt;
     server.channel.order(this.current);
     await job.ended;
     server.channel.order(NO_ORDERS);
     await this.catchUp();
     this.servers.delete(server);
+    probeFolders.delete(server.channel.folder);
   }
 
   /** Holds from each server's next request on, and for servers that start later. */

@@ -22,6 +22,10 @@ export function openChannel(folder: string): void {
   write({ time: Date.now() });
 }
 
+export function channelFolder(): string {
+  return files.folder;
+}
+
 /** Whether a server has listened in this process. Until then, every hook lets calls pass untouched. */
 export function isAwake(): boolean {
   return files.folder !== '';

@@ -1,3 +1,4 @@
+export { keepBundle } from './bundles.ts';
 export { watchExpressLayers, watchExpressRouter } from './libraries/express.ts';
 export { watchFastify } from './libraries/fastify.ts';
 export { watchPino } from './logs.ts';

@@ -25,7 +25,11 @@ const FILES: [RegExp, (exports: Fields, name: string) => void][] = [
   ],
 ];
 
+/** A chunk in a folder such as `.next`, other than one of libraries only. */
+const BUNDLE = /^(?!.*node_modules).*[\\/]\.[a-z][\w-]*[\\/].*\bchunks[\\/].*\.js$/;
+
 function watchModule(module: Fields): void {
+  if (BUNDLE.test(String(module.id))) return hooks().keepBundle(String(module.id));
   const name =
     String(module.id)
       .split(/[\\/]node_modules[\\/]/)

@@ -18,6 +18,8 @@ import { expectSqlAtItsLines, importsOf, modulesOf, TABLE } from './ways.ts';
 /** Next bundles all but pg and Prisma. */
 const USED = ['postgres', 'drizzle-postgres', 'mysql2', 'drizzle-pg', 'prisma'];
 
+const WORK_ROUTE = 'app/work/[id]/route.ts';
+
 const FILES = {
   ...modulesOf(USED),
   'app/globals.css': '',
@@ -62,7 +64,7 @@ export async function row(id: number) {
 
 export const GET = async () => Response.json(await held());
 `,
-  'app/work/[id]/route.ts': `import { charge, row } from '@/lib/work';
+  [WORK_ROUTE]: `import { charge, row } from '@/lib/work';
 
 export async function GET(request: Request, { params }) {
   const { id } = await params;
@@ -111,7 +113,7 @@ describe.each([
   test("a Server Action's SQL and its error are at their lines", async () => {
     await server.call('browser_navigate', { url: '/' });
     const archived = await server.call('browser_click', { selector: 'button "Archive"' });
-    expect(archived.text).toContain(`matched no row, ${query('change')}`);
+    expect(archived.text).toMatch(new RegExp(`note.*: update notes .*, ${query('change')}`));
     const { text } = await server.call('browser_click', { selector: 'button "Add"' });
     expect(text.match(/duplicate key/g), text).toHaveLength(1);
     expect(text).toMatch(new RegExp(`duplicate key.*\\n +${query('add')}\\b`));
@@ -141,15 +143,29 @@ describe.each([
     expect(text).toContain('old code of lib/held.ts');
   });
 
-  test('lines stay true after an edit', async () => {
-    edit(
-      root,
-      'lib/work.ts',
-      "  throw new Error('row '",
-      "  console.log(1);\n  console.log(2);\n  throw new Error('line '",
-    );
-    await expect
-      .poll(() => crash('/work/50'), { timeout: 120_000 })
-      .toBe(`Error: line 50 is broken @ ${placeOf(root, 'lib/work.ts', 'is broken')}`);
+  test('after an edit, lines stay true in the edited module and in those around it', async () => {
+    const padding = 'console.log(1);\nconsole.log(2);\nconsole.log(3);\n';
+    const places = async () => {
+      const { serverError: error } = (await send('/work/50')).data.failedRequests[0];
+      return [error.message, error.note, ...[error, ...(error.callers ?? [])].map(({ file, line }) => `${file}:${line}`)];
+    };
+    const expectPlaces = (message: string) =>
+      expect
+        .poll(places, { timeout: 120_000 })
+        .toEqual([message, undefined, placeOf(root, 'lib/work.ts', 'is broken'), placeOf(root, WORK_ROUTE, 'await row')]);
+    await expectPlaces('Error: row 50 is broken');
+    edit(root, WORK_ROUTE, '  const { id } = await params;', `${padding}  const id = '49';`);
+    await expectPlaces('Error: row 49 is broken');
+    edit(root, 'lib/work.ts', "  throw new Error('row '", `${padding}  throw new Error('line '`);
+    await expectPlaces('Error: line 49 is broken');
+  });
+
+  test("an edited module's error in a page is told once, at its line", async () => {
+    edit(root, 'app/page.tsx', 'await crash();', "{\n    throw new Error('the page is edited');\n  }");
+    const open = async () => (await server.call('browser_navigate', { url: '/?crash=1' })).text;
+    await expect.poll(open, { timeout: 120_000 }).toContain('the page is edited');
+    const text = await open();
+    expect(text.match(/Error: the page is edited/g), text).toHaveLength(1);
+    expect(text).toContain(`${placeOf(root, 'app/page.tsx', 'the page is edited')}:`);
   });
 });
