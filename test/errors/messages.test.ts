@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
+import { meaningOf } from '../../src/browser/page-errors.ts';
 import { distinctCauses } from '../../src/errors/timeline/causes.ts';
 import { Messages } from '../../src/errors/messages.ts';
+import { formatArguments } from '../../src/page/capture/format.ts';
 import { appAt } from '../support/app.ts';
 import { makeProject } from '../support/projects.ts';
 
@@ -41,3 +43,17 @@ test("advice is cut from a message, and the app's own words and URLs are not", (
     'Error: GET https://example.test/a failed after 3 tries',
   );
 });
+
+test.each([['React Router caught the following error during render'], []])(
+  'what an error boundary logs is the error, without its component stack',
+  (...lead) => {
+    const text = formatArguments([
+      ...lead,
+      new TypeError('no user'),
+      { componentStack: '\n    at Profile\n    at App' },
+    ]);
+    expect(meaningOf(app, { type: 'console', level: 'error', text, time: 0, count: 1 })).toEqual({
+      error: 'TypeError: no user',
+    });
+  },
+);

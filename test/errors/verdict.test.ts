@@ -128,3 +128,15 @@ test('the verdicts depend on the facts alone, not on the order of recording, and
     expect(history).toEqual(copy);
   });
 });
+
+test('after a fix in a file outside its stack, an error of which one subject has passed names the other', () => {
+  const world = new World();
+  for (const button of ['Save', 'Send']) world.play({ do: 'click', button, tab: 'main' });
+  for (const step of [{ do: 'mend', bug: 'a' }, { do: 'load' }, { do: 'click', button: 'Send', tab: 'main' }])
+    world.play(step);
+  const edits = world.history.edits.map((edit) => ({ ...edit, file: 'schema.js' }));
+  expect(problemsOf({ ...world.history, edits }, world.time + TICK).find(({ key }) => key === 'a')).toMatchObject({
+    state: 'stale',
+    reason: 'not retried: Save',
+  });
+});

@@ -10,6 +10,6 @@ export const reactRouter: Framework = {
   generators: { page: () => import('./page.ts') },
   messages: {
     graveWarning: /^No routes matched location/,
-    caught: /^React Router caught the following error during render (.+)/s,
+    caught: /^(?:React Router|<Await>) caught the following error during render (.+)/s,
   },
 };

@@ -5,6 +5,8 @@ import { edit, freePort, placeOf, serveProject } from '../../support/projects.ts
 import { copyOf, viteApp } from '../../support/real-apps.ts';
 import { expectBuildErrors, expectBugTold, type Bug } from '../../support/replies.ts';
 import { NUXT_BUGS, SVELTE_BUGS, VUE_BUGS } from '../../support/vue-bugs.ts';
+import { expectCallNotedAndMocked, expectRightPairings, startPartner, type Partner } from '../node/probe/support.ts';
+import { expectSqlAtItsLines, importsOf, modulesOf } from '../node/probe/ways.ts';
 
 const componentBugs = (folder: string) =>
   [
@@ -43,14 +45,31 @@ describe('Vue with Vite', () => {
   });
 });
 
+const FOR_THE_PROBE = {
+  ...modulesOf(['node-sqlite']),
+  'server/routes/sql/[way]/[work].ts': `${importsOf(['node-sqlite'], '../../../../ways')}
+export default defineEventHandler(async ({ context: { params } }) => (await ways[params.way][params.work]()) && 'done');
+`,
+  'server/routes/work/[id].ts': `export default defineEventHandler(async ({ context: { params: { id } } }) => {
+  if (id === 'charge') {
+    return await $fetch(process.env.PARTNER + '/v1/charges', { method: 'POST', ignoreResponseError: true });
+  }
+  if (id === 'refuse') throw createError({ statusCode: 422, message: 'A name is needed' });
+  await new Promise((resolve) => setTimeout(resolve, 100 - 2 * id));
+  throw new Error('row ' + id + ' is broken');
+});
+`,
+};
+
 describe('Nuxt', () => {
-  let root: string, server: Server, started;
+  let root: string, server: Server, partner: Partner, started;
   beforeAll(async () => {
-    root = copyOf(await nuxtApp(), NUXT_BUGS);
-    server = await connect({ root, env: await node24Environment() });
+    root = copyOf(await nuxtApp(), { ...NUXT_BUGS, ...FOR_THE_PROBE });
+    partner = await startPartner();
+    server = await connect({ root, env: { ...(await node24Environment()), PARTNER: partner.origin } });
     started = await server.call('start_dev_server', { port: await freePort() });
   });
-  afterAll(() => server?.close());
+  afterAll(() => Promise.all([server?.close(), partner?.close()]));
 
   test('is ready only once its loading page has gone', () => {
     expect(started.data.services).toMatchObject([{ status: 200 }]);
@@ -75,6 +94,26 @@ describe('Nuxt', () => {
     ['a route behind useFetch', '/stock', '', 'stock service is down', 'server/api/stock.ts', 'throw new'],
     ['middleware', '/admin', '', "reading 'isAdmin'", 'app/middleware/auth.ts', 'isAdmin'],
   ])('%s is told once, at its line', (...bug) => expectBugTold(server, root, bug));
+
+  describe('the probe', () => {
+    const route = 'server/routes/work/[id].ts';
+
+    test("gives SQL at the user's line", () => expectSqlAtItsLines(server, root, 'node-sqlite'));
+
+    test('notes and mocks a call', () =>
+      expectCallNotedAndMocked(server, partner, '/work/charge', placeOf(root, route, '$fetch')));
+
+    test('tells a refusal as a note', async () => {
+      const { data, text } = await server.call('http_request', { url: '/work/refuse' });
+      expect(text).toContain(`refused with 422: A name is needed, ${placeOf(root, route, 'createError')}`);
+      expect(data.errors, text).toEqual([]);
+    });
+
+    test('pairs 50 requests that fail together with their own errors', async () => {
+      await server.call('browser_navigate', { url: '/' });
+      await expectRightPairings(server, root, '/work/', route, 'is broken');
+    });
+  });
 
   test('a Nuxt that someone else runs is attached to, and its replies give the lines', async () => {
     const other = await serveProject({}, { root });

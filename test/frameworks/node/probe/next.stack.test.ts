@@ -147,12 +147,21 @@ describe.each([
     const padding = 'console.log(1);\nconsole.log(2);\nconsole.log(3);\n';
     const places = async () => {
       const { serverError: error } = (await send('/work/50')).data.failedRequests[0];
-      return [error.message, error.note, ...[error, ...(error.callers ?? [])].map(({ file, line }) => `${file}:${line}`)];
+      return [
+        error.message,
+        error.note,
+        ...[error, ...(error.callers ?? [])].map(({ file, line }) => `${file}:${line}`),
+      ];
     };
     const expectPlaces = (message: string) =>
       expect
         .poll(places, { timeout: 120_000 })
-        .toEqual([message, undefined, placeOf(root, 'lib/work.ts', 'is broken'), placeOf(root, WORK_ROUTE, 'await row')]);
+        .toEqual([
+          message,
+          undefined,
+          placeOf(root, 'lib/work.ts', 'is broken'),
+          placeOf(root, WORK_ROUTE, 'await row'),
+        ]);
     await expectPlaces('Error: row 50 is broken');
     edit(root, WORK_ROUTE, '  const { id } = await params;', `${padding}  const id = '49';`);
     await expectPlaces('Error: row 49 is broken');

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { literalPattern } from '../../../../src/core/text.ts';
 import type { Server } from '../../../support/client.ts';
 import { startCountingSite } from '../../../support/counting-site.ts';
 import { placeOf } from '../../../support/files.ts';
@@ -63,7 +64,7 @@ export async function expectRightPairings(server: Server, root: string, path: st
 /** A call of the app's to `url` is answered with 402 by `partner`, and the app answers with what it was given. */
 export async function expectCallNotedAndMocked(server: Server, partner: Partner, url: string, place: string) {
   const { notes, send } = repliesOf(() => server);
-  const note = `^the server's call \\w+ ${partner.origin}/v1/charges answered 402, .*card declined.* @ ${place}$`;
+  const note = `^the server's call \\w+ ${partner.origin}/v1/charges answered 402, .*card declined.* @ ${literalPattern(place)}$`;
   expect(await notes(url)).toEqual([expect.stringMatching(new RegExp(note))]);
   const before = partner.hits('/v1/charges');
   await server.call('browser_mock', { side: 'server', urlPattern: '/v1/charges', body: { id: 'payé' } });
