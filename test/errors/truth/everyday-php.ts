@@ -106,7 +106,7 @@ export const settings: Setting[] = [
   {
     name: 'a server with a debug page and no probe',
     files: DEBUG_APP,
-    args: ['--no-probes'],
+    flags: ['--no-probes'],
     situations: {
       async 'an error that its page shows escaped is fixed by an edit outside its stack'(scene) {
         assert.equal((await breakAndMend(scene, '/debug', '/debug')).state, 'fixed');

@@ -18,7 +18,7 @@ export interface Setting {
   /** For situations that start the dev server themselves, or need none. */
   startsNoServer?: boolean;
   /** The server's flags. */
-  args?: string[];
+  flags?: string[];
   /** Each fails, through `node:assert`, on a false statement or a missing true one. */
   situations: Record<string, (scene: Scene) => Promise<void>>;
 }
@@ -29,7 +29,7 @@ export async function stage(
 ): Promise<Scene> {
   const files = typeof setting.files === 'function' ? await setting.files() : setting.files;
   const root = makeFolder(files, await setting.app?.());
-  const server = await connect({ root, args: setting.args });
+  const server = await connect({ root, flags: setting.flags });
   const url = setting.startsNoServer ? '' : (await server.call('start_dev_server')).data.url;
   return { ...server, root, url };
 }
