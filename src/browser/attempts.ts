@@ -5,8 +5,10 @@ import { Frameworks } from '../project/framework.ts';
 import type { RequestEvent, ConsoleEvent, ExceptionEvent, NoteEvent } from '../protocol/events.ts';
 import { mockFor, type Mock } from '../protocol/mocks.ts';
 import { Probes } from '../servers/probes/probes.ts';
+import { wasTurnedDown } from '../servers/probes/story.ts';
 import type { PageDriver } from './driver.ts';
 import { isOwnBrowser } from './inspection/own-browser.ts';
+import { storiesOf } from './server-side.ts';
 import { loadsDocument, type Step, type StepOutcome } from './steps.ts';
 import type { Tab } from './tab.ts';
 import { pathOf } from './urls.ts';
@@ -49,7 +51,7 @@ export class TabAttempts {
   readonly loaded = { document: 0, code: 0 };
   private readonly timeline: Timeline;
   private readonly typed = new Map<string, string>();
-  private readonly passes = new BoundedMap<string, Deed>(DEEDS_KEPT);
+  private readonly passes = new BoundedMap<string, [Deed, RequestEvent]>(DEEDS_KEPT);
   /** What has crippled the page since it last took new code. */
   private crippling: { at: number; key: string }[] = [];
   private cookies: string[] = [];
@@ -105,7 +107,7 @@ export class TabAttempts {
     }
     if (method !== 'GET' && causedAt >= this.stepBeganAt) this.seen.write = true;
     const pass = hasPassed && this.ofRequest(event);
-    if (pass && this.timeline.awaits(pass.subject)) this.passes.set(pass.subject, pass);
+    if (pass && this.timeline.awaits(pass.subject)) this.passes.set(pass.subject, [pass, event]);
   }
 
   /** Asks the browser for the login where the requests have not shown it. */
@@ -155,7 +157,10 @@ export class TabAttempts {
     const { inPage } = this.tab.app.use(Frameworks);
     const mock = URL.canParse(url) ? mockFor(this.mocks, method, new URL(url), inPage) : undefined;
     const action = inPage.actionHeaders.map(({ name, id }) => id.exec(requestHeaders[name] ?? '')?.[1]).find(Boolean);
-    const login = [...(cookiesOf(event) ?? this.cookies), ...('authorization' in requestHeaders ? ['authorization'] : [])];
+    const login = [
+      ...(cookiesOf(event) ?? this.cookies),
+      ...('authorization' in requestHeaders ? ['authorization'] : []),
+    ];
     return {
       subject: [method, withoutVarying(pathOf(url)), event.operation, action && `(action ${action})`]
         .filter(Boolean)
@@ -193,7 +198,11 @@ export class TabAttempts {
       }
     }
     for (const [deed, errors] of outside) this.timeline.record({ ...deed, errors, time: Date.now() });
-    for (const pass of this.passes.values()) this.timeline.record(pass);
+    for (const [pass, event] of this.passes.values()) {
+      // A form that is sent back gets a 302 or a 200, and has not reached the code that failed.
+      const isSentBack = storiesOf(this.tab.app, event).some(wasTurnedDown);
+      this.timeline.record(isSentBack ? { ...pass, doubt: 'the server turned it down' } : pass);
+    }
     for (const step of steps) {
       const isBehind = ({ at, key }: { at: number; key: string }): boolean =>
         at >= (step.loaded?.page ?? 0) && at < step.startedAt && !step.errors.some((blame) => blame.key === key);

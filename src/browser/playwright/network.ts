@@ -91,6 +91,9 @@ export class Network {
         const sending = resource === 'fetch' && !previous ? this.takeAnnouncement(method, url) : undefined;
         const { lineNumber, columnNumber } = initiator;
         const tag = initiator.url && lineNumber !== undefined ? [{ url: initiator.url, lineNumber, columnNumber }] : [];
+        const requestHeaders = lowerCased(request.headers);
+        // A form without fields has a body too, which is empty.
+        const isTextForm = resource === 'document' && !requestHeaders['content-type']?.startsWith('multipart/');
         const event: RequestEvent = {
           type: 'request',
           time: Math.round(wallTime * 1000),
@@ -98,10 +101,11 @@ export class Network {
           method,
           url,
           resource,
-          requestHeaders: lowerCased(request.headers),
+          requestHeaders,
           responseHeaders: {},
           requestBody:
-            bounded(request.postData) ?? (request.hasPostData ? '(a file or a large body, not kept)' : undefined),
+            bounded(request.postData) ??
+            (request.hasPostData && !isTextForm ? '(a file or a large body, not kept)' : undefined),
           causedAt: previous?.event.causedAt ?? sending?.causedAt,
           stack: previous?.event.stack ?? sending?.stack ?? stackOf(initiator.stack?.callFrames ?? tag),
         };

@@ -5,7 +5,7 @@ import { holdsSecret, shownValue } from '../../errors/values.ts';
 import type { Statement } from '../../project/abilities/probe.ts';
 
 const LONGEST_STATEMENT = 220;
-const PARAMS_SHOWN = 8;
+const PARAMS_SHOWN = { first: 4, last: 4 };
 const PLACEHOLDER = /\?|\$\d+|%s|(?<![:\w]):[a-z_]\w*/gi;
 const LITERAL = /'(?:[^'\\]|''|\\.)*'/g;
 const COMMENT = /\/\*.*?\*\//gs;
@@ -32,13 +32,18 @@ function columnAt(sql: string, position: number): string {
 export function statementText({ text, params = [] }: Statement, length = LONGEST_STATEMENT): string {
   const sql = plain(text);
   const places = [...sql.replace(LITERAL, (literal) => ' '.repeat(literal.length)).matchAll(PLACEHOLDER)];
-  const shown = params.slice(0, PARAMS_SHOWN).map((param, index) => {
+  const shown = params.flatMap((param, index) => {
+    // The last are those of the condition.
+    if (index >= PARAMS_SHOWN.first && index < params.length - PARAMS_SHOWN.last)
+      return index === PARAMS_SHOWN.first ? '…' : [];
     const place = places.find(([mark]) => mark === `$${index + 1}`) ?? places[index];
     return oneLine(shownValue(place ? columnAt(sql, place.index) : '', param), 60);
   });
   const masked = sql.replace(LITERAL, (literal, at: number) => (holdsSecret(columnAt(sql, at)) ? MASK : literal));
-  const brief = masked.replace(/^(select\s+(?:distinct\s+)?)[^()]{60,}?(\sfrom\s)/i, '$1…$2');
-  const list = shown.length > 0 ? ` [${shown.join(', ')}${params.length > shown.length ? ', …' : ''}]` : '';
+  const brief = masked
+    .replace(/^(select\s+(?:distinct\s+)?)[^()]{60,}?(\sfrom\s)/i, '$1…$2')
+    .replace(/^(update\s+\S+\s+set\s[^,()]+,)[^()]{100,}?(\swhere\s)/i, '$1 …$2');
+  const list = shown.length > 0 ? ` [${shown.join(', ')}]` : '';
   return oneLine(brief, length) + list;
 }
 

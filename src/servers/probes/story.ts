@@ -19,6 +19,13 @@ export function eventsOf<Kind extends ProbeEvent['kind']>(story: Story, kind: Ki
   return story.events.filter((event): event is EventOf<Kind> => event.kind === kind);
 }
 
+const TURNED_DOWN = /^(?:validation|authorisation|(?:the )?CSRF|sent back|refused with|before_action)/;
+
+/** By a check of the whole request, as opposed to an attribute that was dropped on the way. */
+export function wasTurnedDown(story: Story): boolean {
+  return eventsOf(story, 'refused').some(({ message }) => TURNED_DOWN.test(message));
+}
+
 /** The stories that a `Server-Timing` header names. */
 export function idsIn(timing = ''): string[] {
   return [...timing.matchAll(STORY_ID)].flatMap(([, id]) => id ?? []);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { RequestResult } from '../../browser/direct/request.ts';
 import { ToolError } from '../../core/errors.ts';
-import { tryParseJson } from '../../core/json.ts';
+import { isObject, tryParseJson } from '../../core/json.ts';
 import { MASK } from '../../core/secrets/patterns.ts';
 import { clip, lines } from '../../core/text.ts';
 import { word } from '../../toolkit/arguments.ts';
@@ -26,19 +26,29 @@ function typeOf(body: string): string {
     : 'text/plain; charset=utf-8';
 }
 
+/** In debug mode, Laravel and Symfony answer even a 404 with the framework's whole stack. */
+function withoutStack(body: string): string {
+  const reply = tryParseJson(body);
+  if (!isObject(reply) || !Array.isArray(reply.trace) || !isObject(reply.trace[0]) || !('file' in reply.trace[0]))
+    return body;
+  const { trace: _, file: _file, line: _line, ...rest } = reply;
+  return `${JSON.stringify(rest)} [its stack trace is left out]`;
+}
+
 function replyText(result: RequestResult): string {
   const { id, method, url, status, headers: got, body = '', cut, failedRequests, writes, notes } = result;
   const label = `${method} ${url} ${status}`;
   const failed = failedRequests.find((request) => request.id === id);
   // A page's markup says less than its gist, and a debug reply only repeats the error.
-  const isShown = !failed?.serverError && !(failed && /html/.test(got['content-type'] ?? ''));
+  const isShown = !failed?.serverError && !((failed ?? got.location) && /html/.test(got['content-type'] ?? ''));
   const plain = failed && { ...failed, requestBody: undefined, ...(isShown && { responseBody: undefined }) };
   const effects = effectsText({
     ...result,
     failedRequests: failedRequests.map((request) => (request === failed && plain ? plain : request)),
     writes: writes.filter((write) => write.url !== url),
   });
-  const shown = clip(body.trim(), BODY_SHOWN[failed || result.trace ? 'failed' : 'passed']);
+  const text = failed ? withoutStack(body.trim()) : body.trim();
+  const shown = clip(text, BODY_SHOWN[failed || result.trace ? 'failed' : 'passed']);
   return lines(
     lateText(result),
     buildText(result.buildErrors, ''),
@@ -46,7 +56,7 @@ function replyText(result: RequestResult): string {
     effects,
     got.location && `location: ${got.location}`,
     isShown && shown,
-    isShown && shown.length < body.trim().length && `[cut: ${body.length} characters in all]`,
+    isShown && shown.length < text.length && `[cut: ${body.length} characters in all]`,
     cut && `[its body: ${cut}]`,
     result.tab.startsWith('tab-') && `tab: "${result.tab}" (name it in later calls)`,
   );

@@ -153,6 +153,14 @@ test("a view's error has its line's values", async () => {
 test('an outgoing call is seen, and can be mocked', () =>
   expectMockable(server, root, '/call', [CONTROLLER, 'curlrequest']));
 
+test('a controller can be traced, and a view watched', async () => {
+  await server.call('watch_line', { at: `${VIEW}:2` });
+  const { text } = await app.ask('/healthy', { trace: true });
+  await server.call('watch_line', { clear: true });
+  expect(text).toContain('card.php:2 ran with $tea->name = "Assam"');
+  expect(text).toContain('Shop->healthy()');
+});
+
 test('50 requests that fail together each get their own error', () => expectPairedErrors({ server, url: home }));
 
 test('spark serve in a script gets the probe', async () => {

@@ -14,14 +14,15 @@ export default {
     "<!DOCTYPE html>\n<title>Tea</title>\n@vite('resources/js/app.jsx')\n<body>@inertia</body>\n",
   'resources/js/app.jsx': `import { createInertiaApp } from '@inertiajs/react';
 import { createRoot } from 'react-dom/client';
-import Home from './Pages/Home.jsx';
 
-createInertiaApp({ resolve: () => Home, setup: ({ el, App, props }) => createRoot(el).render(<App {...props} />) });`,
+const pages = import.meta.glob('./Pages/*.jsx', { eager: true });
+createInertiaApp({ resolve: (name) => pages[\`./Pages/\${name}.jsx\`], setup: ({ el, App, props }) => createRoot(el).render(<App {...props} />) });`,
   'resources/js/Pages/Home.jsx': `export default function Home({ tea }) {
   const brew = () => tea.kettle.boil();
   return <button onClick={brew}>Brew {tea.name}</button>;
 }`,
-  'routes/web.php': "<?php\n\nRoute::get('/', fn () => inertia('Home', ['tea' => ['name' => 'sencha']]));\n",
+  'routes/web.php':
+    "<?php\n\nRoute::get('/', fn () => inertia('Home', ['tea' => ['name' => 'sencha']]));\nRoute::get('/lost', fn () => inertia('Hoem'));\n",
 };
 
 test("Laravel with Inertia and React starts PHP and Vite, and the page is PHP's", async () => {
@@ -45,4 +46,9 @@ test("Laravel with Inertia and React starts PHP and Vite, and the page is PHP's"
   await call('browser_act', { steps: [{ action: 'wait', selector: 'button "Brew sencha"', timeoutMs: 120_000 }] });
   const { text } = await call('browser_click', { selector: 'button "Brew sencha"' });
   expect(text).toContain(placeOf(root, 'resources/js/Pages/Home.jsx', 'boil'));
+  expect(text).not.toContain('has no file');
+
+  expect((await call('http_request', { url: '/lost' })).text).toContain(
+    `resources/js/Pages/Hoem.jsx is missing, ${placeOf(root, 'routes/web.php', 'Hoem')}`,
+  );
 });

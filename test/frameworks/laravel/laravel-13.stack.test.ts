@@ -40,6 +40,18 @@ test('one navigation gives an exception at its line', async () => {
   expect(text).toContain(placeOf(root, 'routes/web.php', 'no_such_table'));
 });
 
+test("the probe counts a statement's rows, and sees what is caught", async () => {
+  const quiet =
+    "(function () { try { intdiv(DB::table('users')->where('id', 404)->delete(), 0); } catch (Error) {} })()";
+  onTestFinished(edit(root, 'routes/web.php', 'app()->version()', quiet));
+  const { data } = await server.call('http_request', { url: '/' });
+  const line = Number(placeOf(root, 'routes/web.php', 'intdiv').split(':')[1]);
+  expect(data.notes).toMatchObject([
+    { kind: 'swallowed', line },
+    { kind: 'sql', line },
+  ]);
+});
+
 test('a failing test and a type error are diagnostics', async () => {
   await server.call('composer_require', { packages: ['phpstan/phpstan:^2'], dev: true });
   writeFiles(root, {

@@ -14,7 +14,7 @@ use App\Models\User;
 use Illuminate\Foundation\Http\Middleware\ValidateCsrfToken;
 use Illuminate\Support\Facades\Route;
 
-Route::get('/', fn () => '<h1>Shop</h1>');
+Route::get('/', fn () => '<h1>Shop</h1><form method="post" action="/guarded"><button>Send</button></form>');
 Route::get('/fail', fn () => throw new RuntimeException("order {$_GET['n']} failed"));
 Route::get('/users/{user}', fn (User $user) => $user);
 Route::post('/guarded', fn () => 'passed');
@@ -90,6 +90,12 @@ class EditController
         DB::beginTransaction();
         User::first()->update(['name' => 'Lost']);
         return 'Saved';
+    }
+
+    public function invited(Request $request)
+    {
+        User::create($request->validate(['name' => 'filled'])); // has no email
+        return redirect('/');
     }
 
     public function sentBack()

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { CLI, connect, userEnvironment, type Server } from '../../support/client.ts';
 import { laravelApp } from '../../support/php-apps.ts';
 import { askerOf, expectMockable } from '../../support/php-probes.ts';
-import { freePort, makeProject, placeOf, readText, serveProject } from '../../support/projects.ts';
+import { edit, freePort, makeProject, placeOf, readText, serveProject } from '../../support/projects.ts';
 import { copyOf } from '../../support/real-apps.ts';
 import { expectPairedErrors } from '../probed.ts';
 import { APP, CARD, CONTROLLER, EDITS, LIST, POLICY, REQUEST, ROUTES } from './probe-app.ts';
@@ -79,6 +79,14 @@ test('a watched line tells its values, and its file is not touched', async () =>
   expect(readText(root, CONTROLLER)).toBe(APP[CONTROLLER]);
 });
 
+test("a debug reply's stack, a redirect's markup and an empty form's body are not shown", async () => {
+  expect((await app.ask('/users/404')).text).toMatch(/No query results[^\n]*\} \[its stack trace is left out]$/);
+  expect((await app.ask('/edit/sentBack')).text).toBe(`GET /edit/sentBack 302\nlocation: ${home}`);
+  await server.call('browser_navigate', { url: '/' });
+  const { text } = await server.call('browser_click', { selector: 'button "Send"' });
+  expect(text).toMatch(/POST \/guarded 419\n +note: the CSRF/);
+});
+
 test('a wrong CSRF token is named', () =>
   app.expectNote('/guarded', 'refused', [ROUTES, '/guarded'], 'CSRF', { body: '_token=stale' }));
 
@@ -111,6 +119,14 @@ test('a trace has the arguments, the result and the line that returned', async (
   expect(text).toContain('$wanted = 2');
   expect(text).toContain(`:${placeOf(root, CONTROLLER, 'return $price;').split(':')[1]}`);
   expect((await app.ask('/total')).text).not.toContain('discounted');
+});
+
+test('a form that validation sends back does not prove its INSERT fixed', async () => {
+  const send = (body: string) => app.ask('/edit/invited', { body, headers: { accept: 'text/html' } });
+  expect((await send('name=Hal')).data.status).toBe(500);
+  onTestFinished(edit(root, EDITS, 'has no email', 'still has none'));
+  expect((await send('name=')).data.status).toBe(302);
+  expect((await server.call('get_errors')).text).toMatch(/stale server: .*EditController.*turned it down/);
 });
 
 test('50 requests that fail together each get their own error', () => expectPairedErrors({ server, url: home }));

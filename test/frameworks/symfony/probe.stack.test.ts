@@ -1,15 +1,83 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { symfonyApp } from '../../support/backend-apps.ts';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { symfonyApp, symfonyBundles } from '../../support/backend-apps.ts';
 import { connect, type Server } from '../../support/client.ts';
 import { contentsOf } from '../../support/shared-workspace.ts';
 import { askerOf } from '../../support/php-probes.ts';
-import { freePort } from '../../support/projects.ts';
-import { copyOf } from '../../support/real-apps.ts';
-import { expectPairedErrors } from '../probed.ts';
+import { freePort, placeOf } from '../../support/projects.ts';
+import { copyOf, prepared } from '../../support/real-apps.ts';
+import { expectPairedErrors, startService } from '../probed.ts';
 
 const CONTROLLER = 'src/Controller/ShopController.php';
 const LIST = 'templates/list.html.twig';
+const GUARDED = 'src/Controller/GuardedController.php';
+const VOTER = 'src/Security/TeaVoter.php';
+const PARTS = ['form', 'validator', 'security-bundle', 'http-client'].map((name) => `symfony/${name}:^7.4`);
 const APP = {
+  'config/bundles.php': symfonyBundles(String.raw`Symfony\Bundle\SecurityBundle\SecurityBundle`),
+  'config/packages/security.yaml': `framework: { session: true }
+security:
+    providers: { staff: { memory: { users: { ann: { password: tea } } } } }
+    password_hashers: { Symfony\\Component\\Security\\Core\\User\\InMemoryUser: plaintext }
+    firewalls: { main: { lazy: true, http_basic: ~ } }
+`,
+  [VOTER]: String.raw`<?php
+
+namespace App\Security;
+
+use Symfony\Component\Security\Core\Authentication\Token\TokenInterface;
+use Symfony\Component\Security\Core\Authorization\Voter\{Vote, Voter};
+
+class TeaVoter extends Voter
+{
+    protected function supports(string $attribute, mixed $subject): bool
+    {
+        return 'POUR' === $attribute;
+    }
+
+    protected function voteOnAttribute(string $attribute, mixed $subject, TokenInterface $token, ?Vote $vote = null): bool
+    {
+        return false;
+    }
+}
+`,
+  [GUARDED]: String.raw`<?php
+
+namespace App\Controller;
+
+use Symfony\Component\HttpFoundation\{Request, Response};
+use Symfony\Component\Routing\Attribute\Route;
+use Symfony\Component\Validator\Constraints\NotBlank;
+use Symfony\Contracts\HttpClient\HttpClientInterface;
+
+class GuardedController extends \Symfony\Bundle\FrameworkBundle\Controller\AbstractController
+{
+    #[Route('/form')]
+    public function form(): Response
+    {
+        $form = $this->createFormBuilder(null, ['csrf_protection' => false])->add('title', null, ['constraints' => new NotBlank()])->getForm();
+        return $this->json($form->submit([])->isSubmitted() && $form->isValid());
+    }
+
+    #[Route('/token')]
+    public function token(): Response
+    {
+        return $this->json($this->isCsrfTokenValid('delete', 'stale'));
+    }
+
+    #[Route('/pour')]
+    public function pour(): Response
+    {
+        $this->denyAccessUnlessGranted('POUR');
+        return new Response('Poured');
+    }
+
+    #[Route('/call')]
+    public function call(Request $request, HttpClientInterface $client): Response
+    {
+        return $this->json($client->request('POST', $request->query->get('to'))->getStatusCode());
+    }
+}
+`,
   'src/Entity/Tea.php': String.raw`<?php
 
 namespace App\Entity;
@@ -117,7 +185,11 @@ let home: string;
 let server: Server;
 let app: ReturnType<typeof askerOf>;
 beforeAll(async () => {
-  root = copyOf(await symfonyApp(), APP);
+  const base = await prepared('symfony-guarded', [
+    ['cp', '-a', `${await symfonyApp()}/.`, '.'],
+    ['env', 'COMPOSER_ALLOW_SUPERUSER=1', 'composer', 'require', '--no-interaction', '--no-progress', ...PARTS],
+  ]);
+  root = copyOf(base, APP);
   server = await connect({ root });
   home = (await server.call('start_dev_server', { port: await freePort() })).data.url;
   app = askerOf(server, root);
@@ -135,10 +207,35 @@ test.each([
   ['/listed', 'sql', LIST, 'teas.find', 'N+1'],
   ['/unsaved', 'sql', CONTROLLER, 'without a name', 'NOT NULL constraint failed'],
   ['/teas/404', 'refused', CONTROLLER, 'function show', 'no Tea was found'],
+  ['/form', 'refused', GUARDED, 'isValid', 'validation refused title (This value should not be blank.)'],
+  ['/token', 'refused', GUARDED, 'stale', 'CSRF'],
   ['/quiet', 'swallowed', CONTROLLER, 'intdiv(2', 'DivisionByZeroError'],
 ])('%s gets a note of the kind %s', (url, kind, file, code, message) =>
   app.expectNote(url, kind, [file, code], message),
 );
+
+test('a denial is placed at its voter', () =>
+  app.expectNote('/pour', 'refused', [VOTER, 'function voteOnAttribute'], 'authorisation refused "POUR"', {
+    headers: { authorization: `Basic ${btoa('ann:tea')}` },
+  }));
+
+test('an outgoing call is seen, and a mock keeps it from being sent', async () => {
+  const service = await startService();
+  onTestFinished(async () => void (await service.close()));
+  const url = `/call?to=${service.origin}/declined`;
+  await app.expectNote(url, 'outgoing', [GUARDED, '->request('], `POST ${service.origin}/declined answered 402`);
+  await server.call('browser_mock', { side: 'server', urlPattern: '*/declined', status: 200 });
+  expect((await app.ask(url)).text).toContain("cannot be given a mock's reply");
+  expect(service.hits('/declined')).toBe(1);
+});
+
+test('a service can be traced and watched', async () => {
+  await server.call('watch_line', { at: placeOf(root, VOTER, "'POUR'") });
+  const { text } = await app.ask('/pour', { trace: true });
+  await server.call('watch_line', { clear: true });
+  expect(text).toContain('ran with $attribute = "POUR"');
+  expect(text).toMatch(/TeaVoter->voteOnAttribute.* returned false/);
+});
 
 test("an error has its line's values", async () => {
   expect((await app.ask('/fail?n=77')).data.failedRequests[0].serverError).toMatchObject({

@@ -1,22 +1,55 @@
 import { expect, test } from 'vitest';
 import { hasMissed, statementText } from '../../../src/servers/probes/statements.ts';
 
-const ran = (text: string, rows?: number, params?: string[]) => ({ kind: 'sql', text, rows, params, ms: 1, frames: [] }) as any;
+const ran = (text: string, rows?: number, params?: string[]) =>
+  ({ kind: 'sql', text, rows, params, ms: 1, frames: [] }) as any;
 
 test.each([
-  ['update "users" set "password" = ?, "name" = ? where "id" = ?', ['"hash"', '"Ann"', '7'], 'update users set password = ?, name = ? where id = ? [[REDACTED], "Ann", 7]'],
-  ['insert into `keys` (`name`, `api_token`) values (?, ?), (?, ?)', ['"a"', '"t1"', '"b"', '"t2"'], 'insert into keys (name, api_token) values (?, ?), (?, ?) ["a", [REDACTED], "b", [REDACTED]]'],
-  ['insert into users (id, made, password_hash) values (default, now(), $1)', ['"hash"'], 'insert into users (id, made, password_hash) values (default, now(), $1) [[REDACTED]]'],
-  ['select 1 from users where name = $2 and token = $1', ['"t"', '"Ann"'], 'select 1 from users where name = $2 and token = $1 [[REDACTED], "Ann"]'],
-  [`UPDATE users SET name = 'a, "b"?', password = 'hash' WHERE id = ?`, ['7'], `UPDATE users SET name = 'a, "b"?', password = [REDACTED] WHERE id = ? [7]`],
+  [
+    'update "users" set "password" = ?, "name" = ? where "id" = ?',
+    ['"hash"', '"Ann"', '7'],
+    'update users set password = ?, name = ? where id = ? [[REDACTED], "Ann", 7]',
+  ],
+  [
+    'insert into `keys` (`name`, `api_token`) values (?, ?), (?, ?)',
+    ['"a"', '"t1"', '"b"', '"t2"'],
+    'insert into keys (name, api_token) values (?, ?), (?, ?) ["a", [REDACTED], "b", [REDACTED]]',
+  ],
+  [
+    'insert into users (id, made, password_hash) values (default, now(), $1)',
+    ['"hash"'],
+    'insert into users (id, made, password_hash) values (default, now(), $1) [[REDACTED]]',
+  ],
+  [
+    'select 1 from users where name = $2 and token = $1',
+    ['"t"', '"Ann"'],
+    'select 1 from users where name = $2 and token = $1 [[REDACTED], "Ann"]',
+  ],
+  [
+    `UPDATE users SET name = 'a, "b"?', password = 'hash' WHERE id = ?`,
+    ['7'],
+    `UPDATE users SET name = 'a, "b"?', password = [REDACTED] WHERE id = ? [7]`,
+  ],
   ['update users set password = ? where id = 1', ['null'], 'update users set password = ? where id = 1 [null]'],
 ])('what goes to a secret column is masked: %s', (text, params, shown) => {
   expect(statementText(ran(text, 1, params))).toBe(shown);
 });
 
+test('a long statement keeps its condition, and the values of that', () => {
+  const columns = [...Array(12).keys()].map((n) => `column_${n} = ?`).join(', ');
+  const params = [...Array(13).keys()].map(String);
+  expect(statementText(ran(`update teas set ${columns} where id = ?`, 0, params))).toBe(
+    'update teas set column_0 = ?, … where id = ? [0, 1, 2, 3, …, 9, 10, 11, 12]',
+  );
+});
+
 test.each([
   [true, ran('UPDATE threads SET archived = 1 WHERE id = ?', 0)],
-  [true, ran('delete from "notes" where "notes"."id" = $1 and "team_id" = $2 returning "id"', 0), ran('insert into log (what) values (?)', 1)],
+  [
+    true,
+    ran('delete from "notes" where "notes"."id" = $1 and "team_id" = $2 returning "id"', 0),
+    ran('insert into log (what) values (?)', 1),
+  ],
   [true, ran('update carts set paid = 1 where user_id = ?', 0)],
   [false, ran('UPDATE threads SET archived = 1 WHERE id = ?', 1)],
   [false, ran('UPDATE threads SET archived = 1 WHERE id = ?', undefined)],

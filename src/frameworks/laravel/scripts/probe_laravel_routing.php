@@ -34,7 +34,7 @@ final class LaravelRouting
         $isRender = static fn (array $entry) => 'render' === $entry['function'] && 'Inertia\ResponseFactory' === ($entry['class'] ?? '');
         $name = current(array_filter(debug_backtrace(0, 12), $isRender))['args'][0] ?? null;
         $entries = array_filter(array_map(static fn (string $end) => Frames::root()."resources/js/app.{$end}", ['js', 'ts', 'jsx', 'tsx']), is_file(...));
-        $code = 1 === \count($entries) ? file_get_contents(reset($entries)) : '';
+        $code = implode('', preg_grep('/createInertiaApp/', array_map(file_get_contents(...), $entries)));
         $hasOnePlace = 1 === substr_count($code, 'import.meta.glob') && 1 === substr_count($code, '`./') && !preg_match('/\bname\s*(?:=(?!>)|\.)/', $code);
         if (\is_string($name) && $hasOnePlace && preg_match('~`\./([\w/]+)/\$\{name\}(\.\w+)`~', $code, $match)) {
             $file = "resources/js/{$match[1]}/{$name}{$match[2]}";

@@ -64,19 +64,19 @@ final class LaravelSql
         return null;
     }
 
-    /** It connects at its first statement. */
+    /** Most connect at their first statement. Up to Laravel 11, SQLite has connected already. */
     private static function connected(Connection $connection): void
     {
         Sql::connected($connection->getDriverName(), ...array_map($connection->getConfig(...), ['database', 'host', 'port', 'username', 'password']));
-        $connect = $connection->getRawPdo();
-        if ($connect instanceof \Closure) {
-            $connection->setPdo(static function () use ($connect) {
-                $pdo = $connect();
-                safely(static fn () => \PDOStatement::class === $pdo->getAttribute(\PDO::ATTR_STATEMENT_CLASS)[0]
-                    && $pdo->setAttribute(\PDO::ATTR_STATEMENT_CLASS, [LaravelStatement::class]));
+        $pdo = $connection->getRawPdo();
+        $pdo instanceof \Closure ? $connection->setPdo(static fn () => self::counting($pdo())) : self::counting($pdo);
+    }
 
-                return $pdo;
-            });
-        }
+    private static function counting(mixed $pdo): mixed
+    {
+        safely(static fn () => \PDOStatement::class === $pdo->getAttribute(\PDO::ATTR_STATEMENT_CLASS)[0]
+            && $pdo->setAttribute(\PDO::ATTR_STATEMENT_CLASS, [LaravelStatement::class]));
+
+        return $pdo;
     }
 }

@@ -13,9 +13,10 @@ final class Clients
     public static function attach(): void
     {
         Classes::when('GuzzleHttp\Handler\EasyHandle', static fn () => Outgoing::noteClient("a library's own Guzzle client"));
-        foreach (['CurlResponse', 'NativeResponse'] as $name) {
-            Classes::when("Symfony\\Component\\HttpClient\\Response\\{$name}", static fn () => Outgoing::noteClient("Symfony's HttpClient"));
+        foreach (['NativeResponse', 'AmpResponse', 'AmpResponseV4', 'AmpResponseV5'] as $name) {
+            Classes::when("Symfony\\Component\\HttpClient\\Response\\{$name}", static fn () => Outgoing::noteClient("Symfony's HttpClient without curl"));
         }
+        Classes::when('Symfony\Component\HttpClient\Internal\CurlClientState', static fn () => class_exists(Transfers::class));
         Classes::when(ApiRequestor::class, self::watchStripe(...));
     }
 

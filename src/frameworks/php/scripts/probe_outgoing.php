@@ -98,17 +98,21 @@ final class Outgoing
         };
     }
 
-    /** In place of curl_exec() in the app's own code. A handle cannot be given a reply, so a mocked call only fails. */
+    /** In place of curl_exec() in the app's own code. */
     public static function rawCurl(\CurlHandle $handle): string|bool
     {
         $call = new self(null, (string) curl_getinfo($handle, \CURLINFO_EFFECTIVE_URL));
-        if ($call->reply || $call->isAborted) {
-            $call->failed($call->reply ? "stopped, since curl_exec() cannot be given a mock's reply" : self::ABORTED);
 
-            return false;
-        }
+        return $call->stops() ? false : $call->curl($handle);
+    }
 
-        return $call->curl($handle);
+    /** A curl handle cannot be given a reply, so a mocked call only fails. True if this one has. */
+    public function stops(): bool
+    {
+        $isMocked = $this->reply || $this->isAborted;
+        $isMocked && $this->failed($this->reply ? "stopped, since curl cannot be given a mock's reply" : self::ABORTED);
+
+        return $isMocked;
     }
 
     public function curl(\CurlHandle $handle, bool $hasHeaders = false): string|bool

@@ -65,7 +65,7 @@ final class Trace
         }
         $run = Story::add('ran', static fn () => [
             'depth' => \count(array_filter(self::$running)),
-            'frames' => [['location' => $stack[0]['file'], 'line' => $line, 'function' => Frames::nameOf($stack[1])]],
+            'frames' => [['location' => $stack[0]['file'], 'line' => $line, 'function' => Frames::nameOf($stack[1]) ?? 'closure']],
             'args' => array_combine(
                 array_map(static fn (string $name) => '$'.$name, array_keys($variables)),
                 array_map(static fn (mixed $value) => Values::text($value), $variables),

@@ -10,7 +10,7 @@ final class Watches
     /** Nothing may be put before these. */
     private const FIXED = [
         \T_ELSE, \T_ELSEIF, \T_CATCH, \T_FINALLY, \T_CASE, \T_DEFAULT, \T_ENDIF, \T_ENDFOR, \T_ENDFOREACH, \T_ENDWHILE,
-        \T_ENDSWITCH, \T_ENDDECLARE, \T_DECLARE, \T_USE, \T_CONST, \T_OPEN_TAG_WITH_ECHO,
+        \T_ENDSWITCH, \T_ENDDECLARE, \T_DECLARE, \T_USE, \T_CONST,
     ];
     private const DECLARING = [\T_NAMESPACE, \T_FUNCTION, \T_CLASS, \T_INTERFACE, \T_TRAIT, \T_ENUM, \T_ABSTRACT, \T_FINAL, \T_READONLY, \T_ATTRIBUTE];
 
@@ -37,7 +37,9 @@ final class Watches
 
     public static function in(string $file): array
     {
-        $isHere = static fn (array $watch) => $watch['file'] === $file || $watch['relative'] === Frames::relative($file);
+        // A container has the file elsewhere.
+        $isHere = static fn (array $watch) => $watch['file'] === $file
+            || (str_ends_with('/'.Frames::relative($file), "/{$watch['relative']}") && \in_array(realpath($watch['file']), [false, $file], true));
 
         return array_filter(Story::$orders['watches'] ?? [], $isHere);
     }
@@ -52,7 +54,7 @@ final class Watches
         foreach (isset(self::$headers[$file]) ? [] : $watches as $index => $watch) {
             isset($placed[$index])
                 ? Story::add('watched', ['watch' => $watch['id']])
-                : Story::unobserved("the watch at {$watch['relative']}:{$watch['line']}, where no statement begins");
+                : Story::unobserved('the watch at '.Frames::relative($file).":{$watch['line']}, where no statement begins");
         }
         self::$headers[$file] = $rewriter->header;
 
@@ -105,7 +107,7 @@ final class Watches
         $around = null;
         foreach ($statements as $start => $end) {
             if ($tokens->line($start) === $line) {
-                $tokens->putBefore($start, "{$hook} else ");
+                self::precede($tokens, $start, $hook);
 
                 return true;
             }
@@ -124,9 +126,19 @@ final class Watches
                 return false;
             }
         }
-        null === $around || $tokens->putBefore($around, "{$hook} else ");
+        null === $around || self::precede($tokens, $around, $hook);
 
         return null !== $around;
+    }
+
+    /** As one statement with it, since it may be a body without braces. */
+    private static function precede(Tokens $tokens, int $start, string $hook): void
+    {
+        if ($tokens->is($start, \T_OPEN_TAG_WITH_ECHO)) {
+            $tokens->instead[$start] = "<?php {$hook} else ".substr($tokens->instead[$start] ?? '<?php echo ', \strlen('<?php '));
+        } else {
+            $tokens->putBefore($start, "{$hook} else ");
+        }
     }
 
     /** @return array<int, int> The first and last token of each; of one that has a body, only its head. */

@@ -43,7 +43,7 @@ namespace WebDevMcp\Probe {
             Loader::hasOrders() ? Loader::open('services') : $on('kernel.request', static fn () => Loader::open('services'), -4096);
             $on('kernel.controller', static fn (object $event) => Story::$handler ??= Frames::ofFunction($event->getController()), 4096);
             $on('kernel.controller_arguments', static function () use ($container): void {
-                Loader::close('services');
+                Loader::hasOrders() || Loader::close('services');
                 self::followLog($container);
             }, 4096);
             $on('kernel.response', static fn () => Loader::close('services'), 4096);
