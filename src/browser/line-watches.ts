@@ -139,7 +139,7 @@ export class LineWatches {
       const unseen =
         one.loadedIn.size > 0
           ? 'did not run'
-          : 'was not seen to run: its code is not loaded, or has no place to stop at';
+          : 'was not seen to run: no page or request has had its code yet, or no statement begins there';
       const outcome =
         hits.length > 0 ? hitsText(hits, since) : isBlind ? "ran on no server; not observed in a user's tab" : unseen;
       return `watched ${one.file.relative}:${one.watch.line} ${outcome}`;

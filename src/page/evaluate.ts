@@ -10,11 +10,12 @@ const globalEval: (code: string) => unknown = window.eval;
 const MAX_STATEMENT_ENDS_TRIED = 50;
 
 /** Compiles before its first `await`: a driver lifts the page's CSP for only that long. */
-export async function evaluate(code: string, budget: number): Promise<Evaluated> {
+export async function evaluate(code: string, budget: number, onThrown?: (error: unknown) => void): Promise<Evaluated> {
   try {
     const result = await compile(code)();
     return serialize(typeof result === 'function' && !isClass(result) ? await (result as Program)() : result, budget);
   } catch (error) {
+    onThrown?.(error);
     const text = isError(error) ? describeError(error).slice(0, budget) : serialize(error, budget).text;
     return { text, thrown: true };
   }

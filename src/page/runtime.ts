@@ -66,7 +66,7 @@ export function installRuntime(): void {
     endAction: () => activity.endAction(),
     settle: (ceilingMs) => settle(activity, ceilingMs),
     linger: (limitMs) => activity.upcoming.passed(limitMs),
-    evaluate,
+    evaluate: (code, budget) => evaluate(code, budget, (error) => catcher.noteReported([error])),
     prepareScreenshot,
     closedFrames,
     callModule,

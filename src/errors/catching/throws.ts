@@ -18,8 +18,8 @@ import { valuesIn } from './paused-values.ts';
 /** A pause takes some milliseconds. So many may come at once, and then one in so much time of the app's own. */
 const ALLOWANCE = { pauses: 30, regainedInMs: 100 };
 const MOST = { scripts: 5000, frames: 40 };
-/** A renderer calls a component without props, only to learn its place from the error. */
-const DRY_RUN = /^(?:DetermineComponentFrameRoot|describeNativeComponentFrame)$/;
+/** A renderer calls a component without props to learn its place, and a selector whose item may be gone. */
+const DRY_RUN = /^(?:DetermineComponentFrameRoot|describeNativeComponentFrame|checkIfSnapshotChanged)$/;
 
 export const BACKED_OFF = 'swallowed errors and values, while errors are thrown too often to follow';
 
@@ -138,7 +138,7 @@ export class Throws {
     const tell = (thrown: string, sighting: Sighting): string =>
       `globalThis.${CATCHER}?.thrown(${thrown}, ${JSON.stringify(sighting)})`;
     const { objectId, value, unserializableValue = JSON.stringify(value) } = error;
-    const sighting = yield* this.sightingIn(frames, isRejection);
+    const sighting = yield* this.sightingIn(frames);
     yield [
       objectId
         ? [
@@ -152,14 +152,14 @@ export class Throws {
     ];
   }
 
-  private *sightingIn(frames: PausedFrame[], isRejection: boolean): Exchange<Sighting> {
+  private *sightingIn(frames: PausedFrame[]): Exchange<Sighting> {
     for (const [depth, { callFrameId, location }] of frames.entries()) {
       const code = yield* this.scripts.codeOf(location.scriptId);
       const offset = code?.offsetOf(location) ?? 0;
       const node = code?.nodeAt(offset);
       if (!code || !node) continue;
       if (isRethrowAt(code, offset)) break;
-      const mayStray = isRejection && depth === 0 && node.type !== 'ThrowStatement';
+      const mayStray = depth === 0 && node.type !== 'ThrowStatement';
       return { at: code.spotAt(offset), values: yield* valuesIn(callFrameId, readsAt(code, offset)), mayStray };
     }
     return {};

@@ -2,7 +2,7 @@ import { parse } from 'acorn';
 import type { Node } from 'oxc-parser';
 import { distinct } from '../../core/grouped.ts';
 import type { Leaving } from '../../protocol/trace/marks.ts';
-import { ancestorsOf, childrenOf, isFunction, walk, type FunctionNode } from '../../source/syntax/walk.ts';
+import { ancestorsOf, childrenOf, isFunction, keyOf, walk, type FunctionNode } from '../../source/syntax/walk.ts';
 import { callAround, calleeName, drawsElement, isElement, nameOfFunction } from './function-names.ts';
 import { Positions, type Compiled, type Origin, type Original, type Position } from './positions.ts';
 import { boundBy, declaredIn, readBy, scopeOf, type NamePath } from './scopes.ts';
@@ -33,6 +33,8 @@ export interface Planned {
   params: string[];
   /** The names that a compiler has changed, as the source has them. */
   spelled: Record<string, string>;
+  /** The names whose fields it reads or spreads, as it would not those of a promise. */
+  unpacked: string[];
   isRender: boolean;
   isAsync: boolean;
   isGenerator: boolean;
@@ -78,6 +80,12 @@ function testsOf(node: Node): NamePath[] {
   if (node.type === 'IfStatement') return readBy(node.test);
   if (node.type === 'SwitchStatement') return readBy(node.discriminant);
   return node.type === 'CatchClause' ? boundBy(node.param).map((name) => [name]) : [];
+}
+
+function unpackedBy(node: Node): string[] {
+  const isField = node.type === 'MemberExpression' && !/^(?:then|catch|finally)$/.test(keyOf(node) ?? '');
+  const owner = isField ? node.object : node.type === 'SpreadElement' ? node.argument : undefined;
+  return owner?.type === 'Identifier' ? [owner.name] : [];
 }
 
 /** A `return` in one of these has work left to do, and no position at which the engine holds its value. */
@@ -161,6 +169,7 @@ class Planner {
       line,
       params: fn.params.flatMap(boundBy).filter(isUsers).slice(0, MOST.params),
       spelled,
+      unpacked: distinct(own.flatMap(unpackedBy)),
       isRender: draws || /^\$\$(?:anchor|renderer|payload)$/.test(boundBy(fn.params[0] ?? null)[0] ?? ''),
       isAsync: fn.async,
       isGenerator: fn.generator,
@@ -231,7 +240,14 @@ class Planner {
       const throws = node.type === 'ThrowStatement';
       const isDrawing = isElement(argument);
       const tested = blocks.flatMap(testsOf);
-      const rest = [...(isDrawing ? [] : readBy(argument)), ...(tested.length > 0 ? [] : earlier(node.start))];
+      // A handler may have all of its work inside a `try`.
+      const inner = blocks.flatMap((block) =>
+        declaredIn(block, node.start)
+          .toReversed()
+          .map((name): NamePath => [name]),
+      );
+      const before = tested.length > 0 ? [] : [...inner, ...earlier(node.start)];
+      const rest = [...(isDrawing ? [] : readBy(argument)), ...before];
       const looks = origin ? looksAt(node, [...tested, ...rest]) : [];
       const exit =
         planned.exits.push({ line: origin?.source === planned.source ? origin.line : undefined, throws, looks }) - 1;

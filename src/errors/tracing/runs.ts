@@ -8,14 +8,15 @@ import type { NamePath } from './scopes.ts';
 type Began = Extract<Mark, { kind: 'began' }>;
 type Left = Extract<Mark, { kind: 'left' }>;
 
-function valuesOf({ spelled }: Traced, paths: NamePath[], seen: Seen[] = []): Record<string, string> {
+function valuesOf({ spelled, unpacked }: Traced, paths: NamePath[], seen: Seen[] = []): Record<string, string> {
   const entries = paths.flatMap(([name, ...keys], index): [string, string][] => {
     const [text, count] = seen[index] ?? [];
     const tail = keys
       .slice(0, count)
       .map((key) => (/^[a-z_$][\w$]*$/i.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`));
     const shown = (Object.hasOwn(spelled, name) ? spelled[name] : name) + tail.join('');
-    return text === undefined || shown === 'this' ? [] : [[shown, text]];
+    const isUnawaited = text === 'Promise {…}' && tail.length === 0 && unpacked.includes(name);
+    return text === undefined || shown === 'this' ? [] : [[shown, isUnawaited ? 'a Promise, not awaited' : text]];
   });
   return Object.fromEntries(entries);
 }

@@ -53,11 +53,13 @@ export class Glimpses extends Map<Element, Glimpse> {
     const text = isExposed(element) && !closest(element, isForeign) && (loose ?? visibleText(element, LONGEST_TEXT));
     if (!text) return;
     const announced = around ?? (loose ? null : element.querySelector(ANNOUNCED));
+    // A spinner in a dialog's button is no dialog.
+    const isInDialog = around !== element && around?.matches('dialog,[role$=dialog]');
     const isMessage = announced !== null || closest(element, floats) !== undefined;
     if (this.size >= MOST_KEPT * (isMessage ? 2 : 1) && !this.has(element)) return;
     this.set(element, {
       text,
-      role: loose ? undefined : (ariaRole(announced ?? element) ?? undefined),
+      role: loose || isInDialog ? undefined : (ariaRole(announced ?? element) ?? undefined),
       parent: parentOf(element),
       isMessage,
     });

@@ -43,6 +43,6 @@ export interface Sighting {
   /** The user's nearest line, unless the error was made elsewhere. */
   at?: Spot;
   values?: Record<string, string>;
-  /** The user's own code has stumbled, and a promise carries the error off. A library may well keep it for good. */
+  /** The user's own code has stumbled, and not thrown on purpose. A library or a promise may keep the error for good. */
   mayStray?: boolean;
 }

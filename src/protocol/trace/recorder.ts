@@ -23,8 +23,6 @@ interface OpenRun {
 /** A condition costs about 0.1 ms, and a pause some milliseconds. */
 const MOST = { runsOfOne: 20, runs: 800, resultsOfOne: 4, results: 40, peeks: 5, frames: 40 };
 const UNREAD = Symbol('unread');
-/** A promise, read as if it were its result. */
-const UNAWAITED = Symbol('unawaited');
 
 /** From the function whose breakpoint this is. The app never sees the two settings changed. */
 function stackBelow(top: (...args: never[]) => unknown): Site[] {
@@ -204,14 +202,13 @@ export class Recorder implements Reader {
       const hasFailed = field('success')?.value === false;
       if (!isObject(value) || this.isProxy(value) || found?.get || hasFailed || typeof found?.value === 'function')
         return [value, count];
-      if (!found && Object.getPrototypeOf(value) === Promise.prototype) return [UNAWAITED, count];
+      if (!found && Object.getPrototypeOf(value) === Promise.prototype) return [value, count];
       value = found?.value;
     }
     return [value, keys.length];
   }
 
   private seen([value, keys]: [unknown, number]): Seen {
-    if (value === UNAWAITED) return ['a Promise, not awaited', keys];
     return value === UNREAD ? null : [valueText(this, value), keys];
   }
 

@@ -6,6 +6,8 @@ import { clip, listed, times } from '../../core/text.ts';
 /** A line of a trace. Where room is short, those of the lowest rank are kept, each with the rows that it stands under. */
 export interface Row {
   text: string;
+  /** With its values cut short, for a trace that does not fit. */
+  brief?: string;
   depth: number;
   rank: number;
   parent?: Row;
@@ -15,10 +17,11 @@ export interface Row {
 const RUNS_SHOWN = { ordinary: 3, unusual: 4 };
 const RANK = { perDepth: 0.3, detail: 1.2, inRender: 2, again: 1.5, toldBefore: 3, striking: -1, renders: 1 };
 const LONGEST_CODE = 120;
+const BRIEF_VALUE = 70;
 const RENDERS_NAMED = 8;
 /** A function, or an object of which only the class is known. */
 const SAYS_NOTHING = /^(?:ƒ.*|[\w$\\:]* ?\{…\})$/;
-const ODD = /\bNaN\b|Infinity|Invalid Date|\[object Object\]|success: false/;
+const ODD = /\bNaN\b|Infinity|Invalid Date|\[object Object\]|success: false|not awaited/;
 
 const idOf = ({ file, line, name }: Run): string => `${file}:${line} ${name}`;
 const outcomeOf = ({ args, result, threw, leftAt }: Run): string => JSON.stringify([args, result, threw, leftAt?.line]);
@@ -42,6 +45,25 @@ function headText(run: Run, count: string): string {
   );
   const old = run.isOld ? ' [old code: the file has changed since it was loaded]' : '';
   return `${placeText(run)} ${run.name}(${args.join(', ')})${endText(run)}${count}${old}`;
+}
+
+/** After a whole field, since half a value would mislead. */
+function shortened(held: string): string {
+  const closing = { '}': '}', ']': ']' }[held.at(-1) ?? ''];
+  if (held.length <= BRIEF_VALUE || !closing) return held;
+  let [depth, end] = [0, held.search(/[[{]/) + 1];
+  for (const { 0: mark, index } of held.matchAll(/"(?:[^"\\]|\\.)*"|[[\]{}]|, /g)) {
+    if (/^[[\]{}]$/.test(mark)) depth += '[{'.includes(mark) ? 1 : -1;
+    else if (mark === ', ' && depth === 1 && index <= BRIEF_VALUE) end = index + mark.length;
+  }
+  return `${held.slice(0, end)}…${closing}`;
+}
+
+/** What is odd, or decided which way it left, is kept whole. */
+function inBrief(run: Run): Run {
+  if (run.under || isOdd(run)) return run;
+  const args = Object.entries(run.args ?? {}).map(([name, held]) => [name, shortened(held)] as const);
+  return { ...run, args: Object.fromEntries(args), result: run.result && shortened(run.result) };
 }
 
 /** The line at which it left, the condition above that, and what the names held. Empty if the head has said it all. */
@@ -105,7 +127,8 @@ function rowsOfRuns(runs: Run[], told: Set<string>, root?: Row): Row[] {
     const parent = place(index - 1, Infinity);
     const count = countText(run, byFunction.get(idOf(run)) ?? []);
     const text = run.isRender ? `${placeText(run)} render of ${drawnBy(run)}${endText(run)}` : headText(run, count);
-    caller.row = { text, depth: (parent?.depth ?? -1) + 1, rank, parent, time: run.time };
+    const brief = run.isRender ? undefined : headText(inBrief(run), count);
+    caller.row = { text, brief, depth: (parent?.depth ?? -1) + 1, rank, parent, time: run.time };
     rows.push(caller.row);
     return caller.row;
   };

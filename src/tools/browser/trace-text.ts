@@ -33,8 +33,11 @@ function fitting(rows: Row[], tokens: number): Row[] {
 export function withTrace(reply: string, trace: Path | undefined): string | Parted {
   if (!trace) return reply;
   const rows = rowsOf(trace);
-  const shown = fitting(rows, Math.max(TOKENS.least, TOKENS.most - tokensIn(reply)));
-  const text = lines(reply, 'ran:', textOf(shown));
-  if (shown.length === rows.length) return text;
-  return { text, rest: lines('ran:', textOf(rows)), restIs: `${counted(rows.length - shown.length, 'line')} left out` };
+  const [whole, room] = [textOf(rows), Math.max(TOKENS.least, TOKENS.most - tokensIn(reply))];
+  if (tokensIn(whole) <= room) return lines(reply, 'ran:', whole);
+  for (const row of rows) row.text = row.brief ?? row.text;
+  const shown = fitting(rows, room);
+  const restIs =
+    shown.length < rows.length ? `${counted(rows.length - shown.length, 'line')} left out` : 'values cut short';
+  return { text: lines(reply, 'ran:', textOf(shown)), rest: lines('ran:', whole), restIs };
 }

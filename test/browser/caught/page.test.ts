@@ -57,6 +57,12 @@ async function logged() {
   await fetch('/', { signal: stop.signal }).catch(() => {});
   say('Logged');
 }
+function stumble(order) {
+  return order.id;
+}
+function library() {
+  attempt(stumble);
+}
 function trial() {
   try { say(JSON.parse('a,b')); } catch {}
 }
@@ -96,7 +102,7 @@ function never() {
 `;
 
 const BUTTONS = Array.from(SHOP.matchAll(/^(?:async )?function (\w+)/gm), ([, name]) => name);
-const PAGE = `<!doctype html><title>Shop</title><p role="status"></p><input aria-label="Name"><script src="/shop.js"></script>
+const PAGE = `<!doctype html><title>Shop</title><p role="status"></p><input aria-label="Name"><script src="/kit.min.js"></script><script src="/shop.js"></script>
 ${BUTTONS.map((name) => `<button onclick="${name}()">${name}</button>`).join('')}`;
 const START = `<!doctype html><title>Start</title><h1>Start</h1>
 <script>
@@ -119,6 +125,7 @@ const root = makeProject({
   'index.html': PAGE,
   'start.html': START,
   'shop.js': SHOP,
+  'kit.min.js': 'function attempt(f){try{f()}catch{}try{null.own}catch{}}',
   'lazy.js': 'window.lazy = 1;\n',
 });
 let server: Server;
@@ -160,6 +167,13 @@ describe('swallowed errors', () => {
     const reply = await click('settled');
     expect(reply).toContain(`note: thrown and not reported at ${at('line.product.price')}: TypeError`);
     expect(reply).toContain('with line.product = undefined, line = {id: 2}');
+  });
+
+  test("a fault that a library keeps, but not the library's own, nor one that the reply gives anyway", async () => {
+    expect((await server.attempt('browser_eval', { code: 'stumble()' })).text).not.toContain('note');
+    const reply = await click('library');
+    expect(reply).toContain(`note: thrown and not reported at ${at('order.id')}: TypeError`);
+    expect(reply.match(/note/g)).toHaveLength(1);
   });
 
   test('during a load, and during its repeat', async () => {

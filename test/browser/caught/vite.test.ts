@@ -59,6 +59,12 @@ export default function App() {
     if (!user.isAdmin) return;
     setStatus('Removed');
   }
+  function copy() {
+    try {
+      const user = currentUser();
+      return setStatus(JSON.stringify(Object.keys({ ...user })));
+    } catch {}
+  }
   function wait() {
     setStatus('Waiting');
     setTimeout(() => (window as any).arrive('Here'), 150);
@@ -70,6 +76,7 @@ export default function App() {
       <button onClick={wish}>Wish</button>
       <button onClick={twice}>Twice</button>
       <button onClick={remove}>Remove</button>
+      <button onClick={copy}>Copy</button>
       <button onClick={wait}>Wait</button>
       <p role="status">{status}</p>
       <Suspense fallback="Loading">{status === 'Waiting' && <Later />}</Suspense>
@@ -110,6 +117,7 @@ test.each([
   ['Wish', 'setWishes(wishes)', 'with wishes = ["Assam", "Oolong"]'],
   ['Twice', '// again', 'with clicks = 0'],
   ['Remove', '!user.isAdmin', 'with user = a Promise, not awaited'],
+  ['Copy', '...user', 'with user = a Promise, not awaited'],
 ])('a trace explains %s', async (name, code, values) => {
   const rows = (await click(name, true)).split('\n');
   expect(rows.find((row) => row.includes(`left at ${at(code, 'src/App.tsx')} `))).toContain(values);
