@@ -116,7 +116,8 @@ export class Catcher {
   /** `isAsked`: the expressions are the caller's, and not just the names in the line. */
   watched(watch: string, reads: [string, () => unknown][], isAsked: boolean): boolean {
     const earlier = this.hits.get(watch);
-    const hits = earlier && Date.now() - earlier.since < MOST_HITS.perMs ? earlier : { since: Date.now(), count: 0 };
+    const hits =
+      earlier && performance.now() - earlier.since < MOST_HITS.perMs ? earlier : { since: performance.now(), count: 0 };
     this.hits.set(watch, hits);
     const values = reads.flatMap(([name, read]): [string, string][] => {
       try {

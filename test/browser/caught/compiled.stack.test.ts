@@ -45,6 +45,12 @@ const NEXT = {
   'app/globals.css': '',
   'app/api/headings/route.ts': route('headings'),
   'app/api/shout/route.ts': route('shout'),
+  'app/shelf/page.tsx': `import { emma, headings } from '../../src/books';
+
+export default async function Shelf() {
+  return <p>{await headings(emma)}</p>;
+}
+`,
   'app/page.tsx': `'use client';
 import { emma, headings } from '../src/books';
 
@@ -91,6 +97,10 @@ test.each([
   const root = copyOf(await nextApp(), NEXT);
   edit(root, 'package.json', 'next dev', command);
   const { server, expectSwallowed } = await expectSeenInside(root);
+  // Next would blame the app for a look at the clock during this render.
+  const shelf = (await server.call('browser_navigate', { url: '/shelf', tab: 'shelf' })).text;
+  expectSwallowed(shelf);
+  expect(shelf + (await server.call('get_errors')).text).not.toContain('Date.now');
   expect((await server.call('browser_navigate', { url: '/' })).text).toContain('no errors');
   const { text } = await server.call('browser_click', { selector: 'button "Headings"' });
   expectSwallowed(text);

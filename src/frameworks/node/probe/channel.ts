@@ -7,6 +7,7 @@ import {
   type ProbeOrders,
   type ProbeRecord,
 } from '../../../project/abilities/probe.ts';
+import { epochTime } from './clock.ts';
 import { safely } from './patch.ts';
 
 const NO_ORDERS: ProbeOrders = { mocks: [], trace: false, watches: [] };
@@ -19,7 +20,7 @@ export const orderListeners = new Set<(orders: ProbeOrders) => void>();
 
 export function openChannel(folder: string): void {
   files = { folder, records: path.join(folder, RECORDS_FILE), orders: path.join(folder, ORDERS_FILE) };
-  write({ time: Date.now() });
+  write({ time: epochTime() });
 }
 
 export function channelFolder(): string {

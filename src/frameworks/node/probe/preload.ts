@@ -1,5 +1,7 @@
 // Every Node process of a dev server loads this, package managers and compilers too. It rests until one serves HTTP.
 import { Server } from 'node:net';
+// Before the app can replace the clock.
+import './clock.ts';
 import { probeFlag, settingsIn, splitOptions } from './options.ts';
 import { before, safely } from './patch.ts';
 import { setTriggers } from './triggers.ts';

@@ -2,6 +2,7 @@ import type { EventEmitter } from 'node:events';
 import { ServerResponse, type IncomingMessage } from 'node:http';
 import type { Server } from 'node:net';
 import { isHeard, refreshOrders } from './channel.ts';
+import { epochTime } from './clock.ts';
 import { escaping, settleErrors } from './exceptions.ts';
 import { framesHere } from './frames.ts';
 import { before, isObject, safely, type Method } from './patch.ts';
@@ -51,7 +52,7 @@ function nameStory(response: ServerResponse, args: unknown[]): void {
   if (headers.get('Access-Control-Allow-Origin') && !/\bserver-timing\b/i.test(exposed))
     headers.add('Access-Control-Expose-Headers', 'Server-Timing');
   if (story.endedAt !== undefined) return;
-  const timer = setTimeout(() => story.flush({ status: response.statusCode, ms: Date.now() - story.time }), OPEN_MS);
+  const timer = setTimeout(() => story.flush({ status: response.statusCode, ms: epochTime() - story.time }), OPEN_MS);
   response.once('close', () => clearTimeout(timer));
   timer.unref();
 }

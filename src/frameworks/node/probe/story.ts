@@ -4,6 +4,7 @@ import { performance } from 'node:perf_hooks';
 import type { Frame } from '../../../core/frame.ts';
 import type { ProbeEvent } from '../../../project/abilities/probe.ts';
 import { write } from './channel.ts';
+import { epochTime } from './clock.ts';
 import { isObject, safely } from './patch.ts';
 
 /** Of each kind, so that a flood of one leaves room for the others. */
@@ -32,7 +33,7 @@ export const storyListeners: Record<'begin' | 'write', Listeners> = { begin: new
 
 export class Story {
   readonly id = `${prefix}-${(count++).toString(36)}`;
-  readonly time = Date.now();
+  readonly time = epochTime();
   readonly method: string;
   readonly url: string;
   handler?: Frame[];
@@ -74,7 +75,7 @@ export class Story {
     if (event.kind === 'watched' || ('frames' in event && event.frames.length > 0)) this.isQuiet = false;
     const { id, method, url } = this;
     if (event.kind !== 'exception' && this.endedAt === undefined) this.events.push(event);
-    else if (this.isTold) write({ id, time: Date.now(), method, url, events: [event] });
+    else if (this.isTold) write({ id, time: epochTime(), method, url, events: [event] });
   }
 
   /** Writes what there is so far, for a response that stays open. */
@@ -91,7 +92,7 @@ export class Story {
     const ending = { status, ms: Math.round((performance.now() - this.began) * 10) / 10 };
     this.flush(ending);
     this.endsLater?.(ending);
-    [this.endedAt, this.events] = [Date.now(), []];
+    [this.endedAt, this.events] = [epochTime(), []];
   }
 }
 
@@ -110,13 +111,13 @@ export function storyOf(message: unknown): Story | undefined {
 /** Undefined in background work. */
 export function currentStory(): Story | undefined {
   const story = contexts.getStore()?.story;
-  return story?.endedAt !== undefined && Date.now() - story.endedAt > AFTERMATH_MS ? undefined : story;
+  return story?.endedAt !== undefined && epochTime() - story.endedAt > AFTERMATH_MS ? undefined : story;
 }
 
 let background = { since: 0, counts: new Map<string, number>() };
 
 export function recordInBackground(event: ProbeEvent): void {
-  const time = Date.now();
+  const time = epochTime();
   if (time - background.since > MOST_IN_BACKGROUND.perMs) background = { since: time, counts: new Map() };
   const seen = background.counts.get(event.kind) ?? 0;
   background.counts.set(event.kind, seen + 1);

@@ -1,4 +1,5 @@
 import { orders, write } from '../channel.ts';
+import { epochTime } from '../clock.ts';
 import { describeThrown } from '../exceptions.ts';
 import { safely } from '../patch.ts';
 import { contexts, currentStory, inStory, record, storyListeners, type Story } from '../story.ts';
@@ -24,7 +25,7 @@ function start(): ServerDebugger {
     describe: describeThrown,
     record,
     atEnd,
-    announce: (event) => write({ time: Date.now(), events: [event] }),
+    announce: (event) => write({ time: epochTime(), events: [event] }),
     outsideRequests: (work) => contexts.exit(work),
   });
 }
