@@ -101,7 +101,7 @@ export class TabAttempts {
     if (event.tooling) return;
     const { method, url, resource } = event;
     const { time, causedAt = time } = this.timesOf(event);
-    if (resource === 'document' || (resource === 'fetch' && url.startsWith(new URL('/', this.tab.url || url).href))) {
+    if (resource === 'document' || (resource === 'fetch' && url.startsWith(`${new URL(this.tab.url || url).origin}/`))) {
       this.areCookiesStale = cookiesOf(event) === undefined;
       this.cookies = cookiesOf(event) ?? this.cookies;
     }
@@ -232,7 +232,7 @@ export class TabAttempts {
   }
 
   private deed(driver?: PageDriver): Omit<Deed, 'subject' | 'startedAt'> {
-    const screen = driver?.screen ? [JSON.stringify(driver.screen)] : [];
+    const screen = driver?.screen ? [JSON.stringify({ ...driver.screen, ...driver.surroundings })] : [];
     const mocks = this.mocksAs(this.mocks);
     return {
       owner: this.tab.owner,

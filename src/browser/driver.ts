@@ -7,7 +7,20 @@ import type { Script } from '../errors/catching/code.ts';
 import type { Sources } from '../errors/catching/watch-points.ts';
 import type { Watch } from '../project/abilities/probe.ts';
 
-export interface Emulation {
+/** Where a page believes it is, and what it may do. */
+export interface Surroundings {
+  /** Those that are granted, in place of the earlier ones. */
+  permissions?: string[];
+  geolocation?: { latitude: number; longitude: number };
+  locale?: string;
+  timezone?: string;
+  offline?: boolean;
+}
+
+/** As the Permissions API names it. */
+export const permissionNamed = (name: string): string => (name === 'clipboard' ? 'clipboard-read' : name);
+
+export interface Emulation extends Surroundings {
   /** A name from Playwright's device list, in any case, or `mobile`, `tablet` or `desktop`. */
   device?: string;
   width?: number;
@@ -76,6 +89,9 @@ export interface PageDriver extends TextHolder {
   readonly wasStopped?: boolean;
   /** Absent for a page whose screen is not ours to set. */
   readonly screen?: Screen;
+  readonly surroundings?: Surroundings;
+  /** While this is aborted, whatever waits on the page or its server fails at once, with the signal's reason. */
+  heed(signal: AbortSignal | undefined): void;
   url(): string;
   onEvent(listener: (event: PageEvent) => void): void;
   /** Hands over each window that this page opens. With no listener, a popup is reported and closed. */
@@ -99,7 +115,7 @@ export interface PageDriver extends TextHolder {
   type(selector: string | undefined, text: string): Promise<Target | undefined>;
   /** A key or chord as Playwright spells it: `Enter`, `Control+a`. */
   press(selector: string | undefined, key: string): Promise<Target | undefined>;
-  /** `files` are absolute paths. The selector names a file input, or a control that opens a file chooser. */
+  /** `files` are absolute paths. The selector names a file input, a control that opens a file chooser, or a drop area. */
   upload(selector: string, files: string[]): Promise<Target>;
 
   /** The project has been edited or mocked, so what loaded uneventfully before may not any more. */

@@ -24,6 +24,8 @@ export const STEP_ACTIONS = [
   'forward',
   'reload',
   'resize',
+  'offline',
+  'online',
 ] as const;
 
 /** One thing to do in a page. Every browser tool that acts comes down to a list of these. */
@@ -180,8 +182,10 @@ const PERFORMERS: Record<Step['action'], (step: Step, context: StepContext) => P
     text: 'reloaded',
     ...(await driver.travel(hard ? 'hard-reload' : 'reload')),
   }),
+  offline: (_step, { driver }) => driver.emulate({ offline: true }).then(() => ({ text: 'went offline' })),
+  online: (_step, { driver }) => driver.emulate({ offline: false }).then(() => ({ text: 'went online' })),
   async navigate(step, { driver }) {
-    if (Object.values(step.emulation ?? {}).some(Boolean)) await driver.emulate(step.emulation ?? {});
+    if (Object.values(step.emulation ?? {}).some((given) => given !== undefined)) await driver.emulate(step.emulation ?? {});
     const { status } = await driver.navigate(need(step, 'value'), step.timeoutMs ?? NAVIGATION_TIMEOUT_MS);
     return { text: hasNoContent(status) ? `answered ${status}, no content, so the page stays` : 'opened', status };
   },

@@ -54,6 +54,8 @@ export class Tab implements Observer {
   private awaitedEdit = 0;
   private notedEdit = 0;
   private busy = 0;
+  /** Of the call whose turn it is. */
+  private signal?: AbortSignal;
 
   constructor(
     readonly app: App,
@@ -137,6 +139,7 @@ export class Tab implements Observer {
     if (this.driver) holders.delete(this.driver);
     holders.add(driver);
     this.driver = driver;
+    driver.heed(this.signal);
     if (driver.url().startsWith('http')) this.url = driver.url();
     driver.onEvent((event) => this.receive(event));
     this.app.use(LineWatches).adopt(this, driver);
@@ -216,9 +219,16 @@ export class Tab implements Observer {
 
   private inTurn<Result>(call: Call, work: () => Promise<Result>): Promise<Result> {
     this.busy += 1;
-    const turn = this.queue.run(() => {
+    const turn = this.queue.run(async () => {
       call.signal.throwIfAborted();
-      return work();
+      this.signal = call.signal;
+      this.driver?.heed(call.signal);
+      try {
+        return await work();
+      } finally {
+        this.signal = undefined;
+        this.driver?.heed(undefined);
+      }
     });
     return turn.finally(() => (this.busy -= 1));
   }
@@ -280,7 +290,7 @@ export class Tab implements Observer {
       case 'watched':
         return this.app.use(LineWatches).hear(event, this);
       case 'navigation':
-        if (!event.url.startsWith('http')) return;
+        if (!/^(?:blob:)?http/.test(event.url)) return;
         this.url = event.url;
         this.earlierEnding = undefined;
         if (!event.newDocument) return;

@@ -79,7 +79,7 @@ export class Tabs {
   /** A path is resolved against the dev server, or failing that against where the tab is. */
   async resolveUrl(given: string, call: Call, tabName?: string): Promise<string> {
     const tab = this.find(tabName, call.caller);
-    const here = tab?.url ? new URL(tab.url).origin : undefined;
+    const here = tab?.url && tab.url !== 'about:blank' ? new URL(tab.url).origin : undefined;
     const server = await this.app.use(DevServers).baseUrl(call.caller, given);
     // A user's tab may reach the app through a proxy, and must stay behind it.
     const isUsers = tab !== undefined && isUserTabId(tab.name);
@@ -127,6 +127,8 @@ export class Tabs {
         if (this.registry.ids().length >= MAX_TABS / 2) return undefined;
         const tab = this.add(`popup${++this.popups}`, caller);
         tab.attach(page);
+        // Its opener may write into it, or give it a blob to show.
+        tab.url ||= page.url();
         return tab.name;
       },
     };

@@ -1,4 +1,4 @@
-import { ToolError } from '../core/errors.ts';
+import { quietly, ToolError } from '../core/errors.ts';
 import { isLocalHost } from '../core/local-hosts.ts';
 import { clip } from '../core/text.ts';
 
@@ -11,6 +11,21 @@ export function shortUrl(url: string, pageUrl: string, length = 120): string {
 /** Without its query and fragment. */
 export function pathOf(url: string): string {
   return url.replace(/[?#].*/s, '');
+}
+
+export interface HttpLogin {
+  username: string;
+  password: string;
+}
+
+/** Takes the `user:password@` out of a URL. */
+export function splitLogin(given: string): { url: string; login?: HttpLogin } {
+  const url = URL.canParse(given) ? new URL(given) : undefined;
+  if (!url?.username && !url?.password) return { url: given };
+  const decoded = (part: string): string => quietly(() => decodeURIComponent(part)) ?? part;
+  const login = { username: decoded(url.username), password: decoded(url.password) };
+  url.username = url.password = '';
+  return { url: url.href, login };
 }
 
 export function assertWebUrl(url: string): void {

@@ -6,21 +6,25 @@ import { captureConsole } from './capture/console.ts';
 import { captureCookies } from './capture/cookies.ts';
 import { captureExceptions } from './capture/exceptions.ts';
 import { Outbox } from './capture/outbox.ts';
+import { capturePermissions } from './capture/permissions.ts';
 import { captureRequests } from './capture/requests.ts';
 import { captureWorkers } from './capture/workers.ts';
 import { makeDialogsInterruptible } from './dialogs.ts';
+import { watchClosedRoots } from './dom/closed-roots.ts';
 import { domCommands } from './dom/commands.ts';
 import { findElement } from './dom/find.ts';
 import { refOf } from './dom/refs.ts';
 import { watchStart } from './dom/starting.ts';
 import { evaluate } from './evaluate.ts';
-import { closedFrames } from './frames.ts';
+import { dropFiles, dropState, watchDrop } from './file-drop.ts';
+import { boxThrough, closedFrames } from './frames.ts';
 import { helpersOf } from './helpers.ts';
 import { callModule, modules } from './modules.ts';
 import { within } from './natives.ts';
 import { callWith, replyTo } from './reply.ts';
 import { prepareScreenshot } from './screenshot.ts';
 import { Activity } from './settle/activity.ts';
+import { restInDrag } from './settle/dragging.ts';
 import { settle } from './settle/settle.ts';
 import { trackTimers } from './settle/timers.ts';
 import { watchSymptoms } from './symptoms/symptoms.ts';
@@ -54,7 +58,9 @@ export function installRuntime(): void {
   captureRequests(outbox, activity);
   captureCookies(outbox);
   captureWorkers(outbox, activity);
+  capturePermissions(outbox);
   trackTimers(activity);
+  watchClosedRoots();
   watchStart();
   makeDialogsInterruptible();
   addEventListener('pagehide', () => activity.abandon(window));
@@ -69,6 +75,11 @@ export function installRuntime(): void {
     evaluate: (code, budget) => evaluate(code, budget, (error) => catcher.noteReported([error])),
     prepareScreenshot,
     closedFrames,
+    boxThrough,
+    restInDrag: (stage) => restInDrag(activity, stage),
+    watchDrop,
+    dropState,
+    dropFiles,
     callModule,
     ...watchSymptoms(),
   };

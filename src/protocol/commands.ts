@@ -1,4 +1,5 @@
-import type { DomCommands } from './dom.ts';
+import type { DomCommands, UploadedFile } from './dom.ts';
+import type { DragStage } from './dragging.ts';
 import type { LongTask, Symptoms } from './symptoms.ts';
 
 export interface Evaluated {
@@ -34,6 +35,13 @@ export interface ModuleCall {
   heavy?: boolean;
 }
 
+export interface DropState {
+  /** The page has asked for what is held over it. */
+  isWelcome: boolean;
+  /** It has looked at the files since they were dropped. */
+  isRead: boolean;
+}
+
 export interface RuntimeCommands {
   about(): { url: string; title: string };
   /** From here on, what the page starts counts as caused by an action. Commands that act do this themselves. */
@@ -45,8 +53,16 @@ export interface RuntimeCommands {
   linger(limitMs: number): Promise<void>;
   /** Runs an expression, statements or a function, and awaits the result. `budget` is in characters. */
   evaluate(code: string, budget: number): Promise<Evaluated>;
-  /** Refs of all visible iframes whose documents the script cannot enter. */
-  closedFrames(): string[];
+  /** Refs of all visible iframes whose documents the script cannot enter, in the page or in an element. */
+  closedFrames(selector?: string): string[];
+  /** Takes a box in such a frame to the script's own viewport. */
+  boxThrough(ref: string, inner: Box): Box;
+  restInDrag(stage: DragStage): Promise<void>;
+  /** Follows a drop of files on the element, until `dropState` is told that it is over. */
+  watchDrop(ref: string): void;
+  dropState(isOver: boolean): DropState;
+  /** For a browser that cannot open our paths. Gives whether the page took them. */
+  dropFiles(ref: string, files: UploadedFile[]): Promise<boolean>;
   /** Waits for web fonts. With a selector, scrolls that element into view and gives its box. */
   prepareScreenshot(selector: string | undefined): Promise<Box | undefined>;
   /** Runs in the frame that holds `ref`. Undefined if that document does not have the module yet. */

@@ -72,12 +72,33 @@ export interface FillPlan {
   options?: string[];
 }
 
+export interface UploadedFile {
+  name: string;
+  type: string;
+  base64: string;
+}
+
+/** An element, a text, or a text in an element. */
+export interface Sought {
+  selector?: string;
+  text?: string;
+}
+
+export interface Wait extends Sought {
+  gone?: boolean;
+  timeoutMs: number;
+}
+
 export interface DomCommands {
   snapshot(request: SnapshotRequest): Snapshot;
   /** The one element a selector names. None or several is an error that lists the candidates. */
   locate(selector: string): Target;
   /** Scrolls the element into view. Hidden, disabled or covered is an error that says why and names the cover. */
   aim(selector: string, options?: { allowDisabled?: boolean }): Promise<PointerTarget>;
+  /** Takes a point in the frame that `ref` names, which the script cannot enter, to its own viewport. */
+  aimThrough(ref: string, inner: Point): Point;
+  /** Where to drop on an element, whatever the drag has put over it. */
+  aimDrop(ref: string): Point;
   focus(selector: string): Target;
   fill(selector: string, value: string): Promise<Filled>;
   /** Changes nothing. */
@@ -88,10 +109,13 @@ export interface DomCommands {
   concealField(selector: string): void;
   /** Submits the form around the element as Enter would, validation included. Gives what validation objected to. */
   submit(selector: string): { invalid: string[] };
-  /** Scrolls an element into view, or scrolls it (else the page) by `top`, `bottom`, `up`, `down` or pixels. */
+  /** Scrolls an element into view, or scrolls it (else the page) by what `parseScroll` takes. */
   scroll(selector: string | undefined, amount: string | undefined): string;
+  shows(sought: Sought): boolean;
   /** Resolves once the element is visible and the text shows (in it, if both are given); with `gone`, the opposite. */
-  waitFor(wanted: { selector?: string; text?: string; gone?: boolean; timeoutMs: number }): Promise<void>;
+  waitFor(wanted: Wait): Promise<void>;
+  /** Ends the waits under way, whose results nobody reads. */
+  stopWaiting(): void;
   /** Starts noting what changes in the document. */
   watchChanges(): void;
   /** What changed since `watchChanges`, a line each, within the budget: `status now "Saved"`. Stops noting. */

@@ -45,6 +45,12 @@ interface WorkerMessage {
   type: 'worker';
 }
 
+/** The page is about to use something that needs a permission. */
+interface AskingMessage {
+  type: 'asking';
+  permission: string;
+}
+
 export type PageMessage =
   | ConsoleEvent
   | ExceptionEvent
@@ -54,7 +60,8 @@ export type PageMessage =
   | SendingMessage
   | ReceivedMessage
   | DownloadingMessage
-  | WorkerMessage;
+  | WorkerMessage
+  | AskingMessage;
 
 /** Through which a page tells its driver that an event has arrived. */
 export const INPUT_BINDING = '__webdevInput';

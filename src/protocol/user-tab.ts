@@ -1,6 +1,6 @@
 /** What an agent and the user's tab that it holds say to each other, through the broker. */
 import type { Settled } from './commands.ts';
-import type { PointerTarget, Target } from './dom.ts';
+import type { PointerTarget, Target, UploadedFile } from './dom.ts';
 import type { PageEvent } from './events.ts';
 import type { CommandReply } from './runtime.ts';
 
@@ -12,12 +12,6 @@ export interface DialogAnswer {
 export interface ClickOptions {
   button?: 'left' | 'right' | 'middle';
   double?: boolean;
-}
-
-export interface UploadedFile {
-  name: string;
-  type: string;
-  base64: string;
 }
 
 export interface Picture {

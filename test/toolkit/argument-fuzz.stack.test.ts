@@ -2,17 +2,13 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { toolsets } from '../../src/tools/index.ts';
+import { isClear, variantsOf } from '../support/bad-arguments.ts';
 import { brokerFlags } from '../support/broker.ts';
 import { connect, type Server } from '../support/client.ts';
 import { GIT_ENV } from '../support/git.ts';
 import { freePort, makeProject, writeFiles } from '../support/projects.ts';
 import { run } from '../support/real-apps.ts';
 import { contentsOf } from '../support/shared-workspace.ts';
-
-const HUGE = 'x'.repeat(1_100_000);
-const DEEP = JSON.parse(`${'{"a":['.repeat(500)}${']}'.repeat(500)}`);
-const BAD_TEXTS = ['', HUGE, '--output=../escaped', '../escaped', '\0\uD800'];
-const CRASH = /^Unexpected failure/;
 
 const parent = makeProject({ 'neighbour.txt': 'untouched' });
 const root = path.join(parent, 'app');
@@ -41,43 +37,13 @@ afterAll(async () => {
   standIn.close();
 });
 
-/** A value that passes validation, so that the bad one beside it reaches the tool. */
-function plain(schema, name = '') {
-  if (schema.enum) return schema.enum[0];
-  if (schema.items) return [plain(schema.items)];
-  if (schema.type === 'object') {
-    return Object.fromEntries((schema.required ?? []).map((key) => [key, plain(schema.properties[key], key)]));
-  }
-  return { string: /url/i.test(name) ? origin : 'plain', boolean: true }[schema.type] ?? 1;
-}
-
-function badValues(schema): unknown[] {
-  const inside = schema.items
-    ? [[], Array(20_000).fill(plain(schema.items)), ...badValues(schema.items).map((item) => [item])]
-    : schema.properties
-      ? variantsOf(schema)
-      : [];
-  const own = { string: BAD_TEXTS, integer: [-1, 0.5, 2 ** 53], number: [-1, 1e308] }[schema.type] ?? ['nonsense'];
-  return [DEEP, ...own, ...inside];
-}
-
-/** Arguments with one member missing or bad. */
-function variantsOf(schema): object[] {
-  const missing = (schema.required ?? []).map((name) => ({ ...plain(schema), [name]: undefined }));
-  const bad = Object.entries(schema.properties ?? {}).flatMap(([name, member]) =>
-    badValues(member).map((value) => ({ ...plain(schema), [name]: value })),
-  );
-  return [...missing, ...bad];
-}
-
 test.each(toolsets)('bad arguments get a short, clear answer from every tool of $name', async ({ name, tools }) => {
   if (name === 'browser' || name === 'ui') await server.call('browser_navigate', { url: origin });
   const faults = [];
   for (const tool of tools) {
-    for (const args of variantsOf(schemas.get(tool.name))) {
+    for (const args of variantsOf(schemas.get(tool.name), origin)) {
       const { text } = await server.attempt(tool.name, args);
-      const isClear = text && text.length <= 10_000 && text.isWellFormed() && !CRASH.test(text);
-      if (!isClear) faults.push(`${tool.name} ${JSON.stringify(args).slice(0, 150)}: ${text.slice(0, 200)}`);
+      if (!isClear(text)) faults.push(`${tool.name} ${JSON.stringify(args).slice(0, 150)}: ${text.slice(0, 200)}`);
     }
   }
   expect(faults).toEqual([]);

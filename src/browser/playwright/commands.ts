@@ -1,11 +1,14 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { ToolError } from '../../core/errors.ts';
 import {
   ACTIONS,
+  type Box,
   type CommandName,
   type CommandResult,
   type Evaluated,
   type ModuleCall,
 } from '../../protocol/commands.ts';
-import type { DomCommands, SnapshotRequest } from '../../protocol/dom.ts';
+import type { Point, PointerTarget, SnapshotRequest, Wait } from '../../protocol/dom.ts';
 import {
   acrossDocuments,
   ANSWER_MS,
@@ -15,14 +18,13 @@ import {
   NO_RESULT,
   withRetries,
 } from '../retries.ts';
-import { snapshotThroughFrames } from './frames.ts';
+import { showsInFrames, snapshotThroughFrames } from './frames.ts';
 import type { Navigation } from './navigation.ts';
 import type { PageScript, RunOptions } from './page-script.ts';
 import { ignore, type Session } from './session.ts';
 import type { Watchdog } from './watchdog.ts';
 
-type Wanted = Parameters<DomCommands['waitFor']>[0];
-
+const FRAME_POLL_MS = 100;
 const NAVIGATING_ANSWER_MS = 10_000;
 /** The app's handlers run inside a fill or a submit, which so has no answer until they end. */
 const HANDLERS_MS = 10_000;
@@ -49,11 +51,16 @@ export class Commands {
   private dispatch(name: CommandName, args: unknown[]): Promise<unknown> {
     switch (name) {
       case 'snapshot':
-        return snapshotThroughFrames(this.session, this.script, args[0] as SnapshotRequest, (request, frameId) =>
+        return snapshotThroughFrames(this.script, args[0] as SnapshotRequest, (request, frameId) =>
           this.run('snapshot', [{ ...request, loading: this.session.holds.outlasting }], frameId),
         );
       case 'waitFor':
-        return this.waitFor(args[0] as Wanted);
+        return this.waitFor(args[0] as Wait);
+      case 'aim':
+      case 'aimDrop':
+        return this.aim(name, args);
+      case 'prepareScreenshot':
+        return this.prepareScreenshot(args[0] as string | undefined);
       case 'evaluate':
         return this.evaluate(args);
       case 'callModule':
@@ -83,6 +90,31 @@ export class Commands {
       () => this.script.run(name, args, { frameId, ...this.patience(), ...options }),
       () => this.session.holds.labels(false).length > 0,
     );
+  }
+
+  /** Gives a point of the page's viewport, whichever frame the element is in. */
+  private async aim(name: 'aim' | 'aimDrop', args: unknown[]): Promise<Point> {
+    const selector = args[0] as string;
+    const frameId = this.script.frameOf(selector);
+    const aimOnce = async (): Promise<Point | PointerTarget> => {
+      const target = await this.run(name, args, frameId);
+      for (const ref of this.script.ownersOf(selector))
+        Object.assign(target, await this.run('aimThrough', [ref, target], this.script.frameOf(ref)));
+      return target;
+    };
+    if (frameId === undefined) return aimOnce();
+    // The frame cannot tell that it is itself out of view, but scrolling in it moves the page too.
+    return aimOnce().catch(async (error: unknown) => {
+      await this.run('scroll', [selector], frameId).catch(() => Promise.reject(error));
+      return aimOnce();
+    });
+  }
+
+  private async prepareScreenshot(selector: string | undefined): Promise<Box | undefined> {
+    let box = await this.run('prepareScreenshot', [selector], this.script.frameOf(selector));
+    for (const ref of this.script.ownersOf(selector))
+      box = await this.run('boxThrough', [ref, box], this.script.frameOf(ref));
+    return box;
   }
 
   private async runHandlers(name: CommandName, args: unknown[]): Promise<unknown> {
@@ -121,18 +153,40 @@ export class Commands {
     return changes;
   }
 
-  private waitFor(wanted: Wanted): Promise<void> {
-    return acrossDocuments(wanted.timeoutMs, (timeoutMs) => {
-      const frameId = this.script.frameOf(wanted.selector);
-      return this.run('waitFor', [{ ...wanted, timeoutMs }], frameId, {
-        limitMs: timeoutMs + ANSWER_MS,
-        yieldsAfterMs: timeoutMs,
-      });
+  /** The page watches its own document, and cross-origin frames are looked into from here. */
+  private async waitFor(wanted: Wait): Promise<void> {
+    const deadline = performance.now() + wanted.timeoutMs;
+    const isInFrames = (): Promise<boolean> => showsInFrames(this.script, wanted);
+    const over = new AbortController();
+    const signal = AbortSignal.any([over.signal, ...(this.session.signal ? [this.session.signal] : [])]);
+    const inPage = acrossDocuments(wanted.timeoutMs, (timeoutMs) => {
+      const options = { limitMs: timeoutMs + ANSWER_MS, yieldsAfterMs: timeoutMs, signal };
+      return this.run('waitFor', [{ ...wanted, timeoutMs }], this.script.frameOf(wanted.selector), options);
     });
+    const inFrames = async (): Promise<void> => {
+      while ((await isInFrames()) === (wanted.gone ?? false)) {
+        if (wanted.gone && performance.now() > deadline)
+          throw new ToolError(`After ${wanted.timeoutMs} ms, it is still shown, in a cross-origin frame.`);
+        await delay(FRAME_POLL_MS, undefined, { signal });
+      }
+    };
+    let isWatching = true;
+    const watched = inPage.finally(() => (isWatching = signal.aborted));
+    try {
+      if (wanted.gone) return await watched.then(inFrames);
+      const lastLook = async (error: unknown): Promise<void> => {
+        if (signal.aborted || !(await isInFrames())) throw error;
+      };
+      await Promise.race([watched.catch(lastLook), inFrames()]);
+    } finally {
+      over.abort();
+      const frameId = this.script.frameOf(wanted.selector);
+      if (isWatching) this.script.run('stopWaiting', [], { frameId, yieldsAfterMs: 0 }).catch(ignore);
+    }
   }
 
   private evaluate(args: unknown[]): Promise<Evaluated> {
-    const options = { limitMs: ANSWER_MS, late: () => NO_RESULT, ...this.patience() };
+    const options = { limitMs: ANSWER_MS, late: () => NO_RESULT, signal: this.session.signal, ...this.patience() };
     return this.run('evaluate', args, undefined, options).catch(ifDocumentGone(NAVIGATED));
   }
 }

@@ -1,6 +1,8 @@
-import type { CDPSession } from 'playwright-core';
-import { ToolError } from '../../core/errors.ts';
-import type { Emulation, Screen } from '../driver.ts';
+import type { BrowserContext, CDPSession } from 'playwright-core';
+import { quietly, ToolError } from '../../core/errors.ts';
+import type { Emulation, Screen, Surroundings } from '../driver.ts';
+import { firstLine } from './launch.ts';
+import type { Permissions } from './permissions.ts';
 
 type Device = Omit<Screen, 'colorScheme'>;
 
@@ -17,13 +19,19 @@ const KINDS = new Map([
 ]);
 const MAX_SIDE = 10_000;
 
-/** The device that a page believes it is on. Each call changes only what it names. */
+/** The device that a page believes it is on, and where. Each call changes only what it names. */
 export class Emulator {
   screen: Screen = { ...DESKTOP, colorScheme: 'light' };
+  surroundings: Surroundings = {};
 
-  constructor(private readonly cdp: CDPSession) {}
+  constructor(
+    private readonly cdp: CDPSession,
+    private readonly context: BrowserContext,
+    private readonly permissions: Permissions,
+  ) {}
 
-  async apply({ device: name, width, height, colorScheme: scheme, screen = this.screen }: Emulation): Promise<void> {
+  async apply(emulation: Emulation): Promise<void> {
+    const { device: name, width, height, colorScheme: scheme, screen = this.screen } = emulation;
     const base = name === undefined ? screen : await deviceNamed(name);
     const viewport = { width: width ?? base.viewport.width, height: height ?? base.viewport.height };
     if (![viewport.width, viewport.height].every((side) => Number.isInteger(side) && side >= 1 && side <= MAX_SIDE)) {
@@ -31,6 +39,7 @@ export class Emulator {
         `${viewport.width}x${viewport.height} is no viewport. Give whole numbers from 1 to ${MAX_SIDE}.`,
       );
     }
+    await this.surround(emulation);
     const { deviceScaleFactor, isMobile, hasTouch, userAgent } = base;
     const colorScheme = scheme ?? screen.colorScheme;
     this.screen = { viewport, deviceScaleFactor, isMobile, hasTouch, userAgent, colorScheme };
@@ -43,12 +52,41 @@ export class Emulator {
         mobile: isMobile,
       }),
       this.cdp.send('Emulation.setTouchEmulationEnabled', { enabled: hasTouch }),
-      this.cdp.send('Emulation.setUserAgentOverride', { userAgent }),
+      this.cdp.send('Emulation.setUserAgentOverride', { userAgent, acceptLanguage: this.surroundings.locale }),
       this.cdp.send('Emulation.setEmulatedMedia', {
         features: [{ name: 'prefers-color-scheme', value: colorScheme }],
       }),
     ]);
   }
+
+  private async surround({ permissions, geolocation, locale: tag, timezone, offline }: Surroundings): Promise<void> {
+    const { cdp, context, surroundings: now } = this;
+    const locale = tag === undefined ? undefined : localeNamed(tag);
+    if (timezone !== undefined && !quietly(() => new Intl.DateTimeFormat('en', { timeZone: timezone })))
+      throw new ToolError(`Unknown timezone ${JSON.stringify(timezone)}. Use a name such as Europe/Paris or UTC.`);
+    if (permissions ?? geolocation) {
+      const granted = [...new Set([...(permissions ?? now.permissions ?? []), ...(geolocation ? ['geolocation'] : [])])];
+      await this.permissions.grant(granted);
+      now.permissions = granted;
+    }
+    if (geolocation) await context.setGeolocation((now.geolocation = geolocation));
+    if (offline !== undefined) await context.setOffline(offline);
+    if (offline !== undefined) now.offline = offline || undefined;
+    // These hold for a whole process, which a popup may share with its opener.
+    const unlessShared = (error: unknown): void => {
+      if (!/already in effect/.test(String(error))) throw new ToolError(firstLine(error));
+    };
+    if (locale) await cdp.send('Emulation.setLocaleOverride', { locale }).catch(unlessShared);
+    if (locale) now.locale = locale;
+    if (timezone) await cdp.send('Emulation.setTimezoneOverride', { timezoneId: timezone }).catch(unlessShared);
+    if (timezone) now.timezone = timezone;
+  }
+}
+
+function localeNamed(tag: string): string {
+  const [locale] = quietly(() => Intl.DateTimeFormat.supportedLocalesOf(tag.replaceAll('_', '-'))) ?? [];
+  if (!locale) throw new ToolError(`Unknown locale ${JSON.stringify(tag)}. Use a tag such as de-DE or ja.`);
+  return locale;
 }
 
 async function deviceNamed(name: string): Promise<Device> {

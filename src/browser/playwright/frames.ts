@@ -1,6 +1,7 @@
-import type { Snapshot, SnapshotRequest } from '../../protocol/dom.ts';
+import type { Snapshot, SnapshotRequest, Sought } from '../../protocol/dom.ts';
+import { parseSelector } from '../../protocol/selector.ts';
 import type { PageScript } from './page-script.ts';
-import { ignore, type Session } from './session.ts';
+import { ignore } from './session.ts';
 
 type Take = (request: SnapshotRequest, frameId: string | undefined) => Promise<Snapshot>;
 
@@ -11,16 +12,10 @@ const MIN_BUDGET = 200;
 
 /** A snapshot with each cross-origin frame's own written under the line of its iframe. */
 export async function snapshotThroughFrames(
-  session: Session,
   script: PageScript,
   request: SnapshotRequest,
   take: Take,
 ): Promise<Snapshot> {
-  async function frameIn(ref: string): Promise<string | undefined> {
-    const described = script.withElement(ref, (objectId) => session.cdp.send('DOM.describeNode', { objectId }));
-    return (await described.catch(ignore))?.node.frameId;
-  }
-
   async function stitch(wanted: SnapshotRequest, frameId: string | undefined, depth: number): Promise<Snapshot> {
     const outer = await take(wanted, frameId);
     // A search prints only what matches, but is meant to cover the whole page.
@@ -31,7 +26,7 @@ export async function snapshotThroughFrames(
     const whole = { ...outer, closedFrames: outer.closedFrames.slice(MAX_FRAMES) };
     for (const ref of outer.closedFrames.slice(0, MAX_FRAMES)) {
       const budget = wanted.budget - lines.join('\n').length;
-      const child = budget >= MIN_BUDGET ? await frameIn(ref) : undefined;
+      const child = budget >= MIN_BUDGET ? await script.frameIn(ref) : undefined;
       const inner =
         child && (await stitch({ view: wanted.view, query: wanted.query, budget }, child, depth + 1).catch(ignore));
       if (!inner) {
@@ -58,11 +53,20 @@ function insertUnder(lines: string[], ref: string, inner: Snapshot): void {
   lines.splice(index + 1, 0, ...added.map((line) => indent + line));
 }
 
-/** Where a frame's viewport begins in that of the page. */
-export async function originOf(session: Session, frameId: string | undefined): Promise<{ x: number; y: number }> {
-  if (frameId === undefined) return { x: 0, y: 0 };
-  const { backendNodeId } = await session.cdp.send('DOM.getFrameOwner', { frameId });
-  const { model } = await session.cdp.send('DOM.getBoxModel', { backendNodeId });
-  const [x = 0, y = 0] = model.content;
-  return { x, y };
+/** Whether it shows in a cross-origin frame, as it then does in a snapshot. Looking stops no busy script. */
+export async function showsInFrames(script: PageScript, { selector, text }: Sought): Promise<boolean> {
+  const options = { yieldsAfterMs: 0 };
+  async function search(scope: string | undefined, outer: string | undefined, depth: number): Promise<boolean> {
+    const refs = await script.run('closedFrames', [scope], { ...options, frameId: outer }).catch(ignore);
+    for (const ref of refs?.slice(0, MAX_FRAMES) ?? []) {
+      const frameId = await script.frameIn(ref, options);
+      if (frameId === undefined) continue;
+      if (await script.run('shows', [text ? { text } : { selector }], { ...options, frameId }).catch(ignore)) return true;
+      if (depth < MAX_DEPTH && (await search(undefined, frameId, depth + 1))) return true;
+    }
+    return false;
+  }
+  // CSS is written for the app's own markup, and a ref names its frame.
+  if (!script.hasFrames || (!text && ['css', 'ref'].includes(parseSelector(selector ?? '').kind))) return false;
+  return search(text ? selector : undefined, script.frameOf(selector), 1);
 }

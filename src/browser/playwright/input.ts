@@ -1,18 +1,17 @@
 import { stat } from 'node:fs/promises';
 import type { Page } from 'playwright-core';
 import { messageOf, ToolError } from '../../core/errors.ts';
+import { within } from '../../core/waiting.ts';
 import type { PointerTarget, Target } from '../../protocol/dom.ts';
+import { DRAG_STEPS, justPast, takesNoFiles, type DragStage } from '../../protocol/dragging.ts';
 import type { InputKind } from '../../protocol/runtime.ts';
 import type { ClickOptions } from '../driver.ts';
 import type { Commands } from './commands.ts';
-import type { SetFiles } from './file-input.ts';
-import { originOf } from './frames.ts';
+import type { FileGiver } from './file-input.ts';
 import type { PageScript } from './page-script.ts';
 import { ignore, type Session } from './session.ts';
 import { ifBusy, type Watchdog } from './watchdog.ts';
 
-/** Libraries tell a drag from a click by the moves in between. */
-const DRAG_STEPS = 8;
 const CHOOSER_WAIT_MS = 3000;
 const KEY_LIMIT_MS = 100;
 const BUTTONS = { left: 1, right: 2, middle: 4 };
@@ -27,7 +26,7 @@ export class Input {
     private readonly script: PageScript,
     private readonly commands: Commands,
     private readonly watchdog: Watchdog,
-    private readonly setFiles: SetFiles,
+    private readonly files: FileGiver,
   ) {
     session.cdp.on('Page.fileChooserOpened', ({ backendNodeId }) => {
       if (this.onChooser) this.onChooser(backendNodeId);
@@ -70,24 +69,29 @@ export class Input {
     const start = await this.aim(selector);
     const unobserved = (send: () => Promise<void>): Promise<void> =>
       this.deliver(() => this.watchdog.probe.input.unobserved(send));
+    // What goes wrong meanwhile, such as a navigation, is for settling to tell.
+    const rest = (stage: DragStage): Promise<void> =>
+      this.script.run('restInDrag', [stage], { frameId: this.script.frameOf(selector), yieldsAfterMs: 0 }).catch(ignore);
     await unobserved(async () => {
       await mouse.move(start.x, start.y);
       await mouse.down();
     });
     try {
+      await rest('pressed');
       await unobserved(() => mouse.move(start.x + DRAG_STEPS, start.y + DRAG_STEPS, { steps: 2 }));
-      const end = await this.aim(ref, true).catch(() => before);
-      await unobserved(async () => {
-        await mouse.move(end.x, end.y, { steps: DRAG_STEPS });
-        await mouse.move(end.x, end.y);
-      });
-      return [
-        { ref: start.ref, label: start.label },
-        { ref, label: before.label },
-      ];
+      await rest('moved');
+      const end = justPast(start, await this.commands.call('aimDrop', [ref]).catch(() => before));
+      await unobserved(() => mouse.move(end.x, end.y, { steps: DRAG_STEPS }));
+      await rest('moved');
+      await unobserved(() => mouse.move(end.x, end.y));
     } finally {
       await this.deliver(() => this.send('pointerup', onto, () => mouse.up()));
     }
+    await rest('released');
+    return [
+      { ref: start.ref, label: start.label },
+      { ref, label: before.label },
+    ];
   }
 
   async type(selector: string | undefined, text: string): Promise<Target | undefined> {
@@ -131,27 +135,35 @@ export class Input {
     const target = await this.commands.call('locate', [selector]);
     const named = await this.script.withElement(target.ref, (objectId) => this.describe({ objectId }));
     const input = named.isFileInput ? named : await this.openChooser(target);
+    if (!input) return this.drop(target, files);
     if (input.attributes.has('disabled')) throw new ToolError(`${target.label} is disabled.`);
     if (files.length > 1 && !input.attributes.has('multiple')) {
       throw new ToolError(`${target.label} takes one file, not ${files.length}.`);
     }
     await this.commands.call('beginAction', [target.ref]);
-    await this.deliver(() => this.setFiles(cdp, input.backendNodeId, files));
+    await this.deliver(() => this.files.choose(cdp, input.backendNodeId, files));
     return target;
   }
 
-  private async openChooser(target: Target): Promise<FileControl> {
+  private async openChooser(target: Target): Promise<FileControl | undefined> {
     const opened = new Promise<number | undefined>((resolve) => (this.onChooser = resolve));
     try {
       await this.click(target.ref, {});
-      const late = (): string =>
-        `${target.label} opened no file chooser. Name the file input or the control that opens it.`;
-      const backendNodeId = await this.watchdog.guard(() => opened, { limitMs: CHOOSER_WAIT_MS, late });
-      if (backendNodeId === undefined) throw new ToolError(late());
-      return await this.watchdog.guard(() => this.describe({ backendNodeId }));
+      const backendNodeId = await this.watchdog.guard(() => within(CHOOSER_WAIT_MS, opened));
+      return backendNodeId === undefined ? undefined : await this.watchdog.guard(() => this.describe({ backendNodeId }));
     } finally {
       this.onChooser = undefined;
     }
+  }
+
+  private async drop(target: Target, files: string[]): Promise<Target> {
+    const { session, watchdog } = this;
+    const deliver = (send: () => Promise<unknown>): Promise<void> =>
+      this.deliver(() => watchdog.probe.input.unobserved(send));
+    // The click may have taken it away.
+    const at = await this.aim(target.ref).catch(ignore);
+    if (at && (await this.files.drop({ cdp: session.cdp, script: this.script, deliver }, at, files))) return target;
+    throw new ToolError(takesNoFiles(target.label));
   }
 
   private async describe(which: { objectId: string } | { backendNodeId: number }): Promise<FileControl> {
@@ -170,12 +182,8 @@ export class Input {
     };
   }
 
-  private async aim(selector: string, allowDisabled = false): Promise<PointerTarget> {
-    const target = await this.commands.call('aim', [selector, { allowDisabled }]);
-    const frameId = this.script.frameOf(selector);
-    if (frameId === undefined) return target;
-    const origin = await this.watchdog.guard(() => originOf(this.session, frameId));
-    return { ...target, x: target.x + origin.x, y: target.y + origin.y };
+  private aim(selector: string, allowDisabled = false): Promise<PointerTarget> {
+    return this.commands.call('aim', [selector, { allowDisabled }]);
   }
 
   private async focus(selector: string | undefined): Promise<Target | undefined> {

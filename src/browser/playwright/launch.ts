@@ -24,6 +24,8 @@ export const FLAGS = [
   '--disable-quic',
   // The browser's error page would send the failed request again.
   '--disable-auto-reload',
+  // A page that is granted the camera or the microphone gets a test pattern, never the real one.
+  '--use-fake-device-for-media-stream',
   // Keeps cross-origin frames in their page's process, where one session sees their errors, requests and elements.
   '--disable-site-isolation-trials',
 ];

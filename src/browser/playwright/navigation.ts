@@ -11,6 +11,7 @@ type Direction = 'back' | 'forward' | 'reload' | 'hard-reload';
 const REQUEST_WAIT_MS = 500;
 /** After this a document that is still being parsed is handed over as it is. */
 const PARSE_WAIT_MS = 10_000;
+const BLANK = 'about:blank';
 const TRAVEL_LIMIT_MS = 30_000;
 /**
  * The page being left may cancel a navigation by reloading, as Next's does when it compiles the new route. The request
@@ -30,6 +31,7 @@ const FAILURES: [RegExp, string][] = [
   [/EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED)/, 'the server hung up without answering. Read its log'],
   [/TOO_MANY_REDIRECTS/, 'it redirects in a loop. Check the redirects and the login guard'],
   [/SSL_PROTOCOL/, 'the server does not speak HTTPS. Try http://'],
+  [/INTERNET_DISCONNECTED/, 'the network is off. If the tab is offline, load with offline: false and then use an offline step'],
   [/UNSAFE_PORT/, 'browsers refuse that port. Serve on another'],
   [/INVALID_AUTH/, 'it asks for HTTP authentication. Put user:password@ in the URL'],
   [/ABORTED/, 'it gave no page, or the page went elsewhere first. Take a snapshot to see where the tab is'],
@@ -128,7 +130,7 @@ export class Navigation {
   }
 
   async leave(): Promise<void> {
-    const url = 'about:blank';
+    const url = BLANK;
     if (this.url === url && !this.request) return;
     const start = (): Promise<'under way'> => this.session.cdp.send('Page.navigate', { url }).then(() => 'under way');
     await this.go(url, TRAVEL_LIMIT_MS, start, HOLD_STILL);
@@ -158,7 +160,7 @@ export class Navigation {
   ): Promise<{ status?: number }> {
     const { cdp } = this.session;
     // A page that spins cannot be left, and cannot be examined once the navigation has begun.
-    if (this.request) await this.watchdog.guard(() => cdp.send('Page.stopLoading').catch(ignore), { leaves: true });
+    if (this.request) await this.stop();
     await this.watchdog.guard(() => cdp.send('Runtime.evaluate', { expression: firstInPage }).catch(ignore), {
       leaves: true,
     });
@@ -171,18 +173,27 @@ export class Navigation {
       cdp.send('Page.stopLoading').catch(ignore);
       return `${url} did not answer within ${limitMs / 1000} s. Read the server's log, or try again.`;
     };
+    // Leaving for the empty page is how a cancelled call tidies up.
+    const signal = url === BLANK ? undefined : this.session.signal;
     const underWay = await this.watchdog.guard(
       async () => {
         if ((await start()) === 'done') return false;
         await this.until(() => this.outcomes > outcomes, limitMs + REQUEST_WAIT_MS);
         return true;
       },
-      { limitMs, late },
-    );
+      { limitMs, late, signal },
+    ).catch(async (error: unknown) => {
+      if (signal?.aborted) await this.stop();
+      throw error;
+    });
     const outcome = this.outcome(underWay);
     const parseMs = Math.min(PARSE_WAIT_MS, limitMs - (performance.now() - started));
-    await this.watchdog.guard(() => this.until(() => !this.parsing, parseMs), { yieldsAfterMs: 0 }).catch(ifBusy);
+    await this.watchdog.guard(() => this.until(() => !this.parsing, parseMs), { yieldsAfterMs: 0, signal }).catch(ifBusy);
     return outcome;
+  }
+
+  private async stop(): Promise<void> {
+    await this.watchdog.guard(() => this.session.cdp.send('Page.stopLoading').catch(ignore), { leaves: true });
   }
 
   /** An error status with an empty body also counts as a failure to the browser, but it is an answer. */

@@ -5,6 +5,7 @@ import { KeptTexts } from './kept-texts.ts';
 import { Navigation } from './navigation.ts';
 import { Network } from './network.ts';
 import { PageScript } from './page-script.ts';
+import { Permissions } from './permissions.ts';
 import { Session } from './session.ts';
 import type { TargetInfo } from './target-session.ts';
 import { Watchdog } from './watchdog.ts';
@@ -18,6 +19,7 @@ export class Observation {
   readonly script: PageScript;
   readonly texts: KeptTexts;
   readonly workers: Workers;
+  readonly permissions: Permissions;
   onDownload: (() => void) | undefined;
   private readonly network: Network;
   private readonly errors: BrowserErrors;
@@ -40,6 +42,7 @@ export class Observation {
       this.receive(message, frameId),
     );
     this.errors = new BrowserErrors(session);
+    this.permissions = new Permissions(session, target.browserContextId);
     this.workers = new Workers(session, url);
   }
 
@@ -66,6 +69,8 @@ export class Observation {
     else if (message.type === 'worker') this.workers.expect();
     else if (message.type === 'downloading') this.onDownload?.();
     else if (this.network.errorPages.isIn(frameId)) return;
+    else if (message.type === 'asking') this.permissions.asked(message.permission);
+    else if (this.permissions.explains(message)) return;
     else if (message.type === 'exception') this.errors.exception(message);
     else this.session.emit(message);
   }

@@ -1,3 +1,4 @@
+import { BoundedMap } from '../../core/bounded-map.ts';
 import { messageOf, ToolError } from '../../core/errors.ts';
 import type { CommandName, CommandResult } from '../../protocol/commands.ts';
 import { PAGE_SCRIPT_URL, type CommandReply, type CommandRequest, type PageMessage } from '../../protocol/runtime.ts';
@@ -28,6 +29,8 @@ export class PageScript {
   private readonly contexts = new Map<string, number>();
   /** Refs count up through all documents of the tab, so a ref's number tells which frame gave it out. */
   private frameRefs: { after: number; last: number; frameId: string }[] = [];
+  /** The ref of each cross-origin frame's iframe. */
+  private readonly owners = new BoundedMap<string, string>(MAX_REF_RANGES);
   private lastRef = 0;
   private handles = 0;
 
@@ -68,6 +71,26 @@ export class PageScript {
     return frameId !== undefined && this.contexts.has(frameId) ? frameId : undefined;
   }
 
+  get hasFrames(): boolean {
+    return this.contexts.size > 1;
+  }
+
+  /** The frame that an iframe shows. */
+  async frameIn(ref: string, options?: Guarded): Promise<string | undefined> {
+    const describe = (objectId: string) => this.session.cdp.send('DOM.describeNode', { objectId });
+    const frameId = (await this.withElement(ref, describe, options).catch(ignore))?.node.frameId;
+    if (frameId !== undefined) this.owners.set(frameId, ref);
+    return frameId;
+  }
+
+  /** The iframes that hold the element of such a frame, from the innermost outwards. */
+  *ownersOf(selector: string | undefined): Generator<string> {
+    const ref = this.owners.get(this.frameOf(selector) ?? '');
+    if (ref === undefined) return;
+    yield ref;
+    yield* this.ownersOf(ref);
+  }
+
   async run<Name extends CommandName>(
     name: Name,
     args: unknown[],
@@ -86,13 +109,13 @@ export class PageScript {
   }
 
   /** Lends the protocol's handle on an element, and frees it afterwards. */
-  async withElement<Result>(ref: string, use: (objectId: string) => Promise<Result>): Promise<Result> {
+  async withElement<Result>(ref: string, use: (objectId: string) => Promise<Result>, options?: Guarded): Promise<Result> {
     const objectGroup = `web-dev-mcp-${++this.handles}`;
     try {
       const expression = `__webdev.element(${JSON.stringify(ref)})`;
-      const { objectId } = await this.evaluate(expression, { frameId: this.frameOf(ref) }, objectGroup);
+      const { objectId } = await this.evaluate(expression, { ...options, frameId: this.frameOf(ref) }, objectGroup);
       if (!objectId) throw new DocumentGone();
-      return await this.watchdog.guard(() => use(objectId));
+      return await this.watchdog.guard(() => use(objectId), options);
     } finally {
       this.session.cdp.send('Runtime.releaseObjectGroup', { objectGroup }).catch(ignore);
     }

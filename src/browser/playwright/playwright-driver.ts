@@ -13,14 +13,15 @@ import type {
   Screen,
   Screenshot,
   Settled,
+  Surroundings,
   WatchOrder,
 } from '../driver.ts';
+import { BasicAuth } from './basic-auth.ts';
 import { Commands } from './commands.ts';
 import { Dialogs } from './dialogs.ts';
 import { Downloads } from './downloads.ts';
 import { Emulator } from './emulation.ts';
 import { nameFiles, sendFiles } from './file-input.ts';
-import { originOf } from './frames.ts';
 import { Input } from './input.ts';
 import { locatorOf } from './locators.ts';
 import type { Navigation } from './navigation.ts';
@@ -65,6 +66,7 @@ export class PlaywrightDriver implements PageDriver {
   private readonly dialogs: Dialogs;
   private readonly downloads: Downloads;
   private readonly popups: Popups;
+  private readonly basicAuth: BasicAuth;
   private crashed = false;
 
   /** A popup has been observed since before it had a page. */
@@ -103,10 +105,15 @@ export class PlaywrightDriver implements PageDriver {
       this.watchdog,
       settings.isRemote ? sendFiles : nameFiles,
     );
-    this.emulator = new Emulator(this.cdp);
+    this.emulator = new Emulator(this.cdp, this.context, observation.permissions);
+    this.basicAuth = new BasicAuth(page);
     this.dialogs = new Dialogs(page, session, this.watchdog);
     this.downloads = new Downloads(page, session, settings.downloadDir);
-    this.popups = new Popups(page, session, (popup, early) => PlaywrightDriver.attach(popup, settings, early));
+    this.popups = new Popups(page, session, async (popup, early) => {
+      const driver = await PlaywrightDriver.attach(popup, settings, early);
+      await driver.emulate(this.surroundings);
+      return driver;
+    });
     observation.onDownload = () => this.downloads.expect();
     page.on('close', settings.targets.add(observation, this.popups));
     page.on('download', () => this.popups.stopExpecting());
@@ -152,6 +159,14 @@ export class PlaywrightDriver implements PageDriver {
     return this.emulator.screen;
   }
 
+  get surroundings(): Surroundings {
+    return this.emulator.surroundings;
+  }
+
+  heed(signal: AbortSignal | undefined): void {
+    this.session.signal = signal;
+  }
+
   url(): string {
     return this.navigation.url;
   }
@@ -187,9 +202,9 @@ export class PlaywrightDriver implements PageDriver {
     return this.watchdog.guard(() => locatorOf(this.page, target));
   }
 
-  navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {
+  async navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {
     this.session.use();
-    return this.navigation.navigate(url, timeoutMs);
+    return this.navigation.navigate(await this.basicAuth.take(url), timeoutMs);
   }
 
   /** Goes to an empty page, which ends all that this one was doing. */
@@ -252,12 +267,9 @@ export class PlaywrightDriver implements PageDriver {
   }
 
   async screenshot(options: { selector?: string; fullPage?: boolean; maxSide: number }): Promise<Screenshot> {
-    const box = await this.call('prepareScreenshot', options.selector);
-    return this.watchdog.guard(async () => {
-      const origin = await originOf(this.session, this.script.frameOf(options.selector));
-      const element = box && { ...box, x: box.x + origin.x, y: box.y + origin.y };
-      return captureScreenshot(this.cdp, { ...options, element, pixelRatio: this.screen.deviceScaleFactor });
-    });
+    const element = await this.call('prepareScreenshot', options.selector);
+    const pixelRatio = this.screen.deviceScaleFactor;
+    return this.watchdog.guard(() => captureScreenshot(this.cdp, { ...options, element, pixelRatio }));
   }
 
   async close(): Promise<void> {
@@ -274,6 +286,7 @@ export class PlaywrightDriver implements PageDriver {
       this.cdp.send('Performance.enable'),
       this.cdp.send('Page.setInterceptFileChooserDialog', { enabled: true }),
       this.emulator.apply({}),
+      this.observation.permissions.start(),
     ]);
   }
 

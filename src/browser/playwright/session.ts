@@ -20,6 +20,8 @@ export class Session {
   opener: Session | undefined;
   /** Its WebSockets are reported as requests. A worker may open one before we listen. */
   hearsSockets = false;
+  /** Of the call that is driving it. */
+  signal: AbortSignal | undefined;
   /** When it was last driven. */
   usedAt = 0;
   private readonly listeners: ((event: PageEvent) => void)[] = [];

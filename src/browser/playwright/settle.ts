@@ -11,7 +11,7 @@ const MAX_PENDING = 10;
 
 /** Takes turns between what only the browser sees and what only the page script sees, until neither has news. */
 export async function settlePage(
-  { session: { holds }, script, navigation, workers, watchdog }: Observation,
+  { session: { holds, signal }, script, navigation, workers, watchdog }: Observation,
   { ceilingMs, frameId }: { ceilingMs: number; frameId: string | undefined },
 ): Promise<Settled> {
   const deadline = performance.now() + ceilingMs;
@@ -24,7 +24,7 @@ export async function settlePage(
       // A navigation that begins meanwhile holds back the answer for as long as its server likes.
       const giveUp = setInterval(() => left() === 0 && navigation.awaited && resolve(undefined), 100);
       script
-        .run('settle', [left()], { frameId: frame, limitMs: left() + ANSWER_MS, yieldsAfterMs: 0 })
+        .run('settle', [left()], { frameId: frame, limitMs: left() + ANSWER_MS, yieldsAfterMs: 0, signal })
         .finally(() => clearInterval(giveUp))
         .then(resolve, (error: unknown) => {
           if (error instanceof DocumentGone) resolve(frame === undefined ? undefined : { pending: [] });
@@ -38,7 +38,7 @@ export async function settlePage(
     let pending: string[] = [];
     for (let round = 1; ; round++) {
       const withImages = round <= ROUNDS_WITH_IMAGES;
-      await watchdog.guard(() => holds.released(left(), withImages), { limitMs: left() + ANSWER_MS, yieldsAfterMs: 0 });
+      await watchdog.guard(() => holds.released(left(), withImages), { limitMs: left() + ANSWER_MS, yieldsAfterMs: 0, signal });
       if (navigation.awaited && left() === 0) break;
       const progress = holds.progress(withImages);
       const answers: (Settled | undefined)[] = [];
@@ -51,9 +51,12 @@ export async function settlePage(
     return [...pending, ...holds.labels(false), ...(navigation.awaited ? [navigation.awaited] : [])];
   }
 
-  const all = new Set((await rest().catch(ifBusy)) ?? [BUSY_SCRIPT]);
-  holds.clear();
-  if (!navigation.awaited)
-    for (const frame of frames) script.run('endAction', [], { frameId: frame, yieldsAfterMs: 0 }).catch(ignore);
-  return { pending: [...all].slice(0, MAX_PENDING) };
+  try {
+    const all = new Set((await rest().catch(ifBusy)) ?? [BUSY_SCRIPT]);
+    return { pending: [...all].slice(0, MAX_PENDING) };
+  } finally {
+    holds.clear();
+    if (!navigation.awaited)
+      for (const frame of frames) script.run('endAction', [], { frameId: frame, yieldsAfterMs: 0 }).catch(ignore);
+  }
 }

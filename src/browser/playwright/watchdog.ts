@@ -48,6 +48,8 @@ export interface Guarded {
   yieldsAfterMs?: number;
   /** The page is being left, so a script's work is of no use. */
   leaves?: boolean;
+  /** It only waits, so it may be given up. */
+  signal?: AbortSignal;
 }
 
 interface Operation extends Guarded {
@@ -78,8 +80,11 @@ export class Watchdog {
   }
 
   guard<Result>(work: () => Promise<Result>, options: Guarded = {}): Promise<Result> {
-    const { late, limitMs = DEFAULT_LIMIT_MS } = options;
+    const { late, limitMs = DEFAULT_LIMIT_MS, signal } = options;
     if (this.gone) return Promise.reject(new ToolError(this.gone));
+    if (signal?.aborted) return Promise.reject(signal.reason as Error);
+    const cancel = (): void => operation.fail(signal?.reason as Error);
+    signal?.addEventListener('abort', cancel);
     let operation: Operation;
     let timer: NodeJS.Timeout;
     return new Promise<Result>((resolve, reject) => {
@@ -99,6 +104,7 @@ export class Watchdog {
       if (!this.watching) void this.watch();
     }).finally(() => {
       clearTimeout(timer);
+      signal?.removeEventListener('abort', cancel);
       this.operations.delete(operation);
     });
   }

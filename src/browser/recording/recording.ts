@@ -76,7 +76,7 @@ export class Recording implements ActionWatcher {
       status: reason ? 'failed' : 'passed',
       reason: reason && clip(reason, 1000),
       startedAt,
-      replay: { ...prepared, outcome: done, screen: driver.screen },
+      replay: { ...prepared, outcome: done, screen: driver.screen, surroundings: { ...driver.surroundings } },
     });
     if (!driver.busy && (reason || !UNPICTURED.includes(step.action))) await this.takePicture(entry, driver);
   }

@@ -1,6 +1,6 @@
 import type { Field, FillPlan } from '../../protocol/dom.ts';
 import { unlessGone } from '../action.ts';
-import type { DialogAnswer, PageDriver, Screen } from '../driver.ts';
+import type { DialogAnswer, PageDriver, Screen, Surroundings } from '../driver.ts';
 import type { Step, StepOutcome } from '../steps.ts';
 import { toExpression } from './conditions.ts';
 
@@ -19,6 +19,7 @@ export interface Replay {
   timeoutMs?: number;
   dialog?: DialogAnswer;
   screen?: Screen;
+  surroundings?: Surroundings;
 }
 
 async function refsOf({ action, selector, value }: Step, driver: PageDriver): Promise<string[]> {

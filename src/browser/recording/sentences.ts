@@ -17,6 +17,8 @@ const VERBS: Partial<Record<Step['action'], string>> = {
   upload: 'upload to',
   back: 'go back',
   forward: 'go forward',
+  offline: 'go offline',
+  online: 'go online',
 };
 
 export function doneSentence({ action, value = '', emulation }: Step, { text, status }: StepOutcome): string {

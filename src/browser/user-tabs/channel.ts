@@ -39,6 +39,8 @@ export class TabChannel implements ClaimListener {
   leavingFor?: string;
   /** Why the claim is over. */
   ending?: string;
+  /** Of the call that is driving it. */
+  signal?: AbortSignal;
   private readonly changes = new Signal();
   private readonly replies = new Map<number, CommandReply | undefined>();
   private readonly listeners: ((event: PageEvent) => void)[] = [];
@@ -99,12 +101,13 @@ export class TabChannel implements ClaimListener {
     for (;;) {
       this.assertHeld();
       if (isReached()) return true;
+      this.signal?.throwIfAborted();
       const { awaySince } = this;
       const giveUp = (awaySince ?? Infinity) + RETURN_MS;
       if (Date.now() >= giveUp) throw new ToolError(AWAY);
       if (Date.now() >= deadline) return false;
       const hasNews = (): boolean => isReached() || this.ending !== undefined || this.awaySince !== awaySince;
-      await this.changes.until(hasNews, Math.min(deadline, giveUp) - Date.now());
+      await this.changes.until(hasNews, Math.min(deadline, giveUp) - Date.now(), this.signal);
     }
   }
 

@@ -18,9 +18,8 @@ export async function moveTab(channel: TabChannel, to: Destination, limitMs: num
   await channel.until(() => channel.isConnected, limitMs);
   const { moves } = channel;
   if (!(await channel.perform('go', [to]).catch(ifDocumentGone(true)))) return {};
-  if (await channel.until(() => channel.moves > moves && channel.leavingFor === undefined, limitMs))
-    return { status: channel.status };
-  channel.leavingFor = undefined;
+  const arrival = channel.until(() => channel.moves > moves && channel.leavingFor === undefined, limitMs);
+  if (await arrival.finally(() => (channel.leavingFor = undefined))) return { status: channel.status };
   throw new ToolError(
     `No page arrived within ${limitMs / 1000} s: the server is slow or gave a download, or the browser is asking the person whether to leave.`,
   );
@@ -33,7 +32,7 @@ export async function settleTab(channel: TabChannel, ceilingMs: number): Promise
   const isThere = (): boolean => channel.isConnected && channel.leavingFor === undefined;
   try {
     while (await channel.until(isThere, left())) {
-      const resting = channel.perform('rest', [left()], { limitMs: left() + ANSWER_MS });
+      const resting = channel.perform('rest', [left()], { limitMs: left() + ANSWER_MS, signal: channel.signal });
       const settled = await resting.catch(ifDocumentGone(undefined));
       if (settled && isThere()) return settled;
       if (left() === 0) break;

@@ -19,7 +19,7 @@ import {
   NO_RESULT,
   withRetries,
 } from '../retries.ts';
-import { assertWebUrl } from '../urls.ts';
+import { assertWebUrl, splitLogin } from '../urls.ts';
 import type { RunOptions, TabChannel } from './channel.ts';
 import { moveTab, settleTab } from './movement.ts';
 
@@ -38,6 +38,10 @@ export class UserTabDriver implements PageDriver {
 
   get closed(): boolean {
     return this.channel.ending !== undefined;
+  }
+
+  heed(signal: AbortSignal | undefined): void {
+    this.channel.signal = signal;
   }
 
   url(): string {
@@ -76,13 +80,14 @@ export class UserTabDriver implements PageDriver {
         () => this.channel.leavingFor !== undefined,
       );
     const [wanted] = args as Parameters<DomCommands['waitFor']>;
+    const { signal } = this.channel;
     return acrossDocuments(wanted.timeoutMs, (timeoutMs) =>
-      run([{ ...wanted, timeoutMs }], { limitMs: timeoutMs + ANSWER_MS }),
-    );
+      run([{ ...wanted, timeoutMs }], { limitMs: timeoutMs + ANSWER_MS, signal }),
+    ).finally(() => signal?.aborted && void this.channel.run('stopWaiting', []).catch(() => {}));
   }
 
   evaluate(code: string, budget: number): Promise<Evaluated> {
-    const result = this.channel.run('evaluate', [code, budget], { late: NO_RESULT }) as Promise<Evaluated>;
+    const result = this.channel.run('evaluate', [code, budget], { late: NO_RESULT, signal: this.channel.signal }) as Promise<Evaluated>;
     return result.catch(ifDocumentGone(NAVIGATED));
   }
 
@@ -92,6 +97,7 @@ export class UserTabDriver implements PageDriver {
     const { origin } = new URL(this.url());
     if (new URL(url).origin !== origin)
       throw new ToolError(`A user's tab stays on ${origin}: give a path. ${OWN_BROWSER}`);
+    if (splitLogin(url).login) throw new ToolError(`In a user's tab, the person answers HTTP authentication. ${OWN_BROWSER}`);
     return moveTab(this.channel, { url }, timeoutMs);
   }
 
@@ -103,7 +109,7 @@ export class UserTabDriver implements PageDriver {
   }
 
   emulate(): Promise<void> {
-    return Promise.reject(new ToolError(`A user's tab keeps its own size, device and colour scheme. ${OWN_BROWSER}`));
+    return Promise.reject(new ToolError(`A user's tab keeps its own size, device, colour scheme, place, permissions and network. ${OWN_BROWSER}`));
   }
 
   answerDialogs(answer: DialogAnswer): void {

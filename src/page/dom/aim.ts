@@ -2,6 +2,8 @@ import type { Point, PointerTarget } from '../../protocol/dom.ts';
 import { findElement } from './find.ts';
 import { cssHint, labelsOf } from './names.ts';
 import { PageError } from './page-error.ts';
+import { isPane } from './panes.ts';
+import { drawnBox, outOf, project, viewOf } from './projection.ts';
 import { mention, refOf, targetOf } from './refs.ts';
 import { ariaRole, DIALOGS } from './roles.ts';
 import { isDisabled } from './states.ts';
@@ -10,7 +12,6 @@ import {
   closest,
   contains,
   devOverlayAround,
-  frameAround,
   frameDocument,
   isInOurUi,
   isInPage,
@@ -54,6 +55,32 @@ export async function aim(selector: string, options?: { allowDisabled?: boolean 
     if (probe.point) return { ...targetOf(element), ...probe.point };
     if (isLate() || ![element, probe.cover ?? element].some(isAnimating)) throw unreachableError(element, probe.cover);
   }
+}
+
+/** Where a point of a frame that the script cannot enter lies out here. That it is covered is an error. */
+export function aimThrough(ref: string, inner: Point): Point {
+  const frame = findElement(ref);
+  const point = project(viewOf(frame).multiply(outOf(frame)), inner);
+  const hit = elementAt(point);
+  if (hit !== frame) throw unreachableError(frame, hit);
+  return point;
+}
+
+/** Finds the target again once a drag is on, when a preview may cover it or it may ignore the mouse. */
+export function aimDrop(ref: string): Point {
+  const element = findElement(ref);
+  const { point } = probeSurfaces([element], true);
+  if (point) return point;
+  const isInPane = (pane: Element): boolean => {
+    const [{ x, y, width, height }, around] = [drawnBox(element), drawnBox(pane)];
+    const [across, down] = [x + width / 2, y + height / 2];
+    return across >= around.left && across <= around.right && down >= around.top && down <= around.bottom;
+  };
+  if (pointsOn(element).next().done || ![...lineage(element)].filter(isPane).every(isInPane))
+    element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+  const [middle] = pointsOn(element);
+  if (!middle) throw hiddenError(element);
+  return middle;
 }
 
 export function assertEnabled(element: Element): void {
@@ -101,21 +128,6 @@ function boxesOf(element: Element): DOMRect[] {
   return [...range.getClientRects()].filter(hasArea).slice(0, 10);
 }
 
-/** Where the viewport of the element's frame begins in the script's own. */
-export function originOf(element: Element): Point {
-  const frame = frameAround(element);
-  return frame ? contentOrigin(frame, originOf(frame)) : { x: 0, y: 0 };
-}
-
-function contentOrigin(frame: Element, outer: Point): Point {
-  const box = frame.getBoundingClientRect();
-  const style = getComputedStyle(frame);
-  return {
-    x: outer.x + box.left + frame.clientLeft + parseFloat(style.paddingLeft),
-    y: outer.y + box.top + frame.clientTop + parseFloat(style.paddingTop),
-  };
-}
-
 export function elementAt(point: Point, root: Root = document): Element | undefined {
   const top = root.elementFromPoint(point.x, point.y);
   const hit = top && isInOurUi(top) ? root.elementsFromPoint(point.x, point.y).find((under) => !isInOurUi(under)) : top;
@@ -123,18 +135,16 @@ export function elementAt(point: Point, root: Root = document): Element | undefi
   if (hit.shadowRoot && hit.shadowRoot !== root) return elementAt(point, hit.shadowRoot) ?? hit;
   const inner = frameDocument(hit);
   if (!inner) return hit;
-  const origin = contentOrigin(hit, { x: 0, y: 0 });
-  return elementAt({ x: point.x - origin.x, y: point.y - origin.y }, inner) ?? hit;
+  return elementAt(project(outOf(hit).inverse(), point), inner) ?? hit;
 }
 
 /** Spots on the part of the element that is inside the viewport. */
 function* pointsOn(element: Element): Generator<Point> {
-  const origin = originOf(element);
-  for (const box of boxesOf(element)) {
-    const left = Math.max(0, origin.x + box.left);
-    const top = Math.max(0, origin.y + box.top);
-    const width = Math.min(innerWidth, origin.x + box.right) - left;
-    const height = Math.min(innerHeight, origin.y + box.bottom) - top;
+  for (const box of boxesOf(element).map((own) => drawnBox(element, own))) {
+    const left = Math.max(0, box.left);
+    const top = Math.max(0, box.top);
+    const width = Math.min(innerWidth, box.right) - left;
+    const height = Math.min(innerHeight, box.bottom) - top;
     if (width > 0 && height > 0) for (const [x, y] of SPOTS) yield { x: left + width * x, y: top + height * y };
   }
 }

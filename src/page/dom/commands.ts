@@ -1,5 +1,5 @@
 import type { DomCommands, Target } from '../../protocol/dom.ts';
-import { aim, assertEnabled, hiddenError } from './aim.ts';
+import { aim, aimDrop, aimThrough, assertEnabled, hiddenError } from './aim.ts';
 import { takeChanges, watchChanges } from './changes.ts';
 import { concealField, describeField, planFill } from './fill-plan.ts';
 import { fill } from './fill.ts';
@@ -12,7 +12,7 @@ import { snapshot } from './snapshot.ts';
 import { submit } from './submit.ts';
 import { contains, focusedElement, isTag } from './tree.ts';
 import { isVisible } from './visibility.ts';
-import { waitFor } from './wait.ts';
+import { shows, stopWaiting, waitFor } from './wait.ts';
 
 function focus(selector: string): Target {
   const element = findElement(selector);
@@ -33,6 +33,8 @@ export const domCommands: DomCommands = {
   snapshot,
   locate: (selector) => targetOf(findElement(selector)),
   aim,
+  aimThrough,
+  aimDrop,
   focus,
   fill,
   planFill,
@@ -40,7 +42,9 @@ export const domCommands: DomCommands = {
   concealField,
   submit,
   scroll,
+  shows,
   waitFor,
+  stopWaiting,
   watchChanges,
   takeChanges,
 };

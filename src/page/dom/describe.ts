@@ -1,6 +1,8 @@
+import { hasClosedRoot } from './closed-roots.ts';
 import { cssHint } from './names.ts';
+import { paneNote } from './panes.ts';
 import { WIDGETS } from './roles.ts';
-import { statesOf, valueOf } from './states.ts';
+import { isReadOnly, statesOf, valueOf } from './states.ts';
 import { clip, clipAround, collapse, formatCount, quote } from './text.ts';
 import { frameDocument, isTag } from './tree.ts';
 
@@ -32,9 +34,17 @@ function noteOn(element: Element, name: string, detail: Detail): string | undefi
   if (isTag(element, 'a')) return linkTarget(element);
   if (isTag(element, 'select')) return optionList(element, detail);
   if (isTag(element, 'iframe') && !frameDocument(element)) return `cross-origin ${clip(element.src, 60)}`;
+  if (hasClosedRoot(element)) return `${cssHint(element)}, closed shadow root: only a screenshot shows its inside`;
+  if (isReadOnly(element) && opensPicker(element))
+    return 'click it to choose';
   const placeholder = collapse(element.getAttribute('placeholder') ?? '');
   const isSought = placeholder !== name && detail.focus?.test(placeholder);
-  return isSought ? `placeholder ${quote(placeholder)}` : undefined;
+  return isSought ? `placeholder ${quote(placeholder)}` : paneNote(element);
+}
+
+function opensPicker(field: Element): boolean {
+  const saysSo = field.matches('[aria-haspopup]:not([aria-haspopup=false]),[onclick],[class*=pick i]');
+  return saysSo || getComputedStyle(field).cursor === 'pointer';
 }
 
 /** Something to tell an unnamed control by. */

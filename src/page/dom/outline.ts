@@ -1,6 +1,8 @@
+import { hasClosedRoot, SEALED } from './closed-roots.ts';
 import { describe, type Detail } from './describe.ts';
 import { foldRuns, isCard, type Fold } from './fold.ts';
 import { nameOf } from './names.ts';
+import { isPane, PANE, paneNote } from './panes.ts';
 import { CELLS, CLICKABLE, DIALOGS, isClickable, NAMED_BY_CONTENT, roleOf, WIDGETS } from './roles.ts';
 import { isNativeToggle } from './states.ts';
 import { clipAround, collapse, isInline } from './text.ts';
@@ -84,7 +86,7 @@ class Walk {
     if (element === this.options.skip || hidesSubtree(element, style) || isForeign(element)) return;
     if (element.getAttribute('aria-hidden') === 'true') return;
     const isHidden = isInvisible(style);
-    const role = isHidden ? undefined : roleOf(element, style);
+    const role = isHidden ? undefined : printedRole(element, style);
     if (role && (this.options.only?.(element, role) ?? true)) return this.add(element, role, level);
 
     const control = isTag(element, 'label') && !isHidden ? element.control : null;
@@ -162,6 +164,7 @@ class Walk {
     this.endText(inner);
     let children = withoutEchoes(inner.entries, name);
     const { skip } = this.options;
+    if (role === PANE && children.length === 0) return;
     if (role === CLICKABLE && !name && (isMereFrame(element, children) || (skip && contains(element, skip)))) {
       level.entries.push(...children);
       return;
@@ -170,7 +173,8 @@ class Walk {
       name = nameOf(element, role);
       children = [];
     }
-    const isActionable = WIDGETS.has(role) || (!isLeaf && isClickable(element));
+    const isActionable = 
+      WIDGETS.has(role) || hasClosedRoot(element) || (!isLeaf && (isClickable(element) || isPane(element)));
     const head = describe(element, role, name, this.options);
     if (!isAroundStart) this.spent += head.length - (isLeaf ? 0 : role.length);
     level.entries.push({ kind: 'element', node: element, role, name, head, isActionable, children });
@@ -181,6 +185,13 @@ class Walk {
     if (role === 'row' || role === CLICKABLE || CELLS.has(role)) return false;
     return (role === 'heading' && this.options.only !== undefined) || !element.querySelector(CONTROLS);
   }
+}
+
+function printedRole(element: Element, style: CSSStyleDeclaration): string | undefined {
+  const role = roleOf(element, style);
+  if (role && role !== CLICKABLE) return role;
+  if (hasClosedRoot(element)) return SEALED;
+  return paneNote(element, style) ? PANE : role;
 }
 
 /** Component libraries put click handlers on the frame around a control or dialog, and on sizeless focus guards. */

@@ -63,6 +63,7 @@ function startOf(cursor: string | undefined, root: Element): Node | undefined {
 }
 
 function emptyText(usual: string, loading: string | undefined): string {
+  if (document.contentType === 'application/pdf') return 'a PDF, which a snapshot cannot read';
   const awaited = startAwaits(loading);
   return awaited ? `${NOT_YET}: the page is waiting for ${clip(awaited, 200)}` : usual;
 }

@@ -1,4 +1,4 @@
-import type { DomCommands } from '../../protocol/dom.ts';
+import type { Sought, Wait } from '../../protocol/dom.ts';
 import { hiddenError } from './aim.ts';
 import { findAll, findElement } from './find.ts';
 import { PageError } from './page-error.ts';
@@ -15,18 +15,23 @@ function showsText(element: Element, pattern: RegExp): boolean {
   return elementsWithText(pattern, scopesUnder(element)).some(isVisible);
 }
 
-export async function waitFor({
-  selector,
-  text,
-  gone = false,
-  timeoutMs,
-}: Parameters<DomCommands['waitFor']>[0]): Promise<void> {
-  if (!selector && !text) throw new PageError('Nothing to wait for: give a selector, a text or both.');
+/** Grows to end the waits that nobody wants any more. */
+let waits = 0;
+
+export function shows({ selector, text }: Sought): boolean {
   const pattern = text ? textPattern(text) : undefined;
-  const candidates = (): Element[] => (selector ? findAll(selector) : [pageRoot()]);
-  const shown = (): Element | undefined =>
-    candidates().find((element) => isVisible(element) && (!pattern || showsText(element, pattern)));
-  if (await until(() => (shown() === undefined) === gone, timeoutMs)) return;
+  const candidates = selector ? findAll(selector) : [pageRoot()];
+  return candidates.some((element) => isVisible(element) && (!pattern || showsText(element, pattern)));
+}
+
+export function stopWaiting(): void {
+  waits += 1;
+}
+
+export async function waitFor({ selector, text, gone = false, timeoutMs }: Wait): Promise<void> {
+  if (!selector && !text) throw new PageError('Nothing to wait for: give a selector, a text or both.');
+  const own = waits;
+  if (await until(() => waits !== own || shows({ selector, text }) !== gone, timeoutMs)) return;
 
   const awaited = [text && `the text ${quote(text)}`, selector && clip(selector, 100)].filter(Boolean).join(' in ');
   const verdict = `After ${timeoutMs} ms, ${awaited} ${gone ? 'is still shown' : 'has not appeared'}.`;

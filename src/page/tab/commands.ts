@@ -47,7 +47,7 @@ export class CommandRunner {
         moveTo(at);
         notify(host, 'limit', "in a user's tab, hovering runs the page's handlers but not its :hover styles");
       },
-      drag,
+      drag: (from, onto) => drag(from, onto, runtime.activity),
       type: typeText,
       press: pressChord,
       upload: (ref, files) => upload(ref, files, host),

@@ -51,7 +51,7 @@ export const browserNavigate = defineTool({
   effect: 'read',
   listed: true,
   description: 'Open a URL, or a path on the dev server. Gives errors at source lines, and an outline with refs.',
-  keywords: 'go visit load page mobile phone dark mode',
+  keywords: 'go visit load page mobile phone dark mode language location permission',
   input: {
     url: word,
     ...emulation,

@@ -23,6 +23,11 @@ export const emulation = {
   width: pixels,
   height: pixels,
   colorScheme: z.enum(['light', 'dark']).optional(),
+  permissions: z.array(z.string().max(50)).max(30).optional().describe('e.g. clipboard'),
+  geolocation: z.object({ latitude: z.number().min(-90).max(90), longitude: z.number().min(-180).max(180) }).optional(),
+  locale: z.string().min(1).max(100).optional(),
+  timezone: z.string().min(1).max(100).optional(),
+  offline: flag,
 };
 
 export const dialogAnswer = {

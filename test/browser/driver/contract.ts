@@ -2,6 +2,7 @@ import { describe } from 'vitest';
 import { describeActions } from './actions.ts';
 import { describeCapture } from './capture.ts';
 import { describeEvaluation } from './evaluation.ts';
+import { describeEverydayPages } from './everyday.ts';
 import { describeReactForms } from './react.ts';
 import { describeSettling } from './settling.ts';
 import { useTab } from './tab.ts';
@@ -13,6 +14,7 @@ export function describePageDriver(name, open) {
     describeActions(tab);
     describeCapture(tab);
     describeEvaluation(tab);
+    describeEverydayPages(tab);
     describeReactForms(tab);
     describeSettling(tab);
   });

@@ -6,6 +6,7 @@ import { findBrowser } from '../../../src/browser/playwright/find-browser.ts';
 import { REPOSITORY } from '../../support/client.ts';
 import { edit, freePort, placeOf, readText, serveProject } from '../../support/projects.ts';
 import { copyOf, viteApp } from '../../support/real-apps.ts';
+import { startSite } from '../driver/site.ts';
 
 /** Stands in for another machine: this browser cannot reach our `localhost` by itself. */
 const ELSEWHERE = '--host-resolver-rules=MAP localhost ~NOTFOUND';
@@ -90,4 +91,15 @@ test('an endpoint that does not answer is named, without its token', async () =>
   const text = await refusal('browser_navigate', { url: origin.replace('ws', 'http') });
   expect(text).toMatch(new RegExp(`${origin} .*ECONNREFUSED.*--browser-endpoint`));
   expect(text).not.toMatch(/abc|hush/);
+});
+
+test('an endpoint on this machine is not asked through HTTP_PROXY, and takes a dropped file', async () => {
+  const [proxy, site] = [await startSite(), await startSite()];
+  onTestFinished(() => void Promise.all([proxy.close(), site.close()]));
+  const env = { HTTP_PROXY: proxy.origin, http_proxy: proxy.origin, NO_PROXY: undefined, no_proxy: undefined };
+  const { call } = await serveProject({ 'note.txt': 'hi' }, { flags: ['--browser-endpoint', await cdpEndpoint([])], env });
+  const url = site.page('<p ondragover="return false" ondrop="this.textContent = event.dataTransfer.files[0].size">Drop</p>');
+  await call('browser_navigate', { url });
+  const { text } = await call('browser_act', { steps: [{ action: 'upload', selector: 'p', value: 'note.txt' }] });
+  expect(text).toContain('text now "2"');
 });

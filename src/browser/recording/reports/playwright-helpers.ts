@@ -44,8 +44,28 @@ async function noteUnless(page: Page, condition: string, description: string) {
   upload: `/** Paths are relative to the folder that the test is run from. */
 async function upload(control: Locator, files: string[]) {
   if (await control.evaluate((element) => element.matches('input[type=file]'))) return control.setInputFiles(files);
-  const [chooser] = await Promise.all([control.page().waitForEvent('filechooser'), control.click()]);
-  await chooser.setFiles(files);
+  await control.hover();
+  const opened = control.page().waitForEvent('filechooser', { timeout: 3000 }).catch(() => undefined);
+  await control.click();
+  const chooser = await opened;
+  await (chooser ? chooser.setFiles(files) : control.drop({ files }));
+}`,
+  drag: `/** Pauses as a hand does: a drag may start only after a hold, and count only once the item has landed. */
+async function drag(item: Locator, target: Locator) {
+  const page = item.page();
+  await item.hover();
+  const from = (await item.boundingBox())!;
+  await page.mouse.down();
+  await page.waitForTimeout(600);
+  await page.mouse.move(from.x + from.width / 2 + 8, from.y + from.height / 2 + 8, { steps: 2 });
+  await target.scrollIntoViewIfNeeded();
+  const to = (await target.boundingBox())!;
+  const [x, y] = [to.x + to.width / 2 + Math.sign(to.x - from.x), to.y + to.height / 2 + Math.sign(to.y - from.y)];
+  await page.mouse.move(x, y, { steps: 8 });
+  await page.waitForTimeout(300);
+  await page.mouse.move(x, y);
+  await page.mouse.up();
+  await page.waitForTimeout(600);
 }`,
   slide: `async function slide(slider: Locator, wanted: number) {
   const gap = async () => wanted - Number(await slider.getAttribute('aria-valuenow'));

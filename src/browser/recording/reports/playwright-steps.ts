@@ -1,6 +1,9 @@
 import { NO_OPTION_OFFERED } from '../../../protocol/dom.ts';
+import { parseScroll } from '../../../protocol/scrolling.ts';
 import { parseSelector } from '../../../protocol/selector.ts';
+import { permissionNamed, type Surroundings } from '../../driver.ts';
 import { pauseOf, uploadsIn, type Step } from '../../steps.ts';
+import { splitLogin } from '../../urls.ts';
 import type { Replay } from '../replay.ts';
 import { quoted, type Literals } from './literals.ts';
 
@@ -80,18 +83,35 @@ function wait({ step, targets: [target], literals }: Context): string[] {
 
 function scroll({ step: { value }, targets: [target], screen }: Context): string[] {
   if (target && !value) return [`await ${target}.scrollIntoViewIfNeeded();`];
-  const amount = value?.trim().toLowerCase() || 'down';
   const { width = 1280, height = 720 } = screen?.viewport ?? {};
-  const page = Math.round(height * 0.9);
-  const pixels = { top: -1e6, bottom: 1e6, up: -page, down: page }[amount] ?? (parseFloat(amount) || 0);
+  const wanted = parseScroll(value);
+  const turn = wanted?.isAcross ? `${wanted.pixels(width)}, 0` : `0, ${wanted?.pixels(height) ?? 0}`;
   const aim = target ? `${target}.hover()` : `page.mouse.move(${width / 2}, ${height / 2})`;
-  return [`await ${aim};`, `await page.mouse.wheel(0, ${pixels});`, SETTLE];
+  return [`await ${aim};`, `await page.mouse.wheel(${turn});`, SETTLE];
 }
 
-function navigate({ step: { value = '' }, origin, literals }: Context): string[] {
+function surroundingLines({ permissions, geolocation, offline }: Surroundings = {}): string[] {
+  const granted = [...(permissions ?? []).map(permissionNamed), ...(geolocation ? ['geolocation'] : [])];
+  const calls = [
+    permissions && 'clearPermissions()',
+    granted.length > 0 && `grantPermissions([${[...new Set([...granted, 'clipboard-write'])].map(quoted).join(', ')}])`,
+    geolocation && `setGeolocation({ latitude: ${geolocation.latitude}, longitude: ${geolocation.longitude} })`,
+    offline !== undefined && `setOffline(${offline})`,
+  ];
+  return calls.flatMap((call) => (call ? `await page.context().${call};` : []));
+}
+
+function navigate({ step: { value = '', emulation }, origin, literals }: Context): string[] {
+  const { url, login } = splitLogin(value);
   // "//x" would be taken for another host.
-  const path = origin && value.startsWith(`${origin}/`) ? value.slice(origin.length) : value;
-  return [`await page.goto(${literals.value(path.startsWith('//') ? value : path)});`, SETTLE];
+  const path = origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url;
+  const credentials = login && `username: ${literals.value(login.username)}, password: ${literals.variable(login.password, 'UI_PASSWORD')}`;
+  return [
+    ...surroundingLines(emulation),
+    ...(credentials ? [`await page.context().setHTTPCredentials({ ${credentials} });`] : []),
+    `await page.goto(${literals.value(path.startsWith('//') ? url : path)});`,
+    SETTLE,
+  ];
 }
 
 const WRITERS: Record<Step['action'], (context: Context) => string[]> = {
@@ -109,7 +129,7 @@ const WRITERS: Record<Step['action'], (context: Context) => string[]> = {
     `await ${target}.press(${quoted(value)});`,
   ],
   hover: ({ targets: [target] }) => [`await ${target}.hover();`],
-  drag: ({ targets: [target, onto] }) => [`await ${target}.dragTo(${onto}, { steps: 8 });`],
+  drag: ({ targets: [target, onto] }) => [`await drag(${target}, ${onto});`],
   upload: ({ step: { value = '' }, targets: [target] }) => [
     `await upload(${target}, [${uploadsIn(value).map(quoted).join(', ')}]);`,
   ],
@@ -119,6 +139,8 @@ const WRITERS: Record<Step['action'], (context: Context) => string[]> = {
   reload: () => ['await page.reload();', SETTLE],
   // The test follows the screen by itself, since a navigation can change that too.
   resize: () => [],
+  offline: () => surroundingLines({ offline: true }),
+  online: () => surroundingLines({ offline: false }),
   eval: ({ code = '', literals }) => [SETTLE, `await page.evaluate(${literals.value(code)});`],
 };
 

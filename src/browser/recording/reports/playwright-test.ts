@@ -74,13 +74,15 @@ class Script {
   }
 }
 
-function optionLines(origin: string | undefined, screen: Screen | undefined): string {
+function optionLines(origin: string | undefined, { screen, surroundings }: Replay = {}): string {
   const options = lines(
     origin && `baseURL: ({ baseURL }, provide) => provide(baseURL ?? ${quoted(origin)}),`,
     'actionTimeout: 15_000,',
     origin?.startsWith('https:') && 'ignoreHTTPSErrors: true,',
     screen && `viewport: ${sizeCode(screen)},`,
     screen?.colorScheme === 'dark' && "colorScheme: 'dark',",
+    surroundings?.locale && `locale: ${quoted(surroundings.locale)},`,
+    surroundings?.timezone && `timezoneId: ${quoted(surroundings.timezone)},`,
     screen?.userAgent && [
       `userAgent: ${quoted(screen.userAgent)},`,
       `deviceScaleFactor: ${screen.deviceScaleFactor},`,
@@ -119,7 +121,7 @@ export function playwrightTest(journal: Journal, literals: Literals): string {
   const body = [preamble, ...blocks, ending].filter(Boolean).join('\n\n');
   const helpers = Object.entries(HELPERS).flatMap(([name, code]) => (body.includes(` ${name}(`) ? code : []));
   const code = [
-    optionLines(origin, opening?.screen),
+    optionLines(origin, opening),
     `test(${literals.label(about.target)}, async ({ page }) => {\n${indent(body)}\n});`,
     ...helpers,
   ];

@@ -1,4 +1,4 @@
-import { originOf } from '../../dom/aim.ts';
+import { drawnBox } from '../../dom/projection.ts';
 import { make } from './make.ts';
 
 const MARGIN = 5;
@@ -32,8 +32,7 @@ export class Pointer {
   }
 
   #frame(element: Element, label: string): DOMRect {
-    const [origin, own] = [originOf(element), element.getBoundingClientRect()];
-    const box = new DOMRect(own.x + origin.x, own.y + origin.y, own.width, own.height);
+    const box = drawnBox(element);
     this.#glow?.cancel();
     this.#label.textContent = label;
     Object.assign(this.#spotlight.style, {

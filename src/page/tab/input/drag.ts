@@ -1,21 +1,31 @@
 import type { Point, PointerTarget } from '../../../protocol/dom.ts';
-import { aim } from '../../dom/aim.ts';
+import { DRAG_STEPS, justPast } from '../../../protocol/dragging.ts';
+import { aimDrop } from '../../dom/aim.ts';
 import { nextTask } from '../../dom/timing.ts';
 import { closest } from '../../dom/tree.ts';
 import { requestFrame, within } from '../../natives.ts';
+import type { Activity } from '../../settle/activity.ts';
+import { restInDrag } from '../../settle/dragging.ts';
 import { mouseInit, moveTo, pressButton, releaseButton, under } from './mouse.ts';
 
-/** Libraries tell a drag from a click by the moves in between. */
-const STEPS = 8;
 const FRAME_WAIT_MS = 100;
 const HELD = { button: 0, buttons: 1 };
 
+/** One that the drag has replaced is taken to be where it was. */
+function placeOf(onto: PointerTarget): Point {
+  try {
+    return aimDrop(onto.ref);
+  } catch {
+    return onto;
+  }
+}
+
 /** By the browser's drag and drop if the element is draggable, and else by pointer events. */
-export async function drag(from: Point, onto: PointerTarget): Promise<void> {
+export async function drag(from: Point, onto: PointerTarget, activity: Activity): Promise<void> {
   moveTo(from);
   const grabbed = under(from);
   pressButton(grabbed, from, HELD);
-  await nextTask();
+  await restInDrag(activity, 'pressed');
   const source = closest(grabbed, (element) => (element as HTMLElement).draggable);
   const dataTransfer = new DataTransfer();
   const fire = (target: Element, type: string, at: Point): boolean =>
@@ -40,14 +50,16 @@ export async function drag(from: Point, onto: PointerTarget): Promise<void> {
   }
 
   try {
-    await travel({ x: from.x + STEPS, y: from.y + STEPS }, 2);
-    // A preview under the pointer may cover the target by now; it is then taken to be where it was.
-    const end = await aim(onto.ref, { allowDisabled: true }).catch(() => onto);
-    await travel(end, STEPS);
+    await travel({ x: from.x + DRAG_STEPS, y: from.y + DRAG_STEPS }, 2);
+    await restInDrag(activity, 'moved');
+    const end = justPast(from, placeOf(onto));
+    await travel(end, DRAG_STEPS);
+    await restInDrag(activity, 'moved');
     await travel(end, 1);
     if (over && accepts) fire(over, 'drop', point);
   } finally {
     if (isNative) fire(source, 'dragend', point);
     else releaseButton(under(point), point, HELD);
   }
+  await restInDrag(activity, 'released');
 }

@@ -1,6 +1,6 @@
 // What a browser does about a key that no handler has prevented. It does none of it for an event made by a script.
 import { announceChange, giveFocus } from '../../dom/input-events.ts';
-import { scrolls } from '../../dom/scroll.ts';
+import { scrollsAlong } from '../../dom/panes.ts';
 import { defaultButtonOf } from '../../dom/submit.ts';
 import { closest, contains, isTag, queryAll, rootOf } from '../../dom/tree.ts';
 import { isVisible, openModal } from '../../dom/visibility.ts';
@@ -121,5 +121,5 @@ function dismiss(): void {
 }
 
 function scrollFrom(target: Element, top: number): void {
-  (closest(target, scrolls) ?? window).scrollBy({ top, behavior: 'instant' });
+  (closest(target, (pane) => scrollsAlong(pane, 'down')) ?? window).scrollBy({ top, behavior: 'instant' });
 }

@@ -1,8 +1,9 @@
 // A mouse made of events. The page can tell it from a person's by `isTrusted`.
 import type { Point } from '../../../protocol/dom.ts';
 import type { TabCommands } from '../../../protocol/user-tab.ts';
-import { elementAt, originOf } from '../../dom/aim.ts';
+import { elementAt } from '../../dom/aim.ts';
 import { giveFocus } from '../../dom/input-events.ts';
+import { project, viewOf } from '../../dom/projection.ts';
 import { nextTask } from '../../dom/timing.ts';
 import { closest, contains, focusedElement, isInPage, isTag, lineage, pageRoot } from '../../dom/tree.ts';
 import { notifyOfWindow } from '../dialogs.ts';
@@ -25,10 +26,10 @@ export function under(point: Point): Element {
 }
 
 /** What every mouse event on this element at this point has in common. */
-export function mouseInit(target: Element, { x, y }: Point): MouseEventInit {
-  const origin = originOf(target);
+export function mouseInit(target: Element, point: Point): MouseEventInit {
+  const { x, y } = project(viewOf(target).inverse(), point);
   const view = target.ownerDocument.defaultView;
-  return { bubbles: true, cancelable: true, composed: true, view, clientX: x - origin.x, clientY: y - origin.y };
+  return { bubbles: true, cancelable: true, composed: true, view, clientX: x, clientY: y };
 }
 
 function firePointer(target: Element, type: string, point: Point, init: MouseEventInit): boolean {

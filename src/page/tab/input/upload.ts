@@ -1,10 +1,13 @@
-import type { UploadedFile } from '../../../protocol/user-tab.ts';
+import type { UploadedFile } from '../../../protocol/dom.ts';
+import { takesNoFiles } from '../../../protocol/dragging.ts';
 import { aim } from '../../dom/aim.ts';
 import { findElement } from '../../dom/find.ts';
 import { announceChange } from '../../dom/input-events.ts';
 import { labelOf } from '../../dom/names.ts';
 import { PageError } from '../../dom/page-error.ts';
 import { until } from '../../dom/timing.ts';
+import { isInPage } from '../../dom/tree.ts';
+import { dropFiles, transferOf } from '../../file-drop.ts';
 import type { TabHost } from '../host.ts';
 import { click } from './mouse.ts';
 
@@ -17,16 +20,13 @@ export async function upload(ref: string, files: UploadedFile[], host: TabHost):
   const named = findElement(ref);
   const label = labelOf(named);
   const input = isFileInput(named) ? named : await inputOpenedBy(named, ref, host);
-  if (!input) throw new PageError(`${label} opened no file chooser. Name the file input or the control that opens it.`);
+  if (!input) {
+    if (isInPage(named) && (await dropFiles(ref, files))) return;
+    throw new PageError(takesNoFiles(label));
+  }
   if (input.disabled) throw new PageError(`${label} is disabled.`);
   if (files.length > 1 && !input.multiple) throw new PageError(`${label} takes one file, not ${files.length}.`);
-  const chosen = new DataTransfer();
-  for (const { name, type, base64 } of files) {
-    const binary = atob(base64);
-    const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
-    chosen.items.add(new File([bytes], name, { type }));
-  }
-  input.files = chosen.files;
+  input.files = transferOf(files).files;
   announceChange(input);
 }
 
