@@ -197,7 +197,10 @@ async function doSteps(
   const late = await tab.takeEffects();
   const startedAt = Date.now();
   const before = { documents: tab.documents, path: pathOf(tab.url) };
-  if (staysOnPage) await unlessGone(driver.call('watchChanges'));
+  const watching = staysOnPage ? unlessGone(driver.call('watchChanges')) : undefined;
+  // The page takes its commands in order, and a fill is nothing but one.
+  if (steps[0]?.action === 'fill') watching?.catch(() => {});
+  else await watching;
 
   const action = new Action(tab, driver, call, options);
   let failure: string | undefined;

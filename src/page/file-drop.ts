@@ -21,7 +21,7 @@ export function watchDrop(ref: string): void {
   };
   const own: NonNullable<typeof watch> = (watch = { isRead: false, stop });
   let hasDropped = false;
-  for (const [name, native] of Object.entries({ files, items })) {
+  for (const [name, native] of Object.entries<PropertyDescriptor>({ files, items })) {
     Object.defineProperty(prototype, name, {
       get(this: DataTransfer): unknown {
         own.isRead ||= hasDropped;

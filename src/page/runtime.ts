@@ -26,6 +26,7 @@ import { prepareScreenshot } from './screenshot.ts';
 import { Activity } from './settle/activity.ts';
 import { restInDrag } from './settle/dragging.ts';
 import { settle } from './settle/settle.ts';
+import { endStillness, trackFrameWork, watchStillness } from './settle/stillness.ts';
 import { trackTimers } from './settle/timers.ts';
 import { watchSymptoms } from './symptoms/symptoms.ts';
 
@@ -60,6 +61,7 @@ export function installRuntime(): void {
   captureWorkers(outbox, activity);
   capturePermissions(outbox);
   trackTimers(activity);
+  trackFrameWork();
   watchClosedRoots();
   watchStart();
   makeDialogsInterruptible();
@@ -89,6 +91,8 @@ export function installRuntime(): void {
     if (name !== 'watchChanges') await Promise.resolve();
     const busy = activity.busy || document.readyState !== 'complete';
     if (ACTIONS.has(name)) activity.beginAction();
+    if (name === 'fill' && !busy) watchStillness();
+    else if (ACTIONS.has(name)) endStillness();
     const reply = await replyTo(lastRef, busy, async () => {
       if (name in domCommands && !document.body && document.readyState === 'loading') await parsed();
       return callWith(commands[name], args);

@@ -58,7 +58,7 @@ test('a login in the URL answers HTTP authentication, and the page can fetch', a
   const url = site.route('/staff/', guarded(running(`(await fetch('../api/me')).text()`)));
   const as = (login: string) => text('browser_navigate', { url: url.replace('//', `//${login}`), tab: 'staff' });
   expect(await as('')).toMatch(/user:password@|^401/);
-  expect(await as('bob:wrong@')).toMatch(/^401/);
+  expect(await as('bob:wrong@')).toMatch(/a valid user:password@|^401/);
   expect(await as('ada:p%40ss%20word@')).toContain(`200 ${url}, no errors`);
   expect(await click('button', { tab: 'staff' })).toBe('clicked button "Go": status now "Ada"');
   expect(await as('bob:other@')).toContain('This tab is "ada"');

@@ -167,7 +167,8 @@ export class Commands {
       while ((await isInFrames()) === (wanted.gone ?? false)) {
         if (wanted.gone && performance.now() > deadline)
           throw new ToolError(`After ${wanted.timeoutMs} ms, it is still shown, in a cross-origin frame.`);
-        await delay(FRAME_POLL_MS, undefined, { signal });
+        await delay(FRAME_POLL_MS);
+        signal.throwIfAborted();
       }
     };
     let isWatching = true;

@@ -33,7 +33,7 @@ const FAILURES: [RegExp, string][] = [
   [/SSL_PROTOCOL/, 'the server does not speak HTTPS. Try http://'],
   [/INTERNET_DISCONNECTED/, 'the network is off. If the tab is offline, load with offline: false and then use an offline step'],
   [/UNSAFE_PORT/, 'browsers refuse that port. Serve on another'],
-  [/INVALID_AUTH/, 'it asks for HTTP authentication. Put user:password@ in the URL'],
+  [/INVALID_AUTH/, 'it asks for HTTP authentication. Put a valid user:password@ in the URL'],
   [/ABORTED/, 'it gave no page, or the page went elsewhere first. Take a snapshot to see where the tab is'],
 ];
 

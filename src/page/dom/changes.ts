@@ -19,7 +19,7 @@ const LISTED = 6;
 const LISTED_REPLACED = 2;
 const LONGEST_TEXT = 160;
 const MORE = '… more changed: take a snapshot';
-const URGENT = `${DIALOG},[role=alert],[role=status]`;
+const URGENT = `${DIALOG},output,[role=alert],[role=status]`;
 const MEDIA = 'iframe,img,video,canvas';
 const OPPOSITES: Record<string, string> = {
   checked: 'unchecked',

@@ -3,6 +3,7 @@ import { DIALOG, fadesOut } from '../dom/leaving.ts';
 import { firstDrawing } from '../dom/starting.ts';
 import { now, requestFrame, startTimer, within } from '../natives.ts';
 import type { Activity } from './activity.ts';
+import { endStillness, isStill, mayBeStill } from './stillness.ts';
 
 /** A hidden tab draws no frames. */
 const FRAME_WAIT_MS = 100;
@@ -14,7 +15,7 @@ const ANIMATED_AFTER = 2;
 const MAX_CHANGING_FRAMES = 10;
 const LONGEST_EXIT_MS = 1000;
 
-/** Resolves after a whole frame in which nothing that the action caused was running, starting or rendering. */
+/** Resolves after a whole frame in which nothing that the action caused was running, starting or rendering, or at once if no frame could bring any. */
 export async function settle(activity: Activity, ceilingMs: number): Promise<Settled> {
   const deadline = now() + ceilingMs;
   const left = (): number => deadline - now();
@@ -24,6 +25,10 @@ export async function settle(activity: Activity, ceilingMs: number): Promise<Set
   let queueEmpties = true;
   let hasAwaitedExits = false;
   try {
+    if (mayBeStill() && !activity.busy) {
+      const hasEmptied = await within(Math.min(left(), QUEUE_WAIT_MS), afterQueuedTasks);
+      if (hasEmptied && !activity.busy && isStill()) return { pending: [] };
+    }
     while (left() > 0) {
       await within(left(), (done) => activity.whenIdle(done));
       const { progress } = activity;
@@ -45,6 +50,7 @@ export async function settle(activity: Activity, ceilingMs: number): Promise<Set
     return { pending: activity.pending };
   } finally {
     changes.stop();
+    endStillness();
   }
 }
 

@@ -72,6 +72,20 @@ export function describeEverydayPages(tab) {
     });
 
     test.each([
+      ['a frame that it asks for', 'field.oninput = () => requestAnimationFrame(done)'],
+      ['a scroll', 'field.oninput = () => scrollTo(0, 50); onscroll = done'],
+      ['a size that it changes', `new ResizeObserver(() => field.value && done()).observe(field)`],
+      ['a transition', 'field.ontransitionrun = done'],
+    ])('a fill that changes no markup is still followed through %s', async (kind, code) => {
+      const style = `input:valid { width: 300px; ${kind === 'a transition' ? 'transition: width 9s' : ''} } input { width: 99px }`;
+      await tab.visit(`<style>${style}</style><input id="field" required><p id="out" style="height: 3000px"></p>
+        <script>const done = () => (out.textContent = 'done'); ${code}</script>`);
+      await tab.driver.call('fill', 'input', 'tea');
+      await tab.settle();
+      expect(await tab.out()).toBe('done');
+    });
+
+    test.each([
       ['wait', () => tab.driver.call('waitFor', { text: 'Never', timeoutMs: 600_000 })],
       ['eval', () => tab.driver.evaluate('new Promise(() => {})', 100)],
     ])('a cancelled %s lets go of the page', async (_, begin) => {
@@ -81,8 +95,9 @@ export function describeEverydayPages(tab) {
       const waiting = begin().catch((error) => error);
       await tab.driver.call('about');
       call.abort(new Error('cancelled'));
-      expect((await waiting).message).toBe('cancelled');
+      const { message } = await waiting;
       tab.driver.heed(undefined);
+      expect(message).toBe('cancelled');
       expect(await tab.out()).toBe('Here');
     });
   });
