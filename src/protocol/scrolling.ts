@@ -1,4 +1,4 @@
-export const SCROLL_AMOUNTS = 'up, down, left or right, perhaps with pixels (right 300), or top, bottom, leftmost or rightmost';
+export const SCROLL_AMOUNTS = 'top, bottom, leftmost, rightmost, or up, down, left or right, perhaps with pixels: right 300';
 
 /** A step leaves a little of the last screen in view. */
 const STEP = 0.9;

@@ -57,7 +57,7 @@ export function describeEverydayPages(tab) {
       expect(await scroll(ref, 'right')).toBe(`scrolled div.board ${ref} to 180 of 1000 px across`);
       expect(await scroll('p', 'left 30')).toContain('to 150 of');
       expect(await scroll(undefined, 'rightmost')).toContain('to 1000 of');
-      await expect(scroll(ref, 'sideways')).rejects.toThrow(/Use up, down, left or right/);
+      await expect(scroll(ref, 'sideways')).rejects.toThrow(/up, down, left or right/);
     });
 
     test('a closed shadow root is marked, and a read-only field that opens a picker says so', async () => {
