@@ -101,7 +101,10 @@ export class TabAttempts {
     if (event.tooling) return;
     const { method, url, resource } = event;
     const { time, causedAt = time } = this.timesOf(event);
-    if (resource === 'document' || (resource === 'fetch' && url.startsWith(`${new URL(this.tab.url || url).origin}/`))) {
+    if (
+      resource === 'document' ||
+      (resource === 'fetch' && url.startsWith(`${new URL(this.tab.url || url).origin}/`))
+    ) {
       this.areCookiesStale = cookiesOf(event) === undefined;
       this.cookies = cookiesOf(event) ?? this.cookies;
     }

@@ -185,7 +185,8 @@ const PERFORMERS: Record<Step['action'], (step: Step, context: StepContext) => P
   offline: (_step, { driver }) => driver.emulate({ offline: true }).then(() => ({ text: 'went offline' })),
   online: (_step, { driver }) => driver.emulate({ offline: false }).then(() => ({ text: 'went online' })),
   async navigate(step, { driver }) {
-    if (Object.values(step.emulation ?? {}).some((given) => given !== undefined)) await driver.emulate(step.emulation ?? {});
+    if (Object.values(step.emulation ?? {}).some((given) => given !== undefined))
+      await driver.emulate(step.emulation ?? {});
     const { status } = await driver.navigate(need(step, 'value'), step.timeoutMs ?? NAVIGATION_TIMEOUT_MS);
     return { text: hasNoContent(status) ? `answered ${status}, no content, so the page stays` : 'opened', status };
   },

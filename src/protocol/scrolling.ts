@@ -1,4 +1,5 @@
-export const SCROLL_AMOUNTS = 'top, bottom, leftmost, rightmost, or up, down, left or right, perhaps with pixels: right 300';
+export const SCROLL_AMOUNTS =
+  'top, bottom, leftmost, rightmost, or up, down, left or right, perhaps with pixels: right 300';
 
 /** A step leaves a little of the last screen in view. */
 const STEP = 0.9;

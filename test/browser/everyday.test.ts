@@ -35,7 +35,9 @@ describe('a cross-origin frame', () => {
   });
 
   test('shows its text to a wait', async () => {
-    const inner = site.page(`<p>Paying</p><script>onmessage = () => (document.body.innerHTML = '<button>Paid</button>')</script>`);
+    const inner = site.page(
+      `<p>Paying</p><script>onmessage = () => (document.body.innerHTML = '<button>Paid</button>')</script>`,
+    );
     await open(`<iframe src="${foreign(inner)}"></iframe>`);
     const wait = (more: object) => step({ action: 'wait', timeoutMs: 20_000, ...more });
     expect(await wait({ value: 'Paying', gone: true, timeoutMs: 200 })).toContain('still shown');
@@ -96,7 +98,8 @@ describe('surroundings', () => {
     const page = running(`fetch('/ping').then((reply) => reply.text(), () => 'online: ' + navigator.onLine)`);
     expect(await open(page, { tab: 'train', offline: true })).toContain('use an offline step');
     await open(page, { tab: 'train', offline: false });
-    const after = (action: string) => text('browser_act', { steps: [{ action }, { action: 'click', selector: 'button' }], tab: 'train' });
+    const after = (action: string) =>
+      text('browser_act', { steps: [{ action }, { action: 'click', selector: 'button' }], tab: 'train' });
     expect(await after('offline')).toContain('status now "online: false"');
     expect(await after('online')).toContain('status now "pong"');
   });
@@ -109,7 +112,10 @@ describe('surroundings', () => {
 });
 
 test.each([
-  [`open(URL.createObjectURL(new Blob(['%PDF-1.1\\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj 2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj 3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]>>endobj trailer<</Root 1 0 R>>'], { type: 'application/pdf' })))`, 'a PDF'],
+  [
+    `open(URL.createObjectURL(new Blob(['%PDF-1.1\\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj 2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj 3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]>>endobj trailer<</Root 1 0 R>>'], { type: 'application/pdf' })))`,
+    'a PDF',
+  ],
   [`open(URL.createObjectURL(new Blob(['<h1>Receipt</h1>'], { type: 'text/html' })))`, 'Receipt'],
   [`open().document.write('<h1>Label</h1>')`, 'Label'],
 ])('a window with no address of a server is a tab that can be read: %#', async (code, shown) => {

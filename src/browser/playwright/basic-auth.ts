@@ -35,7 +35,10 @@ export class BasicAuth {
 
   private async listen(): Promise<CDPSession> {
     const cdp = await this.page.context().newCDPSession(this.page);
-    cdp.on('Fetch.requestPaused', ({ requestId }) => void cdp.send('Fetch.continueRequest', { requestId }).catch(ignore));
+    cdp.on(
+      'Fetch.requestPaused',
+      ({ requestId }) => void cdp.send('Fetch.continueRequest', { requestId }).catch(ignore),
+    );
     cdp.on('Fetch.authRequired', ({ requestId, authChallenge: { source, origin } }) => {
       // A second challenge is the server's refusal.
       if (this.answered.has(requestId)) this.logins.delete(origin);

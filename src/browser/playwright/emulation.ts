@@ -65,7 +65,9 @@ export class Emulator {
     if (timezone !== undefined && !quietly(() => new Intl.DateTimeFormat('en', { timeZone: timezone })))
       throw new ToolError(`Unknown timezone ${JSON.stringify(timezone)}. Use a name such as Europe/Paris or UTC.`);
     if (permissions ?? geolocation) {
-      const granted = [...new Set([...(permissions ?? now.permissions ?? []), ...(geolocation ? ['geolocation'] : [])])];
+      const granted = [
+        ...new Set([...(permissions ?? now.permissions ?? []), ...(geolocation ? ['geolocation'] : [])]),
+      ];
       await this.permissions.grant(granted);
       now.permissions = granted;
     }

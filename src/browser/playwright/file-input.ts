@@ -37,7 +37,9 @@ export const nameFiles: FileGiver = {
   async drop({ cdp, script, deliver }, { ref, x, y }, files) {
     const inFrame = { frameId: script.frameOf(ref) };
     const send = (type: 'dragEnter' | 'dragOver' | 'drop' | 'dragCancel'): Promise<void> =>
-      deliver(() => cdp.send('Input.dispatchDragEvent', { type, x, y, data: { items: [], files, dragOperationsMask: COPY } }));
+      deliver(() =>
+        cdp.send('Input.dispatchDragEvent', { type, x, y, data: { items: [], files, dragOperationsMask: COPY } }),
+      );
     await script.run('watchDrop', [ref], inFrame);
     // The page may put up an overlay, which is then what takes the drop.
     for (const type of ['dragEnter', 'dragOver'] as const) await send(type);

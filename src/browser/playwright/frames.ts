@@ -61,7 +61,8 @@ export async function showsInFrames(script: PageScript, { selector, text }: Soug
     for (const ref of refs?.slice(0, MAX_FRAMES) ?? []) {
       const frameId = await script.frameIn(ref, options);
       if (frameId === undefined) continue;
-      if (await script.run('shows', [text ? { text } : { selector }], { ...options, frameId }).catch(ignore)) return true;
+      if (await script.run('shows', [text ? { text } : { selector }], { ...options, frameId }).catch(ignore))
+        return true;
       if (depth < MAX_DEPTH && (await search(undefined, frameId, depth + 1))) return true;
     }
     return false;

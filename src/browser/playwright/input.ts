@@ -71,7 +71,9 @@ export class Input {
       this.deliver(() => this.watchdog.probe.input.unobserved(send));
     // What goes wrong meanwhile, such as a navigation, is for settling to tell.
     const rest = (stage: DragStage): Promise<void> =>
-      this.script.run('restInDrag', [stage], { frameId: this.script.frameOf(selector), yieldsAfterMs: 0 }).catch(ignore);
+      this.script
+        .run('restInDrag', [stage], { frameId: this.script.frameOf(selector), yieldsAfterMs: 0 })
+        .catch(ignore);
     await unobserved(async () => {
       await mouse.move(start.x, start.y);
       await mouse.down();
@@ -150,7 +152,9 @@ export class Input {
     try {
       await this.click(target.ref, {});
       const backendNodeId = await this.watchdog.guard(() => within(CHOOSER_WAIT_MS, opened));
-      return backendNodeId === undefined ? undefined : await this.watchdog.guard(() => this.describe({ backendNodeId }));
+      return backendNodeId === undefined
+        ? undefined
+        : await this.watchdog.guard(() => this.describe({ backendNodeId }));
     } finally {
       this.onChooser = undefined;
     }

@@ -31,7 +31,10 @@ const FAILURES: [RegExp, string][] = [
   [/EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED)/, 'the server hung up without answering. Read its log'],
   [/TOO_MANY_REDIRECTS/, 'it redirects in a loop. Check the redirects and the login guard'],
   [/SSL_PROTOCOL/, 'the server does not speak HTTPS. Try http://'],
-  [/INTERNET_DISCONNECTED/, 'the network is off. If the tab is offline, load with offline: false and then use an offline step'],
+  [
+    /INTERNET_DISCONNECTED/,
+    'the network is off. If the tab is offline, load with offline: false and then use an offline step',
+  ],
   [/UNSAFE_PORT/, 'browsers refuse that port. Serve on another'],
   [/INVALID_AUTH/, 'it asks for HTTP authentication. Put a valid user:password@ in the URL'],
   [/ABORTED/, 'it gave no page, or the page went elsewhere first. Take a snapshot to see where the tab is'],
@@ -175,20 +178,24 @@ export class Navigation {
     };
     // Leaving for the empty page is how a cancelled call tidies up.
     const signal = url === BLANK ? undefined : this.session.signal;
-    const underWay = await this.watchdog.guard(
-      async () => {
-        if ((await start()) === 'done') return false;
-        await this.until(() => this.outcomes > outcomes, limitMs + REQUEST_WAIT_MS);
-        return true;
-      },
-      { limitMs, late, signal },
-    ).catch(async (error: unknown) => {
-      if (signal?.aborted) await this.stop();
-      throw error;
-    });
+    const underWay = await this.watchdog
+      .guard(
+        async () => {
+          if ((await start()) === 'done') return false;
+          await this.until(() => this.outcomes > outcomes, limitMs + REQUEST_WAIT_MS);
+          return true;
+        },
+        { limitMs, late, signal },
+      )
+      .catch(async (error: unknown) => {
+        if (signal?.aborted) await this.stop();
+        throw error;
+      });
     const outcome = this.outcome(underWay);
     const parseMs = Math.min(PARSE_WAIT_MS, limitMs - (performance.now() - started));
-    await this.watchdog.guard(() => this.until(() => !this.parsing, parseMs), { yieldsAfterMs: 0, signal }).catch(ifBusy);
+    await this.watchdog
+      .guard(() => this.until(() => !this.parsing, parseMs), { yieldsAfterMs: 0, signal })
+      .catch(ifBusy);
     return outcome;
   }
 

@@ -109,7 +109,11 @@ export class PageScript {
   }
 
   /** Lends the protocol's handle on an element, and frees it afterwards. */
-  async withElement<Result>(ref: string, use: (objectId: string) => Promise<Result>, options?: Guarded): Promise<Result> {
+  async withElement<Result>(
+    ref: string,
+    use: (objectId: string) => Promise<Result>,
+    options?: Guarded,
+  ): Promise<Result> {
     const objectGroup = `web-dev-mcp-${++this.handles}`;
     try {
       const expression = `__webdev.element(${JSON.stringify(ref)})`;

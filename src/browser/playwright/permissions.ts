@@ -44,7 +44,10 @@ export class Permissions {
     if (this.granted.has(permissionNamed(permission))) return;
     this.wasRefused = true;
     const how = permission === 'geolocation' ? 'geolocation: {latitude, longitude}' : `permissions: ["${permission}"]`;
-    this.session.notice('limit', `the page asked for ${permission}, which this tab has not granted: navigate with ${how}`);
+    this.session.notice(
+      'limit',
+      `the page asked for ${permission}, which this tab has not granted: navigate with ${how}`,
+    );
   }
 
   /** True if the message is only the echo of a refusal, and has been told as that. */

@@ -38,7 +38,11 @@ export async function settlePage(
     let pending: string[] = [];
     for (let round = 1; ; round++) {
       const withImages = round <= ROUNDS_WITH_IMAGES;
-      await watchdog.guard(() => holds.released(left(), withImages), { limitMs: left() + ANSWER_MS, yieldsAfterMs: 0, signal });
+      await watchdog.guard(() => holds.released(left(), withImages), {
+        limitMs: left() + ANSWER_MS,
+        yieldsAfterMs: 0,
+        signal,
+      });
       if (navigation.awaited && left() === 0) break;
       const progress = holds.progress(withImages);
       const answers: (Settled | undefined)[] = [];

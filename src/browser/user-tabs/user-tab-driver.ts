@@ -87,7 +87,10 @@ export class UserTabDriver implements PageDriver {
   }
 
   evaluate(code: string, budget: number): Promise<Evaluated> {
-    const result = this.channel.run('evaluate', [code, budget], { late: NO_RESULT, signal: this.channel.signal }) as Promise<Evaluated>;
+    const result = this.channel.run('evaluate', [code, budget], {
+      late: NO_RESULT,
+      signal: this.channel.signal,
+    }) as Promise<Evaluated>;
     return result.catch(ifDocumentGone(NAVIGATED));
   }
 
@@ -97,7 +100,8 @@ export class UserTabDriver implements PageDriver {
     const { origin } = new URL(this.url());
     if (new URL(url).origin !== origin)
       throw new ToolError(`A user's tab stays on ${origin}: give a path. ${OWN_BROWSER}`);
-    if (splitLogin(url).login) throw new ToolError(`In a user's tab, the person answers HTTP authentication. ${OWN_BROWSER}`);
+    if (splitLogin(url).login)
+      throw new ToolError(`In a user's tab, the person answers HTTP authentication. ${OWN_BROWSER}`);
     return moveTab(this.channel, { url }, timeoutMs);
   }
 
@@ -109,7 +113,11 @@ export class UserTabDriver implements PageDriver {
   }
 
   emulate(): Promise<void> {
-    return Promise.reject(new ToolError(`A user's tab keeps its own size, device, colour scheme, place, permissions and network. ${OWN_BROWSER}`));
+    return Promise.reject(
+      new ToolError(
+        `A user's tab keeps its own size, device, colour scheme, place, permissions and network. ${OWN_BROWSER}`,
+      ),
+    );
   }
 
   answerDialogs(answer: DialogAnswer): void {

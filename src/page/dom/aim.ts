@@ -8,16 +8,7 @@ import { mention, refOf, targetOf } from './refs.ts';
 import { ariaRole, DIALOGS } from './roles.ts';
 import { isDisabled } from './states.ts';
 import { nextFrame } from './timing.ts';
-import {
-  closest,
-  contains,
-  devOverlayAround,
-  frameDocument,
-  isInOurUi,
-  isInPage,
-  lineage,
-  type Root,
-} from './tree.ts';
+import { closest, contains, devOverlayAround, frameDocument, isInOurUi, isInPage, lineage, type Root } from './tree.ts';
 import { hiddenBy, isVisible, openModal } from './visibility.ts';
 
 /** How long an element may keep moving, or a cover keep fading, before we go on. */

@@ -35,8 +35,7 @@ function noteOn(element: Element, name: string, detail: Detail): string | undefi
   if (isTag(element, 'select')) return optionList(element, detail);
   if (isTag(element, 'iframe') && !frameDocument(element)) return `cross-origin ${clip(element.src, 60)}`;
   if (hasClosedRoot(element)) return `${cssHint(element)}, closed shadow root: only a screenshot shows its inside`;
-  if (isReadOnly(element) && opensPicker(element))
-    return 'click it to choose';
+  if (isReadOnly(element) && opensPicker(element)) return 'click it to choose';
   const placeholder = collapse(element.getAttribute('placeholder') ?? '');
   const isSought = placeholder !== name && detail.focus?.test(placeholder);
   return isSought ? `placeholder ${quote(placeholder)}` : paneNote(element);

@@ -101,7 +101,8 @@ function assertFillable(control: Element): void {
   if (!isUsable(control) && !isVisible(control)) throw hiddenError(control);
   assertEnabled(control);
   const isPicker = control.getAttribute('role') === 'combobox';
-  if (isReadOnly(control) && !isPicker) throw new PageError(`${mention(control)} is read-only. If it opens a picker, click it and choose there.`);
+  if (isReadOnly(control) && !isPicker)
+    throw new PageError(`${mention(control)} is read-only. If it opens a picker, click it and choose there.`);
   const modal = openModal();
   // A dialog that only calls itself modal may have put its own pop-ups outside itself, so the page must be shut off too.
   if (modal && !contains(modal, control) && (modal.matches('dialog:modal') || !isUsable(control))) {

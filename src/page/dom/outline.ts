@@ -173,7 +173,7 @@ class Walk {
       name = nameOf(element, role);
       children = [];
     }
-    const isActionable = 
+    const isActionable =
       WIDGETS.has(role) || hasClosedRoot(element) || (!isLeaf && (isClickable(element) || isPane(element)));
     const head = describe(element, role, name, this.options);
     if (!isAroundStart) this.spent += head.length - (isLeaf ? 0 : role.length);

@@ -5,7 +5,9 @@ import { frameAround, lineage } from './tree.ts';
 
 /** The upright box around what becomes of this one. */
 export function projectBox(matrix: DOMMatrix, { x, y, width, height }: Box): DOMRect {
-  const corners = [x, x + width].flatMap((across) => [y, y + height].map((down) => project(matrix, { x: across, y: down })));
+  const corners = [x, x + width].flatMap((across) =>
+    [y, y + height].map((down) => project(matrix, { x: across, y: down })),
+  );
   const [xs, ys] = [corners.map((corner) => corner.x), corners.map((corner) => corner.y)];
   const [left, top] = [Math.min(...xs), Math.min(...ys)];
   return new DOMRect(left, top, Math.max(...xs) - left, Math.max(...ys) - top);

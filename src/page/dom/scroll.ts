@@ -26,7 +26,8 @@ function scrollerFor(element: Element | undefined, axis: Axis): Element {
   const inner = element && frameDocument(element);
   const page = pageScroller(inner ?? element?.ownerDocument);
   if (inner) return page;
-  if (element) return closest(element, scrolls) ?? (rangeOf(page, axis) > 1 ? page : (largestPaneIn(element, axis) ?? page));
+  if (element)
+    return closest(element, scrolls) ?? (rangeOf(page, axis) > 1 ? page : (largestPaneIn(element, axis) ?? page));
   const modal = openModal();
   if (rangeOf(page, axis) > 1 && !modal) return page;
   const middle = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
@@ -36,7 +37,9 @@ function scrollerFor(element: Element | undefined, axis: Axis): Element {
 /** A pane's text is whatever it happens to show, and so no name for it. */
 function nameOfScroller(scroller: Element): string {
   if (scroller === pageScroller()) return 'the page';
-  return ariaRole(scroller) || nameOf(scroller, undefined) ? mention(scroller) : `${cssHint(scroller)} ${refOf(scroller)}`;
+  return ariaRole(scroller) || nameOf(scroller, undefined)
+    ? mention(scroller)
+    : `${cssHint(scroller)} ${refOf(scroller)}`;
 }
 
 export function scroll(selector: string | undefined, amount: string | undefined): string {

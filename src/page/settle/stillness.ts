@@ -24,11 +24,13 @@ export function trackFrameWork(): void {
     if (!isFrameAsked) requestFrame(() => (isFrameAsked = false));
     isFrameAsked = true;
   });
-  for (const { prototype } of [ResizeObserver, IntersectionObserver]) onCall(prototype, 'observe', () => (hasObservers = true));
+  for (const { prototype } of [ResizeObserver, IntersectionObserver])
+    onCall(prototype, 'observe', () => (hasObservers = true));
 }
 
 const scrollsOf = (elements: Element[]): string => elements.map((one) => `${one.scrollLeft} ${one.scrollTop}`).join();
-const isShowing = (records: MutationRecord[]): boolean => records.some(({ attributeName }) => attributeName !== 'value');
+const isShowing = (records: MutationRecord[]): boolean =>
+  records.some(({ attributeName }) => attributeName !== 'value');
 
 /** Call it before an action that sends its events itself, and so needs no frame to deliver them. */
 export function watchStillness(): void {

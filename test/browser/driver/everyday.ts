@@ -9,7 +9,10 @@ const KEYS = `<style>body { margin: 0 } button { width: 30px; height: 30px }</st
 export const DISTORTIONS = ['transform: scale(0.5)', 'scale: 1.5; rotate: 90deg', 'zoom: 0.6'];
 
 /** A page whose `#out` holds the keys that were clicked in its frame. */
-export const keypadPage = (style: string, src: string) => `<p id="out"></p><div style="margin: 150px; width: 300px; ${style}">
+export const keypadPage = (
+  style: string,
+  src: string,
+) => `<p id="out"></p><div style="margin: 150px; width: 300px; ${style}">
   <iframe title="Keys" style="border: 7px solid; padding: 5px" src="${src}"></iframe></div>
   <script>onmessage = ({ data }) => (out.textContent += data)</script>`;
 export const keypadOf = (site) => site.page(KEYS);
@@ -51,7 +54,9 @@ export function describeEverydayPages(tab) {
     });
 
     test('a pane is named with how far it scrolls, and scrolls sideways', async () => {
-      await tab.visit(`<div class="board" style="width: 200px; overflow: auto hidden"><p style="width: 1200px">Lanes</p></div>`);
+      await tab.visit(
+        `<div class="board" style="width: 200px; overflow: auto hidden"><p style="width: 1200px">Lanes</p></div>`,
+      );
       const [, ref] = /^pane \(scrolled 0 of 1,000 px across\) (e\d+)/.exec(await outline()) ?? [];
       const scroll = (selector, amount) => tab.driver.call('scroll', selector, amount);
       expect(await scroll(ref, 'right')).toBe(`scrolled div.board ${ref} to 180 of 1000 px across`);

@@ -1,5 +1,6 @@
 /** One page for each library, written as its own documentation shows. Each puts its result into the status. */
-export const PACKAGES = `react@19 react-dom@19 vue@3 @dnd-kit/core@6 @dnd-kit/sortable@10 @dnd-kit/utilities@3 @hello-pangea/dnd@18
+export const PACKAGES =
+  `react@19 react-dom@19 vue@3 @dnd-kit/core@6 @dnd-kit/sortable@10 @dnd-kit/utilities@3 @hello-pangea/dnd@18
   react-dnd@16 react-dnd-html5-backend@16 vuedraggable@4 react-dropzone@14 @tanstack/react-virtual@3 react-datepicker@8
   react-day-picker@9 flatpickr@4`.split(/\s+/);
 

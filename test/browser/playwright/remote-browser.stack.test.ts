@@ -97,8 +97,13 @@ test('an endpoint on this machine is not asked through HTTP_PROXY, and takes a d
   const [proxy, site] = [await startSite(), await startSite()];
   onTestFinished(() => void Promise.all([proxy.close(), site.close()]));
   const env = { HTTP_PROXY: proxy.origin, http_proxy: proxy.origin, NO_PROXY: undefined, no_proxy: undefined };
-  const { call } = await serveProject({ 'note.txt': 'hi' }, { flags: ['--browser-endpoint', await cdpEndpoint([])], env });
-  const url = site.page('<p ondragover="return false" ondrop="this.textContent = event.dataTransfer.files[0].size">Drop</p>');
+  const { call } = await serveProject(
+    { 'note.txt': 'hi' },
+    { flags: ['--browser-endpoint', await cdpEndpoint([])], env },
+  );
+  const url = site.page(
+    '<p ondragover="return false" ondrop="this.textContent = event.dataTransfer.files[0].size">Drop</p>',
+  );
   await call('browser_navigate', { url });
   const { text } = await call('browser_act', { steps: [{ action: 'upload', selector: 'p', value: 'note.txt' }] });
   expect(text).toContain('text now "2"');

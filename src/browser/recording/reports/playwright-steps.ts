@@ -105,7 +105,9 @@ function navigate({ step: { value = '', emulation }, origin, literals }: Context
   const { url, login } = splitLogin(value);
   // "//x" would be taken for another host.
   const path = origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url;
-  const credentials = login && `username: ${literals.value(login.username)}, password: ${literals.variable(login.password, 'UI_PASSWORD')}`;
+  const credentials =
+    login &&
+    `username: ${literals.value(login.username)}, password: ${literals.variable(login.password, 'UI_PASSWORD')}`;
   return [
     ...surroundingLines(emulation),
     ...(credentials ? [`await page.context().setHTTPCredentials({ ${credentials} });`] : []),
