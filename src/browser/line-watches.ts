@@ -10,7 +10,7 @@ import type { WorkspacePath } from '../core/workspace.ts';
 import { shownValues } from '../errors/values.ts';
 import type { Watch } from '../project/abilities/probe.ts';
 import { Project } from '../project/project.ts';
-import { MOST_HITS } from '../protocol/caught/catcher.ts';
+import { MOST_HITS } from '../protocol/caught/sites.ts';
 import type { WatchedEvent } from '../protocol/events.ts';
 import { Probes } from '../servers/probes/probes.ts';
 import type { PageDriver } from './driver.ts';
@@ -54,7 +54,7 @@ function hitsText(hits: Hit[], since: number): string {
   const all = grouped(hits, label).map(([text, same]) => text + times(same.length));
   const left = all.length - MOST.first - MOST.last;
   const shown = left > 1 ? [...all.slice(0, MOST.first), `… ${left} more`, ...all.slice(-MOST.last)] : all;
-  const count = hits.length < MOST_HITS.count ? counted(hits.length, 'time') : `${hits.length} times or more`;
+  const count = hits.length < MOST_HITS ? counted(hits.length, 'time') : `${hits.length} times or more`;
   return hits.length === 1 ? `ran with ${shown.join()}` : lines(`ran ${count}`, indent(lines(shown)));
 }
 

@@ -1,6 +1,6 @@
 import { decodedMappings } from '@jridgewell/trace-mapping';
 import type { Watch } from '../../project/abilities/probe.ts';
-import { CATCHER } from '../../protocol/caught/sites.ts';
+import { CATCHER, MOST_HITS } from '../../protocol/caught/sites.ts';
 import type { Compiled, Position } from '../tracing/positions.ts';
 import type { Code, OwnScripts } from './code.ts';
 import { ask, removeBreakpoints, type Exchange, type Pause } from './exchange.ts';
@@ -12,6 +12,7 @@ export type Sources = Pick<Compiled, 'map' | 'originals'>;
 interface Point {
   watch: Watch;
   asked: object;
+  hits: number;
   /** Absent while its line runs too often. */
   breakpointId?: string;
 }
@@ -43,7 +44,7 @@ function namesAt(code: Code | undefined, stretches: Position[]): [string, string
   return [...new Map(names)].slice(0, MOST.names);
 }
 
-/** Breakpoints whose conditions read values and let the app go on. */
+/** Breakpoints whose conditions read the values of watched lines. */
 export class WatchPoints {
   private points = new Map<string, Point>();
 
@@ -71,19 +72,22 @@ export class WatchPoints {
     return found;
   }
 
-  /** A condition gives true only once its line runs too often. False if the pause is not at one of these. */
+  /** False if the pause is not at one of these. */
   *serve({ hitBreakpoints = [] }: Pause): Exchange<boolean> {
-    const hot = [...this.points.values()].filter(({ breakpointId = '' }) => hitBreakpoints.includes(breakpointId));
+    const hit = [...this.points.values()].filter(({ breakpointId = '' }) => hitBreakpoints.includes(breakpointId));
+    const hot = hit.filter((point) => ++point.hits >= MOST_HITS);
     const ids = hot.flatMap(({ breakpointId }) => breakpointId ?? []);
     for (const point of hot) point.breakpointId = undefined;
     yield* removeBreakpoints(ids);
-    return hot.length > 0;
+    return hit.length > 0;
   }
 
   *renew(): Exchange {
-    for (const point of this.points.values())
+    for (const point of this.points.values()) {
+      point.hits = 0;
       point.breakpointId ??= (yield* ask<{ breakpointId: string }>('Debugger.setBreakpoint', point.asked))
         ?.breakpointId;
+    }
   }
 
   /** Only where the engine can stop within the line: asked for anywhere else, it would take a later one. */
@@ -107,7 +111,7 @@ export class WatchPoints {
       const condition = `globalThis.${CATCHER}?.watched(${JSON.stringify(id)}, [${reads.join()}], ${isAsked})`;
       const asked = { location, condition };
       const breakpointId = (yield* ask<{ breakpointId: string }>('Debugger.setBreakpoint', asked))?.breakpointId;
-      if (breakpointId) this.points.set(`${id} ${scriptId}`, { watch, asked, breakpointId });
+      if (breakpointId) this.points.set(`${id} ${scriptId}`, { watch, asked, breakpointId, hits: 0 });
       return breakpointId !== undefined;
     }
     return false;

@@ -32,22 +32,19 @@ interface Flying {
   batch: number;
 }
 
-/** A line that runs more often than this is not followed further. */
-export const MOST_HITS = { count: 50, perMs: 1000 };
 const MOST_STRAYS = 50;
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 
 /**
  * Runs inside the app, called by a debugger: where something is thrown, and by the conditions of breakpoints in the
- * user's catches and watched lines. A condition that gives true pauses the app, so that its breakpoint can be removed.
+ * user's catches and watched lines. A condition that gives true pauses the app for a moment.
  */
 export class Catcher {
   private readonly sightings = new WeakMap<object, Sighting>();
   private readonly settled = new WeakSet<object>();
   private readonly flying = new Set<Flying>();
   private readonly strays = new Set<Error>();
-  private readonly hits = new Map<string, { since: number; count: number }>();
   private batch = 0;
   private handed: { error: unknown } | undefined;
 
@@ -115,10 +112,6 @@ export class Catcher {
 
   /** `isAsked`: the expressions are the caller's, and not just the names in the line. */
   watched(watch: string, reads: [string, () => unknown][], isAsked: boolean): boolean {
-    const earlier = this.hits.get(watch);
-    const hits =
-      earlier && performance.now() - earlier.since < MOST_HITS.perMs ? earlier : { since: performance.now(), count: 0 };
-    this.hits.set(watch, hits);
     const values = reads.flatMap(([name, read]): [string, string][] => {
       try {
         const value = read();
@@ -128,7 +121,8 @@ export class Catcher {
       }
     });
     this.runtime.watched(watch, Object.fromEntries(values));
-    return ++hits.count >= MOST_HITS.count && this.hits.delete(watch);
+    // The engine does not stop for what is thrown at a breakpoint whose condition is false.
+    return true;
   }
 
   private followStray(error: Error, sighting: Sighting): void {
@@ -172,4 +166,4 @@ export class Catcher {
   }
 }
 
-export const UNNAMED_ERROR = "a library's error, to which the catch gives no name";
+export const UNNAMED_ERROR = 'an error that was not seen, as the catch gives it no name';

@@ -46,3 +46,6 @@ export interface Sighting {
   /** The user's own code has stumbled, and not thrown on purpose. A library or a promise may keep the error for good. */
   mayStray?: boolean;
 }
+
+/** A watched line that has run so often is let go until the next action or request. */
+export const MOST_HITS = 50;

@@ -250,6 +250,12 @@ describe('watch_line', () => {
     expect(await click('sum')).toContain('total = 2, price = "3"');
   });
 
+  test('counts a line that throws once, and leaves its error to be seen', async () => {
+    await open();
+    await watch({ at: at('settings.theme') });
+    expect(await click('empty')).toMatch(/TypeError[^]*ran with settings = null/);
+  });
+
   test('follows its line through an edit', async () => {
     await watch({ at: at('say(total)') });
     edit(root, 'shop.js', 'function sum(', '// Adds up.\n\nfunction sum(');

@@ -56,6 +56,10 @@ app.get('/crash', (request, response) => {
   response.json([user, user.address.city]);
 });
 app.get('/later', async (request, response) => response.json(await rowsOf({ later: 1 })));
+function first(order) {
+  order.lines.shift();
+}
+app.get('/first', () => first({ id: 2 }));
 app.get('/reads', (request, response) => response.json('reads: ' + reads));
 app.get('/meant', async (request, response) => {
   await rowsOf({}).catch(console.warn);
@@ -135,6 +139,18 @@ test('a watch gives values, says what did not run, and outlasts an edit and a re
   edit(root, 'app.mjs', 'let reads', '\n\nlet reads');
   await server.call('proc', { action: 'restart', processId: 'p1' });
   expect(await get('/sum')).toContain(`watched ${at('total += price')} ran 2 times`);
+});
+
+test('a line that throws is counted once by a watch and by a trace, and its error is still seen', async () => {
+  onTestFinished(async () => void (await server.call('watch_line', { clear: true })));
+  await server.call('watch_line', { at: at('settings.theme') });
+  const reply = await get('/empty');
+  expect(reply).toContain(`watched ${at('settings.theme')} ran with settings = null`);
+  expect(reply).toContain('TypeError');
+  const { text } = await server.call('http_request', { url: '/first', trace: true });
+  expect(text).toContain('first(order = {id: 2}) did not return');
+  expect(text).not.toMatch(/×2|of 2/);
+  expect(await get('/crash')).toContain('user.address = undefined');
 });
 
 test('a flood is said to be unobserved, and later errors are followed again', async () => {

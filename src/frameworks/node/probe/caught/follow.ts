@@ -44,6 +44,7 @@ function begin(story: Story): void {
   running ??= safely(start);
   hasFailed = !running;
   if (hasFailed) story.add({ kind: 'unobserved', what: 'swallowed errors, values and watched lines' });
+  running?.giveWay(orders().trace);
   running?.watch(orders().watches);
 }
 

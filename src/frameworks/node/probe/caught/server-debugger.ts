@@ -30,6 +30,8 @@ const REST_MS = 3000;
 const CATCH_COST = 0.1;
 const MAPS_KEPT = 20;
 const OWN_FILES = 'node-(probe|debugger|tracer)\\.cjs$';
+/** At a throw, it runs the conditions of that statement's breakpoints once more. */
+const REPEATS_CONDITIONS = parseInt(process.versions.v8) < 13;
 const reader = { isProxy: types.isProxy, peeked: new WeakMap<object, unknown>() };
 
 /** Follows throws and watches lines through a session on this very thread. It opens no port. */
@@ -40,9 +42,12 @@ export class ServerDebugger {
   private readonly points = new WatchPoints(this.scripts);
   private readonly sources = new BoundedMap<string, Sources>(MAPS_KEPT);
   private readonly catcher: Catcher;
+  /** They count only if the pause that follows is their breakpoint's. */
+  private readonly hits = new Map<string, ProbeEvent>();
   private watches: Watch[] = [];
   private isListing = true;
   private isResting = false;
+  private isGivingWay = false;
 
   constructor(private readonly host: Host) {
     this.catcher = new Catcher({
@@ -51,7 +56,7 @@ export class ServerDebugger {
       atEnd: (work) => host.atEnd(work),
       textOf: (value) => valueText(reader, value),
       swallowed: (what) => safely(() => this.tell(what)),
-      watched: (watch, values) => host.record({ kind: 'watched', watch, values }),
+      watched: (watch, values) => this.hits.set(watch, { kind: 'watched', watch, values }),
       isFlooded: () => !this.throws.spend(CATCH_COST),
     });
     this.session.connect();
@@ -77,6 +82,13 @@ export class ServerDebugger {
     for (const scriptId of this.scripts.known.keys()) this.place(scriptId, added);
   }
 
+  /** A trace would otherwise count a function that throws twice. */
+  giveWay(isTraced: boolean): void {
+    if (!REPEATS_CONDITIONS || isTraced === this.isGivingWay) return;
+    this.isGivingWay = isTraced;
+    this.pauseAtThrows();
+  }
+
   stop(): void {
     this.session.disconnect();
   }
@@ -86,7 +98,11 @@ export class ServerDebugger {
     this.throws.renew();
     // One by one, so that no more than one tree is held.
     for (const scriptId of this.scripts.known.keys()) this.arm(scriptId);
-    this.post('Debugger.setPauseOnExceptions', { state: 'all' });
+    this.pauseAtThrows();
+  }
+
+  private pauseAtThrows(): void {
+    this.post('Debugger.setPauseOnExceptions', { state: this.isGivingWay || this.isResting ? 'none' : 'all' });
   }
 
   private take({ scriptId, url, hash, startLine, startColumn, sourceMapURL }: Script & Parsed): void {
@@ -119,7 +135,9 @@ export class ServerDebugger {
   }
 
   private serve(pause: Pause): void {
-    if (this.run(this.points.serve(pause))) return;
+    const hits = [...this.hits.values()];
+    this.hits.clear();
+    if (this.run(this.points.serve(pause))) return hits.forEach((hit) => this.host.record(hit));
     if (!this.throws.isOurs(pause)) return void this.run(muteStatement(pause));
     if (this.run(this.throws.serve(pause))) return;
     this.isResting = true;
