@@ -49,10 +49,11 @@ function crossing({ from, to }) {
 
 function circles(imports) {
   const crossings = imports.flatMap((one) => (crossing(one) ? { ...one, folders: crossing(one) } : []));
+  const used = new Map(crossings.map(({ folders }) => [folders[0], new Set()]));
+  for (const { folders } of crossings) used.get(folders[0]).add(folders[1]);
   const leadsBack = ([start, next]) => {
     const reached = new Set([next]);
-    for (const folder of reached)
-      for (const { folders } of crossings) if (folders[0] === folder) reached.add(folders[1]);
+    for (const folder of reached) for (const other of used.get(folder) ?? []) reached.add(other);
     return reached.has(start);
   };
   return crossings.filter(({ folders }) => leadsBack(folders));

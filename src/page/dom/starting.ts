@@ -42,7 +42,8 @@ export function awaitAtStart(work: string | number): (() => void) | undefined {
 /** What a page that has yet to show anything is waiting for. `loading` is a script that only the driver sees. */
 export function startAwaits(loading?: string): string | undefined {
   hasDrawn ||= linesOf(outline(pageRoot(), { budget: 1, options: 0 })).length > 0;
-  if (hasDrawn) return undefined;
+  // The browser's own page for a load that failed is no app.
+  if (hasDrawn || location.protocol === 'chrome-error:') return undefined;
   const labels = [...awaited].map(({ label }) => label);
   const request = loading ?? labels.find((label) => label !== TIMER);
   const loadedAt = loadTiming()?.domContentLoadedEventEnd;
