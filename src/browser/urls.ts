@@ -51,5 +51,8 @@ export function resolveUrl(given: string, server: string | undefined): string {
   const { origin, pathname } = new URL(server);
   const prefix = pathname.replace(/\/$/, '');
   const path = `/${text.replace(/^\.?[/\\]+/, '')}`;
-  return new URL(origin + (`${path}/`.startsWith(`${prefix}/`) ? path : prefix + path)).href;
+  const url = new URL(origin + (`${pathOf(path)}/`.startsWith(`${prefix}/`) ? path : prefix + path));
+  // Whether the base itself ends in a slash is the server's to say.
+  if (url.pathname.replace(/\/$/, '') === prefix) url.pathname = pathname;
+  return url.href;
 }

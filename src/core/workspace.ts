@@ -3,6 +3,7 @@ import path from 'node:path';
 import { codeOf, ToolError, quietly } from './errors.ts';
 import { FileKinds } from './file-kinds.ts';
 import { statOf, linkStatOf } from './files.ts';
+import { monorepoAround } from './monorepo.ts';
 import { isSensitiveFile } from './secrets/sensitive-files.ts';
 import { CONFIG_FILE } from './settings/definitions.ts';
 import { PRIVATE_FOLDERS, STATE_LINK, stateFolderOf, stateHomes, STORE_FOLDER } from './state-folder.ts';
@@ -46,6 +47,7 @@ export class Workspace {
   readonly root: WorkspacePath;
   private readonly realRoot: string;
   private foundStateFolder?: string;
+  private around?: { monorepo?: Workspace };
 
   constructor(
     root: string,
@@ -63,6 +65,13 @@ export class Workspace {
     const home = homes.find((one) => !isInside(this.realRoot, one)) ?? homes.at(-1) ?? '';
     const link = this.find(`${STORE_FOLDER}/${STATE_LINK}`)?.absolute;
     return (this.foundStateFolder = stateFolderOf(home, this.realRoot, link));
+  }
+
+  /** The monorepo of which the root is one member. Its manifests and lockfile count, but no tool opens its files. */
+  get monorepo(): Workspace | undefined {
+    const folder = this.around ? undefined : monorepoAround(this.realRoot);
+    this.around ??= { monorepo: folder === undefined ? undefined : new Workspace(folder, undefined, this.kinds) };
+    return this.around.monorepo;
   }
 
   /** For a name of the store's own making. */

@@ -6,6 +6,8 @@ import { Frameworks } from '../project/framework.ts';
 const LONGEST_MESSAGE = 400;
 const LONGEST_SIDE = 100;
 
+export const PREPARE_HINT = 'If the project is not yet set up or migrated: call_tool prepare_project.';
+
 /** What holds whatever the framework. */
 const GENERAL: MessageFacts = {
   advice: [
@@ -15,10 +17,12 @@ const GENERAL: MessageFacts = {
   ],
   // The browser asks for a favicon unbidden, and our own page script is offered to sandboxed frames.
   echo: /No route matches .{3,5} "\/favicon\.ico"|^Blocked script execution in 'about:(?:blank|srcdoc)'/,
+  unprepared:
+    /no such table|(?<!of )(?:relation|database) "[^"]+" does not exist|Table '[^']+' doesn't exist|Unknown database '|unable to open database file|ECONNREFUSED \S*:(?:1?5432|1?3306|6379|27017)\b|\[2002\] Connection refused|connection to server (?:at|on) .* failed/,
 };
 
 type PatternName =
-  'echo' | 'toolingError' | 'graveWarning' | 'caught' | 'relayed' | 'advisory' | 'hotUpdate' | 'ownField';
+  'echo' | 'toolingError' | 'graveWarning' | 'caught' | 'relayed' | 'advisory' | 'hotUpdate' | 'ownField' | 'unprepared';
 
 /** Reads a message by what all the frameworks know of their own. */
 export class Messages {

@@ -41,6 +41,8 @@ export interface Ecosystem {
   };
   /** Run in order. */
   install?(pkg: Package): Command[];
+  /** As far as its folders show, where they do. `needless`: it asks for nothing. */
+  installState?(pkg: Package): 'missing' | 'present' | 'needless';
   locking?(pkg: Package): Locking | undefined;
   changeDependencies?(pkg: Package, change: DependencyChange): Command[];
 }

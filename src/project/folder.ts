@@ -66,7 +66,7 @@ export class Folder {
 
   /** The version of an npm package in the nearest node_modules, declared here or not. */
   installedVersion(name: string): string | undefined {
-    for (const folder of this.upwards()) {
+    for (const folder of [...this.upwards(), ...(this.workspace.monorepo ? [this.workspace.monorepo.root.absolute] : [])]) {
       const installed = tryParseJson(textOf(path.join(folder, 'node_modules', name, 'package.json')) ?? '');
       if (isObject(installed) && typeof installed.version === 'string') return installed.version;
     }
@@ -85,6 +85,12 @@ export class Folder {
   /** The same folders as `upwards`, to be read. */
   lineage(): Folder[] {
     return [...this.upwards()].map((absolute) => new Folder(this.workspace, this.workspace.resolve(absolute)));
+  }
+
+  /** With the monorepo's root last, where the workspace is only a member: the lockfile and node_modules lie there. */
+  lineageInMonorepo(): Folder[] {
+    const { monorepo } = this.workspace;
+    return [...this.lineage(), ...(monorepo ? [new Folder(monorepo, monorepo.root)] : [])];
   }
 
   private entries(): Map<string, Dirent> {

@@ -11,6 +11,7 @@ import type { Recipe } from './abilities/image.ts';
 import type { MessageFacts } from './abilities/messages.ts';
 import type { Probe } from './abilities/probe.ts';
 import type { RouteReader } from './abilities/routes.ts';
+import type { AppSetup } from './abilities/setup.ts';
 import type { Template } from './abilities/template.ts';
 import type { TestDatabases } from './abilities/test-databases.ts';
 import type { Package } from './package.ts';
@@ -65,6 +66,8 @@ export interface Framework extends FileFacts {
   checkers?: Lazy<Checker[]>;
   commands?: CommandFacts;
   databases?: Lazy<AppDatabases[]>;
+  /** For `prepare_project`. */
+  setup?: Lazy<AppSetup[]>;
   testDatabases?: Lazy<TestDatabases[]>;
   compose?: ComposeWrapper;
   /** For searches in its own package: the tool that has its manual, and the files that count less for this app. */

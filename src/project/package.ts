@@ -59,7 +59,9 @@ export class Package extends Folder {
   }
 
   get nodePackageManager(): ManagerChoice<NodePackageManager> {
-    return nodePackageManager([...this.upwards()].map(this.at));
+    const { monorepo, root } = this.workspace;
+    const above = monorepo ? [new Folder(monorepo, monorepo.root)] : [];
+    return nodePackageManager([...[...this.upwards()].map(this.at), ...above], root);
   }
 
   uses(...names: string[]): boolean {

@@ -3,6 +3,7 @@ import type { App } from '../core/app.ts';
 import { ToolError, quietly } from '../core/errors.ts';
 import { statOf } from '../core/files.ts';
 import { didYouMean, listed } from '../core/text.ts';
+import { worktreesIn } from '../source/worktrees.ts';
 import { Frameworks, type Target } from './framework.ts';
 import { Package } from './package.ts';
 
@@ -65,7 +66,9 @@ export class Project {
       root,
       GROUP_FOLDERS.filter((name) => root.has(name) && isUndeclaredGroup(name)),
     );
+    const worktrees = worktreesIn(workspace.root.absolute);
     const members = [...new Set([...declared, ...groups.flatMap(children), ...children(root)])]
+      .filter(({ dir }) => !worktrees.some((worktree) => `${dir.relative}/`.startsWith(`${worktree}/`)))
       .filter((pkg) => pkg !== root && (pkg.ecosystems.length > 0 || isLoneSite(pkg, root)))
       .toSorted((a, b) => (a.dir.relative < b.dir.relative ? -1 : 1))
       .slice(0, MAX_PACKAGES);

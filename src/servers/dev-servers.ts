@@ -2,22 +2,24 @@ import type { App } from '../core/app.ts';
 import type { Call, Caller } from '../core/call.ts';
 import { diagnosticText } from '../core/diagnostic.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
-import { askServer, freePort, isListening, portOf } from '../core/local-http.ts';
+import { freePort, isListening, portOf } from '../core/local-http.ts';
 import type { Job } from '../core/runner/job.ts';
 import { isAlive, workingFolderOf } from '../core/runner/process-table.ts';
 import { listenersOn } from '../core/runner/sockets.ts';
 import { clip, indent, lines } from '../core/text.ts';
 import { isInside } from '../core/workspace.ts';
+import { Messages, PREPARE_HINT } from '../errors/messages.ts';
 import type { ServicePlan } from '../project/abilities/dev-server.ts';
 import type { Package } from '../project/package.ts';
 import type { Scope } from '../project/project.ts';
 import { versionNotes } from '../project/version-range.ts';
+import { lacksEnvFile, lacksInstall } from '../project/unprepared.ts';
 import { withPhpContainer } from './containers/php/dev-server.ts';
 import { assertLosesNothing } from './erasing-commands.ts';
 import { openChannel, withProbes } from './probes/attach.ts';
 import { Channel } from './probes/channel.ts';
 import { Pulse, silence } from './pulse.ts';
-import { Readiness, type NotReady } from './readiness.ts';
+import { firstReply, Readiness, withoutRootSlash, type NotReady } from './readiness.ts';
 import { pagesFirst, planServices, servesAssets } from './service-plans.ts';
 import { Service, serviceKey } from './service.ts';
 import { Terminals, usersJob } from './terminals.ts';
@@ -104,7 +106,8 @@ export class DevServers {
     const failures = results.flatMap((result) => (result.status === 'rejected' ? [messageOf(result.reason)] : []));
     const packages = plans.flatMap((plan) => [plan, ...(plan.parts ?? [])]).map(({ pkg }) => pkg);
     const unsupported = await Promise.all(packages.map((pkg) => versionNotes(pkg)));
-    const notes = [...new Set(unsupported.flat())].filter((note) => !this.toldNotes.has(note));
+    const unset = packages.filter(lacksEnvFile).map(({ name }) => `${name} has a .env.example and no .env: call_tool prepare_project.`);
+    const notes = [...new Set([...unsupported.flat(), ...unset])].filter((note) => !this.toldNotes.has(note));
     for (const note of notes) this.toldNotes.add(note);
     if (failures.length === 0) return { services: started, skipped, notes };
     throw new ToolError(
@@ -250,7 +253,7 @@ export class DevServers {
       throw error;
     });
     if ('url' in outcome) {
-      service.goLive(await service.underAllowedName(outcome));
+      service.goLive(await service.underBasePath(await service.underAllowedName(outcome)));
       return service;
     }
     await job.stop();
@@ -265,8 +268,8 @@ export class DevServers {
 
   private async attachByLock(plan: ServicePlan): Promise<Service | undefined> {
     const lock = plan.stacks[0]?.dev?.running?.(plan.pkg);
-    const isLocal = lock && /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\]):/.test(lock.url);
-    return isLocal && isAlive(lock.pid) ? this.attach(plan, lock.url.replace(/\/$/, ''), lock.pid) : undefined;
+    const isLocal = lock && /^https?:\/\/(?:(?:[\w-]+\.)*localhost|127\.0\.0\.1|\[::1\]):/.test(lock.url);
+    return isLocal && isAlive(lock.pid) ? this.attach(plan, withoutRootSlash(lock.url), lock.pid) : undefined;
   }
 
   /** A process that holds the server's port and runs in its folder is the user's own copy of it. */
@@ -276,15 +279,15 @@ export class DevServers {
     return owner && !isOurs ? this.attach(plan, `http://localhost:${port}`, owner.pid) : undefined;
   }
 
-  private async attach(plan: ServicePlan, url: string, pid: number): Promise<Service | undefined> {
+  private async attach(plan: ServicePlan, guess: string, pid: number): Promise<Service | undefined> {
     // One that hangs is attached to all the same, so that this is told and no second copy is started.
-    const reply = (await new Pulse([url]).silentUrl())
-      ? { status: 0 }
-      : await askServer(url, { timeoutMs: ATTACH_TIMEOUT_MS, maxBytes: 0, headers: { accept: 'text/html' } });
+    const { url, reply } = (await new Pulse([guess]).silentUrl())
+      ? { url: guess, reply: { status: 0 } }
+      : await firstReply(guess, ATTACH_TIMEOUT_MS);
     if (!reply) return undefined;
     const service = new Service(this.app, plan, usersJob(this.app, plan.name, pid), true);
     this.services.set(serviceKey(plan), service);
-    service.goLive({ url, status: reply.status, pid, otherUrls: [] });
+    service.goLive(await service.underBasePath({ url, status: reply.status, pid, otherUrls: [] }));
     return service;
   }
 
@@ -295,6 +298,7 @@ export class DevServers {
     const lacksModules =
       plan.pkg.has('package.json') &&
       /not found|not recognized|Cannot find (?:package|module '[^./])/.test(output.join());
+    const isUnprepared = lacksModules || lacksInstall(plan.pkg) || !!this.app.use(Messages).match('unprepared', output.join('\n'));
     return new ToolError(
       lines(
         `${plan.name} (${job.label}) ${takenPort ? `cannot start: another process has port ${takenPort}. Stop that one, or change the port` : failure}.`,
@@ -306,7 +310,7 @@ export class DevServers {
             .map((line) => clip(line, 300))
             .join('\n') || '(none)',
         ),
-        lacksModules && 'If dependencies are missing: call_tool run_install.',
+        isUnprepared && !located.some(({ note }) => note === PREPARE_HINT) && PREPARE_HINT,
       ),
     );
   }

@@ -23,6 +23,7 @@ export interface Installed {
 
 interface Lockfile {
   file: WorkspacePath;
+  shown: string;
   isOwn: boolean;
   /** Undefined if there was no such file. */
   before?: Buffer;
@@ -35,10 +36,11 @@ const bytesOf = ({ absolute }: WorkspacePath): Promise<Buffer | undefined> => re
 /** Up to the first folder that has one: a workspace member's lockfile lies above it. */
 async function lockfilesOf(pkg: Package, { files, foreign = [] }: Locking): Promise<Lockfile[]> {
   const found: Lockfile[] = [];
-  for (const { dir } of pkg.lineage()) {
+  for (const { dir, workspace } of pkg.lineageInMonorepo()) {
     for (const name of [...files, ...foreign]) {
-      const file = pkg.workspace.find(name, dir);
-      if (file) found.push({ file, isOwn: files.includes(name), before: await bytesOf(file) });
+      const file = workspace.find(name, dir);
+      const shown = workspace === pkg.workspace ? file?.relative : `the monorepo's ${name}`;
+      if (file && shown) found.push({ file, shown, isOwn: files.includes(name), before: await bytesOf(file) });
     }
     if (found.some(({ before }) => before)) break;
   }
@@ -46,16 +48,16 @@ async function lockfilesOf(pkg: Package, { files, foreign = [] }: Locking): Prom
 }
 
 /** Puts back what had no reason to change, and says what did change. */
-async function settle({ file, isOwn, before }: Lockfile, { wasInStep, formatOf }: Locking): Promise<string[]> {
+async function settle({ file, shown, isOwn, before }: Lockfile, { wasInStep, formatOf }: Locking): Promise<string[]> {
   const after = await bytesOf(file);
-  if (!before) return after ? [`Created ${file.relative}.`] : [];
+  if (!before) return after ? [`Created ${shown}.`] : [];
   if (after?.equals(before)) return [];
   const [old, now] = [before.toString(), after?.toString() ?? ''];
   if (isOwn && after && (MERGE_CONFLICT.test(old) || !wasInStep?.(old, now))) {
-    return [`Updated ${file.relative}: it was out of step with its manifest.`];
+    return [`Updated ${shown}: it was out of step with its manifest.`];
   }
   await writeFile(file.absolute, before);
-  const kept = `Kept ${file.relative} as it was, although this package manager would rewrite it.`;
+  const kept = `Kept ${shown} as it was, although this package manager would rewrite it.`;
   const isConverted = isOwn && formatOf?.(old) !== formatOf?.(now);
   return [isConverted ? `${kept} It is in another version's format, so what is installed may differ from it.` : kept];
 }

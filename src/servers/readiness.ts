@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../core/call.ts';
-import { askServer, isListening, portOf } from '../core/local-http.ts';
+import { askServer, isListening, portOf, type HttpReply } from '../core/local-http.ts';
 import type { Job } from '../core/runner/job.ts';
 import { listenersOfTree, listenersOn, type Listener } from '../core/runner/sockets.ts';
 import { duration } from '../core/text.ts';
@@ -30,7 +30,7 @@ const SIBLINGS_MS = 10_000;
 const STALLED_MS = 1500;
 const INSPECTOR_PORT = 9229;
 
-const LOCAL_URL = /https?:\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d{2,5}[^\s"'),\]]*/g;
+const LOCAL_URL = /https?:\/\/(?:(?:[\w-]+\.)*localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d{2,5}[^\s"'),\]]*/g;
 const CLAIMED_PORT = /(?:listening|running|started)\b[^\n]{0,40}?(?:port:? |:|on )(\d{4,5})\b/i;
 const REFUSED_PORT =
   /(?:EADDRINUSE[^\n]{0,80}:|Port |listen on [^\n]{0,40}:)(\d{2,5})\b(?: is already in use| \(reason: Address|$|\))/m;
@@ -39,7 +39,25 @@ const WATCHED_CRASH = /^(?:\[\S+\] )?(?:Node\.js v\d|Failed running|Completed ru
 
 /** `localhost` reaches either loopback address, and Next blocks its dev resources on other hosts. */
 function asLocalhost(url: string): string {
-  return url.replace(/\/\/(?:127\.0\.0\.1|0\.0\.0\.0|\[::1?\])/, '//localhost').replace(/[./]$/, '');
+  return withoutRootSlash(url.replace(/\/\/(?:127\.0\.0\.1|0\.0\.0\.0|\[::1?\])/, '//localhost').replace(/\.$/, ''));
+}
+
+/** A base path keeps its slash: Vite answers 404 without it. */
+export function withoutRootSlash(url: string): string {
+  return url.replace(/(?<=\/\/[^/]+)\/$/, '');
+}
+
+/** A server that speaks TLS and does not say so takes a plain request's connection, and closes it. */
+export async function firstReply(url: string, timeoutMs: number, signal?: AbortSignal): Promise<{ url: string; reply?: HttpReply }> {
+  const deadline = Date.now() + timeoutMs;
+  const ask = (address: string): Promise<HttpReply | undefined> =>
+    askServer(address, { timeoutMs: Math.max(1, deadline - Date.now()), maxBytes: 0, signal, headers: { accept: 'text/html' } });
+  const reply = await ask(url);
+  if (reply || !url.startsWith('http:') || !(await isListening(portOf(url)))) return { url, reply };
+  // It may have opened its port only just now.
+  const again = await ask(url);
+  const secure = url.replace(/^http:/, 'https:');
+  return again ? { url, reply: again } : { url: secure, reply: await ask(secure) };
 }
 
 /** Watches one start: ready means alive, listening on a port of its own, and answering HTTP there. */
@@ -79,13 +97,8 @@ export class Readiness {
       if (isShared) return { failure: 'shares its port with another process', takenPort: listener.port };
 
       if (!this.hasLasted('asked', 1)) call.progress(`waiting for ${url} to answer`);
-      for (const candidate of urls) {
-        const reply = await askServer(candidate, {
-          timeoutMs: Math.max(1, deadline - Date.now()),
-          maxBytes: 0,
-          signal,
-          headers: { accept: 'text/html' },
-        });
+      for (const guess of urls) {
+        const { url: candidate, reply } = await firstReply(guess, Math.max(1, deadline - Date.now()), signal);
         const otherUrls = this.announced(job.output.lines().join('\n'), listeners).filter(
           (other) => portOf(other) !== portOf(candidate),
         );
@@ -128,7 +141,10 @@ export class Readiness {
     if (!this.hasLasted('unannounced', patience)) return [];
     const asked = ports.filter((port) => port === this.port);
     const local = (port: number): string => `http://localhost:${port}`;
-    return [...new Set([...asked.map(local), ...mentioned, ...ports.toSorted((a, b) => a - b).map(local)])];
+    // A server that prints a name such as shop.localhost may answer to that alone.
+    const printed = mentioned.filter((url) => portOf(url) === this.port);
+    const plain = [...printed, ...asked.map(local), ...mentioned, ...ports.toSorted((a, b) => a - b).map(local)];
+    return [...new Set(plain)];
   }
 
   /** One script can start several servers, and the page is of no use before its API is up. */

@@ -26,13 +26,14 @@ import { closeChannel } from './probes/attach.ts';
 import type { Channel } from './probes/channel.ts';
 import { Probes } from './probes/probes.ts';
 import { Pulse, silence } from './pulse.ts';
-import type { Ready } from './readiness.ts';
+import { firstReply, type Ready } from './readiness.ts';
 
 const WATCHER = /\b(?:nodemon|watch|node-dev|ts-node-dev|tsnd|runserver)\b|--hot\b| -w\b/;
 /** How long after an edit a watcher may take to begin its restart, and then to finish it. */
 const RESTART_MS = { begin: 700, finish: 8000 };
 /** An interpreter on a file of the project, which reads it once. */
 const PLAIN_RUN = /^(?:\w+=\S* +)*(?:node|tsx|ts-node|bun|deno run)(?: +-\S+)* +[\w./-]+\.[cm]?[jt]s$/m;
+const FIRST_PAGE_MS = 120_000;
 const SUSPECTS_KEPT = 30;
 
 export function serviceKey({ pkg, script, name }: ServicePlan): string {
@@ -121,6 +122,16 @@ export class Service implements Observer {
     const url = ready.url.replace('//localhost', '//127.0.0.1');
     const reply = await askServer(url, { timeoutMs: RESTART_MS.finish, maxBytes: 0 });
     return reply && reply.status !== 400 ? { ...ready, url, status: reply.status } : ready;
+  }
+
+  /** The address at which the app opens, where the server does not print that. */
+  async underBasePath(ready: Ready): Promise<Ready> {
+    if (ready.status === 0 || new URL(ready.url).pathname !== '/') return ready;
+    const pkg = this.servedPackage(ready);
+    const [stack] = this.plan.stacks.length > 0 ? this.plan.stacks : pkg.frameworks.filter(({ dev }) => dev);
+    const base = await stack?.dev?.basePath?.(pkg, ready.url);
+    const { url, reply } = base ? await firstReply(ready.url + base, FIRST_PAGE_MS) : {};
+    return url && reply ? { ...ready, url, status: reply.status } : ready;
   }
 
   goLive(ready: Ready): void {

@@ -5,14 +5,13 @@ import type { App } from '../../core/app.ts';
 import { distFile } from '../../core/dist.ts';
 import { messageOf, ToolError } from '../../core/errors.ts';
 import { statOf, textOf } from '../../core/files.ts';
-import { stringEntries, strings } from '../../core/json.ts';
+import { strings } from '../../core/json.ts';
 import { firstLineOf } from '../../core/runner/own-programs.ts';
-import { findOnPath, programNotFound, searchPath } from '../../core/runner/programs.ts';
+import { findOnPath, managerFolders, programNotFound, searchPath } from '../../core/runner/programs.ts';
 import type { Settings } from '../../core/settings/definitions.ts';
 import { listed, oneLine } from '../../core/text.ts';
-import type { Package } from '../../project/package.ts';
-import { inVendor } from '../../project/php/composer-packages.ts';
 import { Project } from '../../project/project.ts';
+import { lacksEnvFile, lacksInstall } from '../../project/unprepared.ts';
 import { COMPOSE_NAMES } from '../../servers/containers/compose/files.ts';
 import { CLIENTS } from '../init/clients.ts';
 
@@ -51,9 +50,9 @@ export async function browserFindings({ browserPath, browserEndpoint }: Settings
 }
 
 /** `whenMissing` is given for a program that the workspace can do without. */
-function programFinding(program: string, whenMissing?: string): Finding {
+function programFinding(program: string, whenMissing?: string, firstFolders: string[] = []): Finding {
   const state = whenMissing ? 'note' : 'problem';
-  const file = findOnPath(program, searchPath());
+  const file = findOnPath(program, [...firstFolders, ...searchPath()]);
   if (!file) {
     const text = whenMissing ? `not found; ${whenMissing}` : programNotFound(program, searchPath()).message;
     return { state, topic: program, text };
@@ -63,18 +62,6 @@ function programFinding(program: string, whenMissing?: string): Finding {
   const version = firstLineOf([file, program === 'go' ? 'version' : '--version']);
   if (version === undefined) return { state, topic: program, text: `${file} does not run. Install it again.` };
   return { state: 'ok', topic: program, text: `${oneLine(version, 40)} (${file})` };
-}
-
-function lacksNodeModules(pkg: Package): boolean {
-  const { dependencies, devDependencies } = pkg.json('package.json') ?? {};
-  const needsSome = Object.keys({ ...stringEntries(dependencies), ...stringEntries(devDependencies) }).length > 0;
-  return needsSome && !pkg.lineage().some((folder) => folder.first('node_modules', '.pnp.cjs'));
-}
-
-function lacksVendor(pkg: Package): boolean {
-  const { require: required } = pkg.json('composer.json') ?? {};
-  const needsSome = Object.keys(stringEntries(required)).some((name) => name.includes('/'));
-  return needsSome && !pkg.has(inVendor(pkg, '.'));
 }
 
 export async function projectFindings(app: App): Promise<Finding[]> {
@@ -89,12 +76,17 @@ export async function projectFindings(app: App): Promise<Finding[]> {
   const hasCompose = packages.some((pkg) => pkg.first(...COMPOSE_NAMES));
   for (const program of managers) {
     const mayRunInContainer = hasCompose && (program === 'php' || program === 'composer');
-    findings.push(programFinding(program, mayRunInContainer ? 'it may run in a compose service' : undefined));
+    findings.push(programFinding(program, mayRunInContainer ? 'it may run in a compose service' : undefined, managerFolders(app.workspace)));
   }
-  const bare = packages.filter((pkg) => lacksNodeModules(pkg) || lacksVendor(pkg)).map((pkg) => pkg.name);
+  const bare = packages.filter(lacksInstall).map((pkg) => pkg.name);
   if (bare.length > 0) {
-    const text = `not installed for ${listed(bare)}. Run \`web-dev-mcp call run_install\`.`;
+    const text = `not installed for ${listed(bare)}. Run \`web-dev-mcp call prepare_project\`.`;
     findings.push({ state: 'note', topic: 'dependencies', text });
+  }
+  const unset = packages.filter(lacksEnvFile);
+  if (unset.length > 0) {
+    const text = `${listed(unset.map((pkg) => pkg.name))}: only the example. Run \`web-dev-mcp call prepare_project\`.`;
+    findings.push({ state: 'note', topic: '.env', text });
   }
   return findings;
 }

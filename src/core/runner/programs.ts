@@ -2,8 +2,8 @@ import { accessSync, constants } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { ToolError } from '../errors.ts';
-import { statOf } from '../files.ts';
-import { isInside } from '../workspace.ts';
+import { entriesOf, statOf } from '../files.ts';
+import { isInside, type Workspace } from '../workspace.ts';
 
 const ALLOWED = new Set(
   [
@@ -15,9 +15,9 @@ const ALLOWED = new Set(
 );
 
 const INSTALL_HINTS: Record<string, string> = {
-  pnpm: 'npm install -g pnpm',
-  yarn: 'npm install -g yarn',
-  bun: 'npm install -g bun',
+  pnpm: 'prepare_project gets it for a project that uses it; or npm install -g pnpm',
+  yarn: 'prepare_project gets it for a project that uses it; or npm install -g yarn',
+  bun: 'prepare_project gets it for a project that uses it; or npm install -g bun',
   php: 'PHP 8.2 or later: apt install php-cli, brew install php, or Laravel Herd',
   composer: 'apt install composer, or brew install composer',
 };
@@ -54,6 +54,15 @@ export function searchPath(inherited?: string): string[] {
   return [...new Set([...first, ...given, ...installFolders()])];
 }
 
+/** In the store: the package managers that `prepare_project` has got, each in a folder of its name. */
+export const MANAGERS_FOLDER = 'setup/managers';
+
+/** They go before the PATH, which may hold a release that the project cannot use. */
+export function managerFolders(workspace: Workspace): string[] {
+  const { absolute } = workspace.inStateFolder(MANAGERS_FOLDER);
+  return entriesOf(absolute).map(({ name }) => path.join(absolute, name, 'node_modules', '.bin'));
+}
+
 export function isExecutable(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);
@@ -68,14 +77,14 @@ export function findOnPath(program: string, folders: string[]): string | undefin
   return folders.flatMap((folder) => extensions.map((end) => path.resolve(folder, program + end))).find(isExecutable);
 }
 
-/** The `node_modules/.bin` and `vendor/bin` folders from `cwd` up to the workspace root. */
-export function projectBinFolders(cwd: string, root: string): string[] {
+/** The `node_modules/.bin` and `vendor/bin` folders from `cwd` up to the workspace root, and those of its monorepo. */
+export function projectBinFolders(cwd: string, { root: { absolute: root }, monorepo }: Workspace): string[] {
   const folders: string[] = [];
   for (let folder = cwd; isInside(root, folder); folder = path.dirname(folder)) {
     folders.push(path.join(folder, 'node_modules', '.bin'), path.join(folder, 'vendor', 'bin'));
     if (folder === root) break;
   }
-  return folders;
+  return monorepo ? [...folders, path.join(monorepo.root.absolute, 'node_modules', '.bin')] : folders;
 }
 
 export function assertAllowed(program: string, additions: readonly string[]): void {

@@ -10,7 +10,7 @@ import type { Workspace, WorkspacePath } from '../workspace.ts';
 import { commandText, type Command, type Guard, type Router } from './command.ts';
 import { endTree } from './end-tree.ts';
 import { Job, type Ending, type JobSpec } from './job.ts';
-import { assertAllowed, findOnPath, projectBinFolders, searchPath } from './programs.ts';
+import { assertAllowed, findOnPath, managerFolders, projectBinFolders, searchPath } from './programs.ts';
 import { spawnCommand, type Spawned } from './spawn.ts';
 import { Watchdog } from './watchdog.ts';
 
@@ -181,7 +181,8 @@ export class Runner {
 
   /** Where a program is: among the project's own installed ones if `cwd` is given, else on the PATH. */
   which(program: string, cwd?: WorkspacePath): string | undefined {
-    return findOnPath(program, cwd ? projectBinFolders(cwd.absolute, this.workspace.root.absolute) : searchPath());
+    const { workspace } = this;
+    return findOnPath(program, cwd ? projectBinFolders(cwd.absolute, workspace) : [...managerFolders(workspace), ...searchPath()]);
   }
 
   async dispose(): Promise<void> {
@@ -196,7 +197,7 @@ export class Runner {
     prepare?: (spawned: Spawned, job: Job) => void,
   ): Promise<Job> {
     assertAllowed(command.program, [...this.frameworkPrograms, ...this.settings.allowPrograms]);
-    return spawnCommand(command, stdin, (spawned) => {
+    return spawnCommand(command, stdin, managerFolders(this.workspace), (spawned) => {
       const job = this.supervise(command, spawned);
       prepare?.(spawned, job);
       return job;

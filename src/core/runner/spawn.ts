@@ -22,11 +22,12 @@ const QUIET = { NO_COLOR: '1', FORCE_COLOR: undefined, BROWSER: 'none', npm_conf
 export async function spawnCommand<Result>(
   command: Command,
   stdin: 'pipe' | 'ignore',
+  firstFolders: string[],
   adopt: (spawned: Spawned) => Result,
 ): Promise<Result> {
   const { program, args, cwd } = command;
   if (!statOf(cwd.absolute)?.isDirectory()) throw new ToolError(`The folder ${cwd.relative} does not exist.`);
-  const folders = searchPath(command.env?.PATH);
+  const folders = [...firstFolders, ...searchPath(command.env?.PATH)];
   const named = /[\\/]/.test(program) ? path.resolve(cwd.absolute, program) : program;
   const file = findOnPath(named, folders);
   if (!file) throw programNotFound(named, folders);

@@ -13,6 +13,7 @@ import { Project } from '../../project/project.ts';
 import { maskFileText } from '../../source/files/masking.ts';
 import { KnownTexts } from './known-texts.ts';
 import { Scripts } from './scripts.ts';
+import { siblingPlace } from './sibling-place.ts';
 import { isLibrary, isServed, pathIn, isEvaluated } from './source-paths.ts';
 
 export type Trace = Partial<Place> & Pick<Diagnostic, 'callers' | 'unmapped'>;
@@ -46,6 +47,8 @@ export class SourceLocator {
   private readonly scripts: Scripts;
   private readonly texts = new KnownTexts();
   private readonly servers = new BoundedMap<string, WorkspacePath | undefined>(100);
+  /** By origin, for a dev server that serves its folder below a base path: `shop/`. */
+  private readonly basePaths = new BoundedMap<string, string>(100);
 
   constructor(private readonly app: App) {
     this.scripts = app.use(Scripts);
@@ -57,7 +60,8 @@ export class SourceLocator {
 
   /** Scripts are fetched only from this machine and from origins named here. `folder` is the package behind it. */
   addOrigin(url: string, folder?: WorkspacePath): void {
-    const { origin } = new URL(url);
+    const { origin, pathname } = new URL(url);
+    if (folder) this.basePaths.set(origin, pathname.replace(/\/?$/, '/').slice(1));
     this.servers.set(origin, folder ?? this.servers.get(origin));
   }
 
@@ -107,7 +111,8 @@ export class SourceLocator {
       if (onDisk) return this.placeIn(onDisk, isEvaluated(location) ? { location, function: frame.function } : frame);
       // Served without a map: it is the user's file only if that very line is in it.
       const file = script && (await this.fileOf({ ...frame, content: script.text }, base));
-      return file && this.placeIn(file, { ...frame, content: script.text }, true);
+      if (file) return this.placeIn(file, { ...frame, content: script.text }, true);
+      return this.inSibling(isEvaluated(location) ? { location, function: frame.function } : frame);
     }
 
     const { originalPositionFor, sourceContentFor, LEAST_UPPER_BOUND } = await import('@jridgewell/trace-mapping');
@@ -123,7 +128,16 @@ export class SourceLocator {
     const position = { ...frame, location: found.source, line: found.line, column: found.column + 1, content };
     const file =
       onDisk && isEvaluated(location) ? onDisk : await this.fileOf(position, base ?? this.folderServing(location));
-    return file && this.placeIn(file, position);
+    return file ? this.placeIn(file, position) : this.inSibling(position);
+  }
+
+  private inSibling({ content, ...frame }: Position): Place | undefined {
+    const place = siblingPlace(this.app.workspace, this.nameOf(frame.location), frame);
+    return place && { ...place, excerpt: excerptOf(content?.split('\n')[(frame.line ?? 0) - 1]) };
+  }
+
+  private nameOf(location: string): string {
+    return pathIn(this.facts.reduce((text, facts) => facts.plainLocation?.(text) ?? text, location));
   }
 
   /**
@@ -146,7 +160,8 @@ export class SourceLocator {
         found.set(location, file && { file: file.relative, lines: this.shownLines(file) });
       }
       const source = found.get(location);
-      if (!source || !line) return source && { file: source.file };
+      if (!source) return this.inSibling({ location: path.resolve(cwd.absolute, pathIn(location)), line, column });
+      if (!line) return { file: source.file };
       return { file: source.file, line, column: column || undefined, excerpt: excerptOf(source.lines[line - 1]) };
     };
   }
@@ -154,7 +169,7 @@ export class SourceLocator {
   /** The workspace file that a path, a URL or a bundler's name for a source stands for. */
   async fileOf({ location, content }: Position, base?: WorkspacePath): Promise<WorkspacePath | undefined> {
     const { workspace } = this.app;
-    const name = pathIn(this.facts.reduce((text, facts) => facts.plainLocation?.(text) ?? text, location));
+    const name = this.nameOf(location);
     if (path.isAbsolute(name)) return this.existing(name)[0];
 
     const inside = isServed(location) ? SERVED_FOLDERS : ['.'];
@@ -164,7 +179,8 @@ export class SourceLocator {
       );
     const isTheSame = (file: WorkspacePath): boolean => content !== undefined && textOf(file.absolute) === content;
     const known = [this.folderServing(location), base, ...this.servers.values(), workspace.root];
-    const likely = under(known, name);
+    const basePath = isServed(location) && URL.canParse(location) && this.basePaths.get(new URL(location).origin);
+    const likely = under(known, basePath && name.startsWith(basePath) ? name.slice(basePath.length) : name);
     const exact = content === undefined ? likely[0] : likely.find(isTheSame);
     if (exact) return exact;
 

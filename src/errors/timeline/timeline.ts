@@ -4,6 +4,7 @@ import { nextMoment, type Moment } from '../../core/cursor.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 import { grouped } from '../../core/grouped.ts';
 import { within } from '../../core/waiting.ts';
+import { Messages, PREPARE_HINT } from '../messages.ts';
 import { Revisions } from '../../source/revisions/revisions.ts';
 import { isFor, keyOf, type Attempt, type Sighting } from './facts.ts';
 import { FactRecord } from './record.ts';
@@ -83,6 +84,7 @@ export class Timeline {
   }
 
   report(diagnostic: Diagnostic, { time, count = 1, check, ...about }: Report = {}): Sighting {
+    if (this.app.use(Messages).match('unprepared', diagnostic.message)) diagnostic.note ??= PREPARE_HINT;
     // From here on a deleted file counts, which leaves no stamp behind.
     this.app.use(Revisions);
     const sighting = { ...nextMoment(time), key: keyOf(diagnostic, about.owner), diagnostic, count, ...about };

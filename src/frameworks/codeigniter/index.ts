@@ -71,6 +71,7 @@ export const codeigniter: Framework = {
     codeigniter: async () => (await import('./template.ts')).codeigniterTemplate,
     'codeigniter-react': async () => (await import('./template.ts')).codeigniterReact,
   },
+  setup: () => import('./setup.ts'),
   databases: () => import('./databases.ts'),
   testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),

@@ -35,6 +35,7 @@ export const django: Framework = {
     buildCheck: (server, app) => new DjangoReload(server, app),
   },
   errors: { logFormats: [djangoTraceback] },
+  messages: { unprepared: /The SECRET_KEY setting must not be empty|Set the \w+ environment variable/ },
   commands: {
     relayed: ['manage.py'],
     erasing: [/\b(?:manage\.py|django-admin) +(?:flush|reset_db|migrate +\w+ +zero)\b/],
@@ -42,6 +43,7 @@ export const django: Framework = {
   probe: () => import('./probe.ts'),
   routes: () => import('./routes.ts'),
   checkers: () => import('./tests.ts'),
+  setup: () => import('./setup.ts'),
   databases: () => import('./databases.ts'),
   testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),

@@ -43,6 +43,7 @@ export const laravel: Framework = {
       dailyLogs(pkg, 'storage/logs/laravel').concat(pkg.workspace.find('storage/logs/laravel.log', pkg.dir) ?? []),
   },
   errors: laravelErrors,
+  messages: { unprepared: /No application encryption key has been specified|Database file at path \[.*\] does not exist/ },
   commands: {
     console: {
       file: 'artisan',
@@ -62,6 +63,7 @@ export const laravel: Framework = {
     laravel: async () => (await import('./template.ts')).laravelTemplate,
     'laravel-react': async () => (await import('./template.ts')).laravelReact,
   },
+  setup: () => import('./setup.ts'),
   databases: () => import('./databases.ts'),
   testDatabases: () => import('./test-isolation.ts'),
   image: () => import('./image.ts'),

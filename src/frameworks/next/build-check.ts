@@ -58,6 +58,8 @@ export class NextBuildCheck implements BuildCheck {
 
   private async ask(thorough: boolean, isEdited: boolean, blamed: string[]): Promise<Reported[] | undefined> {
     const { url } = this.server;
+    // A route's path holds the base path already.
+    const { origin, pathname } = new URL(url);
     if (this.wholeApp === 'warm' || (this.wholeApp === 'untried' && thorough)) {
       const errors = await errorsOfWholeApp(url);
       if (errors) this.wholeApp = errors === 'unsupported' ? errors : 'warm';
@@ -66,8 +68,8 @@ export class NextBuildCheck implements BuildCheck {
     // The socket tells of the last finished compilation, and a request waits for the one that is running.
     // webpack drops a route that has been idle for a minute, and its errors with it: that is no repair.
     const routes = await this.routesUsing([...blamed, ...(thorough ? this.uncompiled.splice(0) : [])]);
-    for (const route of routes.length === 0 && isEdited ? ['/'] : routes) {
-      await askServer(url + route, { method: 'OPTIONS', timeoutMs: COMPILE_TIMEOUT_MS, maxBytes: 0 });
+    for (const route of routes.length === 0 && isEdited ? [pathname] : routes) {
+      await askServer(origin + route, { method: 'OPTIONS', timeoutMs: COMPILE_TIMEOUT_MS, maxBytes: 0 });
     }
     return errorsOfLoadedRoutes(url);
   }

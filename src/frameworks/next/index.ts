@@ -1,6 +1,7 @@
 import type { Framework } from '../../project/framework.ts';
 import type { Package } from '../../project/package.ts';
 import { readLock } from '../../servers/lock-file.ts';
+import { nextBasePath } from './base-path.ts';
 import { NextBuildCheck } from './build-check.ts';
 import { evalModuleAt } from './eval-modules.ts';
 import { nextBuildError, nextLogFormats } from './log.ts';
@@ -33,6 +34,7 @@ export const next: Framework = {
     startedBy: /(?<![\w/.:-])next(?: +dev\b| +-| *$| *["'&])/m,
     portArgs: (port) => ['--port', String(port)],
     announcement: /- Local: +(https?:\/\/\S+)/,
+    basePath: nextBasePath,
     running(pkg) {
       const lock = readLock(pkg, '.next/dev/lock');
       return typeof lock?.appUrl === 'string' ? { pid: lock.pid, url: lock.appUrl } : undefined;

@@ -4,8 +4,10 @@ import type { Database } from '../../project/abilities/test-databases.ts';
 import type { Package } from '../../project/package.ts';
 import { objects } from '../../workflows/checks/reading/report-json.ts';
 import { migrationFiles } from '../../workflows/database/migration-files.ts';
+import { databasesIn } from '../../workflows/test-databases/database.ts';
+import { envFileVariables } from '../../workflows/test-databases/variables.ts';
 import { knexDatabases } from './knex-databases.ts';
-import { databaseOf, developmentUrls } from './test-databases.ts';
+import { databaseOf, DEVELOPMENT_FILES, developmentUrls } from './test-databases.ts';
 
 const USUAL_KEYS = ['DATABASE_URL', 'POSTGRES_URL', 'DB_URL', 'MYSQL_URL'];
 const SQL_KINDS = ['sqlite', 'postgres', 'mysql'];
@@ -13,20 +15,40 @@ const SQL_KINDS = ['sqlite', 'postgres', 'mysql'];
 const URL_SETTING =
   /^(?!\s*\/\/).*?\burl\s*[:=]\s*(?:(?:process\.)?env\W{1,2}(\w+)[^,\n|?]*(?:\|\||\?\?)?\s*)?(?:["'`]([^"'`$\n]+)["'`])?/m;
 
-const drizzleConfig = (pkg: Package): string => pkg.textMatching(/^drizzle\.config\./);
-const setting = (config: string, name: string): string | undefined =>
+export const drizzleConfig = (pkg: Package): string => pkg.textMatching(/^drizzle\.config\./);
+export const setting = (config: string, name: string): string | undefined =>
   new RegExp(String.raw`\b${name}["']?\s*:\s*["'\x60]([^"'\x60]+)`).exec(config)?.[1];
+
+/** Where the ORM's config takes its database from. */
+export function urlSetting(pkg: Package): { key?: string; written?: string } {
+  const configs = [pkg.textMatching(/^prisma\.config\./), pkg.text('prisma/schema.prisma') ?? '', drizzleConfig(pkg)];
+  const [, key, written] =
+    configs.map((config) => URL_SETTING.exec(config)).find((found) => found?.[1] ?? found?.[2]) ?? [];
+  return { key, written };
+}
+
+/** A server that the env files name in parts: `DB_HOST`, `DB_NAME` and so on. The installed driver tells its kind. */
+function databasesInParts(pkg: Package): Database[] {
+  const written = envFileVariables(pkg, DEVELOPMENT_FILES);
+  const drivers = ['mysql2', 'mysql', 'pg', 'postgres'].filter((name) => pkg.npmDependency(name));
+  const [driver, rival] = new Set(drivers.map((name) => (name.startsWith('mysql') ? 'mysql' : 'postgres')));
+  const prefix = ['DB_', 'DATABASE_', 'MYSQL_', 'POSTGRES_', 'PG'].find((one) => written[`${one}HOST`]);
+  if (!driver || rival || !prefix) return [];
+  const part = (...names: string[]): string | undefined =>
+    names.map((name) => process.env[prefix + name] ?? written[prefix + name]).find(Boolean);
+  const login = { host: part('HOST'), port: part('PORT'), user: part('USER', 'USERNAME'), password: part('PASSWORD', 'PASS') };
+  return databasesIn(pkg, [{ ...login, connection: `${prefix}HOST`, driver, name: part('DATABASE', 'NAME', 'DB'), isDefault: true }]);
+}
 
 /** The one that the ORM's config names is the default. A real variable beats an env file's, as in every loader. */
 function namedDatabases(pkg: Package): Database[] {
-  const configs = [pkg.textMatching(/^prisma\.config\./), pkg.text('prisma/schema.prisma') ?? '', drizzleConfig(pkg)];
-  const [, ownKey = 'default', written] =
-    configs.map((config) => URL_SETTING.exec(config)).find((found) => found?.[1] ?? found?.[2]) ?? [];
+  const { key: ownKey = 'default', written } = urlSetting(pkg);
   const urls = { [ownKey]: written, ...developmentUrls(pkg) };
-  return [...new Set([ownKey, ...USUAL_KEYS, ...Object.keys(urls)])]
+  const named = [...new Set([ownKey, ...USUAL_KEYS, ...Object.keys(urls)])]
     .flatMap((key) => databaseOf(pkg, key, process.env[key] ?? urls[key]) ?? [])
     .filter(({ kind }) => SQL_KINDS.includes(kind))
     .map((database, at) => ({ ...database, isDefault: at === 0 }));
+  return named.length > 0 ? named : databasesInParts(pkg);
 }
 
 /** Drizzle runs what is newer than the last that it has recorded. From 1.0, it records folders by name. */

@@ -26,7 +26,7 @@ export const nodeServer: DevServerFacts = {
     const entry = entryFile(pkg);
     if (!entry) return undefined;
     const tsx = entry.endsWith('ts')
-      ? findOnPath('tsx', projectBinFolders(pkg.dir.absolute, pkg.workspace.root.absolute))
+      ? findOnPath('tsx', projectBinFolders(pkg.dir.absolute, pkg.workspace))
       : undefined;
     return {
       name: 'api',

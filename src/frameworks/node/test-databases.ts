@@ -17,7 +17,7 @@ const CLIENTS =
   'prisma @prisma/client drizzle-orm knex kysely typeorm sequelize mongoose mongodb pg postgres mysql2 better-sqlite3 sqlite3 @libsql/client';
 /** Packages that read .env by themselves, or are there to. */
 const ENV_LOADERS = 'prisma @prisma/client drizzle-kit dotenv dotenv-flow @dotenvx/dotenvx @nestjs/config next nuxt';
-const DEVELOPMENT_FILES = ['.env', 'prisma/.env', '.env.development', '.env.local', '.env.development.local'];
+export const DEVELOPMENT_FILES = ['.env', 'prisma/.env', '.env.development', '.env.local', '.env.development.local'];
 const TEST_FILES = ['.env.test', '.env.test.local'];
 const TEST_CODE = /(?:test|spec|e2e|jest|vite\.config|cypress|playwright|setup|teardown|mocharc).*\.[cm]?[jt]sx?$/i;
 /** What runs before every test file. One test that sets a variable does not set it for the others. */

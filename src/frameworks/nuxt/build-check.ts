@@ -69,7 +69,7 @@ export class NuxtBuildCheck implements BuildCheck {
   /** Vite answers for a broken module with a bare 404; the reason goes to the overlay and the log. */
   private async errorIn(file: string, logged: Diagnostic | undefined): Promise<Diagnostic | undefined> {
     const changedAt = statOf(file)?.ctimeMs;
-    const url = `${this.server.url}/_nuxt/${viteFilePath(file)}`;
+    const url = `${this.server.url.replace(/\/$/, '')}/_nuxt/${viteFilePath(file)}`;
     const request = { timeoutMs: REQUEST_TIMEOUT_MS, maxBytes: 0, headers: { accept: '*/*' } };
     if (!changedAt) return undefined;
     const reply = await askServer(url, request);

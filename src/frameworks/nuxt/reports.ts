@@ -30,7 +30,8 @@ function errorOf(report: JsonObject): LoggedError[] {
 }
 
 /** What Nuxt has told its error overlay after that time, newest first. Undefined if it has no such channel. */
-export async function reportsSince(url: string, since: number): Promise<NuxtReport[] | undefined> {
+export async function reportsSince(server: string, since: number): Promise<NuxtReport[] | undefined> {
+  const url = server.replace(/\/$/, '');
   const stream = await askServer(`${url}${CHANNEL}/events`, { timeoutMs: TIMEOUT_MS, until: '\n\n' });
   const hello = tryParseJson(/^data: (.*)/m.exec(stream?.body ?? '')?.[1] ?? '');
   if (!isObject(hello)) return undefined;

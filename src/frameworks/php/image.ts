@@ -75,6 +75,7 @@ function assetSteps(install: NodeInstall): Lines {
     `COPY --from=${install.image} /usr/local /opt/node`,
     'ENV PATH=/opt/node/bin:$PATH',
     install.tooling,
+    install.publicArguments,
     run(install.install, `${install.manager} run build`, 'rm -rf node_modules'),
   ];
 }

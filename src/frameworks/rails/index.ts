@@ -38,6 +38,7 @@ export const rails: Framework = {
     logFiles: (pkg) => [pkg.workspace.find('log/development.log', pkg.dir) ?? []].flat(),
   },
   errors: { logFormats: [railsException], entryPoints: /(?:^|\/)config\/environment\.rb$/ },
+  messages: { unprepared: /Migrations are pending|Could not find table '|NoDatabaseError/ },
   commands: {
     launchers: ['spring'],
     relayed: ['rails'],
@@ -49,6 +50,7 @@ export const rails: Framework = {
   probe: () => import('./probe.ts'),
   routes: () => import('./routes.ts'),
   checkers: () => import('./tests.ts'),
+  setup: () => import('./setup.ts'),
   databases: () => import('./databases.ts'),
   testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),

@@ -44,6 +44,7 @@ export const symfony: Framework = {
   commands: { launchers: ['symfony'], erasing: [/\bconsole +d\w*:(?:[ds]\w*:dr?o?p?|f\w*:l\w*(?!.*--append))(?: |$)/] },
   probe: () => import('./probe.ts'),
   routes: () => import('./routes.ts'),
+  setup: () => import('./setup.ts'),
   databases: () => import('./databases.ts'),
   testDatabases: () => import('./test-databases.ts'),
   image: () => import('./image.ts'),

@@ -33,7 +33,8 @@ export const vite: Framework = {
   dev: {
     startedBy: /(?<![\w/.:-])(?:vite(?![\w.:-])(?! +(?:build|preview|optimize))|react-router dev|remix vite:dev)/,
     portArgs: (port) => ['--port', String(port)],
-    announcement: /Local: +(https?:\/\/\S+)/,
+    // A host of its own, such as shop.localhost, is printed as the network's.
+    announcement: /(?:Local:|Network:(?= +\S+\.localhost:)) +(https?:\/\/\S+)/,
     running,
     buildCheck: (server, app) => new ViteBuildCheck(server, app),
   },

@@ -64,6 +64,8 @@ export interface DevServerFacts {
   portArgs?(port: number): string[];
   /** Finds the URL in its output, as the first group. */
   announcement?: RegExp;
+  /** The path below which the app is served, if any, for a server whose address is known without it. */
+  basePath?(pkg: Package, url: string): Promise<string | undefined>;
   /** A server that is running already, as its lock file tells. */
   running?(pkg: Package): { pid: number; url: string } | undefined;
   /** It serves the pages to open, although it is a backend: Laravel does, beside its Vite. */

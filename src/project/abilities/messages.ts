@@ -15,6 +15,8 @@ export interface MessageFacts {
   toolingError?: RegExp;
   /** Whether one error only follows from another. */
   follows?(effect: string, cause: string): boolean;
+  /** Matches an error of an app that has not been set up: no key, no database, no generated client. */
+  unprepared?: RegExp;
   /** Only a warning by its level: the page is wrong all the same. */
   graveWarning?: RegExp;
   /** A warning around an error that it has caught, which is the first group. */

@@ -4,6 +4,7 @@ import { isObject, stringEntries, strings } from '../../core/json.ts';
 import type { Command } from '../../core/runner/command.ts';
 import type { Ecosystem } from '../ecosystem.ts';
 import type { Package } from '../package.ts';
+import { inVendor } from '../php/composer-packages.ts';
 
 const SPECIFIER = /^[a-z0-9][\w.-]*\/[a-z0-9][\w.-]*(?:[:=][\w^~<>=*@][\w.^~<>=*@,| -]*)?$/i;
 
@@ -38,6 +39,10 @@ export const composer: Ecosystem = {
   },
 
   install: (pkg) => [composerCommand(pkg, 'install', ['--no-progress'])],
+  installState(pkg) {
+    const needsSome = Object.keys(stringEntries(pkg.json('composer.json')?.require)).some((name) => name.includes('/'));
+    return needsSome && !pkg.has(inVendor(pkg, '.')) ? 'missing' : 'present';
+  },
   // Its install writes a lockfile only where there is none.
   locking: () => ({ files: ['composer.lock'] }),
 

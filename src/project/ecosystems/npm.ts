@@ -4,6 +4,7 @@ import { isObject, stringEntries, strings } from '../../core/json.ts';
 import type { Command } from '../../core/runner/command.ts';
 import { fitsName } from '../../core/text.ts';
 import type { Ecosystem } from '../ecosystem.ts';
+import { LOCKFILES } from '../package-manager.ts';
 import type { Package } from '../package.ts';
 import { nodeLocking } from './node-locking.ts';
 
@@ -16,6 +17,13 @@ function managerCommand(pkg: Package, verb: 'run' | 'install' | 'add' | 'uninsta
   const resolved = resolveCommand(name, verb, args);
   if (!resolved) throw new ToolError(`${name} cannot ${verb}.`);
   return { program: resolved.command, args: resolved.args, cwd: pkg.dir };
+}
+
+/** A program that the package has installed. Its manager knows where that is, and must fetch none. */
+export function installedProgram(pkg: Package, words: string[]): Command {
+  const { name } = pkg.nodePackageManager;
+  const verb = { npm: ['exec', '--no', '--'], pnpm: ['exec'], yarn: ['run'], bun: ['run'] }[name];
+  return { program: name, args: [...verb, ...words], cwd: pkg.dir, label: words.join(' ') };
 }
 
 function scriptsOf(pkg: Package): Record<string, string> {
@@ -75,6 +83,16 @@ export const npm: Ecosystem = {
   },
 
   install: (pkg) => [managerCommand(pkg, 'install', [])],
+  installState(pkg) {
+    const { dependencies, devDependencies, workspaces } = pkg.json('package.json') ?? {};
+    const names = Object.keys({ ...stringEntries(dependencies), ...stringEntries(devDependencies) });
+    if (names.length === 0 && !workspaces && !pkg.has('pnpm-workspace.yaml')) return 'needless';
+    const folders = pkg.lineageInMonorepo();
+    // A folder with a lockfile is a project of its own, which nothing above it has installed.
+    const own = folders.findIndex((folder) => folder.first(...LOCKFILES.map(([file]) => file)));
+    const searched = own < 0 ? folders : folders.slice(0, own + 1);
+    return searched.some((folder) => folder.first('node_modules', '.pnp.cjs')) ? 'present' : 'missing';
+  },
   locking: nodeLocking,
 
   changeDependencies(pkg, { packages, dev, remove }) {

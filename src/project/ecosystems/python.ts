@@ -114,6 +114,9 @@ export const python: Ecosystem = {
     ];
   },
 
+  installState: (pkg) =>
+    venvPrograms(pkg) ? 'present' : usesUv(pkg) || pipTargets(pkg).length > 0 ? 'missing' : 'needless',
+
   locking: (pkg) => (usesUv(pkg) ? UV_LOCKING : undefined),
 
   changeDependencies(pkg, { packages, dev, remove }) {

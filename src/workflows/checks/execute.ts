@@ -10,6 +10,7 @@ import type { Finished } from '../../core/runner/runner.ts';
 import { clip, counted } from '../../core/text.ts';
 import type { Findings, Outcome } from '../../project/abilities/checker.ts';
 import { assertLosesNothing } from '../../servers/erasing-commands.ts';
+import { worktreesIn } from '../../source/worktrees.ts';
 import type { CheckDiagnostic, CheckResult } from './check-run.ts';
 import { REPORTS_FOLDER, type Step } from './planning/plan.ts';
 import { diagnoser } from './reading/diagnostics.ts';
@@ -65,9 +66,14 @@ async function diagnose(app: App, step: Step, outcome: Outcome): Promise<[CheckD
 
 async function judge(app: App, step: Step, call: Call): Promise<Omit<Executed, 'result'> & Partial<CheckResult>> {
   const [{ ok, reason, job }, outcome] = await runCommands(app, step, call);
-  const [found, { tests, findings, notes = [] }] = await diagnose(app, step, outcome);
+  const [found, { tests: all, findings, notes = [] }] = await diagnose(app, step, outcome);
   const { within } = step;
-  const diagnostics = found.filter(({ file }) => !within || !file || file.startsWith(`${within}/`));
+  // What a tool that could not be kept out of another branch's worktree has found there.
+  const worktrees = worktreesIn(app.workspace.root.absolute);
+  const foreign = found.filter(({ file }) => worktrees.some((folder) => file?.startsWith(`${folder}/`)));
+  const own = found.filter((one) => !foreign.includes(one));
+  const tests = all && { ...all, failed: Math.max(0, all.failed - foreign.filter(({ test }) => test).length) };
+  const diagnostics = own.filter(({ file }) => !within || !file || file.startsWith(`${within}/`));
   const hasErrors = found.some(isError);
   const isEmpty = tests ? tests.passed + tests.failed === 0 : step.kind === 'test' && !step.isScript;
   const ranNoTest = isEmpty && !hasErrors && !reason && (ok || tests !== undefined);
@@ -88,7 +94,8 @@ async function judge(app: App, step: Step, call: Call): Promise<Omit<Executed, '
       ...job.notes,
       ...(step.plan.notes ?? []),
       ...(left > 0 ? [`${step.checker} found ${counted(left, 'more problem')} than are kept`] : []),
-      ...(found.length > diagnostics.length ? [`${step.checker} also found problems outside ${within}`] : []),
+      ...(foreign.length > 0 ? [`${step.checker} also ran in another branch's worktree; ${counted(foreign.length, 'problem')} there left out`] : []),
+      ...(own.length > diagnostics.length ? [`${step.checker} also found problems outside ${within}`] : []),
     ],
   };
 }

@@ -5,6 +5,7 @@ import { clip } from '../../core/text.ts';
 import type { CheckContext, Plan } from '../../project/abilities/checker.ts';
 import type { Script } from '../../project/package.ts';
 import { scriptCommand } from '../../servers/scripts.ts';
+import { worktreesIn } from '../../source/worktrees.ts';
 
 /** How to call a tool so that it gives a machine-readable report, whatever flags the project's script has. */
 export interface Launch {
@@ -16,6 +17,8 @@ export interface Launch {
   before?: string[];
   /** Ours, which go after the script's. */
   after?: string[];
+  /** The argument that keeps it out of a folder: another branch's worktree. */
+  leaveOut?: (folder: string) => string | undefined;
   /** The script's flags and subcommands that must go: those that watch, write, or choose a format. */
   drop?: RegExp;
   /** Flags that take the next word as their value, and so tell it from a path. */
@@ -38,7 +41,7 @@ export function runScript({ pkg, packageManager }: CheckContext, script: Script,
 function installed({ app, pkg }: CheckContext, program: string, args: string[]): Command {
   const file = program === 'node' ? program : app.runner.which(program, pkg.dir);
   if (file) return { program: file, args, cwd: pkg.dir };
-  const isPlugAndPlay = pkg.lineage().some((folder) => folder.has('.pnp.cjs'));
+  const isPlugAndPlay = pkg.lineageInMonorepo().some((folder) => folder.has('.pnp.cjs'));
   if (isPlugAndPlay) return { program: 'yarn', args: ['run', program, ...args], cwd: pkg.dir };
   throw new ToolError(`${program} is not installed in ${pkg.name}. Call run_install.`);
 }
@@ -81,7 +84,9 @@ export async function launch(context: CheckContext, spec: Launch): Promise<Pick<
   const { program, before = [], after = [], paths = context.files } = spec;
   const own = invocation?.args ?? spec.usual ?? [];
   const kept = keptArguments(own, spec, paths.length > 0 && invocation?.position !== 'last');
-  const added = [...after, ...paths];
+  const leftOut = spec.leaveOut ? worktreesIn(pkg.dir.absolute).flatMap((folder) => spec.leaveOut?.(folder) ?? []) : [];
+  // Before our other flags, which end an option that takes a list.
+  const added = [...leftOut, ...after, ...paths];
   const withEnv = (command: Command, env?: Command['env']): Command => ({
     ...command,
     env: { ...command.env, ...env, ...spec.env },

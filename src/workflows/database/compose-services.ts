@@ -48,16 +48,20 @@ function hostsOf([name, service]: Stack['services'][number]): string[] {
   return strings([name, service.container_name, service.hostname, ...aliases]).map((host) => host.toLowerCase());
 }
 
-function writtenPort(entry: unknown, port: number): number {
-  const { published, target } = object(entry);
-  const [outer, inner] =
-    typeof entry === 'string'
-      ? entry
-          .replace(/\/tcp$/, '')
-          .split(':')
-          .slice(-2)
-      : [published, target];
-  return Number(inner) === port ? Number(outer) : 0;
+/** The ports that a service publishes, in their short or long form. */
+export function portsOf({ ports }: JsonObject): { outer: number; inner: number }[] {
+  return (Array.isArray(ports) ? ports : []).map((entry: unknown) => {
+    const { published, target } = object(entry);
+    const [outer, inner] = typeof entry === 'string' ? entry.replace(/\/tcp$/, '').split(':').slice(-2) : [published, target];
+    return { outer: Number(outer), inner: Number(inner) };
+  });
+}
+
+/** The service that has this host name, or without one, that which publishes this port of this machine. */
+export function serviceAt({ services }: Stack, host: string | undefined, port: number): string | undefined {
+  return services.find((service) =>
+    host === undefined ? portsOf(service[1]).some(({ outer, inner }) => inner && outer === port) : hostsOf(service).includes(host),
+  )?.[0];
 }
 
 /** The port of this machine that leads to a compose service's. Undefined if no service has that host name. */
@@ -68,12 +72,10 @@ export function publishedPort({ files, services, running }: Stack, host: string,
   // Whatever has its port meanwhile is another database.
   if (running && !container)
     throw new ToolError(`The service ${name} of ${files.name} is not running. Start it with docker_compose_up.`);
-  const entries = services.flatMap(([other, { ports }]): unknown[] =>
-    other === name && Array.isArray(ports) ? ports : [],
-  );
+  const entries = services.flatMap(([other, service]) => (other === name ? portsOf(service) : []));
   const published = container
     ? container.ports.find((one) => one.container === port && one.protocol === 'tcp')?.host
-    : entries.map((entry) => writtenPort(entry, port)).findLast(Boolean);
+    : entries.findLast(({ inner, outer }) => inner === port && outer)?.outer;
   if (published) return published;
   throw new ToolError(
     `The service ${name} of ${files.name} does not publish port ${port}. Add "127.0.0.1:${port}:${port}" to its ports.`,

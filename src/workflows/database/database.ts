@@ -26,6 +26,12 @@ export interface DatabaseSchema {
   otherConnections: { name: string; database: string }[];
 }
 
+export interface Contents {
+  tableCount: number;
+  tablesWithData: string[];
+  migrations: MigrationState[];
+}
+
 const MOST_BYTES = 64 * 1024 * 1024;
 /** A server ends a statement itself. Only SQLite is ended with its process. */
 const SLACK_MS = { sqlite: 1000, server: 30_000 };
@@ -82,6 +88,25 @@ function stateOf(migrations: Migrations, { tables, ledgers }: Schema): Migration
   return !ledger && tables.length > 0
     ? { place, pending: [], missingLedger: table }
     : { place, pending: migrations.pending(ledger ?? []) };
+}
+
+export async function readContents(app: App, connection: Connection, migrations: Migrations[], call: Call): Promise<Contents> {
+  const input = { ledgers: migrations.map(({ table }) => table), findsData: true };
+  const schema = await perform(app, connection, { name: 'schema', input }, call);
+  const { tables, tablesWithData } = schema;
+  return { tableCount: tables.length, tablesWithData, migrations: migrations.map((one) => stateOf(one, schema)) };
+}
+
+/** On its server, by way of a database that every server has. */
+export async function createDatabase(app: App, connection: Connection, call: Call): Promise<void> {
+  const { database } = connection;
+  const [quote, name] = database.kind === 'mysql' ? ['`', 'information_schema'] : ['"', 'postgres'];
+  const sql = `CREATE DATABASE ${quote}${database.name.replaceAll(quote, quote + quote)}${quote}`;
+  const task = { name: 'write', input: { sql, params: [] as Sql['params'] } } as const;
+  await perform(app, { ...connection, database: { ...database, name } }, task, call).catch((error: unknown) => {
+    if (!(error instanceof ToolError)) throw error;
+    throw new ToolError(`${connectionText(connection)} does not exist, and could not be created: ${error.message}`);
+  });
 }
 
 function tableNamed(tables: Table[], given: string): Table {

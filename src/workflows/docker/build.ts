@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { App } from '../../core/app.ts';
 import type { Call } from '../../core/call.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
@@ -9,6 +10,8 @@ import { Engine } from '../../servers/containers/engine.ts';
 import { checkedVariables } from '../../servers/containers/guards.ts';
 import { Images, parseImage } from '../../servers/containers/images.ts';
 import { outputExtract } from '../checks/reading/plain-output.ts';
+import { Folder } from '../../project/folder.ts';
+import { publicArguments } from './public-variables.ts';
 import { readBuildFailure } from './build-failure.ts';
 
 export interface BuildRequest {
@@ -48,7 +51,10 @@ export async function buildImage(app: App, request: BuildRequest, call: Call): P
     const missing = (named ?? inContext)?.relative ?? 'Dockerfile in the workspace';
     throw new ToolError(`There is no ${missing}. Name one with dockerfile, or call generate_dockerfile.`);
   }
+  const ofPages = publicArguments(new Folder(workspace, workspace.resolve(path.dirname(file.absolute))), dockerfile);
   const options = [
+    // The caller's come later, and win.
+    ...Object.entries(ofPages).map((pair) => `--build-arg=${pair.join('=')}`),
     ...checkedVariables(app, request.buildArgs ?? []).map((pair) => `--build-arg=${pair}`),
     ...(stage ? [`--target=${stage}`] : []),
   ];

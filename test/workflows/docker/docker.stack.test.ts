@@ -5,6 +5,7 @@ import { containerTests } from './containers.ts';
 import { generatedImageTests } from './generated-images.ts';
 import { ownImageTests } from './own-image.ts';
 import { phpTests } from './php.ts';
+import { prepareTests } from './prepare.ts';
 
 // One file, so that there is one engine at a time.
 
@@ -21,6 +22,9 @@ describe('containers', () => {
 });
 describe('compose', () => {
   composeTests(engine);
+});
+describe('prepare_project', () => {
+  prepareTests(engine);
 });
 describe('PHP in a container', () => {
   phpTests(engine);

@@ -2,6 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import type { Engine } from '../../support/docker.ts';
 import { withComposerPackages, withNpmPackages } from '../../support/offline-packages.ts';
 import { codeigniterApp, laravelApp } from '../../support/php-apps.ts';
+import { edit } from '../../support/projects.ts';
 import { copyOf, prepared, viteApp } from '../../support/real-apps.ts';
 
 const NODE = 'node:24-slim';
@@ -50,10 +51,12 @@ export function generatedImageTests(engine: Engine) {
   });
 
   test('Vite', async () => {
-    const root = copyOf(await viteApp());
+    const root = copyOf(await viteApp(), { '.env': 'VITE_SHOP=Cups', '.env.production': 'VITE_SHOP=Fine teas' });
+    edit(root, 'index.html', '</head>', '<meta name="shop" content="%VITE_SHOP%"></head>');
     await withNpmPackages(engine, 'node', NODE, root);
     const { get } = await running(root);
     const page = await get('/a/route/of/the/app');
+    expect(page.body).toContain('Fine teas');
     expect((await get(/\/assets\/[^"]+\.js/.exec(page.body)[0])).body).toContain('createRoot');
   });
 

@@ -115,3 +115,33 @@ test('a dry run of generate_sail puts back whichever settings files the installe
   expect(data.files).toEqual(['compose.dev.yaml', '.env.testing', 'phpunit.dist.xml']);
   expect([readText(root, '.env.testing'), existsSync(`${root}/phpunit.dist.xml`)]).toEqual(['A=1', false]);
 });
+
+test.each([
+  [
+    'a server that Bun starts has Bun',
+    { 'package.json': { scripts: { start: 'bun run server.ts' } } },
+    /\nFROM [^]*RUN npm install --global bun\n[^]*USER node\n.*\nCMD \["bun", "run", "server.ts"\]/,
+  ],
+  [
+    "Plug'n'Play gives way to node_modules, which Node finds by itself",
+    { ...npm('next'), 'yarn.lock': '__metadata:\n  version: 8\n', '.yarnrc.yml': '' },
+    /ENV YARN_NODE_LINKER=node-modules\nCOPY \. \.\nRUN yarn install --immutable/,
+  ],
+  [
+    'public variables, and no others, are arguments of the build',
+    { ...npm('next'), '.env.example': 'NEXT_PUBLIC_API=\nNEXT_PUBLIC_SECRET=\nDATABASE_URL=' },
+    /COPY \. \.\nARG NEXT_PUBLIC_API\nRUN npm run build/,
+  ],
+])('%s', async (_, files, expected) => {
+  const { call, root } = await serveProject(files);
+  await call('generate_dockerfile');
+  expect(readText(root, 'Dockerfile')).toMatch(expected);
+});
+
+test('Compose passes the public variables of .env to the build', async () => {
+  const env = withoutEngine();
+  const { call, root } = await serveProject({ ...npm('vite'), '.env': 'VITE_SHOP=Teas\nTOKEN=1\n' }, { env });
+  await call('generate_compose');
+  const { services } = JSON.parse(await run(root, ['docker', 'compose', 'config', '--format', 'json'], env));
+  expect(services.app.build.args).toEqual({ VITE_SHOP: 'Teas' });
+});

@@ -34,11 +34,13 @@ export interface Schema {
   tables: Table[];
   /** The rows of the tables that were asked for, by the name that was asked. */
   ledgers: Record<string, Record<string, string>[]>;
+  /** Where that was asked. The ledgers and their locks do not count. */
+  tablesWithData: string[];
 }
 
 /** What can be asked of a database, and what comes back. */
 export interface Tasks {
-  schema: { input: { ledgers: string[] }; output: Schema };
+  schema: { input: { ledgers: string[]; findsData?: boolean }; output: Schema };
   read: { input: Sql; output: Rows };
   trial: { input: Sql; output: Trial };
   write: { input: Sql; output: Rows & Changes };
@@ -64,7 +66,7 @@ export async function openSession(address: Address, options: SessionOptions): Pr
   return (await import('./postgres.ts')).openPostgres(address, options);
 }
 
-async function schemaOf(session: Session, wanted: string[]): Promise<Schema> {
+async function schemaOf(session: Session, { ledgers: wanted, findsData }: Tasks['schema']['input']): Promise<Schema> {
   const tables = await session.tables();
   for (const column of tables.flatMap(({ columns }) => columns))
     if (isSecretColumn(column.name) && /^'[^']/.test(column.default ?? '')) column.default = MASK;
@@ -80,7 +82,14 @@ async function schemaOf(session: Session, wanted: string[]): Promise<Schema> {
       Object.fromEntries(table.columns.map(({ name }, at) => [name, textIn(row[at])])),
     );
   }
-  return { tables, ledgers };
+  const tablesWithData: string[] = [];
+  for (const { name, isView } of findsData ? tables : []) {
+    if (isView || wanted.some((ledger) => name.replace(/_lock$/, '').endsWith(ledger))) continue;
+    // One that cannot be read may hold anything.
+    const rows = await session.ask(`SELECT 1 FROM ${session.quoted(name)} LIMIT 1`).catch(() => undefined);
+    if (rows?.length !== 0) tablesWithData.push(name);
+  }
+  return { tables, ledgers, tablesWithData };
 }
 
 /** That a secret is missing or empty stays visible, and so does a flag such as `must_change_password`. */
@@ -104,7 +113,7 @@ function shownRows({ columns, rows }: Result, secrets: SecretColumns, isPlan: bo
 }
 
 export async function carryOut(session: Session, { task, address: { dialect } }: Request): Promise<object> {
-  if (task.name === 'schema') return schemaOf(session, task.input.ledgers);
+  if (task.name === 'schema') return schemaOf(session, task.input);
   const { sql, params } = task.input;
   const statement = statementOf(sql, dialect);
   assertStaysInside(statement);

@@ -5,6 +5,7 @@ import type { Package } from '../../../project/package.ts';
 import { COMPOSE_NAMES } from '../../../servers/containers/compose/files.ts';
 import { LOOPBACK } from '../../../servers/containers/guards.ts';
 import type { ChangeSet } from '../../../source/edits/change-set.ts';
+import { publicNames } from '../public-variables.ts';
 import { recipeFor, stageDockerfile, type ImagePlan } from './dockerfile.ts';
 import { databaseUrl } from './instructions.ts';
 
@@ -22,7 +23,7 @@ interface Preset {
 
 const PASSWORD = '${DB_PASSWORD:-password}';
 
-const PRESETS: Record<PresetName, Preset> = {
+export const PRESETS: Record<PresetName, Preset> = {
   postgres: {
     image: 'postgres:17',
     port: 5432,
@@ -66,9 +67,13 @@ function appService(pkg: Package, image: ImagePlan, facts: ServiceFacts, presets
     ...(presets.includes('redis') && (facts.redis ?? { REDIS_URL: 'redis://redis:6379' })),
   };
   const context = path.posix.relative(pkg.dir.relative, image.context) || '.';
+  const dockerfile = context === '.' ? undefined : path.posix.relative(image.context, image.dockerfile);
+  // Compose gives a bare name its value in .env.
+  const names = publicNames(pkg);
+  const args = names.length > 0 ? names : undefined;
   const readsEnv = pkg.has('.env') && !facts.ignoresEnvFile;
   return {
-    build: context === '.' ? context : { context, dockerfile: path.posix.relative(image.context, image.dockerfile) },
+    build: dockerfile || args ? { context, dockerfile, args } : context,
     init: true,
     ports: [`${LOOPBACK}:${port < 1024 ? 8080 : port}:${port}`],
     ...(readsEnv && { env_file: [{ path: '.env', required: false }] }),

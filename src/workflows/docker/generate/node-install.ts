@@ -4,6 +4,7 @@ import { stringEntries } from '../../../core/json.ts';
 import type { Lines } from '../../../project/abilities/image.ts';
 import type { Folder } from '../../../project/folder.ts';
 import type { Package } from '../../../project/package.ts';
+import { publicNames } from '../public-variables.ts';
 
 const LTS = 24;
 const LOCKFILES = {
@@ -12,6 +13,11 @@ const LOCKFILES = {
   yarn: ['yarn.lock'],
   bun: ['bun.lock', 'bun.lockb'],
 };
+
+export const WITH_BUN = 'RUN npm install --global bun';
+const WITH_COREPACK = 'RUN npm install --global --force corepack && corepack enable';
+
+const calls = (program: string): RegExp => new RegExp(String.raw`(?<![\w./:-])${program}(?: |$)`, 'm');
 
 /** How a package's npm dependencies are installed in an image. */
 export class NodeInstall {
@@ -51,10 +57,29 @@ export class NodeInstall {
     return /_auth|_password/.test(this.root.text('.npmrc') ?? '') ? ['.npmrc'] : [];
   }
 
+  /** Under Plug'n'Play only Yarn can start the app, and its packages lie in a cache that the image would lack. */
+  get isPlugAndPlay(): boolean {
+    const settings = this.root.text('.yarnrc.yml');
+    const isLaterYarn = settings !== undefined || /^__metadata:/m.test(this.root.text('yarn.lock') ?? '');
+    return this.manager === 'yarn' && isLaterYarn && !/^nodeLinker: *['"]?(?:node-modules|pnpm)/m.test(settings ?? '');
+  }
+
+  /** The bundler writes them into the pages, so they must be there when it runs. */
+  get publicArguments(): string[] {
+    return publicNames(this.pkg).map((name) => `ARG ${name}`);
+  }
+
+  /** Puts in the image the programs beyond Node and npm that a script of the package calls. */
+  programsFor(name: string): string[] {
+    const script = this.pkg.script(name);
+    const text = (script ? this.pkg.scriptChain(script) : []).map((one) => one.text).join('\n');
+    return [...(calls('bunx?').test(text) ? [WITH_BUN] : []), ...(calls('pnpm').test(text) ? [WITH_COREPACK] : [])];
+  }
+
   /** Puts the package manager in the image. */
   get tooling(): string | false {
-    if (this.manager === 'bun') return 'RUN npm install --global bun';
-    return this.manager !== 'npm' && 'RUN npm install --global --force corepack && corepack enable';
+    if (this.manager === 'bun') return WITH_BUN;
+    return this.manager !== 'npm' && WITH_COREPACK;
   }
 
   get install(): string {
@@ -79,9 +104,11 @@ export class NodeInstall {
     return [
       `FROM ${this.image} AS build`,
       'WORKDIR /app',
-      this.tooling,
+      [...new Set([this.tooling, ...this.programsFor('build')])].filter((line) => line !== false),
+      this.isPlugAndPlay && 'ENV YARN_NODE_LINKER=node-modules',
       steps,
       member && `WORKDIR /app/${member}`,
+      pkg.script('build') && this.publicArguments,
       pkg.script('build') && `RUN ${this.manager} run build`,
     ];
   }

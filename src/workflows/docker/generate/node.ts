@@ -4,7 +4,7 @@ import { stringEntries } from '../../../core/json.ts';
 import type { Lines, Recipe } from '../../../project/abilities/image.ts';
 import type { Package } from '../../../project/package.ts';
 import { execForm } from './instructions.ts';
-import { NodeInstall } from './node-install.ts';
+import { NodeInstall, WITH_BUN } from './node-install.ts';
 
 export const NODE_PORT = 3000;
 export const NGINX_PORT = 8080;
@@ -41,11 +41,11 @@ export const fromBuild = (source: string, target = '.'): string =>
   `COPY --from=build --chown=node:node ${source} ${target}`;
 
 /** The built app with its node_modules. */
-export function wholeApp(install: NodeInstall, port: number, command: string[], needsDevPackages: boolean): Lines[] {
+export function wholeApp(install: NodeInstall, port: number, command: string[], needsDevPackages: boolean, programs: string[] = []): Lines[] {
   const { member, prune } = install;
   return [
     [...install.buildStage(), !needsDevPackages && prune && `RUN ${member && 'cd /app && '}${prune}`],
-    nodeStage(install, port, [fromBuild('/app'), member && `WORKDIR /app/${member}`], command),
+    nodeStage(install, port, [programs, fromBuild('/app'), member && `WORKDIR /app/${member}`], command),
   ];
 }
 
@@ -69,13 +69,14 @@ function serverBuild(pkg: Package, install: NodeInstall, facts: ServerFacts): Bu
   const start = pkg.script('start:prod') ?? pkg.script('start');
   const planned = pkg.frameworks.find(({ target }) => target === 'backend')?.dev?.plan?.(pkg);
   const entry = planned?.command(undefined).args[0] ?? facts.entry;
-  const runner = entry?.endsWith('ts') && pkg.npmDependency('tsx') ? 'npx tsx' : 'node';
+  const needsBun = install.manager === 'bun' && (entry?.endsWith('ts') || /\bBun\.|["']bun:/.test(pkg.text(entry ?? '') ?? ''));
+  const runner = entry?.endsWith('ts') && pkg.npmDependency('tsx') ? 'npx tsx' : needsBun ? 'bun' : 'node';
   const startsServer =
     start && !pkg.frameworks.some(({ name, target }) => target === 'frontend' && start.text.split(' ')[0] === name);
   const text = startsServer ? start.text : entry && `${runner} ${entry}`;
   if (!text) throw new ToolError(`${pkg.name} has no "start" script, so how it starts is not known. Add one.`);
   // Without npm in between, the server gets the signal to stop.
-  const isPlain = !startsServer || (/^node(?: [\w./=-]+)+$/.test(text) && !pkg.script(`pre${start.name}`));
+  const isPlain = !startsServer || (/^(?:node|bun)(?: [\w./=-]+)+$/.test(text) && !pkg.script(`pre${start.name}`));
   const command = isPlain ? text.split(' ') : ['npm', 'run', start.name];
   const devPackages = Object.keys(stringEntries(pkg.json('package.json')?.devDependencies));
   const source = pkg.text(entry ?? '') ?? '';
@@ -91,6 +92,7 @@ function serverBuild(pkg: Package, install: NodeInstall, facts: ServerFacts): Bu
       port,
       command,
       text.split(/[\s/=]+/).some((word) => devPackages.includes(word)),
+      startsServer ? install.programsFor(start.name) : runner === 'bun' ? [WITH_BUN] : [],
     ),
     notes: staysOnLoopback ? [`${entry} listens on localhost only. In a container it must listen on 0.0.0.0.`] : [],
   };
@@ -109,7 +111,7 @@ function recipeOf(stack: string, pkg: Package, build: (install: NodeInstall) => 
     service: { environment },
     ...built,
     context: install.root.dir,
-    ignore: [...output, ...install.ignore],
+    ignore: [...output, ...install.ignore, ...(install.isPlugAndPlay ? ['.pnp.*', '.yarn/unplugged', '.yarn/install-state.gz'] : [])],
   };
 }
 

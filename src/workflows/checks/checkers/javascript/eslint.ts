@@ -38,6 +38,7 @@ export const eslint: Checker = {
         '--ignore-pattern=.web-dev-mcp/',
         ...(fix ? ['--fix'] : []),
       ],
+      leaveOut: (folder) => `--ignore-pattern=${folder}/`,
       drop: /^(?:--fix|--fix-type|-f|--format|-o|--output-file)$/,
       valued:
         /^(?:-[cfo]|--(?:config|ext|format|output-file|max-warnings|ignore-pa\w+|cache-\w+|rule|rulesdir|plugin|parser|env|global|fix-type|flag|concurrency|resolve-.*))$/,

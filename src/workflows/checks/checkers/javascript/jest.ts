@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { strings, tryParseJson, type JsonObject } from '../../../../core/json.ts';
+import { literalPattern } from '../../../../core/text.ts';
 import type { CheckContext, Checker, Finding, Findings, Outcome, Plan } from '../../../../project/abilities/checker.ts';
 import { launch } from '../../launch.ts';
 import { findingsInText } from '../../reading/plain-output.ts';
@@ -44,6 +45,9 @@ export function readJest({ report }: Pick<Outcome, 'report'>): Findings {
 export async function planJest(context: CheckContext, program: string, usual: string[]): Promise<Plan> {
   const { files, filter, reportFile } = context;
   const isRelated = hasSourceFile(context.pkg, files);
+  // A flag replaces the project's own list, so it is one that the project does not set.
+  const config = context.pkg.textMatching(/^jest\.config\./) + (context.pkg.text('package.json') ?? '');
+  const ignoring = ['modulePathIgnorePatterns', 'testPathIgnorePatterns'].find((name) => !config.includes(name));
   const launched = await launch(context, {
     program,
     usual,
@@ -58,6 +62,7 @@ export async function planJest(context: CheckContext, program: string, usual: st
       ...(isRelated ? ['--findRelatedTests'] : []),
     ],
     paths: isRelated ? files : files.map(asPattern),
+    leaveOut: (folder) => ignoring && `--${ignoring}=${literalPattern(`${context.pkg.dir.absolute}/${folder}/`.replaceAll('\\', '/'))}`,
     drop: /^(?:--watch|--watchAll|--json|--outputFile|-u|--updateSnapshot)$/,
     valued:
       /^(?:-[ctw]|--(?:config|rootDir|roots|env|maxWorkers|outputFile|projects|selectProjects|reporters|shard|test[A-Z]\w+|coverage[DPRT]\w+))$/,

@@ -36,6 +36,7 @@ export const oxlint: Checker = {
     const launched = await launch(context, {
       program: 'oxlint',
       after: ['--format=json', ...(context.fix ? ['--fix'] : [])],
+      leaveOut: (folder) => `--ignore-pattern=${folder}/`,
       drop: /^(?:--fix(?:-\w+)?|-f|--format|--silent)$/,
       valued: /^(?:-[cfADW]|--(?:config|tsconfig|format|allow|deny|warn|max-warnings|ignore-pa\w+|threads))$/,
     });

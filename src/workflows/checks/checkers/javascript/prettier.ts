@@ -28,6 +28,7 @@ export const prettier: Checker = {
       usual: ['.'],
       // Prettier reads no nested .gitignore, and would format our backups.
       after: ['--check', '--ignore-unknown', ...(fix ? ['--write'] : []), '!**/.web-dev-mcp/**'],
+      leaveOut: (folder) => `!${folder}/**`,
       drop: /^(?:-[wl]|--(?:write|list-different|log-?level))$/,
       valued: /^--(?:config|ignore-path|plugin|parser|log-?level|cache-\w+|\w+-width|trailing-comma|end-of-line)$/,
     });

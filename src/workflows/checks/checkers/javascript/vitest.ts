@@ -23,6 +23,7 @@ export const vitest: Checker = {
         `--reporter=${distFile('vitest-reporter.js')}`,
         ...(filter === undefined ? [] : [`--testNamePattern=${filter}`]),
       ],
+      leaveOut: (folder) => `--exclude=${folder}/**`,
       drop: new RegExp(`^(?:watch|dev|-w|--watch|--ui|--open|-u|--update${isRelated ? '|run' : ''})$`),
       valued:
         /^(?:-[crt]|--(?:config|root|dir|project|mode|environment|reporter|outputFile|pool|exclude|shard|retry|bail|workspace|\w+Timeout|m..Workers|testNamePattern))$/,

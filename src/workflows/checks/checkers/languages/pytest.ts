@@ -59,6 +59,7 @@ export const pytest: Checker = {
       ],
       // It cannot tell which tests use a source file, so for one of those all run.
       paths: files.some((file) => file.endsWith('.py') && !PYTHON_TEST_FILE.test(file)) ? [] : files,
+      leaveOut: (folder) => `--ignore=${folder}`,
       drop: /^(?:--pdb|-f|--looponfail)$/,
       valued: /^(?:-[ckmnopW]|--(?:cov|cov-\w+|ds|ignore|deselect|maxfail|rootdir|tb|junit-?xml|timeout|durations))$/,
     });

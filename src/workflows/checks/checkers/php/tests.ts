@@ -8,6 +8,8 @@ import { declares, fatalFindings, PHP_FILES, tool, PHPUNIT_CONFIGS } from './set
 import { comparisonsIn, phpTestFinding } from './test-failure.ts';
 
 const MAX_LOG_BYTES = 128 * 1024 * 1024;
+/** From PHPUnit 10, what `setUpBeforeClass` throws belongs to no test, and the JUnit report leaves it out. */
+const CLASS_FAILURE = /^\d+\) ([\w\\]+)\r?\n([^]*?)(?=\n\r?\n(?:\d+\) |--\r?$|[A-Z]+!))/gm;
 
 const usesPest = (pkg: Package): boolean => declares(pkg, 'pestphp/pest');
 
@@ -16,7 +18,13 @@ async function read({ report, output }: Outcome, logFile: string): Promise<Findi
   const comparisons = comparisonsIn(textOf(logFile, MAX_LOG_BYTES) ?? '');
   await rm(logFile, { force: true });
   const result = await readJUnit(report, (failed) => phpTestFinding(failed, comparisons));
-  if (result.tests) return result;
+  const ofClasses = [...output.matchAll(CLASS_FAILURE)].map(([, className = '', body = '']) =>
+    phpTestFinding({ name: '', className, body }, []),
+  );
+  if (result.tests) {
+    const tests = { ...result.tests, failed: result.tests.failed + ofClasses.length };
+    return { findings: [...ofClasses, ...result.findings], tests };
+  }
   const [, message, file, line] = /^Message: +(.*)\nLocation: (.+):(\d+)$/m.exec(output) ?? [];
   return { findings: message ? [{ message, file, line: Number(line) }] : fatalFindings(output) };
 }
