@@ -6,7 +6,8 @@ import { isObject, strings, tryParseJson } from './json.ts';
 function memberGlobs(folder: string): string[] {
   const manifest = tryParseJson(textOf(path.join(folder, 'package.json')) ?? '');
   const workspaces = isObject(manifest) ? manifest.workspaces : undefined;
-  const list = /^packages:.*(?:\r?\n(?!\w).*)*/m.exec(textOf(path.join(folder, 'pnpm-workspace.yaml')) ?? '')?.[0] ?? '';
+  const list =
+    /^packages:.*(?:\r?\n(?!\w).*)*/m.exec(textOf(path.join(folder, 'pnpm-workspace.yaml')) ?? '')?.[0] ?? '';
   return [
     ...strings(isObject(workspaces) ? workspaces.packages : workspaces),
     ...(list.replace(/^packages:|#.*/g, '').match(/[!\w.*@][^\s,'"\]]*/g) ?? []),

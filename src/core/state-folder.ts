@@ -15,9 +15,8 @@ export const STATE_OWNER = 'workspace.json';
  * What holds credentials, file contents, unmasked output, or anything that a browser saw. A dev server would serve
  * these from the workspace, so they are kept in the state folder. The most sensitive come first, and are moved first.
  */
-export const PRIVATE_FOLDERS = 'logins backups pending downloads screenshots diffs reports lighthouse checks setup'.split(
-  ' ',
-);
+export const PRIVATE_FOLDERS =
+  'logins backups pending downloads screenshots diffs reports lighthouse checks setup'.split(' ');
 
 const FOLDER_NAME = /^[\w-]{1,40}-[0-9a-f]{12}$/;
 

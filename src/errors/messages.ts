@@ -22,7 +22,15 @@ const GENERAL: MessageFacts = {
 };
 
 type PatternName =
-  'echo' | 'toolingError' | 'graveWarning' | 'caught' | 'relayed' | 'advisory' | 'hotUpdate' | 'ownField' | 'unprepared';
+  | 'echo'
+  | 'toolingError'
+  | 'graveWarning'
+  | 'caught'
+  | 'relayed'
+  | 'advisory'
+  | 'hotUpdate'
+  | 'ownField'
+  | 'unprepared';
 
 /** Reads a message by what all the frameworks know of their own. */
 export class Messages {

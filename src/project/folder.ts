@@ -66,7 +66,10 @@ export class Folder {
 
   /** The version of an npm package in the nearest node_modules, declared here or not. */
   installedVersion(name: string): string | undefined {
-    for (const folder of [...this.upwards(), ...(this.workspace.monorepo ? [this.workspace.monorepo.root.absolute] : [])]) {
+    for (const folder of [
+      ...this.upwards(),
+      ...(this.workspace.monorepo ? [this.workspace.monorepo.root.absolute] : []),
+    ]) {
       const installed = tryParseJson(textOf(path.join(folder, 'node_modules', name, 'package.json')) ?? '');
       if (isObject(installed) && typeof installed.version === 'string') return installed.version;
     }

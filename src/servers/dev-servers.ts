@@ -106,7 +106,9 @@ export class DevServers {
     const failures = results.flatMap((result) => (result.status === 'rejected' ? [messageOf(result.reason)] : []));
     const packages = plans.flatMap((plan) => [plan, ...(plan.parts ?? [])]).map(({ pkg }) => pkg);
     const unsupported = await Promise.all(packages.map((pkg) => versionNotes(pkg)));
-    const unset = packages.filter(lacksEnvFile).map(({ name }) => `${name} has a .env.example and no .env: call_tool prepare_project.`);
+    const unset = packages
+      .filter(lacksEnvFile)
+      .map(({ name }) => `${name} has a .env.example and no .env: call_tool prepare_project.`);
     const notes = [...new Set([...unsupported.flat(), ...unset])].filter((note) => !this.toldNotes.has(note));
     for (const note of notes) this.toldNotes.add(note);
     if (failures.length === 0) return { services: started, skipped, notes };
@@ -298,7 +300,8 @@ export class DevServers {
     const lacksModules =
       plan.pkg.has('package.json') &&
       /not found|not recognized|Cannot find (?:package|module '[^./])/.test(output.join());
-    const isUnprepared = lacksModules || lacksInstall(plan.pkg) || !!this.app.use(Messages).match('unprepared', output.join('\n'));
+    const isUnprepared =
+      lacksModules || lacksInstall(plan.pkg) || !!this.app.use(Messages).match('unprepared', output.join('\n'));
     return new ToolError(
       lines(
         `${plan.name} (${job.label}) ${takenPort ? `cannot start: another process has port ${takenPort}. Stop that one, or change the port` : failure}.`,

@@ -48,10 +48,19 @@ export function withoutRootSlash(url: string): string {
 }
 
 /** A server that speaks TLS and does not say so takes a plain request's connection, and closes it. */
-export async function firstReply(url: string, timeoutMs: number, signal?: AbortSignal): Promise<{ url: string; reply?: HttpReply }> {
+export async function firstReply(
+  url: string,
+  timeoutMs: number,
+  signal?: AbortSignal,
+): Promise<{ url: string; reply?: HttpReply }> {
   const deadline = Date.now() + timeoutMs;
   const ask = (address: string): Promise<HttpReply | undefined> =>
-    askServer(address, { timeoutMs: Math.max(1, deadline - Date.now()), maxBytes: 0, signal, headers: { accept: 'text/html' } });
+    askServer(address, {
+      timeoutMs: Math.max(1, deadline - Date.now()),
+      maxBytes: 0,
+      signal,
+      headers: { accept: 'text/html' },
+    });
   const reply = await ask(url);
   if (reply || !url.startsWith('http:') || !(await isListening(portOf(url)))) return { url, reply };
   // It may have opened its port only just now.

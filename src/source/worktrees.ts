@@ -18,6 +18,8 @@ export function worktreesIn(folder: string): string[] {
     const record = path.join(records ?? '', name);
     const marker = path.resolve(record, textOf(path.join(record, 'gitdir'))?.trim() ?? '');
     const worktree = statOf(marker)?.isFile() ? destinationOf(path.dirname(marker)) : folder;
-    return worktree !== folder && isInside(folder, worktree) ? path.relative(folder, worktree).replaceAll(path.sep, '/') : [];
+    return worktree !== folder && isInside(folder, worktree)
+      ? path.relative(folder, worktree).replaceAll(path.sep, '/')
+      : [];
   });
 }

@@ -26,7 +26,7 @@ test('a server that speaks only TLS, and does not say so', async () => {
   expect((await call('start_dev_server', { port })).data.url).toBe(`https://localhost:${port}`);
 });
 
-test("Vite under a base, in a workspace that is one member of a monorepo", async () => {
+test('Vite under a base, in a workspace that is one member of a monorepo', async () => {
   const monorepo = makeProject({
     'package.json': { workspaces: ['apps/*', 'packages/*'] },
     'package-lock.json': {},

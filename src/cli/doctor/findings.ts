@@ -76,7 +76,13 @@ export async function projectFindings(app: App): Promise<Finding[]> {
   const hasCompose = packages.some((pkg) => pkg.first(...COMPOSE_NAMES));
   for (const program of managers) {
     const mayRunInContainer = hasCompose && (program === 'php' || program === 'composer');
-    findings.push(programFinding(program, mayRunInContainer ? 'it may run in a compose service' : undefined, managerFolders(app.workspace)));
+    findings.push(
+      programFinding(
+        program,
+        mayRunInContainer ? 'it may run in a compose service' : undefined,
+        managerFolders(app.workspace),
+      ),
+    );
   }
   const bare = packages.filter(lacksInstall).map((pkg) => pkg.name);
   if (bare.length > 0) {

@@ -182,7 +182,10 @@ export class Runner {
   /** Where a program is: among the project's own installed ones if `cwd` is given, else on the PATH. */
   which(program: string, cwd?: WorkspacePath): string | undefined {
     const { workspace } = this;
-    return findOnPath(program, cwd ? projectBinFolders(cwd.absolute, workspace) : [...managerFolders(workspace), ...searchPath()]);
+    return findOnPath(
+      program,
+      cwd ? projectBinFolders(cwd.absolute, workspace) : [...managerFolders(workspace), ...searchPath()],
+    );
   }
 
   async dispose(): Promise<void> {

@@ -18,5 +18,10 @@ export function siblingPlace(workspace: Workspace, name: string, frame: Frame): 
     .find((one) => one && statOf(one.absolute)?.isFile());
   if (!file || isLibrary(`/${file.relative}`) || workspace.find(file.absolute)) return undefined;
   const { line, column, function: called } = frame;
-  return { file: path.relative(root.absolute, file.absolute).replaceAll(path.sep, '/'), line, column, function: called };
+  return {
+    file: path.relative(root.absolute, file.absolute).replaceAll(path.sep, '/'),
+    line,
+    column,
+    function: called,
+  };
 }

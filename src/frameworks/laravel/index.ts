@@ -43,7 +43,9 @@ export const laravel: Framework = {
       dailyLogs(pkg, 'storage/logs/laravel').concat(pkg.workspace.find('storage/logs/laravel.log', pkg.dir) ?? []),
   },
   errors: laravelErrors,
-  messages: { unprepared: /No application encryption key has been specified|Database file at path \[.*\] does not exist/ },
+  messages: {
+    unprepared: /No application encryption key has been specified|Database file at path \[.*\] does not exist/,
+  },
   commands: {
     console: {
       file: 'artisan',

@@ -36,8 +36,15 @@ function databasesInParts(pkg: Package): Database[] {
   if (!driver || rival || !prefix) return [];
   const part = (...names: string[]): string | undefined =>
     names.map((name) => process.env[prefix + name] ?? written[prefix + name]).find(Boolean);
-  const login = { host: part('HOST'), port: part('PORT'), user: part('USER', 'USERNAME'), password: part('PASSWORD', 'PASS') };
-  return databasesIn(pkg, [{ ...login, connection: `${prefix}HOST`, driver, name: part('DATABASE', 'NAME', 'DB'), isDefault: true }]);
+  const login = {
+    host: part('HOST'),
+    port: part('PORT'),
+    user: part('USER', 'USERNAME'),
+    password: part('PASSWORD', 'PASS'),
+  };
+  return databasesIn(pkg, [
+    { ...login, connection: `${prefix}HOST`, driver, name: part('DATABASE', 'NAME', 'DB'), isDefault: true },
+  ]);
 }
 
 /** The one that the ORM's config names is the default. A real variable beats an env file's, as in every loader. */

@@ -10,7 +10,12 @@ import { drizzleConfig, setting, urlSetting } from './databases.ts';
 import { knexDatabases } from './knex-databases.ts';
 import { developmentUrls } from './test-databases.ts';
 
-const KINDS: Record<string, string> = { postgresql: 'postgres', postgres: 'postgres', mysql: 'mysql', sqlite: 'sqlite' };
+const KINDS: Record<string, string> = {
+  postgresql: 'postgres',
+  postgres: 'postgres',
+  mysql: 'mysql',
+  sqlite: 'sqlite',
+};
 
 /** Each tool reads other env files than the app, or none, and a real variable beats them all. */
 function databaseVariables(pkg: Package): Command['env'] {

@@ -6,5 +6,16 @@ import { proc, startDevServer, stopProcess } from './servers.ts';
 
 export const processes: Toolset = {
   name: 'processes',
-  tools: [startDevServer, stopProcess, getProcessLogs, runScriptTool, run, proc, attachLog, runInstall, prepareProject, addDependency],
+  tools: [
+    startDevServer,
+    stopProcess,
+    getProcessLogs,
+    runScriptTool,
+    run,
+    proc,
+    attachLog,
+    runInstall,
+    prepareProject,
+    addDependency,
+  ],
 };

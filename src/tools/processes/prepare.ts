@@ -23,7 +23,8 @@ export const prepareProject = defineTool({
   effect: 'execute',
   description:
     'Set up a fresh clone so that it can start: package manager, dependencies, .env, app keys, database, migrations. Overwrites nothing.',
-  keywords: 'setup bootstrap first time checkout env example generate key migrate pending seed create sqlite postgres pnpm yarn',
+  keywords:
+    'setup bootstrap first time checkout env example generate key migrate pending seed create sqlite postgres pnpm yarn',
   input: {
     package: packageName,
     seed: flag.describe('Also seed a database that holds no data'),
@@ -37,8 +38,9 @@ export const prepareProject = defineTool({
       ok: found.isReady,
       steps: found.steps,
       failures: found.failedJobs.map(({ job, output }) => {
- const result = { ...jobResult(job, LINES_OF_FAILURE), ok: false };
- return output ? { ...result, ...endOf(output) } : result; }),
+        const result = { ...jobResult(job, LINES_OF_FAILURE), ok: false };
+        return output ? { ...result, ...endOf(output) } : result;
+      }),
       problems: once(found.problems),
       needsConfirm: once(found.held),
       notes: once(found.notes),

@@ -52,7 +52,9 @@ export const startDevServer = defineTool({
       wanted !== undefined &&
         !url.includes(`:${wanted}`) &&
         `Not on port ${wanted}: that was taken, or the server keeps its own.`,
-      skipped.map((name) => `${name} not started: call_tool prepare_project first. Pages that need its assets will fail.`),
+      skipped.map(
+        (name) => `${name} not started: call_tool prepare_project first. Pages that need its assets will fail.`,
+      ),
       errors.map(problemText),
       notes,
     ),

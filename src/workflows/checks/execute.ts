@@ -94,7 +94,11 @@ async function judge(app: App, step: Step, call: Call): Promise<Omit<Executed, '
       ...job.notes,
       ...(step.plan.notes ?? []),
       ...(left > 0 ? [`${step.checker} found ${counted(left, 'more problem')} than are kept`] : []),
-      ...(foreign.length > 0 ? [`${step.checker} also ran in another branch's worktree; ${counted(foreign.length, 'problem')} there left out`] : []),
+      ...(foreign.length > 0
+        ? [
+            `${step.checker} also ran in another branch's worktree; ${counted(foreign.length, 'problem')} there left out`,
+          ]
+        : []),
       ...(own.length > diagnostics.length ? [`${step.checker} also found problems outside ${within}`] : []),
     ],
   };

@@ -20,7 +20,9 @@ const SOCKETS = {
 async function fileOf(app: App, connection: Connection, mayWrite: boolean, call: Call): Promise<Address> {
   const { name } = connection.database;
   if (!statOf(name)?.isFile())
-    throw new ToolError(`${connectionText(connection)} does not exist. The app's migrations make it: call_tool prepare_project.`);
+    throw new ToolError(
+      `${connectionText(connection)} does not exist. The app's migrations make it: call_tool prepare_project.`,
+    );
   // Elsewhere than on Linux, containers run in a virtual machine.
   const needsLocks = process.platform !== 'linux' && (mayWrite || statOf(`${name}-wal`));
   const running = (needsLocks && (await stackOf(app, connection.pkg, call))?.running) || [];

@@ -52,7 +52,13 @@ function hostsOf([name, service]: Stack['services'][number]): string[] {
 export function portsOf({ ports }: JsonObject): { outer: number; inner: number }[] {
   return (Array.isArray(ports) ? ports : []).map((entry: unknown) => {
     const { published, target } = object(entry);
-    const [outer, inner] = typeof entry === 'string' ? entry.replace(/\/tcp$/, '').split(':').slice(-2) : [published, target];
+    const [outer, inner] =
+      typeof entry === 'string'
+        ? entry
+            .replace(/\/tcp$/, '')
+            .split(':')
+            .slice(-2)
+        : [published, target];
     return { outer: Number(outer), inner: Number(inner) };
   });
 }
@@ -60,7 +66,9 @@ export function portsOf({ ports }: JsonObject): { outer: number; inner: number }
 /** The service that has this host name, or without one, that which publishes this port of this machine. */
 export function serviceAt({ services }: Stack, host: string | undefined, port: number): string | undefined {
   return services.find((service) =>
-    host === undefined ? portsOf(service[1]).some(({ outer, inner }) => inner && outer === port) : hostsOf(service).includes(host),
+    host === undefined
+      ? portsOf(service[1]).some(({ outer, inner }) => inner && outer === port)
+      : hostsOf(service).includes(host),
   )?.[0];
 }
 

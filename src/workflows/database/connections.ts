@@ -27,7 +27,12 @@ export function connectionText({ pkg, database }: Connection): string {
   return `${ENGINES[database.kind] ?? database.kind} ${databaseText(pkg, { ...database, isDefault: true })}`;
 }
 
-export async function declaredIn(app: App, pkg: Package, wanted: string | undefined, call: Call): Promise<Connection[]> {
+export async function declaredIn(
+  app: App,
+  pkg: Package,
+  wanted: string | undefined,
+  call: Call,
+): Promise<Connection[]> {
   const applying = (await loadAll(app.use(Frameworks).facts(({ databases }) => databases))).filter((one) =>
     one.applies(pkg),
   );

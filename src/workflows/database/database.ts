@@ -90,7 +90,12 @@ function stateOf(migrations: Migrations, { tables, ledgers }: Schema): Migration
     : { place, pending: migrations.pending(ledger ?? []) };
 }
 
-export async function readContents(app: App, connection: Connection, migrations: Migrations[], call: Call): Promise<Contents> {
+export async function readContents(
+  app: App,
+  connection: Connection,
+  migrations: Migrations[],
+  call: Call,
+): Promise<Contents> {
   const input = { ledgers: migrations.map(({ table }) => table), findsData: true };
   const schema = await perform(app, connection, { name: 'schema', input }, call);
   const { tables, tablesWithData } = schema;

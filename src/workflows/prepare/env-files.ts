@@ -63,7 +63,9 @@ class EnvFiles {
     const hasOwn = pkg.has('.env.local') && !this.examples.has('.env.local') && this.names.includes('.env.local');
     for (const [name, example] of this.examples) {
       if (pkg.has(name) || hasOwn) continue;
-      const initial = Object.entries((name === '.env' && facts.initial) || {}).filter(([key]) => !envFileValue(pkg.text(example), key));
+      const initial = Object.entries((name === '.env' && facts.initial) || {}).filter(
+        ([key]) => !envFileValue(pkg.text(example), key),
+      );
       const text = initial.reduce((all, [key, make]) => withVariable(all, key, make()), pkg.text(example) ?? '');
       changes.create(this.pathOf(name), text);
       this.filled.set(

@@ -12,7 +12,9 @@ const YARN_OF_FORMAT: Record<string, string> = { 4: '2', 5: '3', 6: '3', 7: '3' 
 
 function namedVersion(folders: Folder[], name: string): string | undefined {
   const named = folders.map((folder) => stringEntries(folder.json('package.json')).packageManager ?? '');
-  return named.map((text) => new RegExp(String.raw`^${name}@(\d+(?:\.\d+){0,2}(?:-[\w.]+)?)`).exec(text)?.[1]).find(Boolean);
+  return named
+    .map((text) => new RegExp(String.raw`^${name}@(\d+(?:\.\d+){0,2}(?:-[\w.]+)?)`).exec(text)?.[1])
+    .find(Boolean);
 }
 
 function lockedVersion(folders: Folder[], name: string): string {

@@ -40,7 +40,11 @@ function riskAmong(opened: Opened[], setups: AppSetup[]): string | undefined {
 }
 
 /** False if the tables are not in place afterwards. */
-async function migrate(preparation: Preparation, [main, ...others]: [Opened, ...Opened[]], setups: AppSetup[]): Promise<boolean> {
+async function migrate(
+  preparation: Preparation,
+  [main, ...others]: [Opened, ...Opened[]],
+  setups: AppSetup[],
+): Promise<boolean> {
   const { app, call } = preparation;
   const { connection, migrations, state } = main;
   const { pkg, database } = connection;
@@ -48,7 +52,9 @@ async function migrate(preparation: Preparation, [main, ...others]: [Opened, ...
   const pending = seen.reduce((sum, one) => sum + pendingIn(one), 0);
   const isEmpty = !('unseen' in state) && state.tableCount === 0;
   for (const { place, missingLedger } of seen.flatMap((one) => one.migrations).filter((one) => one.missingLedger))
-    preparation.notes.push(`The migrations in ${place} were not run: the database has tables, but no ${missingLedger}.`);
+    preparation.notes.push(
+      `The migrations in ${place} were not run: the database has tables, but no ${missingLedger}.`,
+    );
   if (pending === 0 && !isEmpty && !('unseen' in state)) return true;
 
   const need = { database, isEmpty: isEmpty && others.length === 0, hasMigrations: migrations.length > 0 };
@@ -57,9 +63,14 @@ async function migrate(preparation: Preparation, [main, ...others]: [Opened, ...
   if (!command) return true;
   const amount = pending > 0 ? counted(pending, 'migration') : 'the migrations';
   const risk = riskAmong([main, ...others], setups);
-  const unchecked = !own || own.isUnchecked ? `a database that may be another than ${connectionText(connection)}` : undefined;
+  const unchecked =
+    !own || own.isUnchecked ? `a database that may be another than ${connectionText(connection)}` : undefined;
   const target = risk ?? unchecked;
-  if (!preparation.allows((await commandLoss(app, command, call)) ?? (target && `run ${amount}${within(pkg)} on ${target}`)))
+  if (
+    !preparation.allows(
+      (await commandLoss(app, command, call)) ?? (target && `run ${amount}${within(pkg)} on ${target}`),
+    )
+  )
     return false;
 
   const hasMigrated = async (): Promise<boolean> => {
@@ -75,11 +86,17 @@ async function migrate(preparation: Preparation, [main, ...others]: [Opened, ...
 }
 
 /** `risk` is from before the migrations, whose own rows are no reason to leave a new database unseeded. */
-async function seed(preparation: Preparation, pkg: Package, setups: AppSetup[], risk: string | undefined): Promise<boolean> {
+async function seed(
+  preparation: Preparation,
+  pkg: Package,
+  setups: AppSetup[],
+  risk: string | undefined,
+): Promise<boolean> {
   const { app, call, request } = preparation;
   const command = setups.map((setup) => setup.seed?.(pkg)).find(Boolean) ?? scriptFor(pkg, setups, SEED_SCRIPT);
   if (!command) return false;
-  if (risk && !request.confirm) preparation.notes.push(`Not seeded: ${risk}. With confirm: true it is seeded all the same.`);
+  if (risk && !request.confirm)
+    preparation.notes.push(`Not seeded: ${risk}. With confirm: true it is seeded all the same.`);
   else if (preparation.allows(await commandLoss(app, command, call))) await preparation.run(command);
   return true;
 }
@@ -90,7 +107,9 @@ export async function prepareDatabases(preparation: Preparation, pkg: Package, s
   const needsFile = setups.some(({ needsSqliteFile }) => needsSqliteFile);
   const connections = await declaredIn(app, pkg, undefined, call);
   const opened: Opened[] = [];
-  for (const connection of connections.toSorted((a, b) => Number(b.database.isDefault) - Number(a.database.isDefault))) {
+  for (const connection of connections.toSorted(
+    (a, b) => Number(b.database.isDefault) - Number(a.database.isDefault),
+  )) {
     const { database, framework } = connection;
     if (database.login?.password) app.redactor.learn(database.login.password);
     const migrations = (await framework?.migrations({ app, pkg, call }, database)) ?? [];
@@ -101,8 +120,15 @@ export async function prepareDatabases(preparation: Preparation, pkg: Package, s
   const [main, ...others] = opened;
   const script = pkg.scripts().find(({ name }) => MIGRATE_SCRIPT.test(name));
   if (!main && script && preparation.isReady)
-    preparation.notes.push(`The script ${script.name}${within(pkg)} was not run: which database it would change is not known.`);
+    preparation.notes.push(
+      `The script ${script.name}${within(pkg)} was not run: which database it would change is not known.`,
+    );
   if (main && !(await migrate(preparation, [main, ...others], setups))) return false;
   if (!request.seed || (!main && !preparation.isReady)) return false;
-  return seed(preparation, pkg, setups, main ? riskAmong(opened, setups) : `the database of ${pkg.name}, which is not known`);
+  return seed(
+    preparation,
+    pkg,
+    setups,
+    main ? riskAmong(opened, setups) : `the database of ${pkg.name}, which is not known`,
+  );
 }

@@ -59,7 +59,10 @@ export class Preparation {
       const { ok, job } = await this.app.runner.run(command, this.call);
       if (!ok || (await didItsWork?.()) === false) {
         const pkg = this.app.use(Project).owning(command.cwd.relative);
-        this.failedJobs.push({ job, output: command.program === 'php' ? compactOutput(pkg, job.output.lines()) : undefined });
+        this.failedJobs.push({
+          job,
+          output: command.program === 'php' ? compactOutput(pkg, job.output.lines()) : undefined,
+        });
         return false;
       }
     }

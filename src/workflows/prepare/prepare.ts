@@ -29,7 +29,12 @@ function withSiblings(named: Package, all: Package[]): Package[] {
 const envFactsOf = (pkg: Package, setups: AppSetup[]): EnvFacts =>
   setups.reduceRight<EnvFacts>((facts, setup) => ({ ...facts, ...setup.env?.(pkg) }), {});
 
-async function generateCode(preparation: Preparation, pkg: Package, setups: AppSetup[], isFresh: boolean): Promise<boolean> {
+async function generateCode(
+  preparation: Preparation,
+  pkg: Package,
+  setups: AppSetup[],
+  isFresh: boolean,
+): Promise<boolean> {
   const { app, request } = preparation;
   for (const { command, inputs, output } of setups.flatMap((setup) => setup.generated?.(pkg) ?? [])) {
     const work = `generate ${pkg.dir.relative} ${command.args.join(' ')}`;
@@ -76,7 +81,9 @@ async function prepareAll(preparation: Preparation): Promise<void> {
       if (!(await generateCode(preparation, pkg, setups, isFresh))) return;
       if (request.dryRun && (lacksEnv || lacksInstall(pkg))) {
         isForeseen = false;
-        preparation.steps.push(`would then start the servers that it needs, and migrate its database if it has one${within(pkg)}`);
+        preparation.steps.push(
+          `would then start the servers that it needs, and migrate its database if it has one${within(pkg)}`,
+        );
         return;
       }
       await startServers(preparation, pkg, setups);

@@ -66,7 +66,11 @@ function loginOf(kind: string, { environment }: JsonObject): [user: string, pass
 }
 
 /** For an app whose example names no database: that of its compose file, else one that a container of ours will serve. */
-export async function urlOfNewDatabase(preparation: Preparation, pkg: Package, kind: string): Promise<string | undefined> {
+export async function urlOfNewDatabase(
+  preparation: Preparation,
+  pkg: Package,
+  kind: string,
+): Promise<string | undefined> {
   const known = KINDS[kind];
   if (!known) return undefined;
   const url = (port: number, login: string[]): string => {
@@ -107,7 +111,9 @@ async function startOwn(preparation: Preparation, server: NeededServer, port: nu
   if (!known || !settings || outage) {
     const login = server.login?.user ? `, with the user "${server.login.user}"` : '';
     const docker = outage ? ` ${outage}, or a container would have been started.` : '';
-    preparation.problems.push(`The app expects ${place}${login}, and none is running. Have it started, then call again.${docker}`);
+    preparation.problems.push(
+      `The app expects ${place}${login}, and none is running. Have it started, then call again.${docker}`,
+    );
     return 'missing';
   }
   const volume = `web-dev-mcp-${path.basename(app.workspace.stateFolder)}-${server.kind}-${port}`;
@@ -117,7 +123,10 @@ async function startOwn(preparation: Preparation, server: NeededServer, port: nu
     if (container.status !== 'running')
       throw new ToolError(`${place} did not start: docker_get_container_logs of ${container.name} says why.`);
   }
-  preparation.did('start', `${place} from ${known.image}, until this server exits. Its data stays in the volume ${volume}`);
+  preparation.did(
+    'start',
+    `${place} from ${known.image}, until this server exits. Its data stays in the volume ${volume}`,
+  );
   return request.dryRun ? 'planned' : 'started';
 }
 
@@ -134,12 +143,15 @@ export async function ensureServer(preparation: Preparation, pkg: Package, serve
   if (!stack || !service) return isHere ? startOwn(preparation, server, port) : 'elsewhere';
 
   const published = isHere ? undefined : quietly(() => publishedPort(stack, host, port));
-  const isRunning = stack.running?.some((one) => one.service === service) ?? (published && (await isListening(published)));
+  const isRunning =
+    stack.running?.some((one) => one.service === service) ?? (published && (await isListening(published)));
   if (isRunning) return 'up';
   const place = `the service ${service} of ${stack.files.name}`;
   const outage = await dockerOutage(preparation);
   if (outage) {
-    preparation.problems.push(`The app's ${serverTitle(kind)} is ${place}. ${outage}: have it started, then call again.`);
+    preparation.problems.push(
+      `The app's ${serverTitle(kind)} is ${place}. ${outage}: have it started, then call again.`,
+    );
     return 'missing';
   }
   if (!request.dryRun) {

@@ -27,9 +27,9 @@ export function prepareTests(engine: Engine) {
     });
     const { call } = await engine.serveProject({ 'package.json': {}, '.env': 'REDIS_URL=redis://localhost:6391\n' });
     expect((await call('prepare_project')).text).toContain('started Redis at localhost:6391 from redis:7');
-    expect(await engine.docker('ps', '--no-trunc', '--filter=ancestor=redis:7', '--format={{.Ports}} {{.Mounts}}')).toMatch(
-      /^127\.0\.0\.1:6391->6379\/tcp web-dev-mcp-.*-redis-6391$/,
-    );
+    expect(
+      await engine.docker('ps', '--no-trunc', '--filter=ancestor=redis:7', '--format={{.Ports}} {{.Mounts}}'),
+    ).toMatch(/^127\.0\.0\.1:6391->6379\/tcp web-dev-mcp-.*-redis-6391$/);
     expect((await call('prepare_project')).data.steps).toEqual([]);
   });
 }

@@ -79,7 +79,9 @@ test('Symfony, whose .env is committed', async () => {
   });
   commitAll(root);
   await call('prepare_project');
-  expect(readText(root, '.env') + readText(root, '.env.local')).toMatch(/^APP_ENV=dev\nAPP_SECRET=\nAPP_SECRET=\w{64}\n$/);
+  expect(readText(root, '.env') + readText(root, '.env.local')).toMatch(
+    /^APP_ENV=dev\nAPP_SECRET=\nAPP_SECRET=\w{64}\n$/,
+  );
   expect(await count('tea')).toBe(0);
   expect((await call('prepare_project')).data.steps).toEqual([]);
 });
@@ -129,7 +131,8 @@ describe('Node', () => {
     const journal = { entries: [{ idx: 0, version: '7', when: 1, tag: '0000_teas', breakpoints: true }] };
     const { call, refusal, count, root } = await cloneOf(app, {
       '.env.example': 'POSTGRES_URL=postgresql://***\n',
-      'drizzle.config.js': "module.exports = { dialect: 'postgresql', dbCredentials: { url: process.env.POSTGRES_URL } };",
+      'drizzle.config.js':
+        "module.exports = { dialect: 'postgresql', dbCredentials: { url: process.env.POSTGRES_URL } };",
       'drizzle/meta/_journal.json': journal,
       'drizzle/0000_teas.sql': 'CREATE TABLE teas (id int);',
     });

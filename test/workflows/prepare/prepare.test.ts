@@ -103,7 +103,9 @@ test('without Docker it says what to start, and what it cannot see into needs co
   // Only the project's own script, which connects to nothing, is given this address.
   const remote = 'postgres://shop@db.invalid/shop';
   writeFiles(root, { '.env': `DATABASE_URL=${remote}` });
-  expect(await refusal('prepare_project')).toMatch(/"shop" on db\.invalid, which is not on this machine.*confirm: true/);
+  expect(await refusal('prepare_project')).toMatch(
+    /"shop" on db\.invalid, which is not on this machine.*confirm: true/,
+  );
   expect(existsSync(path.join(root, 'migrated'))).toBe(false);
   await call('prepare_project', { confirm: true });
   expect(readText(root, 'migrated')).toBe(remote);

@@ -41,7 +41,13 @@ export const fromBuild = (source: string, target = '.'): string =>
   `COPY --from=build --chown=node:node ${source} ${target}`;
 
 /** The built app with its node_modules. */
-export function wholeApp(install: NodeInstall, port: number, command: string[], needsDevPackages: boolean, programs: string[] = []): Lines[] {
+export function wholeApp(
+  install: NodeInstall,
+  port: number,
+  command: string[],
+  needsDevPackages: boolean,
+  programs: string[] = [],
+): Lines[] {
   const { member, prune } = install;
   return [
     [...install.buildStage(), !needsDevPackages && prune && `RUN ${member && 'cd /app && '}${prune}`],
@@ -69,7 +75,8 @@ function serverBuild(pkg: Package, install: NodeInstall, facts: ServerFacts): Bu
   const start = pkg.script('start:prod') ?? pkg.script('start');
   const planned = pkg.frameworks.find(({ target }) => target === 'backend')?.dev?.plan?.(pkg);
   const entry = planned?.command(undefined).args[0] ?? facts.entry;
-  const needsBun = install.manager === 'bun' && (entry?.endsWith('ts') || /\bBun\.|["']bun:/.test(pkg.text(entry ?? '') ?? ''));
+  const needsBun =
+    install.manager === 'bun' && (entry?.endsWith('ts') || /\bBun\.|["']bun:/.test(pkg.text(entry ?? '') ?? ''));
   const runner = entry?.endsWith('ts') && pkg.npmDependency('tsx') ? 'npx tsx' : needsBun ? 'bun' : 'node';
   const startsServer =
     start && !pkg.frameworks.some(({ name, target }) => target === 'frontend' && start.text.split(' ')[0] === name);
@@ -111,7 +118,11 @@ function recipeOf(stack: string, pkg: Package, build: (install: NodeInstall) => 
     service: { environment },
     ...built,
     context: install.root.dir,
-    ignore: [...output, ...install.ignore, ...(install.isPlugAndPlay ? ['.pnp.*', '.yarn/unplugged', '.yarn/install-state.gz'] : [])],
+    ignore: [
+      ...output,
+      ...install.ignore,
+      ...(install.isPlugAndPlay ? ['.pnp.*', '.yarn/unplugged', '.yarn/install-state.gz'] : []),
+    ],
   };
 }
 

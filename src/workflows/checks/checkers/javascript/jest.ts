@@ -62,7 +62,8 @@ export async function planJest(context: CheckContext, program: string, usual: st
       ...(isRelated ? ['--findRelatedTests'] : []),
     ],
     paths: isRelated ? files : files.map(asPattern),
-    leaveOut: (folder) => ignoring && `--${ignoring}=${literalPattern(`${context.pkg.dir.absolute}/${folder}/`.replaceAll('\\', '/'))}`,
+    leaveOut: (folder) =>
+      ignoring && `--${ignoring}=${literalPattern(`${context.pkg.dir.absolute}/${folder}/`.replaceAll('\\', '/'))}`,
     drop: /^(?:--watch|--watchAll|--json|--outputFile|-u|--updateSnapshot)$/,
     valued:
       /^(?:-[ctw]|--(?:config|rootDir|roots|env|maxWorkers|outputFile|projects|selectProjects|reporters|shard|test[A-Z]\w+|coverage[DPRT]\w+))$/,
