@@ -88,7 +88,7 @@ test("a debug reply's stack, a redirect's markup and an empty form's body are no
 });
 
 test('a wrong CSRF token is named', () =>
-  app.expectNote('/guarded', 'refused', [ROUTES, '/guarded'], 'CSRF', { body: '_token=stale' }));
+  app.expectNote('/guarded', 'refused', [ROUTES, "post('/guarded'"], 'CSRF', { body: '_token=stale' }));
 
 test("an error has its line's values, in a class and in a view, and no getter runs", async () => {
   const { text } = await app.ask('/trimmed');
@@ -164,7 +164,13 @@ test("in the user's terminal, the app outlives our server and a broken probe, an
     'ini/own.ini': 'auto_prepend_file=${OWN_ROOT}/ini/first.php\n',
     'ini/first.php': "<?php header('X-Own: first');",
   });
-  const env = { XDG_STATE_HOME: state, OWN_ROOT: own, PHP_INI_SCAN_DIR: `:${own}/ini` };
+  // From 8.5, a warning of the probe's could reach the app past its error handler.
+  const env = {
+    PATH: `/opt/web-dev-mcp/php85/bin:${userEnvironment().PATH}`,
+    XDG_STATE_HOME: state,
+    OWN_ROOT: own,
+    PHP_INI_SCAN_DIR: `:${own}/ini`,
+  };
   const terminal = execa(process.execPath, [CLI, 'exec', '--', 'php', '-S', `127.0.0.1:${port}`, '-t', 'public'], {
     cwd: own,
     env: { ...userEnvironment(), ...env },
@@ -194,5 +200,6 @@ test("in the user's terminal, the app outlives our server and a broken probe, an
     expect((await answer()).slice(0, 2), orders).toEqual(['40', 'first']);
   }
   rmSync(channel, { recursive: true });
+  edit(own, CONTROLLER, 'class ShopController', 'final class ShopController');
   expect(await answer()).toEqual(['40', 'first', false]);
 });

@@ -24,6 +24,7 @@ function hasMoved(string $source, string $code): bool
     return substr_count($source, "\n") !== substr_count($code, "\n");
 }
 
+set_error_handler(static fn (int $level, string $message) => throw new \ErrorException($message));
 Calls::$methods = ['validate', 'get'];
 [$count, $faults] = [0, []];
 foreach (new \RegexIterator(new \RecursiveIteratorIterator(new \RecursiveDirectoryIterator($folder)), '/\.php$/') as $file => $_) {

@@ -106,7 +106,7 @@ echo new Tea()->name |> strtoupper(...), (Tea::BREW)(1);`,
 
 test("Laravel's database layer still compiles, with every line where it was", async () => {
   const folder = path.join(await laravelApp(), 'vendor/laravel/framework/src/Illuminate/Database');
-  const { count, faults, out, files } = await rewrite('php', folder);
+  const { count, faults, out, files } = await rewrite(PHP_85, folder);
   expect(count).toBeGreaterThan(200);
   expect(faults).toEqual([]);
   // From 8.3, one run checks many files.

@@ -116,7 +116,7 @@ export function phpTests(engine: Engine) {
 
   test('spark and Composer run where the config says', async () => {
     const root = copyOf(await codeigniterApp());
-    await run(root, ['sh', '-c', 'chmod 777 . && chmod -R a+rwX app writable']);
+    await run(root, ['sh', '-c', 'chmod -R a+rX . && chmod 777 . && chmod -R a+w app writable']);
     const app = {
       image: 'php',
       command: ['php', '-S', '0.0.0.0:8080', '-t', 'public'],

@@ -84,7 +84,11 @@ final class Loader
         }
     }
 
-    /** The code to compile for a file, and whether OPcache may keep it. Null for a file that is to be read as it is. */
+    /**
+     * The code to compile for a file, and whether OPcache may keep it. Null for a file that is to be read as it is.
+     *
+     * It may throw, but must raise no warning: PHP 8.5 holds those back while it compiles, and then gives them to the app.
+     */
     public static function codeOf(string $file): ?array
     {
         unset(self::$reasons[$file]);
@@ -97,11 +101,13 @@ final class Loader
         }
         // Without OPcache, or just after an edit, each request comes here.
         [$kept, $version] = [Story::file('code-'.md5($file)), md5($source)];
-        $code = is_file($kept) ? (string) file_get_contents($kept) : '';
+        $code = is_readable($kept) ? (string) file_get_contents($kept) : '';
         if (!str_starts_with($code, $version)) {
             $code = $version.(safely(static fn () => (new Rewriter($source))->code()) ?? $source);
             $draft = $kept.bin2hex(random_bytes(4));
-            file_put_contents($draft, $code) === \strlen($code) ? rename($draft, $kept) : unlink($draft);
+            if (is_writable(\dirname($kept)) && disk_free_space(\dirname($kept)) > 2 * \strlen($code)) {
+                file_put_contents($draft, $code) === \strlen($code) ? rename($draft, $kept) : unlink($draft);
+            }
         }
 
         return [substr($code, \strlen($version)), true];

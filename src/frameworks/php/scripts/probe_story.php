@@ -142,7 +142,9 @@ final class Story
     {
         $file = self::file('orders.json');
         clearstatcache();
-        self::$orders = is_file($file) ? json_decode(file_get_contents($file), true, flags: \JSON_THROW_ON_ERROR) : [];
+        $orders = is_file($file) ? json_decode(file_get_contents($file), true, flags: \JSON_THROW_ON_ERROR) : [];
+        $isWhole = static fn (array $watch) => isset($watch['id'], $watch['file'], $watch['relative'], $watch['line'], $watch['expressions']);
+        self::$orders = ['watches' => array_filter($orders['watches'] ?? [], $isWhole)] + $orders;
     }
 
     /** Runs as the headers are about to go out. */
