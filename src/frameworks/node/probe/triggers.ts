@@ -15,7 +15,7 @@ const hooks = (): Hooks => require('./hooks.ts') as Hooks;
 const FILES: [RegExp, (exports: Fields, name: string) => void][] = [
   [/^(?:express\/lib\/router|router\/lib)\/layer\.js$/, (layer) => hooks().watchExpressLayers(layer)],
   [/^(?:express\/lib\/router|router)\/index\.js$/, (router) => hooks().watchExpressRouter(router)],
-  [/^(?:better-sqlite3\/lib\/database|libsql\/index)\.js$/, (database) => hooks().watchSqlite(database)],
+  [/^(?:better-sqlite3\/lib\/(?:index|\w+-(?:x|arm)64)|libsql\/index)\.js$/, (database) => hooks().watchSqlite(database)],
   [/^sqlite3\/lib\/sqlite3\.js$/, (sqlite3) => hooks().watchSqlite3(sqlite3)],
   [/^pino\/lib\/proto\.js$/, (proto) => hooks().watchPino(proto)],
   [/^undici\/index\.js$/, (undici) => hooks().mockUndici(undici)],

@@ -88,6 +88,8 @@ describe.each([
 ])('the probe in Next with %s', (_bundler, command) => {
   let root: string, url: string, server: Server;
   const { send, crash } = repliesOf(() => server);
+  /** It may take longer than `http_request` waits. */
+  const compile = (route: string) => fetch(url + route, { method: 'OPTIONS' });
   const query = (name: string) => placeOf(root, 'ways/drizzle-postgres.ts', `const ${name} =`);
 
   beforeAll(async () => {
@@ -99,6 +101,7 @@ describe.each([
     const preload = { NODE_OPTIONS: `--require ${path.join(root, '../own.cjs')}`, OWN_PARTNER: partner.origin };
     server = await connect({ root, env: { ...preload, PG: databases[0].url, MYSQL: databases[1].url } });
     ({ url } = (await server.call('start_dev_server', { port: await freePort(), timeoutMs: 300_000 })).data);
+    await compile('/sql/any/any');
   });
   afterAll(() => server?.close());
 
@@ -119,16 +122,20 @@ describe.each([
     expect(text).toMatch(new RegExp(`duplicate key.*\\n +${query('add')}\\b`));
   });
 
-  test("a call is noted and mocked, at an address that the app's own preload gives", () =>
-    expectCallNotedAndMocked(server, partner, '/work/charge', placeOf(root, 'lib/work.ts', 'fetch(')));
+  test("a call is noted and mocked, at an address that the app's own preload gives", async () => {
+    await compile('/work/charge');
+    await expectCallNotedAndMocked(server, partner, '/work/charge', placeOf(root, 'lib/work.ts', 'fetch('));
+  });
 
   test('50 requests that fail together get their own errors', async () => {
     await server.call('browser_navigate', { url: '/' });
+    await compile('/work/0');
     await expectRightPairings(server, root, '/work/', 'lib/work.ts', 'is broken');
   });
 
   test('an error from a module that has been fixed meanwhile is called old code, at the line that ran', async () => {
     const thrown = `Error: held too long @ ${placeOf(root, 'lib/held.ts', 'throw new')}`;
+    await compile('/held');
     expect(await crash('/held')).toBe(thrown);
     let release: () => void;
     partner.pages['/hold'] = (response) => (release = () => response.end());
