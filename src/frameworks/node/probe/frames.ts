@@ -29,7 +29,7 @@ const blank = new Error();
 export function framesAt(sites: NodeJS.CallSite[]): Frame[] {
   const own = sites.filter((site) => mayBeOwn(site.getScriptNameOrSourceURL())).slice(0, DEPTH.kept);
   if (own.length === 0) return [];
-  const printed: unknown = safely(() => Error.prepareStackTrace?.(blank, own));
+  const printed = safely((): unknown => Error.prepareStackTrace?.(blank, own));
   return parseStack(
     typeof printed === 'string' ? printed : own.map((site) => `at ${site as unknown as string}`).join('\n'),
   );

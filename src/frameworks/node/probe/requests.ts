@@ -33,7 +33,7 @@ function headersOf(
     flat.findLastIndex((key, index) => index % 2 === 0 && String(key).toLowerCase() === name.toLowerCase());
   const get = (name: string): unknown => (indexOf(name) < 0 ? response.getHeader(name) : flat[indexOf(name) + 1]);
   const add = (name: string, value: string): void => {
-    const joined = [get(name) ?? [], value].flat().join(', ');
+    const joined = [(get(name) ?? []) as string | string[], value].flat().join(', ');
     if (!given) return void response.setHeader(name, joined);
     if (indexOf(name) < 0) flat.push(name, joined);
     else flat[indexOf(name) + 1] = joined;

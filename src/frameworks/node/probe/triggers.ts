@@ -15,7 +15,10 @@ const hooks = (): Hooks => require('./hooks.ts') as Hooks;
 const FILES: [RegExp, (exports: Fields, name: string) => void][] = [
   [/^(?:express\/lib\/router|router\/lib)\/layer\.js$/, (layer) => hooks().watchExpressLayers(layer)],
   [/^(?:express\/lib\/router|router)\/index\.js$/, (router) => hooks().watchExpressRouter(router)],
-  [/^(?:better-sqlite3\/lib\/(?:index|\w+-(?:x|arm)64)|libsql\/index)\.js$/, (database) => hooks().watchSqlite(database)],
+  [
+    /^(?:better-sqlite3\/lib\/(?:index|\w+-(?:x|arm)64)|libsql\/index)\.js$/,
+    (database) => hooks().watchSqlite(database),
+  ],
   [/^sqlite3\/lib\/sqlite3\.js$/, (sqlite3) => hooks().watchSqlite3(sqlite3)],
   [/^pino\/lib\/proto\.js$/, (proto) => hooks().watchPino(proto)],
   [/^undici\/index\.js$/, (undici) => hooks().mockUndici(undici)],
@@ -77,7 +80,8 @@ export function setTriggers(): void {
 function passFetch(): void {
   const real = Object.getOwnPropertyDescriptor(globalThis, 'fetch')?.value as typeof fetch | undefined;
   if (!real) return;
-  globalThis.fetch = function fetch(input, init = undefined) {
+  // Its `length` is 1, as the real one's is.
+  globalThis.fetch = function fetch(input, ...[init]) {
     return hooks().watchedFetch(real, input, init);
   };
 }

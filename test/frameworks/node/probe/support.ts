@@ -77,7 +77,8 @@ export async function expectCallNotedAndMocked(server: Server, partner: Partner,
 export function startPartner() {
   const declined = JSON.stringify({ error: { type: 'card_error', message: 'card declined' } });
   return startCountingSite({
-    '/v1/charges': (response) => Object.assign(response, { statusCode: 402 }).setHeader('content-type', 'application/json').end(declined),
+    '/v1/charges': (response) =>
+      Object.assign(response, { statusCode: 402 }).setHeader('content-type', 'application/json').end(declined),
   });
 }
 
