@@ -184,7 +184,8 @@ def busy(request):
 
 def crash(request):
     book, copies = Book.objects.get(pk=1), "2"
-    return book.title + copies / 2
+    query = request.GET
+    return book.title + copies / 2 + query["size"] + query.get("colour") + query.get("password")
 
 
 def may_renew(renewals):
@@ -289,10 +290,15 @@ test('a swallowed error has its values, for which no code of the app runs', asyn
 });
 
 test('an exception has the values of its line, and is told once', async () => {
-  const { data } = await send(app, 'GET /crash');
-  expect(data.failedRequests).toMatchObject([
-    { serverError: { joinedBy: 'id', file: VIEWS, values: { 'book.title': "'Book 0'", copies: "'2'" } } },
-  ]);
+  const { data } = await send(app, 'GET /crash?size=9&password=x');
+  const values = {
+    'book.title': "'Book 0'",
+    copies: "'2'",
+    'query["size"]': "'9'",
+    'query.get("colour")': 'None',
+    'query.get("password")': '[REDACTED]',
+  };
+  expect(data.failedRequests).toMatchObject([{ serverError: { joinedBy: 'id', file: VIEWS, values } }]);
   expect(data.errors).toEqual([]);
 });
 

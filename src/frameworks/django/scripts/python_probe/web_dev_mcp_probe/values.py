@@ -17,7 +17,7 @@ import types
 import uuid
 
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 from django.http.response import HttpResponseBase
 from django.utils.datastructures import MultiValueDict
 from django.utils.functional import LazyObject, empty
@@ -132,8 +132,22 @@ def attribute(owner, name):
     return UNKNOWN if inspect.getattr_static(type(found), "__get__", None) else found
 
 
+def _entry(owner, key, missing):
+    if type(key) not in (str, int):
+        return UNKNOWN
+    if type(owner) in (MultiValueDict, QueryDict):
+        return (dict.get(owner, key) or [missing])[-1]
+    return owner.get(key, missing) if type(owner) is dict else UNKNOWN
+
+
+def _is_look_up(node):
+    return isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "get" and len(node.args) == 1 and not node.keywords
+
+
 def resolve(node, frame):
-    """What a name, or a chain of attributes and plain subscripts, holds."""
+    """What a name, or a chain of attributes, plain subscripts and a dictionary's `get`, holds."""
+    if _is_look_up(node):
+        return _entry(resolve(node.func.value, frame), resolve(node.args[0], frame), None)
     if isinstance(node, ast.Constant):
         return node.value
     if isinstance(node, ast.Name):
@@ -145,10 +159,8 @@ def resolve(node, frame):
     if isinstance(node, ast.Attribute):
         return attribute(owner, node.attr)
     key = resolve(node.slice, frame)
-    if type(owner) is dict and type(key) in (str, int):
-        return owner.get(key, UNKNOWN)
     is_index = type(owner) in (list, tuple) and type(key) is int and 0 <= key < len(owner)
-    return owner[key] if is_index else UNKNOWN
+    return owner[key] if is_index else _entry(owner, key, UNKNOWN)
 
 
 @functools.lru_cache(maxsize=2000)
@@ -166,8 +178,8 @@ def in_line(frame, line):
     def visit(node):
         if not getattr(node, "lineno", line) <= line <= (getattr(node, "end_lineno", None) or line):
             return
-        is_read = isinstance(node, (ast.Name, ast.Attribute, ast.Subscript)) and node.lineno == node.end_lineno
-        value = quiet(lambda: [resolve(node, frame)])() if is_read and isinstance(node.ctx, ast.Load) else None
+        is_read = _is_look_up(node) or (isinstance(node, (ast.Name, ast.Attribute, ast.Subscript)) and isinstance(node.ctx, ast.Load))
+        value = quiet(lambda: [resolve(node, frame)])() if is_read and node.lineno == node.end_lineno else None
         if value and value[0] is not UNKNOWN:
             if _is_telling(value[0]) and len(found) < MOST_NAMES:
                 found[source[node.col_offset : node.end_col_offset].decode()] = show(value[0])
