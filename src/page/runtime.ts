@@ -98,6 +98,7 @@ export function installRuntime(): void {
       return callWith(commands[name], args);
     });
     if (name === 'takeSymptoms') tellStrays();
+    if (reply.error) endStillness();
     outbox.drain();
     return reply;
   }

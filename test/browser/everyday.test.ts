@@ -123,8 +123,7 @@ test.each([
   const reply = await click('button');
   const [, tab] = /the new window is tab "(\w+)"/.exec(reply) ?? [];
   // A browser without a viewer downloads a PDF.
-  if (!tab) return expect(reply).toMatch(/downloaded .*\.pdf/);
-  expect(await text('browser_snapshot', { tab })).toContain(shown);
+  expect(tab ? await text('browser_snapshot', { tab }) : reply).toMatch(tab ? shown : /downloaded .*\.pdf/);
 });
 
 test('a cancelled load lets go of its tab', async () => {

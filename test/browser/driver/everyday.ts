@@ -5,7 +5,10 @@ import { CEILING_MS } from './tab.ts';
 
 const file = join(makeProject({ 'tea.txt': 'green' }), 'tea.txt');
 const KEYS = `<style>body { margin: 0 } button { width: 30px; height: 30px }</style>
-  ${[...'abcdefghijklmnopqrstuvwx'].map((key) => `<button onclick="parent.postMessage('${key}', '*')">${key}</button>`).join('')}`;
+  ${'abcdefghijklmnopqrstuvwx'
+    .split('')
+    .map((key) => `<button onclick="parent.postMessage('${key}', '*')">${key}</button>`)
+    .join('')}`;
 export const DISTORTIONS = ['transform: scale(0.5)', 'scale: 1.5; rotate: 90deg', 'zoom: 0.6'];
 
 /** A page whose `#out` holds the keys that were clicked in its frame. */
