@@ -22,7 +22,9 @@ export function askerOf(server: Server, root: string) {
 export async function expectMockable(server: Server, root: string, url: string, place: string[]) {
   const { ask, expectNote } = askerOf(server, root);
   const other = await startService();
-  onTestFinished(async () => void (await other.close()));
+  onTestFinished(async () => {
+    await other.close();
+  });
   const calling = `${url}?to=${other.origin}/declined`;
   await expectNote(calling, 'outgoing', place, '/declined answered 402, no funds');
   await server.call('browser_mock', { side: 'server', urlPattern: '*/declined', body: { left: 7 } });

@@ -90,7 +90,7 @@ class Reading {
           expected,
         });
     }
-    return [...swallowed, ...failures.map(({ cause: _, ...note }) => note)];
+    return [...swallowed, ...failures.map(({ cause: _cause, ...note }) => note)];
   }
 
   private hasReported(message: string): boolean {

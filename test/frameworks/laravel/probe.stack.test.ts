@@ -73,7 +73,9 @@ test('code that only looks like those gets none, and its story has its job', asy
 test('a watched line tells its values, and its file is not touched', async () => {
   const at = placeOf(root, CONTROLLER, '$level !== ');
   await server.call('watch_line', { at, expressions: ['$price * $wanted', '$nothing'] });
-  onTestFinished(async () => void (await server.call('watch_line', { clear: true })));
+  onTestFinished(async () => {
+    await server.call('watch_line', { clear: true });
+  });
   expect((await app.ask('/total')).text).toMatch(/\$price \* \$wanted = 80, \$nothing = threw .*Undefined variable/);
   expect((await app.ask('/')).text).toContain(`watched ${at} did not run`);
   expect(readText(root, CONTROLLER)).toBe(APP[CONTROLLER]);
@@ -177,7 +179,10 @@ test("in the user's terminal, the app outlives our server and a broken probe, an
     extendEnv: false,
     reject: false,
   });
-  onTestFinished(async () => void (terminal.kill(), await terminal));
+  onTestFinished(async () => {
+    terminal.kill();
+    await terminal;
+  });
   const answer = async () => {
     const response = await fetch(`http://127.0.0.1:${port}/total`);
     return [await response.text(), response.headers.get('x-own'), response.headers.has('server-timing')];

@@ -221,7 +221,9 @@ test('a denial is placed at its voter', () =>
 
 test('an outgoing call is seen, and a mock keeps it from being sent', async () => {
   const service = await startService();
-  onTestFinished(async () => void (await service.close()));
+  onTestFinished(async () => {
+    await service.close();
+  });
   const url = `/call?to=${service.origin}/declined`;
   await app.expectNote(url, 'outgoing', [GUARDED, '->request('], `POST ${service.origin}/declined answered 402`);
   await server.call('browser_mock', { side: 'server', urlPattern: '*/declined', status: 200 });
