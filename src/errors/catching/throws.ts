@@ -17,6 +17,8 @@ import { valuesIn } from './paused-values.ts';
 
 /** A pause takes some milliseconds. So many may come at once, and then one in so much time of the app's own. */
 const ALLOWANCE = { pauses: 30, regainedInMs: 100 };
+/** A loop that throws at one place has told all that it will, so its pauses count for more. */
+const REPEAT_COST = 4;
 const MOST = { scripts: 5000, frames: 40 };
 /** A renderer calls a component without props to learn its place, and a selector whose item may be gone. */
 const DRY_RUN = /^(?:DetermineComponentFrameRoot|describeNativeComponentFrame|checkIfSnapshotChanged)$/;
@@ -35,6 +37,7 @@ export class Throws {
   private standing: string[] = [];
   /** Those after empty catches. Healthy code passes them too, so they go at their first hit. */
   private passing: string[] = [];
+  private lastThrow = '';
   private spent = { pauses: 0, at: 0 };
 
   constructor(private readonly scripts: OwnScripts) {}
@@ -75,7 +78,7 @@ export class Throws {
   *serve(pause: Pause): Exchange<boolean> {
     const isThrow = isAtException(pause.reason);
     const isFlood = pause.hitBreakpoints?.some((id) => this.standing.includes(id) && !this.spend(1));
-    if (isThrow ? !this.spend(1) : isFlood) {
+    if (isThrow ? !this.spend(this.costOf(pause)) : isFlood) {
       yield* this.stop();
       return false;
     }
@@ -101,6 +104,12 @@ export class Throws {
     const call = ({ site, parameter }: Catch): string => `caught(${JSON.stringify(site)}, ${parameter ?? ''})`;
     this.standing.push(...(yield* this.set(all, call)));
     return all;
+  }
+
+  private costOf({ callFrames: [top] }: Pause): number {
+    const { lastThrow } = this;
+    this.lastThrow = JSON.stringify(top?.location);
+    return this.lastThrow === lastThrow ? REPEAT_COST : 1;
   }
 
   private *catchesOf(scriptId: string): Exchange<Catch[]> {

@@ -221,7 +221,9 @@ test('input arrives once in a page that pauses all the time', async () => {
 
 describe('watch_line', () => {
   const watch = async (args: object) => {
-    onTestFinished(async () => void (await server.call('watch_line', { clear: true })));
+    onTestFinished(async () => {
+      await server.call('watch_line', { clear: true });
+    });
     return text('watch_line', args);
   };
 

@@ -129,7 +129,9 @@ test('what is logged, foreseen or answered gets no note', async () => {
 });
 
 test('a watch gives values, says what did not run, and outlasts an edit and a restart', async () => {
-  onTestFinished(async () => void (await server.call('watch_line', { clear: true })));
+  onTestFinished(async () => {
+    await server.call('watch_line', { clear: true });
+  });
   await server.call('watch_line', { at: at('total += price') });
   await server.call('watch_line', { at: 'idle.mjs:1' });
   const reply = await get('/sum');
@@ -142,7 +144,9 @@ test('a watch gives values, says what did not run, and outlasts an edit and a re
 });
 
 test('a line that throws is counted once by a watch and by a trace, and its error is still seen', async () => {
-  onTestFinished(async () => void (await server.call('watch_line', { clear: true })));
+  onTestFinished(async () => {
+    await server.call('watch_line', { clear: true });
+  });
   await server.call('watch_line', { at: at('settings.theme') });
   const reply = await get('/empty');
   expect(reply).toContain(`watched ${at('settings.theme')} ran with settings = null`);
