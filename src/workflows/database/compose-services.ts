@@ -36,7 +36,7 @@ export async function stackOf(app: App, pkg: Package, call: Call): Promise<Stack
     const { parse } = await import('yaml');
     const variables = { ...envFileVariables(new Folder(app.workspace, files.dir), ['.env']), ...process.env };
     const written = files.files.map((file): unknown =>
-      quietly(() => parse(withVariables(textOf(file.absolute) ?? '', variables), { merge: true })),
+      quietly((): unknown => parse(withVariables(textOf(file.absolute) ?? '', variables), { merge: true })),
     );
     const services = written.flatMap((file) => Object.entries(object(object(file).services)));
     return { files, services: services.map(([name, service]) => [name, object(service)]) };

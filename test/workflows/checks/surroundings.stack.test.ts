@@ -1,16 +1,21 @@
-import { expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { commitAll, git } from '../../support/git.ts';
 import { laravelApp } from '../../support/php-apps.ts';
 import { serveProject, writeFiles } from '../../support/projects.ts';
 import { copyOf } from '../../support/real-apps.ts';
 import { javascriptTools } from './javascript-tools.ts';
 
+let tools: string;
+beforeAll(async () => {
+  tools = await javascriptTools();
+});
+
 test.each([
   ['vitest run --globals', '', { passed: 1, failed: 0 }],
   ['jest', '', { passed: 1, failed: 0 }],
   ['node --test', "const { test } = require('node:test');", { failed: 0 }],
 ])("%s does not fail for another branch's worktree", async (script, start, tests) => {
-  const root = copyOf(await javascriptTools(), {
+  const root = copyOf(tools, {
     'package.json': { name: 'shop', scripts: { test: script } },
     '.gitignore': 'node_modules\n',
     'a.test.js': `${start} test('a', () => {});`,

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { libraries } from '../../frameworks/node/probe/support.ts';
 import { DJANGO_ENV, djangoApp, railsApp, symfonyApp } from '../../support/backend-apps.ts';
 import { startMariaDb, startPostgres, type DatabaseServer } from '../../support/databases.ts';
 import { withoutEngine } from '../../support/docker.ts';
@@ -113,6 +114,18 @@ test('Rails, whose schema is loaded and not rewritten', async () => {
   await expectSeededOnce('teas');
   expect([await count('cups'), readText(root, 'db/schema.rb')]).toEqual([0, schema]);
   expect(existsSync(path.join(root, 'db/test.sqlite3'))).toBe(false);
+});
+
+test("Prisma's client is generated, and again only when its schema changes", async () => {
+  // Generating needs no engine, which Prisma would download.
+  const env = { CHECKPOINT_DISABLE: '1', PRISMA_SCHEMA_ENGINE_BINARY: '/bin/true' };
+  const { call, root } = await cloneOf(await libraries(), {}, ['node_modules/.prisma'], env);
+  const steps = async () => (await call('prepare_project')).data.steps;
+  expect(await steps()).toEqual(['ran npm i', 'ran prisma generate']);
+  expect(await steps()).toEqual([]);
+  edit(root, 'prisma/schema.prisma', 'generator client', 'model Saucer {\n  id Int @id\n}\ngenerator client');
+  expect(await steps()).toEqual(['ran prisma generate']);
+  expect(readText(root, 'node_modules/.prisma/client/index.d.ts')).toContain('Saucer');
 });
 
 describe('Node', () => {
