@@ -1,4 +1,4 @@
-// Writes the tool reference and the snapshot of every schema. Node 20 cannot import TypeScript, hence the bundle.
+// Writes the tool reference, the table of frameworks and the snapshot of every schema. Node 20 cannot import TypeScript, hence the bundle.
 import { rm, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -19,7 +19,7 @@ await build({
 });
 try {
   const { generatedFiles } = await import(pathToFileURL(resolve(outdir, 'reference.mjs')).href);
-  for (const [file, content] of Object.entries(generatedFiles())) {
+  for (const [file, content] of Object.entries(await generatedFiles())) {
     await writeFile(file, content);
     console.log(`wrote ${file}`);
   }

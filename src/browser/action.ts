@@ -38,6 +38,8 @@ export interface ActionResult extends Effects {
   changes: string[];
   noChange?: NoChange;
   buildErrors: Diagnostic[];
+  /** The server behind the page, if its build may be broken without our knowing. */
+  uncheckedBuild?: string;
   /** Still going on when the wait ended. */
   pending: string[];
   /** What happened between the previous reply and this action, or during it from a timer or request that is older. */
@@ -259,6 +261,7 @@ async function doSteps(
     changes: hasMoved ? [] : (changes ?? []),
     noChange,
     buildErrors: distinctCauses(tab.app, buildErrors),
+    uncheckedBuild: tab.app.use(DevServers).serviceAt(tab.url)?.uncheckedBuild(),
     pending,
     ...effects,
     late: joinedLate(late, earlier),

@@ -1,8 +1,10 @@
+import { readFile } from 'node:fs/promises';
 import { DEFINITIONS, flagOf, SETTING_NAMES } from '../core/settings/definitions.ts';
 import type { Definition } from '../core/settings/kinds.ts';
 import { Catalog, type Entry } from '../toolkit/catalog.ts';
 import { signatureOf, type LeanSchema } from '../toolkit/schema.ts';
 import { prompts, resources, toolsets } from '../tools/index.ts';
+import { frameworkRows } from './framework-table.ts';
 
 const INTRODUCTION = `# Tool reference
 
@@ -12,6 +14,7 @@ Tools marked ★ are in the default \`tools/list\`; \`--toolsets\` lists others.
 listed or not, and \`find_tools\` searches them all. Arguments are camelCase, and snake_case works too. A \`?\` marks an
 optional one. The effect is what a tool can do at most: \`--read-only\` leaves only those that \`read\`.`;
 
+const FRAMEWORKS_PAGE = 'docs/frameworks.md';
 const REPOSITORY_RIGHTS = { set: 'may set', lower: 'may lower' };
 
 /** Text that Markdown shows as it stands. */
@@ -99,8 +102,19 @@ function schemaSnapshot(catalog: Catalog): string {
   return `${JSON.stringify(Object.fromEntries(entries), null, 2)}\n`;
 }
 
+/** The page as it is written, with its first table made anew. */
+async function frameworksPage(): Promise<string> {
+  const made = table(['Stack', 'Versions', 'Adds', 'Cannot'], await frameworkRows());
+  const page = await readFile(FRAMEWORKS_PAGE, 'utf8');
+  return page.replace(/(?<=<!-- prettier-ignore -->\n)(?:\|.*\n)+/, () => `${made}\n`);
+}
+
 /** The files that `npm run reference` writes, by their path in the repository. */
-export function generatedFiles(): Record<string, string> {
+export async function generatedFiles(): Promise<Record<string, string>> {
   const catalog = new Catalog(toolsets);
-  return { 'docs/tools.md': referencePage(catalog), 'test/cli/schemas.json': schemaSnapshot(catalog) };
+  return {
+    'docs/tools.md': referencePage(catalog),
+    [FRAMEWORKS_PAGE]: await frameworksPage(),
+    'test/cli/schemas.json': schemaSnapshot(catalog),
+  };
 }

@@ -1,4 +1,5 @@
 import type { Framework } from '../project/framework.ts';
+import { angular } from './angular/index.ts';
 import { astro } from './astro/index.ts';
 import { codeigniter } from './codeigniter/index.ts';
 import { cra } from './cra/index.ts';
@@ -6,10 +7,12 @@ import { django } from './django/index.ts';
 import { express } from './express/index.ts';
 import { fastify } from './fastify/index.ts';
 import { generic } from './generic/index.ts';
+import { hono } from './hono/index.ts';
 import { htmx } from './htmx/index.ts';
 import { inertia } from './inertia/index.ts';
 import { languages } from './languages/index.ts';
 import { laravel } from './laravel/index.ts';
+import { nest } from './nest/index.ts';
 import { next } from './next/index.ts';
 import { node } from './node/index.ts';
 import { nuxt } from './nuxt/index.ts';
@@ -17,13 +20,16 @@ import { rails } from './rails/index.ts';
 import { reactRouterFramework } from './react-router-framework/index.ts';
 import { reactRouter } from './react-router/index.ts';
 import { react } from './react/index.ts';
+import { rspack } from './rspack/index.ts';
 import { staticSite } from './static/index.ts';
 import { svelte } from './svelte/index.ts';
+import { svelteKit } from './sveltekit/index.ts';
 import { swr } from './swr/index.ts';
 import { symfony } from './symfony/index.ts';
 import { tailwind } from './tailwind/index.ts';
 import { tanStackQuery } from './tanstack-query/index.ts';
 import { tanStackRouter } from './tanstack-router/index.ts';
+import { tanStackStart } from './tanstack-start/index.ts';
 import { vite } from './vite/index.ts';
 import { vueRouter } from './vue-router/index.ts';
 import { vue } from './vue/index.ts';
@@ -36,9 +42,12 @@ export const FRAMEWORKS: Framework[] = [
   vue,
   nuxt,
   svelte,
+  svelteKit,
   astro,
+  angular,
   vite,
   webpack,
+  rspack,
   cra,
   tailwind,
   htmx,
@@ -49,8 +58,11 @@ export const FRAMEWORKS: Framework[] = [
   tanStackRouter,
   vueRouter,
   reactRouterFramework,
+  tanStackStart,
+  nest,
   express,
   fastify,
+  hono,
   laravel,
   codeigniter,
   symfony,

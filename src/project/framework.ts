@@ -47,6 +47,8 @@ export interface Framework extends FileFacts {
   sourceFolder?(pkg: Package): string | undefined;
   /** Its bundler follows the tsconfig's `paths`. Elsewhere, that they are declared there does not make them work. */
   readsTsconfigPaths?: boolean;
+  /** What we cannot do for it, a sentence each, for the manual. */
+  limits?: string[];
   /** A file that shows it to be installed without a package manager. */
   installedByHand?: string;
   /** Its own programs, for the Runner's allow-list. */
@@ -56,6 +58,10 @@ export interface Framework extends FileFacts {
   inPage?: Partial<PageFacts>;
   /** Names of its functions that build or draw components. Time in them is its own, whoever has called them. */
   renderCalls?: RegExp;
+  /** In a component's file, finds the path of a template that it keeps apart, as the first group. */
+  templatePath?: RegExp;
+  /** For one that also runs its bundled code on the server: the files, from the package, that a browser is never sent. */
+  serverOnly?: RegExp;
   compiledPlace?: Lazy<CompiledPlace>;
   dev?: DevServerFacts;
   /** Is asked about the server of each package that has this framework. Without `detect`, about every server. */
@@ -64,6 +70,8 @@ export interface Framework extends FileFacts {
   messages?: MessageFacts;
   routes?: Lazy<RouteReader[]>;
   checkers?: Lazy<Checker[]>;
+  /** The name of the checker that alone reads the types in its templates. */
+  templateChecker?: string;
   commands?: CommandFacts;
   databases?: Lazy<AppDatabases[]>;
   /** For `prepare_project`. */

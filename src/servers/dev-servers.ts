@@ -3,6 +3,7 @@ import type { Call, Caller } from '../core/call.ts';
 import { diagnosticText } from '../core/diagnostic.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { freePort, isListening, portOf } from '../core/local-http.ts';
+import type { Command } from '../core/runner/command.ts';
 import type { Job } from '../core/runner/job.ts';
 import { isAlive, workingFolderOf } from '../core/runner/process-table.ts';
 import { listenersOn } from '../core/runner/sockets.ts';
@@ -240,7 +241,7 @@ export class DevServers {
   private async launch(plan: ServicePlan, attempt: Attempt, call: Call): Promise<Service> {
     const wanted = attempt.port ?? plan.usualPort;
     const port = wanted && (attempt.mayMove || !attempt.port) ? await freePort(wanted) : wanted;
-    const command = plan.command(port);
+    const command = commandOf(plan, port);
     await assertLosesNothing(this.app, command, call);
     const channel = this.app.settings.noProbes ? undefined : openChannel(this.app);
     const packages = [plan, ...(plan.parts ?? [])].map(({ pkg }) => pkg);
@@ -317,6 +318,13 @@ export class DevServers {
       ),
     );
   }
+}
+
+function commandOf(plan: ServicePlan, port: number | undefined): Command {
+  const command = plan.command(port);
+  const stacks = [plan, ...(plan.parts ?? [])].flatMap((one) => one.stacks);
+  const needed = stacks.flatMap(({ dev }) => Object.entries(dev?.env ?? {}));
+  return { ...command, env: { ...Object.fromEntries(needed), ...command.env } };
 }
 
 async function summary(service: Service, wasRunning: boolean): Promise<StartedService> {

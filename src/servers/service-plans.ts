@@ -71,7 +71,7 @@ export function plansFor(pkg: Package): ServicePlan[] {
     .map((script) => scriptPlan(pkg, script));
   const plans: ServicePlan[] = [];
   const isCovered = (stack: Framework): boolean =>
-    plans.some(({ stacks }) => stacks.some(({ dev }) => dev === stack.dev));
+    plans.some(({ stacks }) => stacks.some(({ dev }) => dev === stack.dev || dev?.wraps?.includes(stack.name)));
   const withServers = pkg.frameworks.filter(({ dev }) => dev);
   for (const stack of withServers) {
     const plan = scripted.find(({ stacks }) => stacks.includes(stack) && !stacks.some(isCovered));

@@ -4,12 +4,14 @@ import { BoundedMap } from '../core/bounded-map.ts';
 import type { Diagnostic } from '../core/diagnostic.ts';
 import { BUNDLED } from '../core/file-kinds.ts';
 import { statOf } from '../core/files.ts';
+import { stringEntries } from '../core/json.ts';
 import { askServer, isListening, portOf } from '../core/local-http.ts';
 import type { Job } from '../core/runner/job.ts';
 import { workingFolderOf } from '../core/runner/process-table.ts';
 import { oneLine } from '../core/text.ts';
 import { Queue } from '../core/waiting.ts';
 import { isInside } from '../core/workspace.ts';
+import { compilerFormats } from '../errors/logs/compilers.ts';
 import { SourceLocator } from '../errors/source-maps/source-locator.ts';
 import { filesOf } from '../errors/timeline/facts.ts';
 import { diagnosticOf, LogObserver } from '../errors/timeline/log-observer.ts';
@@ -53,6 +55,8 @@ export class Service implements Observer {
   private buildCheck?: BuildCheck;
   private isBuildKnown = false;
   private hasAnswered = false;
+  /** As of the last check that has ended. */
+  private couldNotTell = false;
   private readonly edits: () => Promise<Edits>;
   private lastFatal = 0;
 
@@ -82,6 +86,7 @@ export class Service implements Observer {
       : undefined;
     this.log = LogObserver.follow(app, job, {
       ...source,
+      formats: this.isUnknown ? compilerFormats : this.stacks.flatMap(({ dev }) => dev?.logFormats ?? []),
       poll: () => [pollOutput, pollFiles].forEach((poll) => poll?.()),
       isTold: channel && ((diagnostic, time) => probes.hasTold(plan.name, diagnostic, time)),
     });
@@ -89,6 +94,18 @@ export class Service implements Observer {
 
   get isOutputUnseen(): boolean {
     return this.attached && !this.plan.typed;
+  }
+
+  /** Of a monorepo's root script, those of its members. */
+  private get stacks(): ServicePlan['stacks'] {
+    return [this.plan, ...(this.plan.parts ?? [])].flatMap(({ stacks }) => stacks);
+  }
+
+  /** No framework knows its command, so it may be a bundler. A script in a package without tools has nothing to build with. */
+  private get isUnknown(): boolean {
+    if (this.stacks.length > 0) return false;
+    const tools = Object.keys(stringEntries(this.plan.pkg.json('package.json')?.devDependencies));
+    return tools.length > 0 || !PLAIN_RUN.test(this.commandText);
   }
 
   private get startKey(): string {
@@ -139,7 +156,8 @@ export class Service implements Observer {
     this.pulse = new Pulse([ready.url, ...ready.otherUrls]);
     const pkg = this.servedPackage(ready);
     this.app.use(SourceLocator).addOrigin(ready.url, pkg.dir);
-    const stacks = this.plan.stacks.length > 0 ? this.plan.stacks : pkg.frameworks;
+    const part = this.plan.parts?.find((one) => one.pkg.dir.relative === pkg.dir.relative);
+    const { stacks } = part ?? this.plan;
     const diagnose = (error: LoggedError): Promise<Diagnostic> => diagnosticOf(this.app, error, pkg.dir);
     this.buildCheck = stacks[0]?.dev?.buildCheck?.({ url: ready.url, pkg, job: this.job, diagnose }, this.app);
     this.timeline.passed(this.startKey, this.job.startedAt);
@@ -181,6 +199,11 @@ export class Service implements Observer {
     );
   }
 
+  uncheckedBuild(): string | undefined {
+    const isBuilt = this.isUnknown || this.stacks.some(({ dev }) => dev?.buildCheck && !dev.hasNoBuild);
+    return isBuilt && (!this.buildCheck || this.couldNotTell) ? this.plan.name : undefined;
+  }
+
   async catchUp(thorough: boolean): Promise<void> {
     this.app.runner.find(this.job.id);
     if (thorough || this.lastFatal > 0) await this.followRestart(thorough);
@@ -218,6 +241,7 @@ export class Service implements Observer {
       this.hasAnswered = false;
       const state = await this.buildCheck?.check(suspects, thorough);
       this.hasAnswered = state !== undefined;
+      this.couldNotTell = !state;
       for (const error of state ? [] : suspects)
         this.timeline.report(error, { service: this.plan.name, check: this.buildKey });
       if (state && !this.job.ending) this.timeline.setBuildErrors(this.buildKey, this.plan.name, state.errors);

@@ -4,7 +4,7 @@ import { generatedFiles } from '../../src/cli/reference.ts';
 
 const read = (file: string) => readFileSync(new URL(`../../${file}`, import.meta.url), 'utf8');
 
-test.each(Object.entries(generatedFiles()))('%s is up to date', (file, content) => {
+test.each(Object.entries(await generatedFiles()))('%s is up to date', (file, content) => {
   expect(read(file), 'Run `npm run reference`, and review the change').toBe(content);
 });
 

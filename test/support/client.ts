@@ -33,7 +33,7 @@ export const AGENT_ENV = { CLAUDECODE: '1', AI_AGENT: 'claude-code' };
 export function userEnvironment() {
   const entries = Object.entries(process.env).filter(([name]) => !RUNNER_VARIABLE.test(name));
   const folders = process.env.PATH.split(delimiter).filter((folder) => !folder.includes('node_modules'));
-  const noTelemetry = { NEXT_TELEMETRY_DISABLED: '1', NUXT_TELEMETRY_DISABLED: '1' };
+  const noTelemetry = { NEXT_TELEMETRY_DISABLED: '1', NUXT_TELEMETRY_DISABLED: '1', ASTRO_TELEMETRY_DISABLED: '1' };
   return { ...Object.fromEntries(entries), ...noTelemetry, PATH: folders.join(delimiter) };
 }
 

@@ -10,7 +10,7 @@ export type Bug = [name: string, path: string, button: string, message: string, 
 export async function expectBugTold(server: Server, root: string, [, url, button, message, file, code]: Bug) {
   const opened = await server.call('browser_navigate', { url });
   const { text } = button ? await server.call('browser_click', { selector: `button "${button}"` }) : opened;
-  const place = new RegExp(`^ +${placeOf(root, file, code).replace(/[.()[\]]/g, '\\$&')}\\b`, 'gm');
+  const place = new RegExp(`^ +${placeOf(root, file, code).replace(/[.()[\]+$]/g, '\\$&')}\\b`, 'gm');
   expect(text).toContain(message);
   expect(text.match(place), text).toHaveLength(1);
   expect(text).not.toMatch(/not mapped|^late/m);

@@ -18,7 +18,8 @@ export interface Found {
 }
 
 /** Every format has one of these: a word or a mark for an error, or a place in a file. */
-const SIGN = /error|exception|fatal|warning|critical|alert|emerg|uncaught|level|severity|[⨯✖]|\.[a-z]+(?:[:("]| on)/i;
+const SIGN =
+  /error|failed|exception|fatal|warning|critical|alert|emerg|uncaught|level|severity|[⨯✖]|\.[a-z]+(?:[:("]| on)/i;
 /** Of a long text with no such sign, only the ends can be part of an error. */
 const END_LINES = 100;
 const LINES_REREAD = 1500;
@@ -44,7 +45,7 @@ export class LogStream {
   }
 
   /** The errors that have begun, or grown, since the last call. */
-  read(frameworks: readonly Framework[]): Found[] {
+  read(frameworks: readonly Pick<Framework, 'errors'>[]): Found[] {
     const burst = this.burst.splice(0);
     if (burst.length === 0) return [];
     const earlier = goesOn(this.earlier.at(-1), burst[0]) ? this.earlier : [];

@@ -21,7 +21,7 @@ const RUNNER_PREFIX = /^(?:\[(?!stacktrace\]|[A-Z_]+\])([\w:./ -]{1,18})\] |[\w@
  */
 export function readErrors(
   burst: readonly string[],
-  frameworks: readonly Framework[],
+  frameworks: readonly Pick<Framework, 'errors'>[],
 ): (LoggedError & { index: number; next: number })[] {
   const formats = [...frameworks.flatMap(({ errors }) => errors?.logFormats ?? []), ...LANGUAGES];
   const tags = frameworks.flatMap(({ errors }) => errors?.logTags ?? []);

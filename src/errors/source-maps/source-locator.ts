@@ -29,8 +29,17 @@ const SERVED_FOLDERS = ['.', 'public', 'src', 'app', 'www', 'site', 'docs', 'sta
 
 const excerptOf = (line = ''): string | undefined => clip(line.trim(), 200) || undefined;
 
+/** Without what a compiler may change as it prints code anew. */
+const bare = (line: string): string => line.replace(/[\s'"`;]/g, '');
+
 /** Where a line of one text stands in another: the nearest line that reads the same. */
-function relocate(line: number, from: string, to: string[], mayBePart: boolean): number | undefined {
+function relocate(
+  line: number,
+  from: string,
+  to: string[],
+  mayBePart: boolean,
+  isReprinted: boolean,
+): number | undefined {
   const wanted = from.split('\n', line)[line - 1]?.trim();
   if (!wanted) return undefined;
   const nearest = (fits: (text: string) => boolean): number | undefined =>
@@ -39,7 +48,8 @@ function relocate(line: number, from: string, to: string[], mayBePart: boolean):
       .toSorted((a, b) => Math.abs(a - line) - Math.abs(b - line))[0];
   // Of a document, only the scripts may be known, without the tags on their first and last lines.
   const isInScriptTag = (text: string): boolean => mayBePart && /<\/?script\b/i.test(text) && text.includes(wanted);
-  return nearest((text) => text.trim() === wanted || isInScriptTag(text));
+  const same = nearest((text) => text.trim() === wanted || isInScriptTag(text));
+  return same ?? (isReprinted ? nearest((text) => bare(text) === bare(wanted)) : undefined);
 }
 
 /** Traces stack frames, from the browser, a server or a check, back to lines of the user's original source. */
@@ -235,7 +245,15 @@ export class SourceLocator {
     const { line, column, content, function: name } = position;
     const text = textOf(file.absolute) ?? '';
     const lines = this.shownLines(file, text);
-    const now = line && content !== undefined && content !== text ? relocate(line, content, lines, mustMatch) : line;
+    // The map of a component's script may lead only to the script as its compiler has taken it out.
+    const isReprinted =
+      this.app.workspace.kinds.is(file.relative, 'component') &&
+      content !== undefined &&
+      !/^\s*(?:<|---)/m.test(content);
+    const now =
+      line && content !== undefined && content !== text ? relocate(line, content, lines, mustMatch, isReprinted) : line;
+    if (isReprinted && !mustMatch && content !== text)
+      return { file: file.relative, line: now, function: name, excerpt: excerptOf(now ? lines[now - 1] : undefined) };
     const isScript = this.app.workspace.kinds.is(file.relative, 'script', 'component');
     const compared = this.texts.compare(file, content, text);
     // A template's output never reads as the template does.

@@ -35,5 +35,5 @@ export function pathIn(location: string): string {
 
 /** Such a module ran in an `eval`, so its lines are not those of the file that it names. */
 export function isEvaluated(location: string): boolean {
-  return location.includes('webpack-internal:///');
+  return location.includes('webpack-internal:///') || /^webpack:\/\/.*\?$/.test(location);
 }

@@ -27,6 +27,8 @@ export interface ErrorSurvey {
   errors: CurrentError[];
   /** What was being watched. Anything else is unknown, not clean. */
   observed: string[];
+  /** The servers whose builds may be broken without our knowing. */
+  uncheckedBuilds: string[];
   /** What a cap left out since the last look: `12 errors in api's log`. */
   dropped: string[];
   cursor: string;
@@ -76,7 +78,8 @@ export class CurrentErrors {
     const current = sorted.filter(isCurrent);
     const past = sorted.filter((error) => !isCurrent(error) && !current.some((other) => isSameCause(error, other)));
     const distinct = [...distinctCauses(this.app, current), ...distinctCauses(this.app, past)];
-    return { errors: distinct, observed: timeline.observed(caller), dropped: timeline.dropped(isNews), cursor };
+    const [observed, uncheckedBuilds] = [timeline.observed(caller), timeline.uncheckedBuilds()];
+    return { errors: distinct, observed, uncheckedBuilds, dropped: timeline.dropped(isNews), cursor };
   }
 }
 

@@ -6,12 +6,13 @@ import type { OutputChunk } from '../../core/runner/output-log.ts';
 import { clip } from '../../core/text.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
-import type { LoggedError } from '../../project/abilities/log-format.ts';
+import type { LogFormat, LoggedError } from '../../project/abilities/log-format.ts';
 import { Frameworks } from '../../project/framework.ts';
 import { LogStream, mostTelling, type Found } from '../logs/log-stream.ts';
 import { Messages } from '../messages.ts';
 import { EarlierThrows } from '../source-maps/earlier-throws.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
+import { isSameMessage } from './causes.ts';
 import { Timeline, type Observer, type Report } from './timeline.ts';
 
 export interface LogSource {
@@ -19,6 +20,8 @@ export interface LogSource {
   name: string;
   /** Where its relative paths start. */
   base: WorkspacePath;
+  /** Formats that hold in this log alone. They are tried after the frameworks' own. */
+  formats?: LogFormat[];
   /** Reads what has been written but not yet delivered. */
   poll?: () => void;
   /** Whether a better witness has told of this error. */
@@ -32,6 +35,7 @@ const LONGEST_BURST_MS = 250;
 const BURST_LINES = 4000;
 /** Tracing an error costs far more than finding it. */
 const MOST_UNTRACED = 60;
+const REPEAT_MS = 5000;
 
 export async function diagnosticOf(app: App, error: LoggedError, base: WorkspacePath): Promise<Diagnostic> {
   const found = await app.use(SourceLocator).trace(error.frames, base);
@@ -61,6 +65,7 @@ export class LogObserver implements Observer {
   private readonly mapping = new Queue();
   private timer?: NodeJS.Timeout;
   private burstBegan = 0;
+  private recent: { diagnostic: Diagnostic; time: number }[] = [];
 
   static follow(app: App, job: Job, source: LogSource): LogObserver {
     return new LogObserver(app, job, source);
@@ -104,7 +109,7 @@ export class LogObserver implements Observer {
   private flush(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const { all } = this.app.use(Frameworks);
+    const all = [...this.app.use(Frameworks).all, { errors: { logFormats: this.source.formats } }];
     const found = Object.values(this.streams).flatMap((stream) => stream.read(all));
     const { kept, dropped } = mostTelling(
       [...this.untraced, ...found.filter(({ error }) => this.isNews(error))],
@@ -124,6 +129,10 @@ export class LogObserver implements Observer {
     const diagnostic = await diagnosticOf(this.app, error, this.source.base);
     if (diagnostic.file) this.placed.add(found);
     else if (begun) return;
+    const isRepeat = (one: (typeof this.recent)[number]): boolean =>
+      time - one.time < REPEAT_MS && isSameMessage(one.diagnostic, diagnostic);
+    if (error.mayRepeat && this.recent.some(isRepeat)) return;
+    if (!error.mayRepeat && diagnostic.line) this.recent = [...this.recent, { diagnostic, time }].slice(-MOST_UNTRACED);
     const timeline = this.app.use(Timeline);
     if (error.source === 'build' && !error.fatal && timeline.suspect(diagnostic)) return;
     if (error.source === 'server' && !error.fatal && (await this.source.isTold?.(diagnostic, time))) return;

@@ -20,6 +20,8 @@ export interface Observer {
   frozen?(): [service: string, at: number] | undefined;
   /** What it watches, for the reply: `tab main`. Undefined when it is not watching now. */
   label(): string | undefined;
+  /** The name of a server whose build may be broken without our knowing. */
+  uncheckedBuild?(): string | undefined;
   /** Takes note of a build error that a page or a log told of. False if it cannot check that. */
   suspect?(error: Diagnostic): boolean;
   /** Brings the timeline up to date. `thorough` is for `get_errors`, which can afford to wait; an action cannot. */
@@ -66,6 +68,10 @@ export class Timeline {
 
   observed(caller?: Caller): string[] {
     return [...new Set(this.observersFor(caller).flatMap((observer) => observer.label() ?? []))];
+  }
+
+  uncheckedBuilds(): string[] {
+    return [...this.observers].flatMap((observer) => observer.uncheckedBuild?.() ?? []);
   }
 
   watchesPages(): boolean {

@@ -10,6 +10,7 @@ export const cra: Framework = {
     startedBy: /\b(?:react-scripts|craco|react-app-rewired) start\b/,
     buildCheck: (server, app) => new CraBuildCheck(server, app),
   },
+  limits: ['Its build is read from its output, so not from a server that you started without `exec`.'],
   routes: () => import('../vite/routes.ts'),
   checkers: () => import('./checkers.ts'),
   image: () => import('./image.ts'),

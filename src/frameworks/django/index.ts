@@ -32,6 +32,7 @@ export const django: Framework = {
       }),
     }),
     servesPages: (pkg) => pkg.dir.relative === '.' && !pkg.uses('next', 'nuxt') && !pkg.has('index.html'),
+    hasNoBuild: true,
     buildCheck: (server, app) => new DjangoReload(server, app),
   },
   errors: { logFormats: [djangoTraceback] },

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { literalPattern, positionAt } from '../../core/text.ts';
 import type { FoundRoute, RouteReader } from '../../project/abilities/routes.ts';
 import type { Package } from '../../project/package.ts';
 import { answerOf, runScript } from '../../project/php/php.ts';
@@ -9,6 +8,7 @@ import { shortName } from '../../source/syntax/php-source.ts';
 import { joinPath } from '../../workflows/routes/route-path.ts';
 import { assertInstalled } from '../php/framework-app.ts';
 import { bootCode, UNCACHED } from './boot.ts';
+import { declarationsIn } from './route-declarations.ts';
 
 // Asks the router itself. route:list knows no lines or constraints, and gives up when one controller is missing.
 const LIST = String.raw`
@@ -49,22 +49,11 @@ const listedRoute = z.object({
 
 type Listed = z.infer<typeof listedRoute>;
 
-/** For a route whose handler is the framework's, as that of Route::view is. */
-function declaration(pkg: Package, uri: string): { file: string; line: number } | undefined {
-  const quoted = new RegExp(String.raw`\(\s*['"]/?${literalPattern(uri.replace(/^\/$/, ''))}['"]`);
-  for (const file of ['routes/web.php', 'routes/api.php', 'bootstrap/app.php']) {
-    const source = pkg.text(file) ?? '';
-    const index = file.startsWith('routes') ? source.search(quoted) : source.indexOf(`health: '/${uri}'`);
-    if (index >= 0) return { file, line: positionAt(source, index).line };
-  }
-  return undefined;
-}
-
-function routeOf(pkg: Package, route: Listed): FoundRoute {
+function routeOf(pkg: Package, route: Listed, declaration: ReturnType<typeof declarationsIn>): FoundRoute {
   const { uri, methods, action, middleware, wheres } = route;
   const reported = route.file?.replaceAll('\\', '/');
   const isOwn = reported && !/^(?:\/|[A-Z]:|vendor\/)/.test(reported);
-  const place = isOwn ? { file: reported, line: route.line ?? undefined } : declaration(pkg, uri);
+  const place = isOwn ? { file: reported, line: route.line ?? undefined } : declaration(route);
   const parameter = (_whole: string, name: string, optional: string): string =>
     `${/^\(?\.[*+]\)?$/.test(String(wheres[name])) ? '*' : ':'}${name}${optional}`;
   const isPage = methods.includes('GET') && middleware.includes('web') && !uri.startsWith('api/');
@@ -93,7 +82,8 @@ const laravelRoutes: RouteReader = {
     assertInstalled(pkg);
     const result = await runScript(app, pkg, { code: bootCode(pkg) + LIST, env: UNCACHED, timeoutMs: 60_000 }, call);
     const routes = z.array(listedRoute).parse(answerOf(pkg, result, 'boot Laravel').routes);
-    return { routes: routes.map((route) => routeOf(pkg, route)) };
+    const declaration = declarationsIn(pkg);
+    return { routes: routes.map((route) => routeOf(pkg, route, declaration)) };
   },
 };
 

@@ -87,5 +87,6 @@ export const evalModuleAt: Required<ErrorFacts>['moduleAt'] = async ({ location,
   const printed = /webpack-internal:\/\/\/.*/s.exec(location)?.[0];
   if (!printed) return undefined;
   const name = location.startsWith('about:') ? decoded(printed.replace(/\?\d+$/, '')) : printed;
-  return { script: await search.app.use(EvalModules).find(name, search.packages(), search.side), line };
+  const script = await search.app.use(EvalModules).find(name, search.packages(), search.side);
+  return script && { script, line };
 };

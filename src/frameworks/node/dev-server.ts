@@ -8,13 +8,13 @@ const ENTRY_NAMES = ['server', 'api', 'app', 'index', 'main'];
 const ENTRY_FOLDERS = ['', 'server/', 'api/', 'backend/', 'src/', 'src/server/', 'server/src/'];
 const EXTENSIONS = ['js', 'mjs', 'cjs', 'ts', 'mts'];
 
-/** The file that calls `listen`, among the usual places. */
+/** The file that calls `listen`, or an adapter's `serve`, among the usual places. */
 function entryFile(pkg: Package): string | undefined {
   const usual = ENTRY_FOLDERS.flatMap((folder) =>
     ENTRY_NAMES.flatMap((name) => EXTENSIONS.map((end) => `${folder}${name}.${end}`)),
   );
   const candidates = [stringEntries(pkg.json('package.json')).main ?? [], usual].flat();
-  return candidates.find((file) => /\.listen\(/.test(pkg.text(file) ?? ''));
+  return candidates.find((file) => /\.listen\(|^[^]*-server['"][^]*\bserve\(/.test(pkg.text(file) ?? ''));
 }
 
 export const nodeServer: DevServerFacts = {

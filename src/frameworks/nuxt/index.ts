@@ -31,6 +31,7 @@ export const nuxt: Framework = {
     compiledUrls: /^[^?]*\/_nuxt\//,
     plainLocation: (location) => location.replace(/^(https?:\/\/[^/]*)\/_nuxt\//, '$1/'),
   },
+  limits: ['`nuxt typecheck` is run only as a script of yours.'],
   routes: () => import('./routes.ts'),
   checkers: () => import('./checkers.ts'),
   generators: { apiRoute: () => import('./api-route.ts') },

@@ -5,8 +5,6 @@ export const svelte: Framework = {
   versions: '>=4 <6',
   target: 'frontend',
   fileKinds: { component: ['.svelte'] },
-  buildFolders: ['.svelte-kit'],
-  aliases: { $lib: ['src/lib'], '$lib/*': ['src/lib/*'] },
   programs: ['svelte-check'],
   detect(pkg) {
     const detection = byDependency('svelte')(pkg);
@@ -14,9 +12,8 @@ export const svelte: Framework = {
     return kit ? { ...detection, details: { kit } } : detection;
   },
   supersedes: ['vite'],
-  routes: () => import('./routes.ts'),
+  checkers: () => import('./checkers.ts'),
   generators: { component: () => import('./component.ts') },
-  image: () => import('./image.ts'),
   messages: {
     // The chain of components.
     advice: [/(?:\n\s*in [\w<>.+[\]-]+)+\s*$/],

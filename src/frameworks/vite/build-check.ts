@@ -2,7 +2,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../core/app.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
-import { BUNDLED, type FileKinds } from '../../core/file-kinds.ts';
+import { BUNDLED, SCRIPT_FILE, type FileKinds } from '../../core/file-kinds.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.ts';
 import { askServer, type HttpReply } from '../../core/local-http.ts';
@@ -14,6 +14,7 @@ import type { LiveServer } from '../../project/abilities/dev-server.ts';
 import { Revisions, type Edits } from '../../source/revisions/revisions.ts';
 import { number, object } from '../../workflows/checks/reading/report-json.ts';
 import { viteBuildError } from './log.ts';
+import { SyntaxCheck, type ComponentCompiler } from './syntax-check.ts';
 import { OWN_MODULES, withoutFilePrefix, viteFilePath } from './urls.ts';
 
 interface Module {
@@ -63,13 +64,18 @@ export class ViteBuildCheck implements BuildCheck {
   /** Modules that are checked although no import from the entry page is known to lead to them. */
   private readonly extraRoots = new Set<string>();
   private readonly edits: () => Promise<Edits>;
+  private readonly syntax: SyntaxCheck;
+  private readonly serverOnly: RegExp[];
 
   constructor(
     private readonly server: LiveServer,
     private readonly app: App,
+    compiler?: ComponentCompiler,
   ) {
-    const isServed = (file: string): boolean =>
-      /^(?:src|app|resources)\//.test(file) && !/\.(?:test|spec|server|d)\.\w+$/.test(file);
+    this.syntax = new SyntaxCheck(server, compiler);
+    this.serverOnly = server.pkg.frameworks.flatMap(({ serverOnly }) => serverOnly ?? []);
+    const unserved = this.serverOnly.length > 0 ? /\.(?:test|spec|d)\.\w+$/ : /\.(?:test|spec|server|d)\.\w+$/;
+    const isServed = (file: string): boolean => /^(?:src|app|resources)\//.test(file) && !unserved.test(file);
     this.edits = app.use(Revisions).follow(server.pkg.dir, isServed);
   }
 
@@ -77,12 +83,19 @@ export class ViteBuildCheck implements BuildCheck {
     const { pkg } = this.server;
     const hasEntryPage = pkg.has('index.html');
     // Behind Laravel or a meta-framework the entries are not ours to know, so whatever is edited is checked.
-    const edits = hasEntryPage ? [] : (await this.edits()).files;
+    const { files: edits, at } = hasEntryPage ? { files: [], at: 0 } : await this.edits();
     const blamed = suspects.flatMap(({ file = '\0' }) => this.app.workspace.find(file)?.absolute ?? []);
     const isKnown = (file: string): boolean => [...this.modules.values()].some((module) => module.file === file);
     const edited = edits.map((name) => path.join(pkg.dir.absolute, name));
+    const isOnlyParsed = (file: string): boolean =>
+      this.syntax.compiles(file) ||
+      (this.serverOnly.length > 0 && SCRIPT_FILE.test(file) && (!blamed.includes(file) || this.isServerOnly(file)));
+    const parsed = [...blamed, ...edited].filter((file) => !isKnown(file) && isOnlyParsed(file));
+    const logged = suspects.filter(({ file = '\0' }) => parsed.includes(this.app.workspace.find(file)?.absolute ?? ''));
+    const unparsable = await this.syntax.errorsWith(parsed, logged, edited.length > 0);
+    if (!unparsable) return undefined;
     for (const file of [...blamed, ...edited]) {
-      if (isKnown(file)) continue;
+      if (isKnown(file) || parsed.includes(file)) continue;
       if (pkg.workspace.kinds.is(file, ...BUNDLED)) this.extraRoots.add(this.urlOf(file));
       else if (blamed.includes(file) && !file.endsWith('.html')) this.extraRoots.add(`${this.urlOf(file)}?import`);
     }
@@ -90,7 +103,7 @@ export class ViteBuildCheck implements BuildCheck {
     const reached = new Map<string, Module>();
     const queued = new Set([...(hasEntryPage ? [this.base] : []), ...this.extraRoots]);
     const queue = [...queued];
-    let editedAt = 0;
+    let editedAt = parsed.length > 0 ? at : 0;
     // Vite and the page may have the old code of an edited file that is new to us.
     const wasServed = (url: string): boolean => this.modules.has(url) || edited.includes(this.fileOf(url));
     while (queue.length > 0) {
@@ -107,7 +120,16 @@ export class ViteBuildCheck implements BuildCheck {
       }
     }
     this.modules = reached;
-    return { editedAt, errors: [...reached.values()].flatMap((module) => module.error ?? this.brokenImports(module)) };
+    const errors = [...reached.values()].flatMap((module) => module.error ?? this.brokenImports(module));
+    return {
+      editedAt,
+      errors: [...errors, ...unparsable.filter(({ file }) => !errors.some((one) => one.file === file))],
+    };
+  }
+
+  private isServerOnly(file: string): boolean {
+    const relative = path.relative(this.server.pkg.dir.absolute, file).split(path.sep).join('/');
+    return this.serverOnly.some((pattern) => pattern.test(relative));
   }
 
   /** Undefined when the server does not answer. */

@@ -45,6 +45,9 @@ export const vite: Framework = {
     libraryUrls: OWN_MODULES,
     plainLocation: withoutFilePrefix,
   },
+  limits: [
+    'Where the pages are rendered on a server, a file is checked once it is edited or loaded, and an edited script only for its syntax.',
+  ],
   routes: () => import('./routes.ts'),
   checkers: () => import('./checkers.ts'),
   templates: {
@@ -53,6 +56,7 @@ export const vite: Framework = {
   },
   image: () => import('./image.ts'),
   messages: {
+    advice: [/\s*\(The stacktrace appears to be already rewritten[^)]*\)/],
     echo: /^\[(?:vite|hmr)\] (?:Internal Server Error|Failed to reload)/i,
     // Once its server has stopped, the client knocks every second from a worker that it makes of a blob.
     toolingError: /^WebSocket connection to 'wss?:[^']*\/' failed.*\n *at (?:\w+ \()?blob:/,

@@ -1,10 +1,38 @@
+import type { DevServerFacts } from '../../project/abilities/dev-server.ts';
 import type { Framework } from '../../project/framework.ts';
+import { RoundsBuildCheck } from '../../servers/build-rounds.ts';
 import { webpackLogFormats, webpackBuildError } from './log.ts';
 
-/** Only its reports and its marks in a page are known. */
+/** What holds for Rspack's dev server too. */
+export const webpackServer: DevServerFacts = {
+  portArgs: (port) => ['--port', String(port)],
+  announcement: /(?:Loopback|Local): +(https?:\/\/[^\s,]+)/,
+  buildCheck(server, app) {
+    const rounds = import('./socket.ts').then(({ socketRounds }) => socketRounds(server));
+    return new RoundsBuildCheck(server, app, async () => (await rounds)());
+  },
+};
+
 export const webpack: Framework = {
   name: 'webpack',
-  errors: { logFormats: webpackLogFormats },
+  versions: '>=5 <6',
+  target: 'frontend',
+  detect: (pkg) =>
+    pkg.npmDependency('webpack-dev-server')
+      ? { version: pkg.npmDependency('webpack') ?? pkg.installedVersion('webpack') }
+      : undefined,
+  dev: {
+    ...webpackServer,
+    startedBy: /(?<![\w/.:-])webpack(?:-dev-server\b|(?:-cli)? +(?:\S+ +)*?(?:serve|server|s)(?![\w./-]))/,
+  },
+  errors: {
+    logFormats: webpackLogFormats,
+    moduleAt: async (frame, search) =>
+      /^webpack(?:-internal)?:/.test(frame.location)
+        ? (await import('./eval-modules.ts')).evalModuleAt(frame, search)
+        : undefined,
+  },
+  limits: ['Its build is asked through its socket at `/ws`. With another path, only the log is read.'],
   messages: { hotUpdate: /^\[HMR\] App is up to date/, buildError: webpackBuildError },
   inPage: {
     overlays: ['#webpack-dev-server-client-overlay'],

@@ -21,11 +21,22 @@ function lintError(body: string[]): LoggedError | undefined {
   return { source: 'build', message, frames: [{ location, line: Number(line), column: Number(column) }] };
 }
 
+/** Rspack and SWC mark each cause with a cross, the deepest last, and point at the code from the line below it. */
+function drawnError(location: string, body: string[]): LoggedError | undefined {
+  const sentence = body.flatMap((text) => /^[\s│╰├─▶]*(?:\w*Error: +)?[×x] (.+)/.exec(text)?.[1] ?? []).at(-1);
+  if (!sentence) return undefined;
+  const [, line] = /(\d+) [│|].*\n[\s│]*[·:] /.exec(body.join('\n')) ?? [];
+  const message = sentence.replace(/ in '[^']*'$/, '');
+  return { source: 'build', message, frames: [{ location, line: Number(line) || undefined }] };
+}
+
 /** A report as webpack 5 words it. Undefined for any other text. */
 export function webpackBuildError(report: string): LoggedError | undefined {
   const [head = '', ...body] = stripVTControlCharacters(report).trim().split('\n');
   const [, location] = HEAD.exec(head) ?? [];
   if (location === '[eslint]') return lintError(body);
+  const drawn = location ? drawnError(location, body) : undefined;
+  if (drawn) return drawn;
   const start = body.findIndex((text) => !SAYS_NOTHING.test(text.trim()));
   const first = body[start]?.trim();
   const sentence = first?.endsWith(':') ? statementAt(body, start) : first;

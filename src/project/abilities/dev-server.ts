@@ -8,7 +8,7 @@ import type { WorkspacePath } from '../../core/workspace.ts';
 import type { Framework } from '../framework.ts';
 import type { Package } from '../package.ts';
 import type { BuildCheck } from './build-check.ts';
-import type { LoggedError } from './log-format.ts';
+import type { LogFormat, LoggedError } from './log-format.ts';
 
 /** How to start one server. */
 export interface ServicePlan {
@@ -60,8 +60,12 @@ export interface DevServerFacts {
   startedBy?: RegExp;
   /** Plans the server when no script starts it, or when the framework always has its own way. */
   plan?(pkg: Package): Omit<ServicePlan, 'pkg' | 'stacks'> | undefined;
+  /** The stacks whose server it wraps, which therefore need none of their own. */
+  wraps?: string[];
   /** Arguments that put it on a port, for a script that ends in its command. `PORT` is always set as well. */
   portArgs?(port: number): string[];
+  /** Variables without which it cannot be run as a job of ours. */
+  env?: Record<string, string>;
   /** Finds the URL in its output, as the first group. */
   announcement?: RegExp;
   /** The path below which the app is served, if any, for a server whose address is known without it. */
@@ -74,6 +78,8 @@ export interface DevServerFacts {
   isStarting?(reply: HttpReply): boolean;
   /** Files where the app logs its exceptions. They are followed while the server runs, and need not exist yet. */
   logFiles?(pkg: Package, attached: boolean): WorkspacePath[];
+  /** How its compiler words errors, where those words could mean something else in another server's log. */
+  logFormats?: LogFormat[];
   /** Its server is PHP's, which runs in the project's containers if it has any. */
   isPhp?: boolean;
   /** It compiles a route at its first request, which takes long. */
@@ -84,6 +90,8 @@ export interface DevServerFacts {
   crash?: RegExp;
   /** Once it has tried to compile one broken route, it fails every page with that route's error. */
   sharesCompileErrors?: boolean;
+  /** It has no build: its `buildCheck` only waits for a restart, and its log tells the rest. */
+  hasNoBuild?: boolean;
   /** Asks the running server whether the code compiles. */
   buildCheck?(server: LiveServer, app: App): BuildCheck;
 }

@@ -8,6 +8,8 @@ export interface LoggedError {
   frames: Frame[];
   /** The server did not survive it, or never came up. It counts as fixed once the server listens again. */
   fatal?: boolean;
+  /** It may be a worse account of an error that was logged just before, and then counts for nothing. */
+  mayRepeat?: boolean;
 }
 
 export interface Reading {

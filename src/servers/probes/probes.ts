@@ -6,12 +6,14 @@ import type { Job } from '../../core/runner/job.ts';
 import { Queue } from '../../core/waiting.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import { Scripts } from '../../errors/source-maps/scripts.ts';
+import { readErrors } from '../../errors/logs/read-errors.ts';
 import { isSameMessage } from '../../errors/timeline/causes.ts';
 import { diagnosticOf } from '../../errors/timeline/log-observer.ts';
 import { Timeline, type Observer, type Report } from '../../errors/timeline/timeline.ts';
 import { withValues } from '../../errors/values.ts';
 import type { LoggedError } from '../../project/abilities/log-format.ts';
 import type { ProbeOrders, ProbeRecord, Thrown } from '../../project/abilities/probe.ts';
+import { Frameworks } from '../../project/framework.ts';
 import type { Channel } from './channel.ts';
 import { eventsOf, idsIn, type Story } from './story.ts';
 
@@ -168,11 +170,24 @@ export class Probes implements Observer {
         if (event.kind === 'connection') this.connections.set(event.url, server);
         if (event.kind === 'unobserved') this.noteUnobserved(`[${server.name}] not observed: ${event.what}`);
       }
+      for (const { message, frames } of this.printedErrors(record, story)) {
+        story.events.push({ kind: 'exception', message, frames });
+        thrown.push([story, { message, frames }, record.time]);
+      }
       for (const listener of this.listeners) listener(record, story);
     }
     // The log holds most of the rest, and reads a flood more cheaply.
     for (const [story, event, time] of thrown.slice(-MOST_TRACED_AT_ONCE))
       await this.report(server, story, event, time);
+  }
+
+  /** Some frameworks print a request's exception in words of their own, which a probe takes for a plain log line. */
+  private printedErrors({ status = 0 }: ProbeRecord, story: Story): LoggedError[] {
+    if (status < 500 || eventsOf(story, 'exception').length > 0) return [];
+    const printed = eventsOf(story, 'log').flatMap(({ level, text }) => (level === 'error' ? text.split('\n') : []));
+    return readErrors(printed, this.app.use(Frameworks).all).filter(
+      ({ source, frames }) => source === 'server' && frames.length > 0,
+    );
   }
 
   noteUnobserved(text: string): void {

@@ -142,12 +142,13 @@ export function actionText(result: ActionResult): string {
 }
 
 export function outcomeText(result: ActionResult): string {
-  const { steps, failure, page, changes, pending, tab, buildErrors } = result;
+  const { steps, failure, page, changes, pending, tab, buildErrors, uncheckedBuild } = result;
   const isClean = page && !hasEffects(result) && buildErrors.length === 0 && pending.length === 0;
+  const allClear = uncheckedBuild ? `nothing thrown, but the build of ${uncheckedBuild} is not checked` : 'no errors';
   return lines(
     buildText(buildErrors, page ? '' : ', the page may be showing old code'),
     failure && (steps.length > 0 ? `Stopped after ${counted(steps.length, 'step')}: ${failure}` : failure),
-    headline(result) + (isClean ? ', no errors' : ''),
+    headline(result) + (isClean ? `, ${allClear}` : ''),
     page && tab.startsWith('tab-') && `tab: "${tab}" (name it in later calls)`,
     effectsText(result),
     consoleText(result),

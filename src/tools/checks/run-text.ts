@@ -92,8 +92,9 @@ function checkText(check: CheckResult, diagnostics: CheckDiagnostic[]): string {
 /** The reply of every tool that runs checks. */
 export function runText(run: CheckRun): string {
   const warnings = run.diagnostics.filter(({ severity }) => severity === 'warning').length;
+  const passed = run.isPartial ? 'PASS IN PART, some source is not type-checked' : 'PASS';
   const verdict = [
-    run.ok ? 'PASS' : `FAIL, ${counted(problemCount(run), 'problem')}`,
+    run.ok ? passed : `FAIL, ${counted(problemCount(run), 'problem')}`,
     warnings > 0 && counted(warnings, 'warning'),
   ];
   const waiting = [...run.diagnostics];

@@ -44,16 +44,19 @@ function briefText({ state, source, file, line, message, reason }: CurrentError)
     .join(' ');
 }
 
-function verdict(current: CurrentError[], observed: string[], starting: string[]): string {
+function verdict(current: CurrentError[], { observed, uncheckedBuilds }: ErrorSurvey, starting: string[]): string {
   if (current.some(({ source }) => source === 'build')) return `BUILD BROKEN, ${counted(current.length, 'error')}`;
   if (current.length > 0) return counted(current.length, 'error');
   if (starting.length > 0) return `No errors so far, but still starting: ${listed(starting)}`;
+  if (uncheckedBuilds.length > 0)
+    return `Nothing thrown or logged, but the build of ${listed(uncheckedBuilds)} is not checked (build_project does that)`;
   return observed.length > 0
     ? 'No current errors'
     : 'Nothing is being observed. Use start_dev_server, attach_log or browser_navigate first';
 }
 
-function surveyText({ errors, observed, dropped, cursor, starting }: ErrorSurvey & { starting: string[] }): string {
+function surveyText(survey: ErrorSurvey & { starting: string[] }): string {
+  const { errors, observed, dropped, cursor, starting } = survey;
   const current = withoutExplained(errors.filter(isCurrent));
   const past = withoutExplained(errors.filter((error) => !isCurrent(error)));
   // A broken build is what to fix next, so the rest get a line each until then.
@@ -65,7 +68,7 @@ function surveyText({ errors, observed, dropped, cursor, starting }: ErrorSurvey
   const unproven = past.filter(({ state }) => state === 'stale').length;
   const noBrowser = observed.some((label) => label.startsWith('tab ')) ? '' : '; no page is open';
   return lines(
-    verdict(current, observed, starting) +
+    verdict(current, survey, starting) +
       (current.length === 0 && unproven > 0 ? `; ${unproven} not known to be fixed` : ''),
     inFull.slice(0, SHOWN_IN_FULL).map((error) => currentText(error, errors.filter(isCurrent))),
     inBrief.map(briefText),

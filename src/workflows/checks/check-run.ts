@@ -37,6 +37,8 @@ export interface CheckResult {
 export interface CheckRun {
   runId: string;
   ok: boolean;
+  /** A type check ran, and left source files out. The notes name them. */
+  isPartial: boolean;
   startedAt: number;
   checks: CheckResult[];
   diagnostics: CheckDiagnostic[];

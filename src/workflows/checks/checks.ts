@@ -13,6 +13,8 @@ import { planChecks, type Step } from './planning/plan.ts';
 const RUNS_KEPT = 30;
 const MOST_AT_ONCE = 4;
 
+const isTypeGap = (note: string): boolean => note.startsWith('not type-checked');
+
 /**
  * Linters and type checkers run beside the tests. Test suites take turns, since they may share a port or a database.
  * What writes files (a fix, a build) runs alone, afterwards.
@@ -83,6 +85,7 @@ export class Checks {
     const run: CheckRun = {
       runId: `c${++this.lastId}`,
       ok: executed.every(({ result }) => result.ok),
+      isPartial: steps.some(({ kind }) => kind === 'typecheck') && [...uncovered, ...notes].some(isTypeGap),
       startedAt,
       checks: executed.map(({ result, diagnostics }) => ({ ...result, diagnosticCount: diagnostics.length })),
       diagnostics: executed.flatMap(({ diagnostics }) => diagnostics),

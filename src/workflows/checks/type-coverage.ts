@@ -59,6 +59,17 @@ function widest(uncovered: Set<string>, covered: string[]): string[] {
   return [...new Set([...uncovered].map((file) => foldersOf(file).find((one) => !partlyCovered.has(one)) ?? file))];
 }
 
+function uncheckedTemplates(steps: Step[]): Set<string> {
+  const unchecked = steps
+    .filter(({ plan }) => plan.tsconfig)
+    .flatMap(({ pkg }) =>
+      pkg.frameworks.filter(
+        ({ templateChecker: name }) => name && !steps.some((step) => step.checker === name && step.pkg === pkg),
+      ),
+    );
+  return new Set(unchecked.map(({ name, title = name }) => `${title} templates`));
+}
+
 /** `not type-checked: server/`, for the TypeScript in these folders that none of the checked tsconfigs reaches. */
 export async function typeCoverageNotes(app: App, steps: Step[], folders: WorkspacePath[]): Promise<string[]> {
   const isUnknown = steps.some(({ kind, isScript }) => kind === 'typecheck' && isScript);
@@ -66,8 +77,7 @@ export async function typeCoverageNotes(app: App, steps: Step[], folders: Worksp
   await sleep(HEAD_START_MS);
   const root = app.workspace.root.absolute;
   const projects = projectsOf(steps);
-  if (!projects) return [];
-  const includers = projects.map((project) => includer(root, project));
+  const includers = (projects ?? []).map((project) => includer(root, project));
   const all = folders.flatMap((folder) =>
     [...sourceFiles(app.workspace, folder)].map((one) => path.posix.join(folder.relative, one)),
   );
@@ -77,12 +87,12 @@ export async function typeCoverageNotes(app: App, steps: Step[], folders: Worksp
     isComponent(file) && !steps.some(({ plan }) => plan.components === path.extname(file));
   const readable = typed.filter((file) => !isUnreadable(file));
   const covered = new Set(readable.filter((file) => includers.some((includes) => includes(file))));
-  const uncovered = new Set(readable.filter((file) => !file.endsWith('.d.ts') && !covered.has(file)));
+  const uncovered = new Set(readable.filter((file) => projects && !file.endsWith('.d.ts') && !covered.has(file)));
   const reached = [...covered];
   const followsImports = covered.size <= MOST_FILES_READ;
-  if (uncovered.size > 0 && followsImports) removeImported(app.workspace, projects, reached, uncovered);
+  if (projects && uncovered.size > 0 && followsImports) removeImported(app.workspace, projects, reached, uncovered);
   const heading = followsImports ? 'not type-checked' : 'not type-checked, unless imported';
   const components = new Set(typed.filter(isUnreadable).map((file) => `*${path.extname(file)}`));
-  const gaps = [...components, ...widest(uncovered, reached)];
+  const gaps = [...components, ...uncheckedTemplates(steps), ...widest(uncovered, reached)];
   return gaps.length > 0 ? [`${heading}: ${listed(gaps, 6)}`] : [];
 }

@@ -1,8 +1,10 @@
+import path from 'node:path';
 import type { App } from '../../../core/app.ts';
 import type { Place } from '../../../core/diagnostic.ts';
 import type { WorkspacePath } from '../../../core/workspace.ts';
 import { parseStack } from '../../../errors/frames/javascript.ts';
 import { SourceLocator } from '../../../errors/source-maps/source-locator.ts';
+import { Frameworks } from '../../../project/framework.ts';
 import type { Markup, PageAddress, Provenance, RenderStep } from '../../../protocol/inspection.ts';
 import { DebugSources } from './debug-source.ts';
 import { bestOf, candidatesIn } from './markup.ts';
@@ -111,11 +113,18 @@ export class ElementSources {
     markup: Markup,
     isComponent: boolean,
   ): Promise<Place | undefined> {
-    const file = await this.texts.fileAt(name);
-    if (!file) return undefined;
+    const component = await this.texts.fileAt(name);
+    if (!component) return undefined;
+    const file = this.templateOf(component) ?? component;
     const template = this.texts.read(file).replaceAll(/^<(script|style)\b[^]*?<\/\1>/gm, blank);
     const best = bestOf(candidatesIn(template, markup, isComponent ? step.tag : undefined));
     return best ? this.texts.placeAt(file, best.offset) : { file: file.relative };
+  }
+
+  private templateOf(component: WorkspacePath): WorkspacePath | undefined {
+    const patterns = this.app.use(Frameworks).facts(({ templatePath }) => templatePath);
+    const named = patterns.map((pattern) => pattern.exec(this.texts.read(component))?.[1]).find(Boolean);
+    return named ? this.app.workspace.find(path.join(path.dirname(component.absolute), named)) : undefined;
   }
 
   private async byMarkup({ markup, page: { url } }: Provenance): Promise<Pick<ElementSource, 'source' | 'sourceNote'>> {

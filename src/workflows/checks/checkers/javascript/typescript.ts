@@ -1,7 +1,7 @@
 import type { CheckContext, Checker, Finding, Findings, Outcome, Plan } from '../../../../project/abilities/checker.ts';
 import { launch } from '../../launch.ts';
 
-const PROBLEM = /^(?:(.{1,500}?)\((\d+),(\d+)\): )?(error|warning) (TS\d+): (.*)/;
+const PROBLEM = /^(?:(.{1,500}?)\((\d+),(\d+)\): )?(error|warning) ([A-Z]{2}\d+): (.*)/;
 const BUILD_FLAG = /^(?:-b|--build)$/;
 const PROJECT_FLAG = /^(?:-p|--project)$/;
 

@@ -5,5 +5,5 @@ import viteRecipe from '../vite/image.ts';
 
 export default function kitRecipe(pkg: Package): Recipe | undefined {
   if (pkg.npmDependency('@sveltejs/adapter-node')) return nodeServerRecipe(pkg, { entry: 'build' });
-  return pkg.npmDependency('@sveltejs/kit') ? viteRecipe(pkg, 'build') : undefined;
+  return viteRecipe(pkg, 'build');
 }

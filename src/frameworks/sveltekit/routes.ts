@@ -26,7 +26,6 @@ function segmentOf(folder: string): string {
 
 const svelteKit: RouteReader = {
   name: 'sveltekit',
-  applies: (pkg) => pkg.npmDependency('@sveltejs/kit') !== undefined,
   read: (pkg) =>
     Survey.of(pkg, (survey) => {
       const root = kitSetting(survey, 'files', 'routes') ?? 'src/routes';

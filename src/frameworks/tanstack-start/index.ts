@@ -1,0 +1,16 @@
+import { byDependency, type Framework } from '../../project/framework.ts';
+
+/** Its server is Vite's, and its routes are TanStack Router's. */
+export const tanStackStart: Framework = {
+  name: 'tanstack-start',
+  title: 'TanStack Start',
+  versions: '>=1.132 <2',
+  target: 'frontend',
+  detect: byDependency('@tanstack/react-start', '@tanstack/solid-start'),
+  buildFolders: ['.tanstack'],
+  serverOnly: /\.server\./,
+  routes: () => import('../tanstack-router/routes.ts'),
+  limits: [
+    'It neither logs nor sends the stack of what a loader throws on the server, so that error may come without its line.',
+  ],
+};

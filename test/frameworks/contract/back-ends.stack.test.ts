@@ -1,0 +1,4 @@
+import { backEnds } from './apps/back-ends.ts';
+import { keepsContract } from './contract.ts';
+
+backEnds.forEach(keepsContract);
