@@ -23,9 +23,6 @@ export interface Query {
   error?: unknown;
 }
 
-/** The default export of `page/queries.ts`: the queries behind a value that a component holds, if it is the library's. */
-export type QueryReader = (held: object) => Query[] | undefined;
-
 /** The default export of `page/inspector.ts`, which a page gets when it is first inspected. */
 export interface Inspector {
   name: string;

@@ -15,6 +15,7 @@ declare module 'virtual:inspector' {
 }
 
 declare module 'virtual:queries' {
-  const readers: import('./framework.ts').QueryReader[];
+  /** Each gives the queries in an object that a component holds, if it is its library's. */
+  const readers: ((held: object) => import('./framework.ts').Query[] | undefined)[];
   export default readers;
 }

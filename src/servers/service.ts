@@ -194,9 +194,8 @@ export class Service implements Observer {
   }
 
   label(): string | undefined {
-    return (
-      this.buildCheck && `${this.plan.name} build${this.hasAnswered ? '' : ' (no answer yet, so its state is unknown)'}`
-    );
+    if (!this.buildCheck || this.stacks[0]?.dev?.hasNoBuild) return undefined;
+    return `${this.plan.name} build${this.hasAnswered ? '' : ' (no answer yet, so its state is unknown)'}`;
   }
 
   uncheckedBuild(): string | undefined {

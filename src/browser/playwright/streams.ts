@@ -97,7 +97,9 @@ export class Streams {
           return Buffer.from(body, base64Encoded ? 'base64' : 'utf8');
         },
       )
-      .then(read, () => void (event.messages && (event.messages.isUnobserved = true)))
+      .then(read, () => {
+        if (event.messages) event.messages.isUnobserved = true;
+      })
       .catch(ignore)
       .finally(holds.add('reading a stream', { limitMs: WAIT_MS, minor: true }));
     this.bodies.set(requestId, (base64) => void caughtUp.then(() => read(Buffer.from(base64, 'base64'))));

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { Server } from '../../support/client.ts';
 import { serveProject } from '../../support/projects.ts';
 
-export const HASH = 'hash-of-ann-91';
+const HASH = 'hash-of-ann-91';
 
 /** The same tables for every engine. `id` is its spelling of a key that counts up. */
 export const fixture = (id: string) => `
