@@ -4,8 +4,8 @@ import path from 'node:path';
 import type { App } from '../core/app.ts';
 import { quietly, ToolError } from '../core/errors.ts';
 import type { Command } from '../core/runner/command.ts';
+import { runInTerminal } from '../core/runner/in-terminal.ts';
 import { isAlive } from '../core/runner/process-table.ts';
-import { findOnPath, programNotFound, searchPath } from '../core/runner/programs.ts';
 import { readLaunch } from '../core/settings/launch.ts';
 import { destinationOf } from '../core/workspace.ts';
 import { ORDERS_FILE } from '../project/abilities/probe.ts';
@@ -39,31 +39,6 @@ function dropOrphanedOrders(channel: Channel): void {
   if (owner && !isAlive(owner)) rmSync(path.join(channel.folder, ORDERS_FILE), { force: true });
 }
 
-async function runInTerminal({ program, args, cwd, env }: Command, log: (chunk: Buffer) => void): Promise<number> {
-  const folders = searchPath(undefined);
-  const file = findOnPath(/[\\/]/.test(program) ? path.resolve(program) : program, folders);
-  if (!file) throw programNotFound(program, folders);
-  // Behind a pipe, programs drop their colours and Python holds its output back.
-  const likeTerminal = {
-    PYTHONUNBUFFERED: '1',
-    ...(process.stdout.isTTY && !process.env.NO_COLOR && { FORCE_COLOR: '1' }),
-  };
-  const { execa } = await import('execa');
-  const child = execa(file, args, {
-    cwd: cwd.absolute,
-    env: { ...likeTerminal, ...env },
-    stdin: 'inherit',
-    buffer: false,
-    reject: false,
-  });
-  for (const name of ['stdout', 'stderr'] as const) child[name]?.on('data', log).pipe(process[name], { end: false });
-  // A terminal sends its Ctrl-C to the program as well.
-  for (const signal of SIGNALS)
-    process.on(signal, () => (signal === 'SIGINT' && process.stdin.isTTY) || child.kill(signal));
-  const { exitCode, signal } = await child;
-  return exitCode ?? KILLED_BY_SIGNAL + (signal ? constants.signals[signal] : 0);
-}
-
 async function probed(app: App, command: Command, channel: Channel): Promise<Command> {
   return app.settings.noProbes ? command : withProbes(app, command, await app.use(Project).packages(), channel);
 }
@@ -90,7 +65,9 @@ export async function run(commandLine: string[]): Promise<number> {
     };
     writeFileSync(path.join(channel.folder, TERMINAL_FILE), JSON.stringify(terminal));
     setInterval(() => quietly(() => dropOrphanedOrders(channel)), ORDERS_CHECK_MS).unref();
-    return await runInTerminal(await probed(app, { program, args, cwd }, channel), logIn(channel));
+    const command = await probed(app, { program, args, cwd }, channel);
+    const { exitCode, signal } = await runInTerminal(command, logIn(channel), SIGNALS);
+    return exitCode ?? KILLED_BY_SIGNAL + (signal ? constants.signals[signal] : 0);
   } finally {
     closeChannel(channel);
     await host.dispose();

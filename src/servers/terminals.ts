@@ -66,7 +66,10 @@ export class Terminals {
     );
     const idle = { signal: new AbortController().signal, progress: (): void => {} };
     const ready = await new Readiness(job, plan, undefined).wait(waitMs, idle);
-    if (!('url' in ready)) return void job.finish({ exitCode: null });
+    if (!('url' in ready)) {
+      job.finish({ exitCode: null });
+      return undefined;
+    }
     poll();
     const service = new Service(app, plan, job, true, new Channel(folder), poll);
     this.known.set(folder, service);

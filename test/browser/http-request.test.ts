@@ -52,9 +52,18 @@ const echo = async (args: object) => JSON.parse((await send({ url: '/echo', ...a
 
 describe('http_request', () => {
   test('gives the status and the body, and sends JSON, a form or text as what it is', async () => {
-    expect((await send({ url: '/echo', tab: 'plain' })).text).toBe('GET /echo 200\n{"method":"GET","body":"","isBearer":false}');
-    expect(await echo({ body: { név: 'Zoë' } })).toMatchObject({ method: 'POST', body: '{"név":"Zoë"}', type: 'application/json' });
-    expect(await echo({ method: 'put', body: 'a=1&b=2' })).toMatchObject({ method: 'PUT', type: 'application/x-www-form-urlencoded' });
+    expect((await send({ url: '/echo', tab: 'plain' })).text).toBe(
+      'GET /echo 200\n{"method":"GET","body":"","isBearer":false}',
+    );
+    expect(await echo({ body: { név: 'Zoë' } })).toMatchObject({
+      method: 'POST',
+      body: '{"név":"Zoë"}',
+      type: 'application/json',
+    });
+    expect(await echo({ method: 'put', body: 'a=1&b=2' })).toMatchObject({
+      method: 'PUT',
+      type: 'application/x-www-form-urlencoded',
+    });
     expect(await echo({ body: 'a=1', headers: { 'Content-Type': 'text/csv' } })).toMatchObject({ type: 'text/csv' });
     expect((await send({ url: '/nowhere' })).text).toBe('GET /nowhere 404\nNo such route');
   });
@@ -83,12 +92,16 @@ describe('http_request', () => {
     onTestFinished(() => browser.close());
     const { tabId } = await browser.openTab(`${proxy.url}/login`);
     await server.call('claim_tab', { tabId, intent: 'call the API' });
-    onTestFinished(async () => void (await server.call('release_tab', {})));
+    onTestFinished(async () => {
+      await server.call('release_tab', {});
+    });
     expect(await echo({ body: { a: 1 } })).toMatchObject({ user: 'ann', proof: 'from-the-page', body: '{"a":1}' });
   });
 
   test('a stream that stays open, and a picture, are told as such', async () => {
-    expect((await send({ url: '/events' })).text).toMatch(/^GET \/events 200\ndata: one\n\[its body: it was still open/);
+    expect((await send({ url: '/events' })).text).toMatch(
+      /^GET \/events 200\ndata: one\n\[its body: it was still open/,
+    );
     expect((await send({ url: '/picture' })).text).toContain('1234 bytes of image/png, not shown');
   });
 
@@ -98,7 +111,8 @@ describe('http_request', () => {
     expect(text).toMatch(/^POST \/total 500\n[^]*TypeError/);
     expect(text).toContain(placeOf(root, 'server.cjs', 'order.lines.length'));
     expect((await server.call('browser_network', { id: data.id })).text).toContain('{"items":[]}');
-    const state = async () => (await server.call('get_errors')).data.errors.find(({ message }) => message.includes('TypeError')).state;
+    const state = async () =>
+      (await server.call('get_errors')).data.errors.find(({ message }) => message.includes('TypeError')).state;
 
     await send({ url: '/total', body: { lines: [] } });
     expect(await state()).toBe('new');
@@ -116,7 +130,9 @@ describe('http_request', () => {
     onTestFinished(() => void stranger.close());
     for (const address of [`http://localhost:${port}/`, `${url}@localhost:${port}/`])
       expect(await server.refusal('http_request', { url: address })).toContain('calls only the dev servers');
-    expect(await server.refusal('http_request', { url: '/', headers: { Host: 'elsewhere' } })).toContain('cannot be set');
+    expect(await server.refusal('http_request', { url: '/', headers: { Host: 'elsewhere' } })).toContain(
+      'cannot be set',
+    );
     expect(await server.refusal('http_request', { url: '/', headers: { a: 'b\r\nc: d' } })).toContain('one line');
     expect(calls).toBe(0);
   });

@@ -85,7 +85,10 @@ async function detailsOf(path) {
 describe.each(['our browser', "a user's tab"])('in %s', (where) => {
   beforeAll(async () => {
     hangUps = 0;
-    if (where === 'our browser') return void (await server.call('browser_navigate', { url }));
+    if (where === 'our browser') {
+      await server.call('browser_navigate', { url });
+      return;
+    }
     await server.call('browser_tabs', { action: 'close' });
     browser = await launchUserBrowser();
     await browser.openTab(url);
@@ -144,9 +147,8 @@ describe.each(['our browser', "a user's tab"])('in %s', (where) => {
   test('an EventSource that is refused is one failed request', async () => {
     await run(`when(new EventSource('/missing'), 'error')`);
     await server.call('browser_click', { selector: 'h1' });
-    expect(await listed('/missing')).toMatchObject([
-      where === 'our browser' ? { status: 404 } : { failure: expect.stringContaining('did not open') },
-    ]);
+    const unopened = { failure: expect.stringContaining('did not open') };
+    expect(await listed('/missing')).toMatchObject([where === 'our browser' ? { status: 404 } : unopened]);
   });
 
   test('a socket ends with its page', async () => {

@@ -345,7 +345,8 @@ test('under ASGI each request has its own story, and other programs get no probe
     events.map(({ message }) => `${/\d+/.exec(message)[0]} wdm;desc=${id}`),
   );
   expect(answers).toHaveLength(10);
-  expect(told.toSorted()).toEqual(answers.toSorted());
+  const inOrder = (all: string[]) => all.toSorted((a, b) => a.localeCompare(b));
+  expect(inOrder(told)).toEqual(inOrder(answers));
 });
 
 test('the app goes on serving when the folder of its probe is gone', async () => {

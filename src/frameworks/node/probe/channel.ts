@@ -15,9 +15,6 @@ const NO_ORDERS: ProbeOrders = { mocks: [], trace: false, watches: [] };
 let files = { folder: '', records: '', orders: '' };
 let current = { version: '', orders: NO_ORDERS };
 
-/** Told when the orders have changed, before the request that found them goes on. */
-export const orderListeners = new Set<(orders: ProbeOrders) => void>();
-
 export function openChannel(folder: string): void {
   files = { folder, records: path.join(folder, RECORDS_FILE), orders: path.join(folder, ORDERS_FILE) };
   write({ time: epochTime() });
@@ -63,7 +60,6 @@ export function refreshOrders(): ProbeOrders {
     const version = stats ? readFileSync(files.orders, 'utf8') : '';
     if (version === current.version) return;
     current = { version, orders: { ...NO_ORDERS, ...(JSON.parse(version || '{}') as Partial<ProbeOrders>) } };
-    for (const listener of orderListeners) safely(() => listener(current.orders));
   });
   return current.orders;
 }

@@ -75,7 +75,7 @@ function stackOf(error: unknown, causes = MOST.causes): Frame[] {
 }
 
 /** An HTTP client's error carries the status that another server gave. */
-export function statusOf(error: unknown): number | undefined {
+function statusOf(error: unknown): number | undefined {
   if (!isObject(error) || 'response' in error || 'rawType' in error) return undefined;
   return [error.statusCode, error.status].find((status) => typeof status === 'number');
 }

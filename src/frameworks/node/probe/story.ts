@@ -116,7 +116,7 @@ export function currentStory(): Story | undefined {
 
 let background = { since: 0, counts: new Map<string, number>() };
 
-export function recordInBackground(event: ProbeEvent): void {
+function recordInBackground(event: ProbeEvent): void {
   const time = epochTime();
   if (time - background.since > MOST_IN_BACKGROUND.perMs) background = { since: time, counts: new Map() };
   const seen = background.counts.get(event.kind) ?? 0;

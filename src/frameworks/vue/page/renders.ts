@@ -35,7 +35,9 @@ function watchRenders(instance: Instance, render: NonNullable<Instance['render']
   let before = instance.isMounted ? read() : undefined;
   let trigger: Trigger = {};
   const noteTrigger = (event: Trigger): void => void (trigger = event);
-  const listen = (): void => void (instance.effect && (instance.effect.onTrigger ??= noteTrigger));
+  const listen = (): void => {
+    if (instance.effect) instance.effect.onTrigger ??= noteTrigger;
+  };
   function timed(this: unknown, ...args: unknown[]): unknown {
     const start = now();
     const tree = render.apply(this, args);

@@ -121,11 +121,15 @@ export async function openMysql(address: Address, { mayWrite, timeoutMs }: Sessi
         withParams(statement, params, 'mysql', (index) => mysql.escape(params[index])),
         most,
       ),
-    parse: async ({ sql }) => void (await connection.promise().prepare(sql)),
+    async parse({ sql }) {
+      await connection.promise().prepare(sql);
+    },
     lookUp: (names) => namedInMysql(askTexts, mysql.escape(names)),
     tables: () => tablesInMysql(askTexts),
     quoted: (table) => mysql.escapeId(table, true),
-    beginTrial: async () => void (await ask('START TRANSACTION')),
+    async beginTrial() {
+      await ask('START TRANSACTION');
+    },
     allChanges: async () => undefined,
     endsOnClose: true,
     async close() {

@@ -132,7 +132,9 @@ export async function openPostgres(address: Address, { mayWrite, timeoutMs }: Se
         stops: !mayWrite,
       });
     },
-    parse: async ({ sql }) => void (await send(client, sql, {})),
+    async parse({ sql }) {
+      await send(client, sql, {});
+    },
     lookUp: (names) =>
       objectsOf<Named>(LOOK_UP, `{${names.map((one) => `"${one.replace(/["\\]/g, '\\$&')}"`).join(',')}}`),
     async tables() {
