@@ -1,4 +1,5 @@
 import { esbuildError } from '../../errors/logs/compilers.ts';
+import type { LoggedError } from '../../project/abilities/log-format.ts';
 import { byDependency, type Framework } from '../../project/framework.ts';
 import { loggedRounds, RoundsBuildCheck, type RoundMarks } from '../../servers/build-rounds.ts';
 
@@ -10,8 +11,8 @@ const ROUNDS: RoundMarks = {
   // esbuild stumbles over what Angular's compiler has made of a broken file, and counts the lines of that.
   sift(errors) {
     const coded = errors.filter(({ message }) => /^(?:TS|NG)-?\d+: /.test(message));
-    const files = coded.map(({ frames }) => frames[0]?.location);
-    return errors.filter((error) => coded.includes(error) || !files.includes(error.frames[0]?.location));
+    const isInScript = ({ frames }: LoggedError): boolean => frames[0]?.location.endsWith('.ts') ?? false;
+    return errors.filter((error) => coded.length === 0 || coded.includes(error) || !isInScript(error));
   },
 };
 
