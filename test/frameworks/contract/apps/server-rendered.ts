@@ -1,4 +1,4 @@
-import { node24Environment } from '../../../support/frameworks.ts';
+import { nextApp, node24Environment } from '../../../support/frameworks.ts';
 import { svelteKitApp } from '../../../workflows/routes/apps.ts';
 import type { ContractApp } from '../contract.ts';
 import { astroApp, reactRouterApp, tanStackStartApp } from '../installs.ts';
@@ -191,4 +191,26 @@ export const Route = createRootRoute({
   element: 'src/routes/index.tsx',
 };
 
-export const serverRendered = [svelteKit, astro, reactRouter, tanStackStart];
+const next: ContractApp = {
+  frameworks: ['next'],
+  installed: nextApp,
+  files: {
+    'app/page.tsx': `'use client';\n\nconst sound = 1;\n\nexport default function Home() {\n${REACT_HOME}\n}\n`,
+    'app/report/page.tsx': `export default async function Loaded(): Promise<null> {\n  ${throwing('loader')}\n}\n`,
+    'app/api/broken/route.ts': ENDPOINT,
+  },
+  routes: {
+    'GET /': 'app/page.tsx',
+    'GET /report': 'app/report/page.tsx',
+    'GET /api/broken': 'app/api/broken/route.ts',
+  },
+  handler: 'app/page.tsx',
+  endpoint: 'app/api/broken/route.ts',
+  loader: 'app/report/page.tsx',
+  built: ['app/page.tsx'],
+  types: ['tsc', 'app/page.tsx', ...TYPE_ERROR],
+  probe: true,
+  element: 'app/page.tsx',
+};
+
+export const serverRendered = [next, svelteKit, astro, reactRouter, tanStackStart];
