@@ -113,6 +113,13 @@ test('a key that is public by its prefix may stand in code, unless it calls itse
   expect(masks({ '.env': `VITE_CLIENT_SECRET=${KEY}` }).source(KEY)).toBe(MASK);
 });
 
+test.each(['passwordHash', 'password_digest', 'encrypted_password', 'remember_token'])(
+  'the field %s of a reply is masked',
+  (field) => {
+    expect(masks({}).output(`{"id":1,"${field}":"${KEY}"}`)).toBe(`{"id":1,"${field}":"${MASK}"}`);
+  },
+);
+
 test.each(['sunshine', 'tiny7'])('the weak password %s is hidden where it stands as one', (weak) => {
   const { output, source } = masks({ '.env': `DB_PASSWORD=${weak}` });
   for (const line of ['DB_PASSWORD=#', 'mysql://app:#@db/app', "{ password: '#' }", "env('DB_PASSWORD', '#')"])

@@ -17,7 +17,7 @@ export function withMaskNote(reply: string): string {
   return reply.replace(/$/m, ` (where a secret shows as ${MASK}, the file itself still holds the real value)`);
 }
 
-const FIELD = String.raw`[\w-]{0,30}(?:password|passwd|secret|api[_-]?key|(?:access|refresh|auth|id|session)[_-]?token)(?:[_-]?confirm\w{0,6})?|token`;
+const FIELD = String.raw`[\w-]{0,30}(?:password|passwd|secret|api[_-]?key|(?:access|refresh|auth|id|session|remember)[_-]?token)(?:[_-]?(?:confirm\w{0,6}|hash|digest))?|token`;
 const HEADER = '(?:proxy-)?authorization|(?:set-)?cookie|x-(?:api-key|auth-token|[cx]srf-token)';
 
 /** A key whose value is masked wherever it stands in a reply's data. */

@@ -1,4 +1,4 @@
-import { orders, write } from '../channel.ts';
+import { channelFolder, orders, write } from '../channel.ts';
 import { epochTime } from '../clock.ts';
 import { describeThrown } from '../exceptions.ts';
 import { safely } from '../patch.ts';
@@ -22,6 +22,7 @@ function atEnd(work: () => void): void {
 
 function start(): ServerDebugger {
   return new (require(DEBUGGER_FILE) as typeof import('./server-debugger.ts')).ServerDebugger({
+    folder: channelFolder(),
     describe: describeThrown,
     record,
     atEnd,

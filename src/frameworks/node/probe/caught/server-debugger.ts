@@ -17,6 +17,7 @@ import { mayBeOwn, sourcesOf, type Parsed } from '../trace/server-plans.ts';
 
 /** What it needs of the probe, whose state is in another file. */
 export interface Host {
+  folder: string;
   describe(error: unknown): Thrown;
   /** For the request that is running. */
   record(event: ProbeEvent): void;
@@ -25,7 +26,8 @@ export interface Host {
   outsideRequests(work: () => void): void;
 }
 
-const REST_MS = 3000;
+/** A compiler in the same process throws for a while by itself, and then it is the user's turn. */
+const REST_MS = { own: 3000, tooling: 250 };
 /** A catch's condition costs this much of a pause. */
 const CATCH_COST = 0.1;
 const MAPS_KEPT = 20;
@@ -46,7 +48,8 @@ export class ServerDebugger {
   private readonly hits = new Map<string, ProbeEvent>();
   private watches: Watch[] = [];
   private isListing = true;
-  private isResting = false;
+  /** While it has backed off. `isTooling`: from throws in which the user's code had no part. */
+  private rest: { timer: NodeJS.Timeout; isTooling: boolean } | undefined;
   private isGivingWay = false;
 
   constructor(private readonly host: Host) {
@@ -94,7 +97,8 @@ export class ServerDebugger {
   }
 
   private follow(): void {
-    this.isResting = false;
+    clearTimeout(this.rest?.timer);
+    this.rest = undefined;
     this.throws.renew();
     // One by one, so that no more than one tree is held.
     for (const scriptId of this.scripts.known.keys()) this.arm(scriptId);
@@ -102,7 +106,7 @@ export class ServerDebugger {
   }
 
   private pauseAtThrows(): void {
-    this.post('Debugger.setPauseOnExceptions', { state: this.isGivingWay || this.isResting ? 'none' : 'all' });
+    this.post('Debugger.setPauseOnExceptions', { state: this.isGivingWay || this.rest ? 'none' : 'all' });
   }
 
   private take({ scriptId, url, hash, startLine, startColumn, sourceMapURL }: Script & Parsed): void {
@@ -110,7 +114,8 @@ export class ServerDebugger {
     const map = sourceMapURL?.startsWith('data:') ? 'data:' : sourceMapURL;
     const script = { scriptId, url, hash, startLine, startColumn, sourceMapURL: map };
     if (!mayBeOwn(script) || !this.scripts.add(script) || this.isListing) return;
-    if (!this.isResting) this.arm(scriptId);
+    if (this.rest?.isTooling) this.follow();
+    else if (!this.rest) this.arm(scriptId);
     this.place(scriptId, this.watches);
   }
 
@@ -140,9 +145,12 @@ export class ServerDebugger {
     if (this.run(this.points.serve(pause))) return hits.forEach((hit) => this.host.record(hit));
     if (!this.throws.isOurs(pause)) return void this.run(muteStatement(pause));
     if (this.run(this.throws.serve(pause))) return;
-    this.isResting = true;
-    this.host.announce({ kind: 'unobserved', what: BACKED_OFF });
-    this.host.outsideRequests(() => setTimeout(() => safely(() => this.follow()), REST_MS).unref());
+    const isTooling = !pause.callFrames.some(({ location }) => this.scripts.known.has(location.scriptId));
+    if (!isTooling) this.host.announce({ kind: 'unobserved', what: BACKED_OFF });
+    this.host.outsideRequests(() => {
+      const timer = setTimeout(() => safely(() => this.follow()), REST_MS[isTooling ? 'tooling' : 'own']);
+      this.rest = { timer: timer.unref(), isTooling };
+    });
   }
 
   private tell({ error, site, at, values, expected }: Swallowed): void {
@@ -170,12 +178,15 @@ export class ServerDebugger {
   private sourcesOf(scriptId: string): Sources {
     const read = (): Sources | undefined => {
       const script = this.scripts.known.get(scriptId);
-      if (script?.sourceMapURL !== 'data:') return script && sourcesOf(script);
+      if (script?.sourceMapURL !== 'data:') return script && sourcesOf(script, this.host.folder);
       const text = this.run(this.scripts.textOf(scriptId));
-      return sourcesOf({
-        ...script,
-        sourceMapURL: /data:\S+/.exec(text.slice(text.lastIndexOf('sourceMappingURL=data:')))?.[0],
-      });
+      return sourcesOf(
+        {
+          ...script,
+          sourceMapURL: /data:\S+/.exec(text.slice(text.lastIndexOf('sourceMappingURL=data:')))?.[0],
+        },
+        this.host.folder,
+      );
     };
     const sources = this.sources.get(scriptId) ?? safely(read) ?? { originals: [] };
     this.sources.set(scriptId, sources);

@@ -1,4 +1,4 @@
-import { orders, refreshOrders, write } from '../channel.ts';
+import { channelFolder, orders, refreshOrders, write } from '../channel.ts';
 import { safely } from '../patch.ts';
 import { contexts, storyListeners, type Story } from '../story.ts';
 import type { Tracer } from './tracer.ts';
@@ -23,7 +23,11 @@ function begin(story: Story): void {
   if (!orders().trace || !story.isTold) return;
   if (!tracer) {
     tracer = safely(
-      () => new (require(TRACER_FILE) as typeof import('./tracer.ts')).Tracer(() => contexts.getStore()?.story),
+      () =>
+        new (require(TRACER_FILE) as typeof import('./tracer.ts')).Tracer(
+          channelFolder(),
+          () => contexts.getStore()?.story,
+        ),
     );
     timer ??= contexts.exit(() => setInterval(() => refreshOrders() && stopIfOver(), CHECK_MS).unref());
   }

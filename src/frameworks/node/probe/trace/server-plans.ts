@@ -6,6 +6,7 @@ import { BoundedMap } from '../../../../core/bounded-map.ts';
 import { isLibrary, pathIn } from '../../../../errors/source-maps/source-paths.ts';
 import { isMinified, planOf, type Planned } from '../../../../errors/tracing/plan.ts';
 import type { Compiled, Original } from '../../../../errors/tracing/positions.ts';
+import { loadedCopyOf } from '../../../../project/abilities/probe.ts';
 
 /** Of `Debugger.scriptParsed`. */
 export interface Parsed {
@@ -48,13 +49,15 @@ function originalOf(source: string, content?: string | null): Original | undefin
   return isOwn ? { location, content: content ?? undefined } : undefined;
 }
 
-function mapOf({ url, sourceMapURL }: Parsed): TraceMap | undefined {
+function mapOf({ url, sourceMapURL }: Parsed, folder: string): TraceMap | undefined {
   if (!sourceMapURL) return undefined;
   const base = path.isAbsolute(url) ? pathToFileURL(url).href : url;
   const file = sourceMapURL.startsWith('data:') ? undefined : new URL(sourceMapURL, base);
-  if (file && !existsSync(file)) return undefined;
-  const json = file
-    ? readFileSync(fileURLToPath(file), 'utf8')
+  if (file && file.protocol !== 'file:') return undefined;
+  const kept = file && [loadedCopyOf(folder, fileURLToPath(file)), file].find((one) => existsSync(one));
+  if (file && !kept) return undefined;
+  const json = kept
+    ? readFileSync(kept, 'utf8')
     : Buffer.from(sourceMapURL.replace(/^[^,]*,/, ''), 'base64').toString();
   const map = JSON.parse(json) as Sectioned;
   // Most of a chunk may be libraries, whose mappings are dear to decode.
@@ -62,18 +65,19 @@ function mapOf({ url, sourceMapURL }: Parsed): TraceMap | undefined {
   return new AnyMap(map as SectionedSourceMapInput, file?.href ?? (base.startsWith('file:') ? base : undefined));
 }
 
-export function sourcesOf(script: Parsed): Pick<Compiled, 'map' | 'originals'> {
+/** `folder` is the probe's, which has a bundle's map as it was loaded. */
+export function sourcesOf(script: Parsed, folder: string): Pick<Compiled, 'map' | 'originals'> {
   const { url } = script;
-  const map = mapOf(script);
+  const map = mapOf(script, folder);
   const originals = map
     ? map.resolvedSources.map((source, index) => originalOf(source, map.sourcesContent?.[index]))
     : [url.startsWith('webpack') ? undefined : originalOf(url)];
   return { map, originals };
 }
 
-function make(script: Parsed, textOf: () => string): Planned[] {
+function make(script: Parsed, folder: string, textOf: () => string): Planned[] {
   const { isModule, startLine: lineNumber, startColumn: columnNumber } = script;
-  const { map, originals } = sourcesOf(script);
+  const { map, originals } = sourcesOf(script, folder);
   if (!originals.some(Boolean)) return [];
   const [text, [plain]] = [textOf(), originals];
   if (!map && isMinified(text)) return [];
@@ -82,9 +86,9 @@ function make(script: Parsed, textOf: () => string): Planned[] {
 }
 
 /** The user's functions in one of the server's scripts. Throws if it cannot be read. */
-export function planFor(script: Parsed, textOf: () => string): Planned[] {
+export function planFor(script: Parsed, folder: string, textOf: () => string): Planned[] {
   const key = `${script.hash} ${script.url}`;
-  const plan = plans.get(key) ?? make(script, textOf);
+  const plan = plans.get(key) ?? make(script, folder, textOf);
   plans.set(key, plan);
   return plan;
 }

@@ -25,7 +25,10 @@ export class Tracer {
   private readonly unseen = new Set<string>();
   private waiting: Script[] | undefined = [];
 
-  constructor(requestNow: () => object | undefined) {
+  constructor(
+    private readonly folder: string,
+    requestNow: () => object | undefined,
+  ) {
     if (inspector.url()) throw new Error('A real debugger would stop at our pauses.');
     const recording = (): Recording => this.recordings.get(requestNow() ?? this) ?? this.unheard;
     Object.defineProperty(globalThis, RECORDER, {
@@ -71,7 +74,7 @@ export class Tracer {
     const { scriptId, executionContextId, url } = script;
     const textOf = (): string =>
       (this.post('Debugger.getScriptSource', { scriptId }) as { scriptSource: string }).scriptSource;
-    const plan = safely(() => planFor(script, textOf));
+    const plan = safely(() => planFor(script, this.folder, textOf));
     if (!plan) this.unseen.add(`a trace of ${path.basename(url)}, which could not be read`);
     // The recorder is not in such a context, as Next makes for the edge runtime.
     else if (plan.length > 0 && script.executionContextAuxData?.isDefault === false)
