@@ -7,6 +7,8 @@ const MOST_VALUES = 5;
 const LONGEST_VALUE = 100;
 /** `password: "…"`, `'token' => '…'` or `secret=…` inside the text of an object. */
 const FIELD = /([\w-]+)(["']?\s*(?:=>|[:=])\s*)("(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|\d+)/g;
+/** What a line declares holds nothing yet. */
+const DECLARED = /\b(?:const|let|var) +(?:[\w$]+|\{[^{}=]*\}|\[[^[\]=]*\])/g;
 const NOTHING = /^(?:null|undefined|None|nil|true|false|""|'')$/i;
 
 /** Whether a variable, field or column of this name holds a credential. */
@@ -30,7 +32,7 @@ export function shownValues(values: Record<string, string> = {}): Record<string,
 
 /** The place with the values of the names that its line holds. A bundle's line has more, and other, names than the source's. */
 export function withValues<Placed extends Partial<Place>>(place: Placed, values: Record<string, string> = {}): Placed {
-  const code = (place.excerpt ?? '').replace(/[?!](?=\.|->)|&(?=\.)/g, '');
+  const code = (place.excerpt ?? '').replace(/[?!](?=\.|->)|&(?=\.)/g, '').replace(DECLARED, '');
   const isInLine = (name: string): boolean =>
     new RegExp(`(?<![\\w$]|[^.]\\.)${literalPattern(name)}(?![\\w$])`).test(code);
   const own = Object.entries(values).filter(([name]) => name && isInLine(name));

@@ -64,7 +64,7 @@ test('get_errors puts each failed request under its own cause, although two have
   await app.call('start_dev_server', { port: await freePort() });
   for (const url of ['/user', '/order']) await app.attempt('browser_navigate', { url });
   const { text } = await app.call('get_errors');
-  expect(text.match(/server\.js:\d(?=:)|with .*/g)).toEqual([
+  expect(text.match(/server\.js:\d(?=:)|with GET .*/g)).toEqual([
     'server.js:3',
     'with GET /order 500',
     'server.js:2',

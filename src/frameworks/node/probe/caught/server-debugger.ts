@@ -30,6 +30,7 @@ export interface Host {
 const REST_MS = { own: 3000, tooling: 250 };
 /** A catch's condition costs this much of a pause. */
 const CATCH_COST = 0.1;
+const UNSEEN_IN_TRACE = "errors' values, and what an empty catch swallows, during a trace before Node 24";
 const MAPS_KEPT = 20;
 const OWN_FILES = 'node-(probe|debugger|tracer)\\.cjs$';
 /** At a throw, it runs the conditions of that statement's breakpoints once more. */
@@ -89,6 +90,7 @@ export class ServerDebugger {
   giveWay(isTraced: boolean): void {
     if (!REPEATS_CONDITIONS || isTraced === this.isGivingWay) return;
     this.isGivingWay = isTraced;
+    if (isTraced) this.host.announce({ kind: 'unobserved', what: UNSEEN_IN_TRACE });
     this.pauseAtThrows();
   }
 
