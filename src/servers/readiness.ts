@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../core/call.ts';
 import { askServer, isListening, portOf, type HttpReply } from '../core/local-http.ts';
 import type { Job } from '../core/runner/job.ts';
@@ -108,9 +108,11 @@ export class Readiness {
       if (!this.hasLasted('asked', 1)) call.progress(`waiting for ${url} to answer`);
       for (const guess of urls) {
         const { url: candidate, reply } = await firstReply(guess, Math.max(1, deadline - Date.now()), signal);
-        const otherUrls = this.announced(job.output.lines().join('\n'), listeners).filter(
-          (other) => portOf(other) !== portOf(candidate),
-        );
+        // A server prints its address just after it opens its port, and that line may arrive together with the reply.
+        await setImmediate();
+        const printed = job.output.lines().join('\n');
+        if (this.candidates(printed, listeners)[0] !== url) break;
+        const otherUrls = this.announced(printed, listeners).filter((other) => portOf(other) !== portOf(candidate));
         if (reply && this.expected[0]?.dev?.isStarting?.(reply)) await sleep(STARTING_POLL_MS);
         else if (reply && !job.ending) return { url: candidate, status: reply.status, pid: listener?.pid, otherUrls };
       }

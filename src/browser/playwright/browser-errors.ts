@@ -60,6 +60,8 @@ export class BrowserErrors {
   private readonly lanes = new Map<string, { used: number; shapes: Set<string> }>();
   private dropped = 0;
   private awaitingDetails = false;
+  /** A popup may throw and close before our script there is connected. Undefined once that has told of an exception. */
+  private unconfirmed: ExceptionEvent[] | undefined = [];
 
   constructor(private readonly session: Session) {
     session.cdp.on('Log.entryAdded', ({ entry: { source, level, text, url, lineNumber, stackTrace } }) => {
@@ -72,8 +74,11 @@ export class BrowserErrors {
     });
     session.cdp.on('Runtime.exceptionThrown', ({ exceptionDetails }) => {
       if (this.awaitingDetails) session.emit(exceptionOf(exceptionDetails));
+      else if (session.opener && this.unconfirmed && this.unconfirmed.length < ALLOWANCE)
+        this.unconfirmed.push(exceptionOf(exceptionDetails));
       this.awaitingDetails = false;
     });
+    session.cdp.on('close', () => this.unconfirmed?.forEach((event) => session.emit(event)));
   }
 
   /** For a worker, where no script of ours runs. */
@@ -95,6 +100,7 @@ export class BrowserErrors {
 
   /** A page is told only "Script error." about another origin's script. The browser's full account comes next. */
   exception(event: ExceptionEvent): void {
+    this.unconfirmed = undefined;
     this.awaitingDetails = event.message === 'Script error.' && event.stack === undefined;
     if (!this.awaitingDetails) this.session.emit(event);
   }

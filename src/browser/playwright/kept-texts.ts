@@ -34,18 +34,20 @@ export class KeptTexts {
     cdp.on('Network.requestWillBeSent', ({ requestId, request: { url }, type = '' }) => {
       if (KEPT_TYPES.has(type)) expect(requestId, url);
     });
-    // A new popup may close at any moment, and take its document along.
-    cdp.on('Network.responseReceived', ({ requestId, response: { url }, type }) => {
+    // A new popup may close at any moment, and take its document along. The browser holds back what is asked during a
+    // navigation until the document exists, so these come before its first timer.
+    cdp.on('Network.requestWillBeSent', ({ requestId, request: { url }, type }) => {
       if (type !== 'Document' || !session.opener) return;
       const later = this.get(url);
       const early = cdp.send('Network.streamResourceContent', { requestId }).catch(ignore);
+      const whole = this.fromNetwork(requestId);
       const chunks: string[] = [];
       const receive = ({ requestId: id, data }: { requestId: string; data?: string }): void => {
         if (id === requestId && data && chunks.length < MAX_CHUNKS) chunks.push(data);
       };
       cdp.on('Network.dataReceived', receive);
       this.note(url, async () => {
-        const kept = await later?.text();
+        const kept = (await whole) || (await later?.text());
         const parts = [(await early)?.bufferedData ?? '', ...chunks].map((part) => Buffer.from(part, 'base64'));
         return kept || decodeText(Buffer.concat(parts));
       });

@@ -103,7 +103,7 @@ const files = {
   'public/throws.html': page('<script>\nmissingInPopup();\n</script>'),
   'public/fetches.html': page("<script>fetch('/status/503')</script>"),
   'public/closes.html': page('<script src="/closes.js"></script>'),
-  'public/inline.html': page('<script>\nsetTimeout(close, 50);\nmissingInline();\n</script>'),
+  'public/inline.html': page('<script>\nsetTimeout(close);\nmissingInline();\n</script>'),
   'public/closes.js': 'close();\nmissingBeforeClosing();\n',
   'public/worker.js': `onmessage = ({ data }) => {
   if (data === 'throw') missingInWorker();
@@ -161,7 +161,8 @@ export const settings: Setting[] = [
       'a popup whose server is slow is waited for': says('noopener', 'the new window is tab', 'public/throws.html:5'),
       'an error in a popup that closes itself': says('closing', 'missingBeforeClosing', 'public/closes.js:2'),
       'the same without an opener': says('closingAlone', 'missingBeforeClosing', 'public/closes.js:2'),
-      'the same in an inline script': says('closingInline', 'missingInline', 'public/inline.html:6'),
+      // By its file or its URL: the browser may have dropped the document before we could ask for it.
+      'the same in an inline script': says('closingInline', 'missingInline', '/inline.html:6'),
       "a popup's first request": says('popupFetches', '/status/503 503'),
       'a popup that is answered 500': says('popup500', '/status/500 500'),
       async 'a popup that gets no content holds nothing up'(scene) {
