@@ -25,8 +25,8 @@ export async function actions(): Promise<Row[]> {
     return elapsed;
   });
   return [
-    ratioRow('Click on a small form, effects included', clicks, 'ms', 0.4),
+    ratioRow('Click on a small form, effects included', clicks, 'ms', 0.2),
     ratioRow('Fill', fills, 'ms', 0.7),
-    ratioRow('Warm navigate, outline included', navigations, 'ms', 0.9),
+    ratioRow('Warm navigate, outline included', navigations, 'ms', 0.7),
   ];
 }

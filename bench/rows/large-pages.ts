@@ -5,8 +5,8 @@ import { limitRow, ratioRow, type Figure, type Row } from '../row.ts';
 import { serveSite } from '../site.ts';
 
 const TABLES = [
-  { rows: 1000, most: 0.15, rounds: 7 },
-  { rows: 10_000, most: 0.08, rounds: 3 },
+  { rows: 1000, most: 0.05, rounds: 7 },
+  { rows: 10_000, most: 0.02, rounds: 3 },
 ];
 
 export async function snapshots(): Promise<Row[]> {

@@ -42,6 +42,6 @@ export async function startUp(): Promise<Row[]> {
     ratioRow('Spawn to `tools/list`', times, 'ms', 0.4),
     ratioRow('Idle memory', memory, 'MiB', 0.7),
     limitRow('Default tool list', [...counts], 'tools', 26),
-    limitRow('Its size', [...tokens], 'tokens', 3900),
+    limitRow('Its size', [...tokens], 'tokens', 2400),
   ];
 }
