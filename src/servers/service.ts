@@ -225,11 +225,17 @@ export class Service implements Observer {
     return this.hasBuildCheck && isOwn;
   }
 
-  /** A monorepo's root script serves one of its members. */
-  private servedPackage({ pid }: Ready): Package {
+  /** A monorepo's root script serves one of its members: the one that it runs in, or the only one to announce that port. */
+  private servedPackage({ pid, url }: Ready): Package {
     const folder =
       pid && this.plan.stacks.length === 0 ? this.app.workspace.find(workingFolderOf(pid) ?? '') : undefined;
-    return folder ? this.app.use(Project).owning(folder.relative) : this.plan.pkg;
+    const pkg = folder ? this.app.use(Project).owning(folder.relative) : this.plan.pkg;
+    if (pkg.dir.relative !== this.plan.pkg.dir.relative) return pkg;
+    const output = this.job.output.lines().join('\n');
+    const [part, rival] = (this.plan.parts ?? []).filter(({ stacks }) =>
+      stacks[0]?.dev?.announcement?.exec(output)?.[1]?.includes(`:${portOf(url)}`),
+    );
+    return part && !rival ? part.pkg : pkg;
   }
 
   private checkBuild(thorough: boolean): Promise<void> {

@@ -75,10 +75,10 @@ export class Throws {
   }
 
   /** False if it has backed off. */
-  *serve(pause: Pause): Exchange<boolean> {
+  *serve(pause: Pause, cost?: number): Exchange<boolean> {
     const isThrow = isAtException(pause.reason);
     const isFlood = pause.hitBreakpoints?.some((id) => this.standing.includes(id) && !this.spend(1));
-    if (isThrow ? !this.spend(this.costOf(pause)) : isFlood) {
+    if (isThrow ? !this.spend(cost ?? this.costOf(pause)) : isFlood) {
       yield* this.stop();
       return false;
     }

@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, statSync, unlinkSync } from 'node:fs';
 import path from 'node:path';
 import { loadedCopyOf } from '../../../project/abilities/probe.ts';
 import { channelFolder, isHeard } from './channel.ts';
@@ -13,7 +13,7 @@ export function keepBundle(file: string): void {
   if (!map || !isHeard()) return;
   const copy = loadedCopyOf(channelFolder(), file);
   // The script comes last: without it, the reader takes the bundler's own files.
-  rmSync(copy, { force: true });
+  if (existsSync(copy)) unlinkSync(copy);
   sizes.delete(file);
   const size = map.size + statSync(file).size;
   if ([...sizes.values()].reduce((sum, one) => sum + one, size) > MOST_BYTES) return;

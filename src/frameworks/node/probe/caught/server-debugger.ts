@@ -26,8 +26,9 @@ export interface Host {
   outsideRequests(work: () => void): void;
 }
 
-/** A compiler in the same process throws for a while by itself, and then it is the user's turn. */
-const REST_MS = { own: 3000, tooling: 250 };
+const REST_MS = 3000;
+/** A framework throws dozens of times as it compiles a route and looks for files, just before the user's turn. */
+const TOOLING_COST = 0.1;
 /** A catch's condition costs this much of a pause. */
 const CATCH_COST = 0.1;
 const UNSEEN_IN_TRACE = "errors' values, and what an empty catch swallows, during a trace before Node 24";
@@ -107,6 +108,11 @@ export class ServerDebugger {
     this.pauseAtThrows();
   }
 
+  /** A compiler's flood ends as the user's code loads, and then nothing was missed. */
+  private admitRest(): void {
+    if (this.rest) this.host.record({ kind: 'unobserved', what: BACKED_OFF });
+  }
+
   private pauseAtThrows(): void {
     this.post('Debugger.setPauseOnExceptions', { state: this.isGivingWay || this.rest ? 'none' : 'all' });
   }
@@ -146,11 +152,12 @@ export class ServerDebugger {
     this.hits.clear();
     if (this.run(this.points.serve(pause))) return hits.forEach((hit) => this.host.record(hit));
     if (!this.throws.isOurs(pause)) return void this.run(muteStatement(pause));
-    if (this.run(this.throws.serve(pause))) return;
     const isTooling = !pause.callFrames.some(({ location }) => this.scripts.known.has(location.scriptId));
-    if (!isTooling) this.host.announce({ kind: 'unobserved', what: BACKED_OFF });
+    if (this.run(this.throws.serve(pause, isTooling ? TOOLING_COST : undefined))) return;
+    if (isTooling) this.host.atEnd(() => this.admitRest());
+    else this.host.announce({ kind: 'unobserved', what: BACKED_OFF });
     this.host.outsideRequests(() => {
-      const timer = setTimeout(() => safely(() => this.follow()), REST_MS[isTooling ? 'tooling' : 'own']);
+      const timer = setTimeout(() => safely(() => this.follow()), REST_MS);
       this.rest = { timer: timer.unref(), isTooling };
     });
   }
