@@ -3,6 +3,8 @@ import { defineConfig } from 'vitest/config';
 const MINUTE = 60_000;
 /** These need more than Node, git and a browser. */
 const STACK_TESTS = 'test/**/*.stack.test.ts';
+/** These repeat a stack's tests on its older versions, and would take `.ci/run` past its hour. */
+const VERSION_TESTS = 'test/**/*.versions.test.ts';
 
 // The deadlines only catch hangs; speed is the benchmark's business.
 const project = (name, deadline, files) => ({
@@ -20,8 +22,9 @@ export default defineConfig({
     maxWorkers: 2,
     globalSetup: 'test/support/state-home.ts',
     projects: [
-      project('main', 2 * MINUTE, { include: ['test/**/*.test.ts'], exclude: [STACK_TESTS] }),
+      project('main', 2 * MINUTE, { include: ['test/**/*.test.ts'], exclude: [STACK_TESTS, VERSION_TESTS] }),
       project('stacks', 5 * MINUTE, { include: [STACK_TESTS] }),
+      project('versions', 5 * MINUTE, { include: [VERSION_TESTS] }),
     ],
   },
 });

@@ -23,6 +23,7 @@ jobs:
       - name: The tag is the package's version
         run: test "$GITHUB_REF_NAME" = "v$(node -p "require('./package.json').version")"
       - run: npm test
+      - run: npm run test:versions
       - name: Name the repository, which provenance needs
         run: npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
       - run: npm publish
