@@ -187,8 +187,9 @@ class Course {
     return unlikeness(attempt, pass) ?? this.tooEarly(pass, lateMs) ?? this.sameCode(failure, pass);
   }
 
-  private tooEarly({ startedAt, time, circumstances }: Attempt, lateMs: number): Doubt | undefined {
-    const due = startedAt + lateMs + LATE_MARGIN_MS;
+  private tooEarly({ time, circumstances }: Attempt, lateMs: number): Doubt | undefined {
+    // From its end, since a busy machine may deliver a click long after the step began.
+    const due = time + lateMs + LATE_MARGIN_MS;
     const hasLeft = this.history.departures.some(
       ({ tab, at }) => tab === circumstances?.tab?.[0] && at > time && at < due,
     );
