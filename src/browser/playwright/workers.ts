@@ -9,8 +9,8 @@ import { ignore, Session } from './session.ts';
 import { sessionsWithin, type TargetInfo } from './target-session.ts';
 
 const START_WAIT_MS = 5000;
-/** A worker is there to compute, so one that is busy is not waited for. */
-const TURN_WAIT_MS = 300;
+/** A worker is there to compute, so one that is busy is not waited for. Its first run may block on requests. */
+const TURN_WAIT_MS = { first: 2000, later: 300 };
 const REQUEST_WAIT_MS = 1000;
 const ATTACH_WAIT_MS = 1000;
 const REQUESTS_KNOWN = 5000;
@@ -86,7 +86,7 @@ export class WatchedWorker {
     const { cdp, holds } = this.session;
     const turn = (delay = 0): Promise<unknown> =>
       within(
-        Math.min(limitMs, TURN_WAIT_MS),
+        Math.min(limitMs, TURN_WAIT_MS[this.isNew ? 'first' : 'later']),
         cdp.send('Runtime.evaluate', { expression: turnAfter(delay), awaitPromise: true }).catch(ignore),
       );
     await turn(this.isNew ? FIRST_TURN_MS : 0);
