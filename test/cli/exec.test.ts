@@ -29,7 +29,11 @@ async function inTerminal() {
     terminal.kill();
     await terminal;
   });
-  const get = (address: string) => fetch(`http://localhost:${port}${address}`).then((reply) => reply.text(), () => undefined);
+  const get = (address: string) =>
+    fetch(`http://localhost:${port}${address}`).then(
+      (reply) => reply.text(),
+      () => undefined,
+    );
   await expect.poll(() => get('/')).toBe('real');
   return { root, port, terminal, get };
 }
@@ -51,14 +55,19 @@ test("a server in the user's terminal is found, seen into, and left running", as
   await server.close();
   expect(await get('/')).toBe('real');
   terminal.kill();
-  expect(await terminal).toMatchObject({ stdout: expect.stringContaining('listening on'), stderr: expect.stringContaining('TypeError') });
+  expect(await terminal).toMatchObject({
+    stdout: expect.stringContaining('listening on'),
+    stderr: expect.stringContaining('TypeError'),
+  });
 });
 
 test('when our server is killed, the app goes on serving and its mocks end', async () => {
   const { root, get } = await inTerminal();
   const server = await connect({ root });
   await server.call('browser_mock', { side: 'server', urlPattern: '/upstream', body: 'fake' });
-  expect((await server.call('http_request', { url: '/rate' })).text).toMatch(/mocked on the server: GET \S+\/upstream\nfake$/);
+  expect((await server.call('http_request', { url: '/rate' })).text).toMatch(
+    /mocked on the server: GET \S+\/upstream\nfake$/,
+  );
   process.kill(server.pid, 'SIGKILL');
   await expect.poll(() => get('/rate')).toBe('real');
 });
@@ -66,7 +75,10 @@ test('when our server is killed, the app goes on serving and its mocks end', asy
 test("it exits as the command does, and leaves the command's words alone", async () => {
   const shell = shellIn(makeProject({ 'args.cjs': 'console.log(process.argv.slice(2).join("|")); process.exit(7)' }));
   for (const start of [['exec', '--'], ['exec']])
-    expect(await shell(...start, 'node', 'args.cjs', '--help', 'a b', '$HOME')).toMatchObject({ exitCode: 7, stdout: '--help|a b|$HOME' });
+    expect(await shell(...start, 'node', 'args.cjs', '--help', 'a b', '$HOME')).toMatchObject({
+      exitCode: 7,
+      stdout: '--help|a b|$HOME',
+    });
   expect(await shell('exec')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('exec needs a command') });
   expect((await shell('exec', '--', 'no-such-program')).stderr).toContain('no-such-program');
 });
@@ -74,7 +86,9 @@ test("it exits as the command does, and leaves the command's words alone", async
 test('a mock that no probe would apply is refused', async () => {
   const server = await serveProject(API, { flags: ['--no-probes'] });
   await server.call('start_dev_server', { package: 'api', port: await freePort() });
-  expect(await server.refusal('browser_mock', { side: 'server', urlPattern: '/upstream', status: 500 })).toContain('nothing was mocked');
+  expect(await server.refusal('browser_mock', { side: 'server', urlPattern: '/upstream', status: 500 })).toContain(
+    'nothing was mocked',
+  );
   const { data } = await server.call('http_request', { url: '/broken' });
   expect(data.failedRequests[0].serverError).toMatchObject({ joinedBy: 'time', line: 3 });
   expect((await server.call('browser_network', { id: data.id })).text).toContain("the server's side: not observed");

@@ -36,8 +36,21 @@ test('each whole line is read once, through half-written lines and rotations', (
 });
 
 test('whatever a line holds, it gives a record of bounded size or none', () => {
-  const kind = fc.constantFrom('exception', 'swallowed', 'refused', 'sql', 'outgoing', 'ran', 'log', 'watched', 'other');
-  const fields = fc.dictionary(fc.constantFrom('message', 'frames', 'values', 'text', 'params', 'ms', 'caughtAt', '__proto__'), fc.jsonValue());
+  const kind = fc.constantFrom(
+    'exception',
+    'swallowed',
+    'refused',
+    'sql',
+    'outgoing',
+    'ran',
+    'log',
+    'watched',
+    'other',
+  );
+  const fields = fc.dictionary(
+    fc.constantFrom('message', 'frames', 'values', 'text', 'params', 'ms', 'caughtAt', '__proto__'),
+    fc.jsonValue(),
+  );
   const event = fc.tuple(kind, fields).map(([one, rest]) => ({ kind: one, message: 'm'.repeat(9000), ...rest }));
   fc.assert(
     fc.property(fc.array(event), fc.json(), (events, other) => {
