@@ -9,8 +9,8 @@ import { ignore, Session } from './session.ts';
 import { sessionsWithin, type TargetInfo } from './target-session.ts';
 
 const START_WAIT_MS = 5000;
-/** A worker is there to compute, so one that is busy is not waited for. Its first run may block on requests. */
-const TURN_WAIT_MS = { first: 2000, later: 300 };
+/** A worker is there to compute, so one that is busy is not waited for. */
+const TURN_WAIT_MS = 300;
 const REQUEST_WAIT_MS = 1000;
 const ATTACH_WAIT_MS = 1000;
 const REQUESTS_KNOWN = 5000;
@@ -20,6 +20,8 @@ const MAX_EXPECTED = 100;
 const FIRST_TURN_MS = 100;
 const turnAfter = (delay: number): string =>
   `scheduler.postTask(() => {}, { priority: 'background', delay: ${delay} })`;
+
+const FAILED_SO_FAR = `performance.getEntriesByType('resource').filter((one) => one.responseStatus >= 400).map((one) => [one.name, one.responseStatus])`;
 
 let count = 0;
 
@@ -44,10 +46,14 @@ export class WatchedWorker {
   private readonly network: Network | undefined;
   private readonly session: Session;
   private readonly errors: BrowserErrors;
+  private readonly pageUrl: () => string;
+  /** The addresses that it was heard to ask for. */
+  private readonly heard = new BoundedMap<string, true>(REQUESTS_KNOWN);
 
   /** A shared or service worker outlives a page, so its owner is asked for each time. */
   constructor(cdp: CDPSession, { type }: TargetInfo, owner: () => Workers | undefined) {
     this.session = new Session(cdp, '');
+    this.pageUrl = () => owner()?.pageUrl() ?? '';
     this.session.onEvent((event) => owner()?.session.emit(event));
     this.errors = new BrowserErrors(this.session);
     // The page itself hears of a dedicated worker's uncaught error.
@@ -72,9 +78,8 @@ export class WatchedWorker {
     });
     cdp.send('Runtime.enable').catch(ignore);
     // Most of a service worker's requests repeat the page's, whose outcome is the one that counts.
-    if (type !== 'service_worker')
-      this.network = new Network(this.session, () => owner()?.pageUrl() ?? '', `w${++count}`);
-    if (this.network) this.watchRequests(this.network, () => owner()?.pageUrl() ?? '');
+    if (type !== 'service_worker') this.network = new Network(this.session, this.pageUrl, `w${++count}`);
+    if (this.network) this.watchRequests(this.network);
     cdp.send('Log.enable').catch(ignore);
     if (type === 'worker') onWorker(cdp, (inner, target) => owner()?.add(inner, target)).catch(ignore);
     run();
@@ -86,10 +91,11 @@ export class WatchedWorker {
     const { cdp, holds } = this.session;
     const turn = (delay = 0): Promise<unknown> =>
       within(
-        Math.min(limitMs, TURN_WAIT_MS[this.isNew ? 'first' : 'later']),
+        Math.min(limitMs, TURN_WAIT_MS),
         cdp.send('Runtime.evaluate', { expression: turnAfter(delay), awaitPromise: true }).catch(ignore),
       );
     await turn(this.isNew ? FIRST_TURN_MS : 0);
+    if (this.isNew && this.network) await within(Math.min(limitMs, TURN_WAIT_MS), this.tellUnheard());
     this.isNew = false;
     if (holds.labels(true).length > 0)
       await holds.released(Math.min(limitMs, REQUEST_WAIT_MS), true).then(() => turn());
@@ -98,17 +104,32 @@ export class WatchedWorker {
     return true;
   }
 
-  /** Playwright may let a dedicated worker run before we listen. Of its first requests, only the log then tells. */
-  private watchRequests(network: Network, pageUrl: () => string): void {
+  /** Playwright may let a dedicated worker run before we listen. Of its first requests, only the log and its timings then tell. */
+  private watchRequests(network: Network): void {
     const { session } = this;
     const seen = new BoundedMap<string, true>(REQUESTS_KNOWN);
-    session.cdp.on('Network.requestWillBeSent', ({ requestId }) => seen.set(requestId, true));
+    session.cdp.on('Network.requestWillBeSent', ({ requestId, request }) => {
+      seen.set(requestId, true);
+      this.heard.set(request.url, true);
+    });
     session.cdp.on('Log.entryAdded', ({ entry: { networkRequestId, url, text } }) => {
       if (!networkRequestId || seen.has(networkRequestId) || !url || !text.startsWith(NOT_LOADED)) return;
-      const failure = `A worker's request for ${shortUrl(url, pageUrl())} failed: ${text.slice(NOT_LOADED.length)}`;
-      session.emit({ type: 'console', time: Date.now(), level: 'error', text: failure, count: 1 });
+      this.tellFailure(url, text.slice(NOT_LOADED.length));
     });
     network.start().catch(ignore);
+  }
+
+  private async tellUnheard(): Promise<void> {
+    const asked = { expression: FAILED_SO_FAR, returnByValue: true };
+    const failed: unknown = (await this.session.cdp.send('Runtime.evaluate', asked).catch(ignore))?.result.value;
+    for (const [url, status] of Array.isArray(failed) ? (failed as [string, number][]) : [])
+      if (!this.heard.has(url)) this.tellFailure(url, `it was answered ${status}`);
+  }
+
+  private tellFailure(url: string, reason: string): void {
+    this.heard.set(url, true);
+    const text = `A worker's request for ${shortUrl(url, this.pageUrl())} failed: ${reason}`;
+    this.session.emit({ type: 'console', time: Date.now(), level: 'error', text, count: 1 });
   }
 }
 
