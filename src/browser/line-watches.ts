@@ -8,7 +8,7 @@ import { grouped } from '../core/grouped.ts';
 import { counted, indent, lines, times } from '../core/text.ts';
 import type { WorkspacePath } from '../core/workspace.ts';
 import { shownValues } from '../errors/values.ts';
-import type { Watch } from '../project/abilities/probe.ts';
+import { OTHER_LANGUAGE, type Watch } from '../project/abilities/probe.ts';
 import { Project } from '../project/project.ts';
 import { MOST_HITS } from '../protocol/caught/sites.ts';
 import type { WatchedEvent } from '../protocol/events.ts';
@@ -167,7 +167,7 @@ export class LineWatches {
     const watches = this.of(owner).map(({ watch }) => watch);
     await driver
       .watchLines?.({
-        watches: watches.filter(({ file }) => !/\.(?:php|py|e?rb)$/.test(file)),
+        watches: watches.filter(({ file }) => !OTHER_LANGUAGE.test(file)),
         sourcesOf: async (script, text) =>
           (await import('./watched-sources.ts')).watchedSources(this.app, script, text),
       })

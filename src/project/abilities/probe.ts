@@ -136,6 +136,9 @@ export interface ProbeRecord {
   dropped?: number;
 }
 
+/** The files whose watches a JavaScript debugger leaves to their own runtime's probe. */
+export const OTHER_LANGUAGE = /\.(?:php|py|e?rb)$/;
+
 export interface Watch {
   id: string;
   /** Absolute, as this machine has it. */

@@ -6,9 +6,8 @@ import { statOf, textOf } from '../../core/files.ts';
 import { counted, lines, listed } from '../../core/text.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import { flag, word } from '../../toolkit/arguments.ts';
+import { OTHER_LANGUAGE } from '../../project/abilities/probe.ts';
 import { defineTool } from '../../toolkit/tool.ts';
-
-const OTHER_LANGUAGE = /\.(?:php|py|e?rb)$/;
 
 function checkLine({ workspace }: App, file: WorkspacePath, line: number): void {
   const { absolute, relative } = file;

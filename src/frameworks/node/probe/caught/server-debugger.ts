@@ -8,7 +8,7 @@ import { LIBRARIES, OwnScripts, type Script } from '../../../../errors/catching/
 import { muteStatement, type Exchange, type Pause } from '../../../../errors/catching/exchange.ts';
 import { BACKED_OFF, Throws } from '../../../../errors/catching/throws.ts';
 import { WatchPoints, type Sources } from '../../../../errors/catching/watch-points.ts';
-import type { ProbeEvent, Thrown, Watch } from '../../../../project/abilities/probe.ts';
+import { OTHER_LANGUAGE, type ProbeEvent, type Thrown, type Watch } from '../../../../project/abilities/probe.ts';
 import { Catcher, UNNAMED_ERROR, type Swallowed } from '../../../../protocol/caught/catcher.ts';
 import type { Spot } from '../../../../protocol/caught/sites.ts';
 import { valueText } from '../../../../protocol/trace/value-text.ts';
@@ -141,7 +141,7 @@ export class ServerDebugger {
   }
 
   private place(scriptId: string, watches: Watch[]): void {
-    const wanted = watches.filter(({ file }) => !/\.(?:php|py|e?rb)$/.test(file));
+    const wanted = watches.filter(({ file }) => !OTHER_LANGUAGE.test(file));
     if (wanted.length === 0) return;
     for (const { id } of this.run(this.points.add(scriptId, this.sourcesOf(scriptId), wanted)))
       this.host.announce({ kind: 'watched', watch: id });
