@@ -76,7 +76,14 @@ function buildNodeProbe() {
     'node-debugger': 'src/frameworks/node/probe/caught/server-debugger.ts',
     'node-tracer': 'src/frameworks/node/probe/trace/tracer.ts',
   };
-  return build({ ...forNode, entryPoints, target: 'node14', format: 'cjs', outExtension: { '.js': '.cjs' } });
+  return build({
+    ...forNode,
+    entryPoints,
+    target: 'node14',
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    plugins: [pageFrameworks],
+  });
 }
 
 /** The server and the commands, as the one function that src/cli/load-bundle.ts compiles. Lazy imports stay lazy. */

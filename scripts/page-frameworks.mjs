@@ -1,4 +1,4 @@
-// The page's code names no framework. This esbuild plugin hands it what those in the list know: see src/page/framework.ts.
+// The page's code and the probe's debugger name no framework. This esbuild plugin hands them what those in the list know: see src/page/framework.ts.
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
@@ -34,10 +34,12 @@ function sourceOf(name, { facts, names }) {
   return `${imports.join('')} export default [${files.map((_, index) => `_${index}`).join()}];`;
 }
 
+let reading;
+
 export const pageFrameworks = {
   name: 'page-frameworks',
   async setup({ onResolve, onLoad }) {
-    const list = await readList();
+    const list = await (reading ??= readList());
     onResolve({ filter: /^virtual:/ }, ({ path }) => ({ path: path.replace('virtual:', ''), namespace: 'virtual' }));
     onLoad({ filter: /./, namespace: 'virtual' }, ({ path }) => ({ contents: sourceOf(path, list), resolveDir }));
   },

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -36,4 +37,15 @@ test('a circle of folders fails, although no files form one', async () => {
     'source/files/e.ts': `import type { F } from '../git/f.ts';`,
   };
   expect(await faultsIn(files)).toContain('source/git/a.ts imports source/edits/b.ts, in a circle');
+});
+
+test("below the frameworks, one file knows the bundlers' addresses and names, and none knows Next's", () => {
+  const source = path.join(REPOSITORY, 'src');
+  const shared = readdirSync(source, { recursive: true, encoding: 'utf8' })
+    .map((file) => file.replaceAll(path.sep, '/'))
+    .filter((file) => /^(?:workflows|browser|servers|errors|project|source|core|protocol|page)\/.*\.ts$/.test(file));
+  const codeOf = (file: string) => readFileSync(path.join(source, file), 'utf8').replace(/^\s*(?:\/\/|\/?\*).*/gm, '');
+  const naming = (marks: RegExp) => shared.filter((file) => marks.test(codeOf(file)));
+  expect(naming(/webpack|turbopack|__vite|@vite/i)).toEqual(['core/bundlers.ts']);
+  expect(naming(/\b_{1,2}next|nextjs|NEXT_(?![A-Z])|NEXT_(?:REDIRECT|HTTP|NOT_FOUND)/)).toEqual([]);
 });

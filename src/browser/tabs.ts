@@ -5,6 +5,7 @@ import { ToolError } from '../core/errors.ts';
 import { Registry } from '../core/registry.ts';
 import { listed } from '../core/text.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
+import { Frameworks } from '../project/framework.ts';
 import { isUserTabId } from '../protocol/broker.ts';
 import { DevServers } from '../servers/dev-servers.ts';
 import type { PageDriver } from './driver.ts';
@@ -89,9 +90,14 @@ export class Tabs {
   /** Our own browser. Playwright is loaded, and the browser launched, only when a page is first opened. */
   browser(): Promise<BrowserHost> {
     const { settings, store } = this.app;
+    const { frameworkScripts } = this.app.use(Frameworks).inPage;
     this.host ??= import('./playwright/host.ts').then(
       ({ BrowserHost }) =>
-        new BrowserHost({ ...settings, downloadDir: async () => (await store.folder('downloads')).absolute }),
+        new BrowserHost({
+          ...settings,
+          frameworkScripts,
+          downloadDir: async () => (await store.folder('downloads')).absolute,
+        }),
     );
     return this.host;
   }

@@ -17,6 +17,10 @@ const NONE = {
   /** Paths where the dev server serves what it compiles, and those where the framework's own code runs from. */
   modulePaths: [] as RegExp[],
   runtimePaths: [] as RegExp[],
+  /** Addresses of the scripts that hold only its own code, in a page or on the server. A debugger does not stop in them. */
+  frameworkScripts: [] as RegExp[],
+  /** The message or digest of what it throws to redirect or to wait, in a page or on the server. */
+  controlFlow: [] as RegExp[],
   /** Endings of the components that it serves as modules. */
   moduleEndings: [] as string[],
   /** Content types of a stream that renders the page, which is not there until that ends. */

@@ -11,6 +11,7 @@ import { Targets } from './targets.ts';
 export interface BrowserSettings extends LaunchSettings {
   browserEndpoint?: string;
   noProbes?: boolean;
+  frameworkScripts?: RegExp[];
   /** Makes the folder for downloads, when there is one to save, and gives its path. */
   downloadDir(): Promise<string>;
 }
@@ -68,6 +69,7 @@ export class BrowserHost {
         isRemote: Boolean(browserEndpoint),
         isHeaded: headed,
         followsThrows: !this.settings.noProbes,
+        frameworkScripts: this.settings.frameworkScripts,
         prepare: relay?.relayRequests,
       };
       return await PlaywrightDriver.attach(await context.newPage(), settings);

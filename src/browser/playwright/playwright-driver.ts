@@ -43,6 +43,7 @@ interface DriverSettings {
   /** The browser may not share our files. */
   isRemote?: boolean;
   followsThrows?: boolean;
+  frameworkScripts?: RegExp[];
   isHeaded?: boolean;
   /** Runs first for every page, popups included. */
   prepare?(page: Page): Promise<void>;
@@ -90,6 +91,7 @@ export class PlaywrightDriver implements PageDriver {
     this.cdp = session.cdp;
     this.watchdog = observation.watchdog;
     this.watchdog.probe.followsThrows = settings.followsThrows ?? false;
+    this.watchdog.probe.scripts.leaveOut(settings.frameworkScripts ?? []);
     this.watchdog.probe.isAttended = Boolean(settings.isHeaded || settings.isRemote);
     this.navigation = observation.navigation;
     this.script = observation.script;

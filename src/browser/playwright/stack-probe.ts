@@ -1,5 +1,5 @@
 import { within } from '../../core/waiting.ts';
-import { LIBRARIES, OwnScripts } from '../../errors/catching/code.ts';
+import { OwnScripts } from '../../errors/catching/code.ts';
 import { muteStatement, type Exchange, type Pause } from '../../errors/catching/exchange.ts';
 import { BACKED_OFF, isAtException, Throws } from '../../errors/catching/throws.ts';
 import type { ParsedScript, WatchOrder } from '../driver.ts';
@@ -27,8 +27,8 @@ export class StackProbe {
   followsThrows = false;
   /** A person may have opened the browser's own tools, and their pauses are theirs to end. */
   isAttended = false;
+  readonly scripts = new OwnScripts<ParsedScript>();
   private readonly scriptUrls = new Map<string, string>();
-  private readonly scripts = new OwnScripts<ParsedScript>();
   private readonly throws = new Throws(this.scripts);
   private readonly watches: PageWatches;
   private onPause: ((stack: string | undefined) => void) | undefined;
@@ -124,7 +124,7 @@ export class StackProbe {
     if (!wanted) return void cdp.send('Debugger.disable').catch(ignore);
     await Promise.all([
       cdp.send('Debugger.enable', { maxScriptsCacheSize: 0 }).catch(ignore),
-      cdp.send('Debugger.setBlackboxPatterns', { patterns: LIBRARIES, skipAnonymous: true }).catch(ignore),
+      cdp.send('Debugger.setBlackboxPatterns', { patterns: this.scripts.libraries, skipAnonymous: true }).catch(ignore),
       this.pauseAtThrows(true),
       this.watches.holdScripts(),
     ]);

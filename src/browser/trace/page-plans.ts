@@ -1,6 +1,7 @@
 import { AnyMap, type TraceMap } from '@jridgewell/trace-mapping';
 import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
+import { isBundledModule } from '../../core/bundlers.ts';
 import { decodeDataUrl, Scripts } from '../../errors/source-maps/scripts.ts';
 import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
 import { isServed } from '../../errors/source-maps/source-paths.ts';
@@ -32,9 +33,7 @@ export class PagePlans {
 
   /** React makes a script for each frame of a server's stack, under `about:` or `rsc:`. */
   mayBeOwn({ url }: Parsed): boolean {
-    return (
-      (isServed(url) ? this.locator.mayFetch(url) : /^webpack(?:-internal)?:/.test(url)) && !this.locator.isForeign(url)
-    );
+    return (isServed(url) ? this.locator.mayFetch(url) : isBundledModule(url)) && !this.locator.isForeign(url);
   }
 
   /** Rejects if the script may be the user's and cannot be read. */

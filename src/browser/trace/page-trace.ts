@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { CDPSession } from 'playwright-core';
 import type { App } from '../../core/app.ts';
+import { MODULE_SCHEME } from '../../core/bundlers.ts';
 import { distFile } from '../../core/dist.ts';
 import { grouped } from '../../core/grouped.ts';
 import { tryParseJson } from '../../core/json.ts';
@@ -17,7 +18,7 @@ import { shortUrl } from '../urls.ts';
 import { PagePlans, type Parsed } from './page-plans.ts';
 
 /** Scripts that the engine need not hold up for us. */
-const LIBRARIES = ['node_modules[/_]', '^(?!https?:|webpack)'];
+const LIBRARIES = ['node_modules[/_]', `^(?!https?:|${MODULE_SCHEME})`];
 const MOST_MARKS = 10_000;
 /** A page that is stuck answers nothing, and the action's own reply says so. */
 const WAIT_MS = { start: 20_000, script: 10_000, stop: 2000 };

@@ -1,6 +1,7 @@
 import { parse } from 'acorn';
 import type { Node } from 'oxc-parser';
 import { BoundedMap } from '../../core/bounded-map.ts';
+import { BUNDLER_RUNTIME, MODULE_SCHEME } from '../../core/bundlers.ts';
 import { quietly } from '../../core/errors.ts';
 import type { Spot } from '../../protocol/caught/sites.ts';
 import { childrenOf, isFunction, keyOf, stringOf } from '../../source/syntax/walk.ts';
@@ -15,14 +16,13 @@ export interface Script {
   startColumn: number;
 }
 
-/** Addresses at which the engine need not stop for us: packages, what bundlers make of them, and our own scripts. */
-export const LIBRARIES = [
+/** Packages, what bundlers make of them, and our own scripts. */
+const LIBRARIES = [
   'node_modules[/\\\\_]',
-  '_next_dist_|turbopack(%5D|\\])?[-_]|/@(vite|react-refresh|id)|/_next/static/chunks/(webpack|main|polyfills|react-refresh)',
+  BUNDLER_RUNTIME.source,
   '\\.min\\.js',
-  '^(?!https?:|file:|webpack|/|[A-Za-z]:[/\\\\])',
+  `^(?!https?:|file:|${MODULE_SCHEME}|/|[A-Za-z]:[/\\\\])`,
 ];
-const LIBRARY = new RegExp(LIBRARIES.join('|'));
 /** The app waits while a script is parsed. */
 const MOST = { characters: 1_500_000, scripts: 5000, trees: 6 };
 
@@ -90,10 +90,21 @@ export class Code {
 export class OwnScripts<Known extends Script = Script> {
   readonly known = new BoundedMap<string, Known>(MOST.scripts);
   private readonly parsed = new BoundedMap<string, Code>(MOST.trees);
+  private library = new RegExp(LIBRARIES.join('|'));
+
+  /** Patterns of the addresses at which the engine need not stop for us. */
+  get libraries(): string[] {
+    return [this.library.source];
+  }
+
+  /** Before any script is added. */
+  leaveOut(addresses: RegExp[]): void {
+    this.library = new RegExp([...LIBRARIES, ...addresses.map(({ source }) => source)].join('|'));
+  }
 
   /** False for a library's. */
   add(script: Known): boolean {
-    if (LIBRARY.test(script.url)) return false;
+    if (this.library.test(script.url)) return false;
     this.known.set(script.scriptId, script);
     return true;
   }

@@ -1,8 +1,10 @@
+import { MODULE_SCHEME } from '../../core/bundlers.ts';
 import { frameAt, LONGEST_FRAME, type Frame } from '../../core/frame.ts';
 
 const MAX_FRAMES = 60;
 /** Made up by an engine, so not to be found in the source. */
 const GENERATED_NAME = /<anonymous>|<computed>|<unknown>|^eval$/;
+const GECKO_FRAME = new RegExp(String.raw`^([^@\s]*)@((?:https?|file|blob|${MODULE_SCHEME}[\w-]*):.+)$`);
 
 /** A function's name as the source has it, if it does. */
 export function sourceName(printed = ''): string | undefined {
@@ -16,7 +18,7 @@ export function parseFrame(line: string): Frame | undefined {
   const text = line.trim().replace(/ \{$|,$/, '');
   if (text.startsWith('❯ ')) return frameAt(text.replace(/^❯ (?:[\w.<>]+ )?/, ''));
   if (!text.startsWith('at ')) {
-    const gecko = /^([^@\s]*)@((?:https?|file|blob|webpack[\w-]*):.+)$/.exec(text);
+    const gecko = GECKO_FRAME.exec(text);
     return gecko ? frameAt(gecko[2] ?? '', gecko[1] || undefined) : undefined;
   }
   const rest = text.replace(/^at (?:async )?/, '');

@@ -5,7 +5,7 @@ import { isServed } from '../source-maps/source-paths.ts';
 
 const ERROR_NAME = /\b(?:[A-Z]\w{0,60})?(?:Error|Exception)(?: \[\w+\])?(?::|$)/;
 /** Begins an error of its own, perhaps after a mark, a tag or a time. */
-const NEXT_ERROR = /^\w*Error\b|^ ?(?:(?:\[[^\]]{1,40}\]|[^\sa-z]{1,30}) ){1,3}\w*Error:/;
+const ANOTHER_ERROR = /^\w*Error\b|^ ?(?:(?:\[[^\]]{1,40}\]|[^\sa-z]{1,30}) ){1,3}\w*Error:/;
 const LONGEST_MESSAGE = { prose: 20, data: 500 };
 /** Windows PowerShell puts its own position after the first line that a program writes to stderr. */
 const SHELL_POSITION = /\nAt .{1,300} char:\d+\n[^]{0,2000}?NativeCommandError/;
@@ -46,7 +46,7 @@ const stackTrace: LogFormat = (lines, index) => {
   const first = lines[index] ?? '';
   if (!first.trim() || isFrameLine(first)) return undefined;
   const isNamed = ERROR_NAME.test(first);
-  const continues = (line: string): boolean => isNamed && !isFrameLine(line) && !NEXT_ERROR.test(line);
+  const continues = (line: string): boolean => isNamed && !isFrameLine(line) && !ANOTHER_ERROR.test(line);
   const isData = (line: string): boolean => continues(line) && /^(?:\s|[\]}]|$)/.test(line);
   const start = skipWhile(
     lines,

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
+import { isEvaluated } from '../../core/bundlers.ts';
 import { placeText, type Diagnostic, type Place } from '../../core/diagnostic.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import type { Frame } from '../../core/frame.ts';
@@ -14,7 +15,7 @@ import { maskFileText } from '../../source/files/masking.ts';
 import { KnownTexts } from './known-texts.ts';
 import { Scripts } from './scripts.ts';
 import { siblingPlace } from './sibling-place.ts';
-import { isLibrary, isServed, pathIn, isEvaluated } from './source-paths.ts';
+import { isLibrary, isServed, pathIn } from './source-paths.ts';
 
 export type Trace = Partial<Place> & Pick<Diagnostic, 'callers' | 'unmapped'>;
 

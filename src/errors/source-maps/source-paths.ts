@@ -1,3 +1,4 @@
+import { pathInBundle } from '../../core/bundlers.ts';
 import { quietly } from '../../core/errors.ts';
 
 const LIBRARY =
@@ -28,12 +29,6 @@ export function pathIn(location: string): string {
     return decoded(bare.replace(/^https?:\/\/[^/]*|#.*$/g, ''))
       .replace(/\/$|^$/, '/index.html')
       .slice(1);
-  // webpack://app/./src/a.js, webpack-internal:///(rsc)/./app/a.tsx, turbopack:///[project]/app/a.tsx
-  const bundled = /[\w-]+:\/\/[^/]*\/(?:\[project\]\/|\([\w-]+\)\/(?=\.))?(.*)$/s.exec(bare);
-  return bundled ? decoded(bundled[1] ?? '') : bare;
-}
-
-/** Such a module ran in an `eval`, so its lines are not those of the file that it names. */
-export function isEvaluated(location: string): boolean {
-  return location.includes('webpack-internal:///') || /^webpack:\/\/.*\?$/.test(location);
+  const bundled = pathInBundle(bare);
+  return bundled === undefined ? bare : decoded(bundled);
 }

@@ -1,5 +1,6 @@
 import { parse } from 'acorn';
 import type { Node } from 'oxc-parser';
+import { callsHelper, isWrapperParam } from '../../core/bundlers.ts';
 import { distinct } from '../../core/grouped.ts';
 import type { Leaving } from '../../protocol/trace/marks.ts';
 import { ancestorsOf, childrenOf, isFunction, keyOf, walk, type FunctionNode } from '../../source/syntax/walk.ts';
@@ -129,14 +130,11 @@ class Planner {
   /** A module's wrapper, the getter of an export, a slot, or a piece of a template. */
   private isCompilers(fn: FunctionNode, source: Original): boolean {
     if (!this.script.map) return false;
-    if (fn.params.flatMap(boundBy).some((name) => /^__(?:turbopack|webpack|unused|vite)/.test(name))) return true;
+    if (fn.params.flatMap(boundBy).some(isWrapperParam)) return true;
     if (fn.params.length > 0 || fn.id || fn.async || fn.generator) return false;
     const holder = ancestorsOf(fn).find(({ type }) => !/^(?:Property|ObjectExpression|ArrayExpression)$/.test(type));
     const isHelper =
-      holder?.type === 'CallExpression' &&
-      /^(?:\(0, ?)?__(?!name\b|TURBOPACK|vi(?:te_ssr)?_import)/.test(
-        this.script.text.slice(holder.start, holder.start + 30),
-      );
+      holder?.type === 'CallExpression' && callsHelper(this.script.text.slice(holder.start, holder.start + 30));
     const callee = calleeName(callAround(fn) ?? fn).replace(/(?<=\D)\d$/, '');
     return (
       isHelper ||

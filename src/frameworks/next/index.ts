@@ -82,6 +82,8 @@ export const next: Framework = {
     toolingSockets: [/^.*\/_next\/(?:webpack-)?hmr\b/],
     modulePaths: [/\/(?:_next\/(?:static|webpack)|__next)\b/],
     runtimePaths: [/\/_next\//],
+    frameworkScripts: [/_next_dist_/, /\/_next\/static\/chunks\/(?:webpack|main|polyfills|react-refresh)/],
+    controlFlow: [/^(?:NEXT_|BAILOUT_TO|DYNAMIC_SERVER_USAGE|HANGING_PROMISE)/],
     // By styled-jsx, and by Turbopack.
     scoping: [/\.jsx-\w+/g],
     moduleClasses: [/\.[\w-]+?-module__[\w-]{6}__([\w-]+)/g],

@@ -19,5 +19,5 @@ export const react: Framework = {
   messages: reactMessages,
   renderCalls:
     /jsx(?:DEV|s|With)|(?:^|\.)jsx$|createElementWith|\.createElement$|flushSync|hydrateRoot|renderRoot|performWork/,
-  inPage: { renderStreams: [/x-component/] },
+  inPage: { renderStreams: [/x-component/], controlFlow: [/^Suspense Exception/] },
 };

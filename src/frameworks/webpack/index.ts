@@ -1,3 +1,4 @@
+import { isBundledModule } from '../../core/bundlers.ts';
 import type { DevServerFacts } from '../../project/abilities/dev-server.ts';
 import type { Framework } from '../../project/framework.ts';
 import { RoundsBuildCheck } from '../../servers/build-rounds.ts';
@@ -28,9 +29,7 @@ export const webpack: Framework = {
   errors: {
     logFormats: webpackLogFormats,
     moduleAt: async (frame, search) =>
-      /^webpack(?:-internal)?:/.test(frame.location)
-        ? (await import('./eval-modules.ts')).evalModuleAt(frame, search)
-        : undefined,
+      isBundledModule(frame.location) ? (await import('./eval-modules.ts')).evalModuleAt(frame, search) : undefined,
   },
   limits: ['Its build is asked through its socket at `/ws`. With another path, only the log is read.'],
   messages: { hotUpdate: /^\[HMR\] App is up to date/, buildError: webpackBuildError },

@@ -1,3 +1,4 @@
+import facts from 'virtual:facts';
 import { Catcher, UNNAMED_ERROR, type Swallowed } from '../../protocol/caught/catcher.ts';
 import type { Spot } from '../../protocol/caught/sites.ts';
 import { INPUT_BINDING, INPUT_KINDS } from '../../protocol/runtime.ts';
@@ -34,6 +35,7 @@ export function captureCatches(outbox: Outbox, activity: Activity): { catcher: C
     addEventListener(type, Object.assign(note, { isOurs: true }), true);
   }
   const catcher = new Catcher({
+    controlFlow: facts.controlFlow,
     microtask,
     afterwards: (work) => startTimer(work),
     atEnd: (work) => due.push(work),

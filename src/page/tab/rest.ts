@@ -12,7 +12,7 @@ const CHUNK_WAIT_MS = 10_000;
 /** `import()` cannot be seen until it is over. A new route that has drawn nothing yet is taken to wait for one. */
 const ROUTE_WAIT_MS = 2000;
 /** Modules load in waves, so a new route is given this long for the next. */
-const NEXT_MODULE_MS = 100;
+const MODULE_WAVE_MS = 100;
 
 /** Follows one action to its end. */
 export class Rest {
@@ -46,7 +46,7 @@ export class Rest {
       const settled = await settle(this.activity, left());
       if (this.#path === undefined || this.#path === location.pathname) return settled;
       if (!this.#hasDrawn) await within(left(ROUTE_WAIT_MS), (done) => (this.#onDrawn = done));
-      while (left() > 0 && (await moduleArrives(left(NEXT_MODULE_MS))));
+      while (left() > 0 && (await moduleArrives(left(MODULE_WAVE_MS))));
       return await settle(this.activity, left());
     } finally {
       this.#path = undefined;

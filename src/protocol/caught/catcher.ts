@@ -10,6 +10,8 @@ export interface Swallowed extends Sighting {
 }
 
 export interface Runtime {
+  /** See `PageFacts`. */
+  controlFlow: RegExp[];
   microtask(work: () => void): void;
   /** Once the microtasks have run out. */
   afterwards(work: () => void): void;
@@ -161,7 +163,7 @@ export class Catcher {
     if (isObject(error) && this.settled.has(error)) return;
     // Once logged, it is no news wherever it ends.
     if (isObject(error) && site.handling === 'reports') this.settled.add(error);
-    const verdict = verdictOn(error, site);
+    const verdict = verdictOn(error, site, this.runtime.controlFlow);
     if (verdict) this.runtime.swallowed({ ...sighting, error, site, expected: verdict === 'expected' });
   }
 }

@@ -1,10 +1,9 @@
+import { matchesAny } from '../page-facts.ts';
 import type { Site } from './sites.ts';
 
 type Fields = Partial<Record<'name' | 'message' | 'code' | 'digest' | 'then' | 'status' | 'location', unknown>>;
 
 const GIVEN_UP = /^(?:Abort|Cancell?ed|Cancel)(?:Error)?$/;
-/** What frameworks throw to redirect, or to wait. */
-const CONTROL_FLOW = /^(?:NEXT_|BAILOUT_TO|DYNAMIC_SERVER_USAGE|HANGING_PROMISE|Suspense Exception)/;
 const FAULT = /^(?:Type|Reference|Range)Error$/;
 const NO_FAULT = /fetch|network|load failed|invalid (?:base )?URL/i;
 const REFUSED_INPUT = /^(?:Syntax|URI|InvalidCharacter|Zod|Validation)Error|invalid (?:base )?URL/i;
@@ -12,9 +11,9 @@ const MISSING_FEATURE = /^(?:Security|NotSupported|NotAllowed)Error|MODULE_NOT_F
 
 const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
 
-function isControlFlow(error: Fields): boolean {
+function isControlFlow(error: Fields, marks: RegExp[]): boolean {
   const isRedirect = typeof error.status === 'number' && error.status >= 300 && error.status < 400;
-  const isMarked = [error.digest, error.message].some((text) => CONTROL_FLOW.test(textOf(text)));
+  const isMarked = [error.digest, error.message].some((text) => matchesAny(marks, textOf(text)));
   return isRedirect || isMarked || GIVEN_UP.test(textOf(error.name)) || typeof error.then === 'function';
 }
 
@@ -25,9 +24,13 @@ export function isFault(thrown: unknown): thrown is Error {
 }
 
 /** Whether an error that ended here deserves a note. One that the code seems to mean is told once at most. */
-export function verdictOn(thrown: unknown, { handling, isTrial }: Site): 'swallowed' | 'expected' | undefined {
+export function verdictOn(
+  thrown: unknown,
+  { handling, isTrial }: Site,
+  controlFlow: RegExp[],
+): 'swallowed' | 'expected' | undefined {
   const error: Fields = typeof thrown === 'object' && thrown !== null ? thrown : {};
-  if (handling === 'reports' || handling === 'rethrows' || isControlFlow(error)) return undefined;
+  if (handling === 'reports' || handling === 'rethrows' || isControlFlow(error, controlFlow)) return undefined;
   if (handling === 'fails') return 'swallowed';
   const [name, message, code] = [textOf(error.name), textOf(error.message), textOf(error.code)];
   // Whatever the code then tells the user.

@@ -2,9 +2,10 @@
 import inspector from 'node:inspector';
 import { types } from 'node:util';
 import { originalPositionFor, LEAST_UPPER_BOUND } from '@jridgewell/trace-mapping';
+import facts from 'virtual:facts';
 import { BoundedMap } from '../../../../core/bounded-map.ts';
 import type { Frame } from '../../../../core/frame.ts';
-import { LIBRARIES, OwnScripts, type Script } from '../../../../errors/catching/code.ts';
+import { OwnScripts, type Script } from '../../../../errors/catching/code.ts';
 import { muteStatement, type Exchange, type Pause } from '../../../../errors/catching/exchange.ts';
 import { BACKED_OFF, Throws } from '../../../../errors/catching/throws.ts';
 import { WatchPoints, type Sources } from '../../../../errors/catching/watch-points.ts';
@@ -55,7 +56,9 @@ export class ServerDebugger {
   private isGivingWay = false;
 
   constructor(private readonly host: Host) {
+    this.scripts.leaveOut(facts.frameworkScripts);
     this.catcher = new Catcher({
+      controlFlow: facts.controlFlow,
       microtask: queueMicrotask,
       afterwards: (work) => process.nextTick(work),
       atEnd: (work) => host.atEnd(work),
@@ -73,7 +76,10 @@ export class ServerDebugger {
       this.throws.noteResumed();
     });
     this.post('Debugger.enable', { maxScriptsCacheSize: 0 });
-    this.post('Debugger.setBlackboxPatterns', { patterns: [...LIBRARIES, OWN_FILES], skipAnonymous: true });
+    this.post('Debugger.setBlackboxPatterns', {
+      patterns: [...this.scripts.libraries, OWN_FILES],
+      skipAnonymous: true,
+    });
     this.isListing = false;
     this.follow();
   }
