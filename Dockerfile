@@ -1,4 +1,4 @@
-# HTTP mode with Chromium. See docs/http.md.
+# HTTP mode with Chromium. See docs/setup.md.
 ARG BASE=node:22-bookworm-slim
 
 FROM ${BASE} AS build

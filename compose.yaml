@@ -1,4 +1,4 @@
-# MCP_HTTP_TOKEN=... docker compose up -d, then point a client at http://localhost:7331/mcp. See docs/http.md.
+# MCP_HTTP_TOKEN=... docker compose up -d, then point a client at http://localhost:7331/mcp. See docs/setup.md.
 services:
   web-dev-mcp:
     build: .

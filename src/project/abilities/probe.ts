@@ -5,7 +5,7 @@ import type { Mock } from '../../protocol/mocks.ts';
 import type { Package } from '../package.ts';
 
 // A probe is a script of ours inside a dev server. It opens no port: the two sides share a private folder, in which
-// the probe appends records to one file and reads its orders from another. docs/probes.md has the whole format.
+// the probe appends records to one file and reads its orders from another. This file has the format.
 
 /** Names the folder, in the server's environment. */
 export const PROBE_VARIABLE = 'WEB_DEV_MCP_PROBE';

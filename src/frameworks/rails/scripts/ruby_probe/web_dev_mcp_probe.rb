@@ -1,4 +1,4 @@
-# Rails' probe. docs/probes.md has the format of what it writes.
+# Rails' probe. src/project/abilities/probe.ts has the format of what it writes.
 #
 # Every Ruby under a dev server loads this first, before Bundler, so it requires nothing. The rest is loaded by the first
 # request: gems that patch with alias_method have done so by then, which after a prepend of ours would recurse.

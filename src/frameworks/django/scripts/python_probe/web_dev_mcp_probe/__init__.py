@@ -1,4 +1,4 @@
-"""Django's probe. docs/probes.md has the format of what it writes."""
+"""Django's probe. src/project/abilities/probe.ts has the format of what it writes."""
 
 from .hooks import quiet, when_imported, wrap
 
