@@ -16,8 +16,10 @@ const OFF_FOR_PLAYWRIGHT = `AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfile
 /** Parts of the browser's own window that are web pages. Even headless, each tab loads them, at a second of processor time. */
 const WINDOW_PAGES =
   'WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup PreloadTopChromeWebUI InitialWebUI WebUIReloadButton';
+/** It builds the frame anew for each document of a site, and the debugger and the sampler with it. A page cannot tell. */
+const NEW_FRAMES = 'RenderDocument';
 export const FLAGS = [
-  `--disable-features=${`${OFF_FOR_PLAYWRIGHT} ${WINDOW_PAGES}`.split(/\s+/).join(',')}`,
+  `--disable-features=${`${OFF_FOR_PLAYWRIGHT} ${WINDOW_PAGES} ${NEW_FRAMES}`.split(/\s+/).join(',')}`,
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-sync',

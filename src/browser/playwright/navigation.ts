@@ -50,6 +50,7 @@ export class Navigation {
   private lastReloaded: string | undefined;
   /** How often the frame has arrived somewhere or failed to, and why it last failed. */
   private outcomes = 0;
+  private documents = 0;
   private failure: { url: string; reason: string } | undefined;
   private onChange: (() => void) | undefined;
 
@@ -111,7 +112,7 @@ export class Navigation {
     assertWebUrl(url);
     const { cdp } = this.session;
     const left = this.url;
-    const { outcomes } = this;
+    const { outcomes, documents } = this;
     let abortion: string | undefined;
     const start = async (): Promise<'done' | 'under way'> => {
       this.lastReloaded = undefined;
@@ -128,7 +129,7 @@ export class Navigation {
       if (abortion && !hasNoContent(this.status)) throw failed(url, abortion);
       return outcome;
     } finally {
-      cdp.send('Runtime.evaluate', { expression: LET_GO }).catch(ignore);
+      if (this.documents === documents) cdp.send('Runtime.evaluate', { expression: LET_GO }).catch(ignore);
     }
   }
 
@@ -225,6 +226,7 @@ export class Navigation {
 
   private moved(url: string, newDocument: boolean): void {
     this.url = url;
+    if (newDocument) this.documents += 1;
     this.session.emit({ type: 'navigation', time: Date.now(), url, newDocument });
   }
 

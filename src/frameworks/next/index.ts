@@ -4,6 +4,7 @@ import { readLock } from '../../servers/lock-file.ts';
 import { nextBasePath } from './base-path.ts';
 import { NextBuildCheck } from './build-check.ts';
 import { evalModuleAt } from './eval-modules.ts';
+import { missingNextTypes } from './generated-types.ts';
 import { nextBuildError, nextLogFormats } from './log.ts';
 import { isTurbopackChunk, hotModuleAt, withoutRelay } from './turbopack.ts';
 
@@ -55,6 +56,7 @@ export const next: Framework = {
   },
   routes: () => import('./routes.ts'),
   checkers: () => import('./checkers.ts'),
+  missingTypes: missingNextTypes,
   docs: {
     package: 'next',
     // Each router is documented in a folder of its own.

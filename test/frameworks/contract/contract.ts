@@ -133,6 +133,8 @@ export function keepsContract(app: ContractApp) {
       async (types) => {
         const [checker, file, good, bad] = types;
         await server.attempt('stop_process');
+        // As in a fresh clone. Stopped just after an edit, Next also leaves its types there half written.
+        rmSync(path.join(root, '.next'), { recursive: true, force: true });
         onTestFinished(edit(root, file, good, bad));
         const { text, data } = await server.call('run_project_checks', { checks: ['typecheck'] });
         const found = data.diagnostics.map((one) => `${one.source} ${one.file}:${one.line}`);

@@ -29,6 +29,13 @@ export function readTsc({ stdout }: Pick<Outcome, 'stdout'>): Findings {
   return { findings };
 }
 
+async function generatingTypes(context: CheckContext): Promise<Plan['commands']> {
+  const { pkg } = context;
+  const wanted = pkg.frameworks.flatMap((framework) => framework.missingTypes?.(pkg) ?? []);
+  const launched = wanted.map((spec) => launch({ ...context, invocation: undefined }, { ...spec, paths: [] }));
+  return (await Promise.all(launched)).flatMap(({ commands }) => commands);
+}
+
 export async function planTsc(program: string, context: CheckContext): Promise<Plan> {
   const { pkg, invocation } = context;
   const own = invocation?.args ?? [];
@@ -53,7 +60,9 @@ export async function planTsc(program: string, context: CheckContext): Promise<P
     drop: /^(?:-w|--watch)$/,
     paths: [],
   });
-  return { ...launched, readsStdout: true, read: readTsc, tsconfig: { file, references: isBuild || needsBuild } };
+  const commands = [...(await generatingTypes(context)), ...launched.commands];
+  const tsconfig = { file, references: isBuild || needsBuild };
+  return { ...launched, commands, readsStdout: true, read: readTsc, tsconfig };
 }
 
 export const tsc: Checker = {
