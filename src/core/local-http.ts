@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { connect, createServer, type AddressInfo, type LookupFunction } from 'node:net';
+import { CHECK_HEADER } from './check-header.ts';
 import { isLocalHost } from './local-hosts.ts';
 
 export interface HttpReply {
@@ -68,7 +69,7 @@ export async function openRequest(address: string, options: HttpRequest): Promis
 /** The whole reply as text. Undefined when none comes. */
 export async function askServer(address: string, options: HttpRequest): Promise<HttpReply | undefined> {
   try {
-    const response = await openRequest(address, options);
+    const response = await openRequest(address, { ...options, headers: { ...options.headers, [CHECK_HEADER]: '1' } });
     const body = await bodyOf(response, options.maxBytes ?? DEFAULT_MAX_BYTES, options.until);
     return { status: response.statusCode ?? 0, headers: response.headers, body };
   } catch {

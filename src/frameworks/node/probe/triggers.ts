@@ -12,7 +12,7 @@ type Hooks = typeof import('./hooks.ts');
 const hooks = (): Hooks => require('./hooks.ts') as Hooks;
 
 /** For libraries that no bundler takes in, by the file whose exports the hook needs. */
-const FILES: [RegExp, (exports: Fields, name: string) => void][] = [
+const FILES: [RegExp, (exports: Fields, name: string, module: Fields) => void][] = [
   [/^(?:express\/lib\/router|router\/lib)\/layer\.js$/, (layer) => hooks().watchExpressLayers(layer)],
   [/^(?:express\/lib\/router|router)\/index\.js$/, (router) => hooks().watchExpressRouter(router)],
   [
@@ -20,6 +20,7 @@ const FILES: [RegExp, (exports: Fields, name: string) => void][] = [
     (database) => hooks().watchSqlite(database),
   ],
   [/^sqlite3\/lib\/sqlite3\.js$/, (sqlite3) => hooks().watchSqlite3(sqlite3)],
+  [/^next\/dist\/server\/load-manifest\.external\.js$/, (_, __, module) => hooks().passManifestReads(module)],
   [/^pino\/lib\/proto\.js$/, (proto) => hooks().watchPino(proto)],
   [/^undici\/index\.js$/, (undici) => hooks().mockUndici(undici)],
   [
@@ -40,7 +41,7 @@ function watchModule(module: Fields): void {
       .pop()
       ?.replace(/\\/g, '/') ?? '';
   const hook = FILES.find(([file]) => file.test(name))?.[1];
-  if (hook) whenSet(module, 'loaded', () => hook(module.exports as Fields, name));
+  if (hook) whenSet(module, 'loaded', () => hook(module.exports as Fields, name, module));
 }
 
 function isInstalled(name: string, folder: string): boolean {

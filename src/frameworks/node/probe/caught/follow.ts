@@ -1,3 +1,4 @@
+import { CHECK_HEADER } from '../../../../core/check-header.ts';
 import { channelFolder, orders, write } from '../channel.ts';
 import { epochTime } from '../clock.ts';
 import { describeThrown } from '../exceptions.ts';
@@ -10,6 +11,8 @@ const DEBUGGER_FILE = './node-debugger.cjs';
 
 let running: ServerDebugger | undefined;
 let hasFailed = false;
+let starting: NodeJS.Timeout | undefined;
+const IDLE_MS = 1000;
 const dueAtEnd = new WeakMap<Story, (() => void)[]>();
 /** Background work has no end, so what it throws is given this long to be logged. */
 const BACKGROUND_MS = 500;
@@ -31,10 +34,28 @@ function start(): ServerDebugger {
   });
 }
 
+function isDebugged(): boolean {
+  return Boolean(safely(() => (require('node:inspector') as typeof import('node:inspector')).url()));
+}
+
+/** Attaching goes through all loaded code, which can wait until the start has been reported. */
+function startAfter({ request }: Story): void {
+  clearTimeout(starting);
+  const startIfFree = (): void => {
+    if (!hasFailed && !isDebugged()) running ??= safely(start);
+  };
+  request.socket.once('close', () => {
+    clearTimeout(starting);
+    starting = contexts.exit(() => setTimeout(startIfFree, IDLE_MS).unref());
+  });
+}
+
 function begin(story: Story): void {
   if (hasFailed || !story.isTold) return;
+  const isCheck = CHECK_HEADER in story.request.headers;
+  if (isCheck && !running && orders().watches.length === 0) return startAfter(story);
   // It would stop at our pauses, and we would end its own.
-  if (safely(() => (require('node:inspector') as typeof import('node:inspector')).url())) {
+  if (isDebugged()) {
     running?.stop();
     running = undefined;
     return story.add({
@@ -47,6 +68,11 @@ function begin(story: Story): void {
   if (hasFailed) story.add({ kind: 'unobserved', what: 'swallowed errors, values and watched lines' });
   running?.giveWay(orders().trace);
   running?.watch(orders().watches);
+}
+
+/** For a library's work that throws and catches by design, and calls nothing of the user's. */
+export function unfollowed<Result>(work: () => Result): Result {
+  return running ? running.withoutPauses(work) : work();
 }
 
 /** From the first request on, so that a server's start is no slower. */

@@ -101,6 +101,15 @@ export class ServerDebugger {
     this.pauseAtThrows();
   }
 
+  withoutPauses<Result>(work: () => Result): Result {
+    this.post('Debugger.setSkipAllPauses', { skip: true });
+    try {
+      return work();
+    } finally {
+      this.post('Debugger.setSkipAllPauses', { skip: false });
+    }
+  }
+
   stop(): void {
     this.session.disconnect();
   }
