@@ -12,6 +12,7 @@ import { LogStream, mostTelling, type Found } from '../logs/log-stream.ts';
 import { Messages } from '../messages.ts';
 import { EarlierThrows } from '../source-maps/earlier-throws.ts';
 import { SourceLocator } from '../source-maps/source-locator.ts';
+import { withUnparsedModule } from '../source-maps/unparsed-module.ts';
 import { isSameMessage } from './causes.ts';
 import { Timeline, type Observer, type Report } from './timeline.ts';
 
@@ -126,7 +127,7 @@ export class LogObserver implements Observer {
     const { error, time, count, begun } = found;
     // The rest of a stack is news only if its beginning gave no place.
     if (begun && this.placed.has(begun)) return void this.placed.add(found);
-    const diagnostic = await diagnosticOf(this.app, error, this.source.base);
+    const diagnostic = await diagnosticOf(this.app, await withUnparsedModule(this.app, error), this.source.base);
     if (diagnostic.file) this.placed.add(found);
     else if (begun) return;
     const isRepeat = (one: (typeof this.recent)[number]): boolean =>

@@ -32,7 +32,7 @@ export const astro: Framework = {
       }),
   },
   errors: { logFormats: [astroError] },
-  limits: ['Routes that integrations add are not listed.', 'An exception is joined to its request by time.'],
+  limits: ['Routes that integrations add are not listed.'],
   routes: () => import('./routes.ts'),
   checkers: () => import('./checkers.ts'),
   inPage: { overlays: ['astro-dev-toolbar'], scoping: [/\[data-astro-cid-\w+\]/g] },

@@ -28,6 +28,5 @@ export const nest: Framework = {
   routes: () => import('./routes.ts'),
   limits: [
     'Its build is read from `nest start --watch` with tsc, so not with the SWC or a bundler as its builder.',
-    'An exception is joined to its request by time.',
   ],
 };

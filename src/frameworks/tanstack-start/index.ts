@@ -10,7 +10,5 @@ export const tanStackStart: Framework = {
   buildFolders: ['.tanstack'],
   serverOnly: /\.server\./,
   routes: () => import('../tanstack-router/routes.ts'),
-  limits: [
-    'It neither logs nor sends the stack of what a loader throws on the server, so that error may come without its line.',
-  ],
+  limits: ['Only the probe sees the line at which a loader or a server function throws on the server.'],
 };

@@ -104,6 +104,8 @@ export type ProbeEvent =
   /** A whole clause: `validation refused email (The email field is required.)`. `thrown`: the exception that the log will have for it. */
   | (Located & { kind: 'refused'; message: string; thrown?: string })
   | { kind: 'log'; level: 'debug' | 'info' | 'warn' | 'error'; text: string }
+  /** Text with a stack, as a logger wrote it to the process's output. It is read as a log is. */
+  | { kind: 'printed'; text: string }
   /** A job or a mail, as a whole clause: `queued App\Jobs\Resize`. */
   | (Located & { kind: 'announced'; message: string })
   | Statement

@@ -152,8 +152,11 @@ export class Probes implements Observer {
     return news;
   }
 
-  async diagnose({ base }: Story, { message, frames, values }: Thrown): Promise<Diagnostic> {
-    return withValues(await diagnosticOf(this.app, { source: 'server', message, frames }, base), values);
+  async diagnose(story: Story, { message, frames, values }: Thrown): Promise<Diagnostic> {
+    // An error that was only printed has no values, but the debugger may have seen it leave the user's code.
+    const isTwin = (one: Thrown): boolean => message.includes(one.message.replace(/^\w+: /, ''));
+    const held = values ?? eventsOf(story, 'swallowed').find((one) => !one.caughtAt && isTwin(one))?.values;
+    return withValues(await diagnosticOf(this.app, { source: 'server', message, frames }, story.base), held);
   }
 
   private async read(server: Probed): Promise<void> {
@@ -181,10 +184,14 @@ export class Probes implements Observer {
       await this.report(server, story, event, time);
   }
 
-  /** Some frameworks print a request's exception in words of their own, which a probe takes for a plain log line. */
-  private printedErrors({ status = 0 }: ProbeRecord, story: Story): LoggedError[] {
-    if (status < 500 || eventsOf(story, 'exception').length > 0) return [];
-    const printed = eventsOf(story, 'log').flatMap(({ level, text }) => (level === 'error' ? text.split('\n') : []));
+  /** Some frameworks print a request's exception in words of their own, so that a probe has only its text. */
+  private printedErrors({ status = 0, events = [] }: ProbeRecord, story: Story): LoggedError[] {
+    const texts = [
+      ...events.filter((event) => event.kind === 'printed'),
+      ...(status >= 500 ? eventsOf(story, 'log').filter(({ level }) => level === 'error') : []),
+    ];
+    if (texts.length === 0 || eventsOf(story, 'exception').length > 0) return [];
+    const printed = texts.flatMap(({ text }) => text.split('\n'));
     return readErrors(printed, this.app.use(Frameworks).all).filter(
       ({ source, frames }) => source === 'server' && frames.length > 0,
     );

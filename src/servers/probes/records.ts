@@ -36,6 +36,7 @@ const event: z.ZodType<ProbeEvent> = z.discriminatedUnion('kind', [
   z.object({ kind: z.enum(['refused']), message: text(400), frames, thrown: maybe(text(2000)) }),
   z.object({ kind: z.literal('announced'), message: text(300), frames }),
   z.object({ kind: z.literal('log'), level: z.enum(['debug', 'info', 'warn', 'error']), text: text(500) }),
+  z.object({ kind: z.literal('printed'), text: text(8000) }),
   z.object({
     kind: z.literal('sql'),
     text: text(4000),

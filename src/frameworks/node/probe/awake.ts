@@ -3,7 +3,8 @@ import { followThrows } from './caught/follow.ts';
 import { isAwake, openChannel } from './channel.ts';
 import { watchUncaught } from './exceptions.ts';
 import { watchNitro } from './libraries/nitro.ts';
-import { watchConsole } from './logs.ts';
+import { watchTanStackStart } from './libraries/tanstack-start.ts';
+import { watchConsole, watchOutput } from './logs.ts';
 import { tellEarlyFacts } from './once.ts';
 import { watchHttpCalls } from './outgoing/http.ts';
 import { watchUndici } from './outgoing/undici.ts';
@@ -18,6 +19,8 @@ const PARTS: (() => void)[] = [
   tellEarlyFacts,
   watchUncaught,
   watchConsole,
+  watchOutput,
+  watchTanStackStart,
   watchHttpCalls,
   watchUndici,
   watchNodeSqlite,

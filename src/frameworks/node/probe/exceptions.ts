@@ -1,4 +1,4 @@
-import { types } from 'node:util';
+import { stripVTControlCharacters, types } from 'node:util';
 import type { Frame } from '../../../core/frame.ts';
 import { reportedValues } from './caught/values.ts';
 import { framesOf } from './frames.ts';
@@ -14,12 +14,14 @@ const COMPILERS =
 const COMPILERS_REPORT = /^\.\.?\/\S+\.\w+(?::\d+:\d+)?\s*\n|^Module (?:build failed|not found)/;
 /** No status makes one of these a refusal. */
 const FAULTS = /^(?:Type|Reference|Range)Error$/;
-const MOST = { frames: 40, causes: 3, fields: 5 };
+const MOST = { frames: 40, causes: 3, fields: 5, printed: 8000 };
 
 interface Told {
   messages: Set<string>;
   /** They have reached the framework's error handling, and what it answers says what they are. */
   pending: Set<unknown>;
+  /** A stack that was told as a logger printed it. */
+  printed?: string;
 }
 
 const told = new WeakMap<Story, Told>();
@@ -105,7 +107,8 @@ export function tellError(thrown: unknown, story = currentStory(), status = stat
     if (isAnswer && status < 400) return;
     const message = messageOf(error);
     if (story) {
-      const { messages } = toldOf(story);
+      const { messages, printed } = toldOf(story);
+      if (printed?.includes(message)) return;
       if (messages.has(message) || (isAnswer && messages.has(`refused ${message}`))) return;
       if (messages.size < 100) messages.add(isAnswer ? `refused ${message}` : message);
     } else if (isObject(error)) {
@@ -117,6 +120,15 @@ export function tellError(thrown: unknown, story = currentStory(), status = stat
     const schema = isObject(error) && isObject(error.data) && error.data.issues ? error.data : error;
     recordIn(story, { kind: 'refused', message: cut(refusalOf(schema, status), 400), frames });
   });
+}
+
+/** Only the reader of logs knows a logger's forms, so it gets the text. The error itself, once told, says more. */
+export function tellPrinted(text: string): void {
+  const story = currentStory();
+  const known = story && toldOf(story);
+  if (!known || known.messages.size + known.pending.size > 0) return;
+  known.printed = cut(stripVTControlCharacters(text), MOST.printed);
+  story.add({ kind: 'printed', text: known.printed });
 }
 
 /** For an error that the app's own handler may yet turn into a 4xx. It is told before any log can have it. */

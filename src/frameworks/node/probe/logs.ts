@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { ProbeEvent } from '../../../project/abilities/probe.ts';
 import { isAwake } from './channel.ts';
-import { hasPendingErrors, isError, settleErrors, tellError } from './exceptions.ts';
-import { before, isObject, type Fields, type Method } from './patch.ts';
+import { hasPendingErrors, isError, settleErrors, tellError, tellPrinted } from './exceptions.ts';
+import { before, isObject, safely, wrap, type Fields, type Method } from './patch.ts';
 import { cut, fieldOf, shortText } from './short-text.ts';
 import { currentStory } from './story.ts';
 
@@ -40,11 +40,35 @@ function tellLogged(values: unknown[]): void {
   if (story.endedAt === undefined && !/^\w+ \[/.test(stack)) tellError({ name, message, stack });
 }
 
+/** What the console writes to a stream has been heard already. */
+let isInConsole = false;
+
 export function watchConsole(): void {
   for (const [name, level] of Object.entries(CONSOLE))
-    before(console, name, (_, args) => {
-      if (level === 'error') tellLogged(args);
-      if (args.length > 0) log(level, args);
+    wrap(
+      console,
+      name,
+      (original) =>
+        function (...args) {
+          safely(() => {
+            if (level === 'error') tellLogged(args);
+            if (args.length > 0) log(level, args);
+          });
+          isInConsole = true;
+          try {
+            return original.apply(this, args);
+          } finally {
+            isInConsole = false;
+          }
+        },
+    );
+}
+
+/** For loggers that pass the console by. */
+export function watchOutput(): void {
+  for (const stream of [process.stdout, process.stderr])
+    before(stream, 'write', (_, [text]) => {
+      if (!isInConsole && typeof text === 'string' && text.includes('  at ')) tellPrinted(text);
     });
 }
 

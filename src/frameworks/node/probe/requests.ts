@@ -62,7 +62,9 @@ function finish(story: Story | undefined, status: number): void {
   settleErrors(story, status);
   // Without a framework, the outermost of the user's functions that ends the response is the handler.
   if (story.isTold) story.handler ??= framesHere().reverse();
-  story.end(status);
+  // Some frameworks answer first, and log the reason next.
+  if (status >= 500) process.nextTick(() => safely(() => story.end(status)));
+  else story.end(status);
 }
 
 function watchResponses(prototype: object): void {

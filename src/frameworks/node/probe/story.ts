@@ -8,7 +8,7 @@ import { epochTime } from './clock.ts';
 import { isObject, safely } from './patch.ts';
 
 /** Of each kind, so that a flood of one leaves room for the others. */
-const MOST_EVENTS: Partial<Record<ProbeEvent['kind'], number>> = { sql: 500, ran: 2000, exception: 20 };
+const MOST_EVENTS: Partial<Record<ProbeEvent['kind'], number>> = { sql: 500, ran: 2000, exception: 20, printed: 5 };
 const MOST_OTHERS = 100;
 const MOST_IN_BACKGROUND = { events: 100, perMs: 1000 };
 /** A timer or a socket keeps the context of the request that made it for good. After this long it works for itself. */
@@ -74,7 +74,8 @@ export class Story {
     this.counts[event.kind] = (this.counts[event.kind] ?? 0) + 1;
     if (event.kind === 'watched' || ('frames' in event && event.frames.length > 0)) this.isQuiet = false;
     const { id, method, url } = this;
-    if (event.kind !== 'exception' && this.endedAt === undefined) this.events.push(event);
+    // What a log may tell too is written before the log has it.
+    if (event.kind !== 'exception' && event.kind !== 'printed' && this.endedAt === undefined) this.events.push(event);
     else if (this.isTold) write({ id, time: epochTime(), method, url, events: [event] });
   }
 
