@@ -5,10 +5,6 @@ const component = (script: string, template: string) =>
 
 /** Faults that any Vue app can have, by name. Each compiles. */
 const COMPONENTS = {
-  handler: component(
-    'const cart: any = {}\nfunction total() {\n  return cart.items.length\n}',
-    '  <button @click="total">Go</button>',
-  ),
   inline: component('const basket: any = {}', '  <h1>Basket</h1>\n  <button @click="basket.lines.pop()">Go</button>'),
   async: component(
     `async function load() {\n  await new Promise((done) => setTimeout(done, 300))\n  throw new RangeError('no stock left')\n}`,
@@ -80,12 +76,8 @@ export const SVELTE_BUGS: Files = {
   'src/App.svelte': `<script lang="ts">
   const cart: any = {}
   let isOpen = $state(false)
-  function total() {
-    return cart.items.length
-  }
 </script>
 
-<button onclick={total}>Total</button>
 <button onclick={() => (isOpen = true)}>Open</button>
 {#if isOpen}
   <p>{cart.owner.nickname}</p>

@@ -33,7 +33,8 @@ class HonoApp extends ServerRouter {
   constructor(site: Site, survey: Survey, root?: HonoApp) {
     super(site, survey);
     this.root = root ?? this;
-    this.define(['use', 'onError', 'notFound', 'doc', 'doc31'], () => {});
+    this.define(['use', 'onError', 'notFound'], () => {});
+    this.define(['doc', 'doc31'], ([path], at) => this.addEndpoint(path, ['GET'], at));
     this.define(VERBS, ([first], at, verb) => {
       const isHandler = first instanceof Closure || (first instanceof Unknown && first.clues.args !== undefined);
       if (!isHandler) this.lastPaths = this.paths(first, at).map(plainPath);

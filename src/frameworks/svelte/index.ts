@@ -12,6 +12,7 @@ export const svelte: Framework = {
     return kit ? { ...detection, details: { kit } } : detection;
   },
   supersedes: ['vite'],
+  limits: ['`svelte-check` runs in place of `tsc`, so the files of a second tsconfig are named as not type-checked.'],
   checkers: () => import('./checkers.ts'),
   generators: { component: () => import('./component.ts') },
   messages: {

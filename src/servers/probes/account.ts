@@ -64,7 +64,9 @@ export async function accountOf(app: App, story: Story): Promise<Account> {
     return all && { message: statementLine(all), file, line, count: all.length };
   };
   const told = story.events.filter((event) =>
-    event.kind === 'sql' ? groups.has(event) : !['ran', 'printed', 'watched', 'connection', 'unobserved'].includes(event.kind),
+    event.kind === 'sql'
+      ? groups.has(event)
+      : !['ran', 'printed', 'watched', 'connection', 'unobserved'].includes(event.kind),
   );
   // What went wrong is shown however much came before it.
   const isGrave = (event: ProbeEvent): boolean =>

@@ -19,6 +19,8 @@ export interface ContractApp {
   files: Files;
   /** Files of the installed app that it does without. */
   without?: string[];
+  /** How many it starts, if not one. */
+  servers?: number;
   /** `METHOD /path`, with its file. No other route may have a file of the app. */
   routes: Record<string, string>;
   /** The button "Throw" at `/` throws `handler broke`. */
@@ -33,8 +35,6 @@ export interface ContractApp {
   loaded?: [file: string, path: string];
   /** The checker, a file, text in it, and what to put there for a type error. */
   types?: [checker: string, file: string, good: string, bad: string];
-  /** The probe, which every server runs, sees an exception and ties it to its request. */
-  probe?: boolean;
   /** It holds the `<h1>` of `/`. */
   element?: string;
 }
@@ -71,15 +71,15 @@ export function keepsContract(app: ContractApp) {
 
     test('has its routes listed, each with its file', async () => {
       const { text, data } = await server.call('route_map');
-      const own = data.routes.filter(({ file }) => file in app.files);
+      const own = data.routes.filter(({ file }) => file in app.files || Object.values(app.routes).includes(file));
       const found = own.map((route) => [`${route.methods.join('|')} ${route.path}`, route.file]);
       expect(Object.fromEntries(found), text).toEqual(app.routes);
       expect(data.unread ?? []).toEqual([]);
     });
 
-    test('starts as one server, whose first page has no errors', async () => {
+    test('starts, and its first page has no errors', async () => {
       const { data } = await server.call('start_dev_server', { port: await freePort(), timeoutMs: START_MS });
-      expect(data.services).toHaveLength(1);
+      expect(data.services).toHaveLength(app.servers ?? 1);
       // Vite reloads a page once it has bundled the dependencies that the first visit brought up.
       const open = async () => (await server.call('browser_navigate', { url: '/' })).text;
       await expect.poll(open, { timeout: START_MS / 2, interval: 500 }).toMatch(/^200 .*, no errors/m);
@@ -96,14 +96,14 @@ export function keepsContract(app: ContractApp) {
     );
 
     test.each(offered(app.endpoint))(
-      'tells an endpoint’s exception once, at its line, and has a probe',
+      'tells an endpoint’s exception once, at its line, joined to its request by id',
       async (endpoint) => {
         const { text, data } = await server.call('http_request', { url: '/api/broken' });
         expect(text).toContain('endpoint broke');
         expect(text.split(`${placeOf(root, endpoint, 'endpoint broke')}`), text).toHaveLength(2);
         expect(data.errors, text).toEqual([]);
         expect(data.headers['server-timing']).toContain('wdm;desc=');
-        expect(data.failedRequests, text).toMatchObject([{ serverError: app.probe ? { joinedBy: 'id' } : {} }]);
+        expect(data.failedRequests, text).toMatchObject([{ serverError: { joinedBy: 'id' } }]);
       },
     );
 

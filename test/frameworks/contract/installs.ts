@@ -1,5 +1,6 @@
 import { prepared } from '../../support/app-cache.ts';
 import { onNode24 } from '../../support/frameworks.ts';
+import { laravelApp } from '../../support/php-apps.ts';
 
 // The generators of these download their templates from GitHub, or install far more than an app needs.
 
@@ -84,3 +85,23 @@ export const tanStackStartApp = installed('tanstack-start', { dev: 'vite dev' },
   'vite@8.4.5',
   TYPESCRIPT,
 ]);
+
+export function craApp() {
+  const manifest = {
+    private: true,
+    scripts: { start: 'react-scripts start' },
+    browserslist: ['last 1 chrome version'],
+    eslintConfig: { extends: ['react-app'] },
+  };
+  return prepared('cra', [
+    { 'package.json': manifest },
+    ['npm', 'install', 'react@18', 'react-dom@18', 'react-scripts@5'],
+  ]);
+}
+
+export async function inertiaApp() {
+  return prepared('laravel-inertia', [
+    ['cp', '-a', `${await laravelApp(['inertiajs/inertia-laravel:^2'])}/.`, '.'],
+    ['npm', 'install', '@inertiajs/react@2', 'react@19', 'react-dom@19'],
+  ]);
+}

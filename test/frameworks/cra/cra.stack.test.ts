@@ -1,8 +1,9 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { connect, type Server } from '../../support/client.ts';
 import { edit, freePort, placeOf } from '../../support/projects.ts';
-import { copyOf, prepared } from '../../support/real-apps.ts';
-import { expectBugTold, expectBuildErrors } from '../../support/replies.ts';
+import { copyOf } from '../../support/real-apps.ts';
+import { expectBuildErrors } from '../../support/replies.ts';
+import { craApp } from '../contract/installs.ts';
 
 const FILES = {
   'public/index.html': '<!doctype html><title>Cart</title><div id="root"></div>',
@@ -27,25 +28,14 @@ let root: string;
 let server: Server;
 
 beforeAll(async () => {
-  const manifest = {
-    private: true,
-    scripts: { start: 'react-scripts start' },
-    browserslist: ['last 1 chrome version'],
-    eslintConfig: { extends: ['react-app'] },
-  };
-  const install = ['npm', 'install', 'react@18', 'react-dom@18', 'react-scripts@5'];
-  root = copyOf(await prepared('cra', [{ 'package.json': manifest }, install]), FILES);
+  root = copyOf(await craApp(), FILES);
   server = await connect({ root });
   await server.call('start_dev_server', { port: await freePort(), timeoutMs: 300_000 });
 });
 
 afterAll(() => server?.close());
 
-test('a click handler is told once, at its line', () =>
-  expectBugTold(server, root, ['', '/', 'Total', "reading 'length'", 'src/App.js', 'cart.lines']));
-
 test.each([
-  ['a syntax error', 'src/App.js', '= () =>', '= ( =>', 'Unexpected token'],
   ['a missing module', 'src/App.js', './cart', './basket', "Can't resolve './basket'"],
   ['a missing export', 'src/App.js', '{ cart }', '{ basket as cart }', "export 'basket'"],
   ['a lint error', 'src/App.js', 'cart.lines', 'cart.lines + carts', 'no-undef'],

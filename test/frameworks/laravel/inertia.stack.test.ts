@@ -1,22 +1,11 @@
 import { expect, test } from 'vitest';
-import { laravelApp } from '../../support/php-apps.ts';
 import { freePort, placeOf, serveProject } from '../../support/projects.ts';
-import { copyOf, prepared } from '../../support/real-apps.ts';
+import { copyOf } from '../../support/real-apps.ts';
+import { INERTIA_SHELL } from '../contract/apps/shared.ts';
+import { inertiaApp } from '../contract/installs.ts';
 
 const FILES = {
-  'vite.config.js': `import laravel from 'laravel-vite-plugin';
-export default {
-  plugins: [laravel({ input: ['resources/js/app.jsx'] })],
-  esbuild: { jsx: 'automatic' },
-  server: { port: Number(process.env.TEST_VITE_PORT) },
-};`,
-  'resources/views/app.blade.php':
-    "<!DOCTYPE html>\n<title>Tea</title>\n@vite('resources/js/app.jsx')\n<body>@inertia</body>\n",
-  'resources/js/app.jsx': `import { createInertiaApp } from '@inertiajs/react';
-import { createRoot } from 'react-dom/client';
-
-const pages = import.meta.glob('./Pages/*.jsx', { eager: true });
-createInertiaApp({ resolve: (name) => pages[\`./Pages/\${name}.jsx\`], setup: ({ el, App, props }) => createRoot(el).render(<App {...props} />) });`,
+  ...INERTIA_SHELL,
   'resources/js/Pages/Home.jsx': `export default function Home({ tea }) {
   const brew = () => tea.kettle.boil();
   return <button onClick={brew}>Brew {tea.name}</button>;
@@ -26,11 +15,7 @@ createInertiaApp({ resolve: (name) => pages[\`./Pages/\${name}.jsx\`], setup: ({
 };
 
 test("Laravel with Inertia and React starts PHP and Vite, and the page is PHP's", async () => {
-  const app = await prepared('laravel-inertia', [
-    ['cp', '-a', `${await laravelApp(['inertiajs/inertia-laravel:^2'])}/.`, '.'],
-    ['npm', 'install', '@inertiajs/react@2', 'react@19', 'react-dom@19'],
-  ]);
-  const root = copyOf(app, FILES);
+  const root = copyOf(await inertiaApp(), FILES);
   const { call } = await serveProject({}, { root, env: { TEST_VITE_PORT: String(await freePort()) } });
   expect((await call('detect_framework')).data.packages[0].stacks).toEqual(
     expect.arrayContaining(['laravel', 'inertia', 'react', 'vite']),

@@ -10,7 +10,6 @@ import { expectSqlAtItsLines, importsOf, modulesOf } from '../node/probe/ways.ts
 
 const componentBugs = (folder: string) =>
   [
-    ['a handler', 'handler', 'Go', "reading 'length'", 'items.length'],
     ['an inline handler', 'inline', 'Go', "reading 'pop'", 'lines.pop'],
     ['an async handler, 300 ms on', 'async', 'Go', 'no stock left', 'throw new'],
     ['a watcher', 'watcher', 'Go', 'is not a function', 'toUpperCase'],
@@ -76,7 +75,6 @@ describe('Nuxt', () => {
   });
 
   test.each([
-    ['a script', 'app/pages/unknown.vue', 'size = 1', 'size = = 1', 2],
     ['an import', 'app/pages/mounted.vue', "from 'vue'", "from '~/absent'", 2],
     ['a server route', 'server/api/stock.ts', 'throw new', 'throw throw new', 2],
   ])('with no browser open, %s that does not compile is found', async (_name, file, from, to, line) => {
@@ -126,10 +124,9 @@ describe('Nuxt', () => {
   });
 });
 
-test('Svelte: a handler and a template are told at their lines', async () => {
+test('Svelte: a template’s exception is told at its line', async () => {
   const root = copyOf(await viteApp('svelte-ts'), SVELTE_BUGS);
   const server = await serveProject({}, { root });
   await server.call('start_dev_server', { port: await freePort() });
-  await expectBugTold(server, root, ['', '/', 'Total', "reading 'length'", 'src/App.svelte', 'items.length']);
   await expectBugTold(server, root, ['', '/', 'Open', "reading 'nickname')\n", 'src/App.svelte', 'owner.nickname']);
 });

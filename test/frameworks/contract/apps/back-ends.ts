@@ -1,6 +1,9 @@
 import { DJANGO_ENV, djangoApp, railsApp, symfonyApp } from '../../../support/backend-apps.ts';
-import { codeigniterApp, COMPOSER_ENV, laravelApp } from '../../../support/php-apps.ts';
+import { codeigniterApp, COMPOSER_ENV } from '../../../support/php-apps.ts';
+import { freePort } from '../../../support/files.ts';
 import type { ContractApp } from '../contract.ts';
+import { inertiaApp } from '../installs.ts';
+import { INERTIA_SHELL, REACT_APP } from './shared.ts';
 
 const HOME = "'<h1>Shop</h1>'";
 const PHP_FAULT = String.raw`$sound = 1;
@@ -19,18 +22,24 @@ function backEnd(
     routes: { 'GET /': file, 'GET /api/broken': file },
     endpoint: file,
     loaded: [file, '/api/broken'] as [string, string],
-    probe: true,
   };
 }
 
-const LARAVEL = backEnd('laravel', () => laravelApp(), 'routes/web.php');
+const INERTIA_HOME = 'resources/js/Pages/Home.jsx';
+const LARAVEL = backEnd('laravel', inertiaApp, 'routes/web.php');
 const laravel: ContractApp = {
   ...LARAVEL,
-  without: ['package.json', 'vite.config.js'],
+  frameworks: ['laravel', 'inertia'],
+  env: async () => ({ ...COMPOSER_ENV, TEST_VITE_PORT: String(await freePort()) }),
+  servers: 2,
+  handler: INERTIA_HOME,
+  element: INERTIA_HOME,
   files: {
+    ...INERTIA_SHELL,
+    [INERTIA_HOME]: REACT_APP,
     'routes/web.php': `<?php
 
-Route::get('/', fn () => ${HOME});
+Route::get('/', fn () => inertia('Home'));
 Route::get('/api/broken', function () {
         ${PHP_FAULT}
 });

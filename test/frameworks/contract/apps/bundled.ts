@@ -1,7 +1,8 @@
 import { node24Environment } from '../../../support/frameworks.ts';
+import { viteApp } from '../../../support/real-apps.ts';
 import type { ContractApp } from '../contract.ts';
-import { angularApp, rspackApp, webpackApp } from '../installs.ts';
-import { SOUND, throwing, tsconfig } from './shared.ts';
+import { angularApp, craApp, rspackApp, webpackApp } from '../installs.ts';
+import { REACT_APP, SOUND, SVELTE_HOME, throwing, tsconfig, TYPE_ERROR, VUE_HOME } from './shared.ts';
 
 function bundledBy(name: string, installed: ContractApp['installed'], config: Record<string, string>): ContractApp {
   return {
@@ -116,4 +117,78 @@ export class AdminModule {}
   element: 'src/home.html',
 };
 
-export const bundled = [webpack, rspack, angular];
+/** The parts that an app has whose first page is one component. */
+const partsOf = (home: string, checker: string) => ({
+  handler: home,
+  built: [home],
+  types: [checker, home, ...TYPE_ERROR] as ContractApp['types'],
+  element: home,
+});
+
+const viteReact: ContractApp = {
+  frameworks: ['vite', 'react', 'react-router'],
+  installed: () => viteApp('react-ts', ['react-router@7']),
+  files: {
+    'src/App.tsx': REACT_APP,
+    'src/main.tsx': `import { createRoot } from 'react-dom/client';
+import { createBrowserRouter, RouterProvider } from 'react-router';
+import App from './App.tsx';
+
+const router = createBrowserRouter([{ path: '/', element: <App /> }]);
+createRoot(document.getElementById('root')!).render(<RouterProvider router={router} />);
+`,
+  },
+  routes: { 'GET /': 'src/main.tsx' },
+  ...partsOf('src/App.tsx', 'tsc'),
+};
+
+const viteVue: ContractApp = {
+  frameworks: ['vue', 'vue-router'],
+  installed: () => viteApp('vue-ts', ['vue-router@4']),
+  files: {
+    'src/App.vue': VUE_HOME,
+    'src/main.ts': `import { createApp } from 'vue';
+import { createRouter, createWebHistory, RouterView } from 'vue-router';
+import App from './App.vue';
+
+const router = createRouter({ history: createWebHistory(), routes: [{ path: '/', component: App }] });
+createApp(RouterView).use(router).mount('#app');
+`,
+  },
+  routes: { 'GET /': 'src/main.ts' },
+  ...partsOf('src/App.vue', 'vue-tsc'),
+};
+
+const viteSvelte: ContractApp = {
+  frameworks: ['svelte'],
+  installed: () => viteApp('svelte-ts'),
+  // The template leaves its config in TypeScript to a second checker: see the definition's limits.
+  without: ['vite.config.ts'],
+  files: {
+    'vite.config.js':
+      "import { svelte } from '@sveltejs/vite-plugin-svelte';\n\nexport default { plugins: [svelte()] };\n",
+    'src/App.svelte': SVELTE_HOME,
+  },
+  routes: { 'GET /': 'index.html' },
+  ...partsOf('src/App.svelte', 'svelte-check'),
+};
+
+const cra: ContractApp = {
+  frameworks: ['cra'],
+  installed: craApp,
+  files: {
+    'public/index.html': '<!doctype html>\n<link rel="icon" href="data:,">\n<div id="root"></div>\n',
+    'src/index.js': `import { createRoot } from 'react-dom/client';
+import App from './App';
+
+createRoot(document.getElementById('root')).render(<App />);
+`,
+    'src/App.js': REACT_APP,
+  },
+  routes: { 'GET /': 'public/index.html' },
+  handler: 'src/App.js',
+  built: ['src/App.js'],
+  element: 'src/App.js',
+};
+
+export const bundled = [viteReact, viteVue, viteSvelte, cra, webpack, rspack, angular];

@@ -1,4 +1,5 @@
 import { node24Environment } from '../../../support/frameworks.ts';
+import { expressApp, fastifyApp } from '../../../workflows/routes/apps.ts';
 import type { ContractApp } from '../contract.ts';
 import { honoApp, nestApp } from '../installs.ts';
 import { SOUND, throwing, tsconfig, TYPE_ERROR } from './shared.ts';
@@ -46,7 +47,6 @@ serve({ fetch: app.fetch, port: Number(process.env.PORT) }, ({ port }) => consol
   endpoint: 'src/api.ts',
   loaded: ['src/sound.ts', '/'],
   types: ['tsc', 'src/sound.ts', ...TYPE_ERROR],
-  probe: true,
 };
 
 const nest: ContractApp = {
@@ -118,4 +118,48 @@ await app.listen(process.env.PORT ?? 3000);
   types: ['tsc', 'src/sound.ts', ...TYPE_ERROR],
 };
 
-export const nodeServers = [hono, nest];
+const express: ContractApp = {
+  frameworks: ['express'],
+  installed: expressApp,
+  without: ['public/index.html'],
+  files: {
+    'package.json': { scripts: { dev: 'node --watch ./bin/www' }, dependencies: { express: '~4.16.1' } },
+    'public/favicon.ico': '',
+    'routes/index.js': `const router = require('express').Router();
+
+router.get('/', (request, response) => response.send('<h1>Shop</h1>'));
+router.get('/api/broken', () => {
+  const sound = 1;
+  if (sound) ${throwing('endpoint')}
+});
+
+module.exports = router;
+`,
+  },
+  routes: { 'GET /': 'routes/index.js', 'GET /api/broken': 'routes/index.js' },
+  endpoint: 'routes/index.js',
+  loaded: ['routes/index.js', '/'],
+};
+
+const fastify: ContractApp = {
+  frameworks: ['fastify'],
+  installed: fastifyApp,
+  files: {
+    'routes/root.js': `export default async function (fastify) {
+  fastify.get('/', (request, reply) => reply.type('text/html').send('<h1>Shop</h1>'));
+}
+`,
+    'routes/api/index.js': `export default async function (fastify) {
+  fastify.get('/broken', async () => {
+    const sound = 1;
+    if (sound) ${throwing('endpoint')}
+  });
+}
+`,
+  },
+  routes: { 'GET /': 'routes/root.js', 'GET /api/broken': 'routes/api/index.js' },
+  endpoint: 'routes/api/index.js',
+  loaded: ['routes/api/index.js', '/'],
+};
+
+export const nodeServers = [express, fastify, hono, nest];

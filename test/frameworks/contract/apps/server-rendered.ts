@@ -1,8 +1,8 @@
-import { nextApp, node24Environment } from '../../../support/frameworks.ts';
+import { nextApp, node24Environment, nuxtApp } from '../../../support/frameworks.ts';
 import { svelteKitApp } from '../../../workflows/routes/apps.ts';
 import type { ContractApp } from '../contract.ts';
 import { astroApp, reactRouterApp, tanStackStartApp } from '../installs.ts';
-import { REACT_HOME, SOUND, throwing, tsconfig, TYPE_ERROR } from './shared.ts';
+import { REACT_HOME, SOUND, SVELTE_HOME, throwing, tsconfig, TYPE_ERROR, VUE_HOME } from './shared.ts';
 
 /** Its types move the lines of the compiled code. */
 const ENDPOINT = `interface Order {\n  id: number;\n}\n\nconst orders: Order[] = [\n  { id: 1 },\n  { id: 2 },\n  { id: 3 },\n];\n\nexport function GET(): Response {\n  const sound = 1;\n  if (sound) ${throwing('endpoint')}\n  return Response.json(orders);\n}\n`;
@@ -12,16 +12,7 @@ const svelteKit: ContractApp = {
   installed: svelteKitApp,
   env: node24Environment,
   files: {
-    'src/routes/+page.svelte': `<script lang="ts">
-  const sound = 1;
-  function fail(): void {
-    ${throwing('handler')}
-  }
-</script>
-
-<h1>Shop {sound}</h1>
-<button onclick={fail}>Throw</button>
-`,
+    'src/routes/+page.svelte': SVELTE_HOME,
     'src/routes/report/+page.svelte': '<p>Loaded</p>\n',
     'src/routes/report/+page.server.ts': `interface Data {\n  n: number;\n}\n\nexport function load(): Data {\n  ${throwing('loader')}\n}\n`,
     'src/routes/api/broken/+server.ts': ENDPOINT,
@@ -36,7 +27,6 @@ const svelteKit: ContractApp = {
   loader: 'src/routes/report/+page.server.ts',
   built: ['src/routes/+page.svelte', 'src/routes/api/broken/+server.ts'],
   types: ['svelte-check', 'src/routes/+page.svelte', ...TYPE_ERROR],
-  probe: true,
   element: 'src/routes/+page.svelte',
 };
 
@@ -137,7 +127,6 @@ export default function Loaded() {
   loader: 'app/report.tsx',
   built: ['app/home.tsx'],
   types: ['tsc', 'app/home.tsx', ...TYPE_ERROR],
-  probe: true,
   element: 'app/home.tsx',
 };
 
@@ -185,9 +174,9 @@ export const Route = createRootRoute({
   },
   handler: 'src/routes/index.tsx',
   endpoint: 'src/routes/api.broken.ts',
+  loader: 'src/routes/report.tsx',
   built: ['src/sound.ts'],
   types: ['tsc', 'src/sound.ts', ...TYPE_ERROR],
-  probe: true,
   element: 'src/routes/index.tsx',
 };
 
@@ -209,8 +198,29 @@ const next: ContractApp = {
   loader: 'app/report/page.tsx',
   built: ['app/page.tsx'],
   types: ['tsc', 'app/page.tsx', ...TYPE_ERROR],
-  probe: true,
   element: 'app/page.tsx',
 };
 
-export const serverRendered = [next, svelteKit, astro, reactRouter, tanStackStart];
+const nuxt: ContractApp = {
+  frameworks: ['nuxt'],
+  installed: nuxtApp,
+  env: node24Environment,
+  files: {
+    'app/pages/index.vue': VUE_HOME,
+    'app/pages/report.vue': `<script setup lang="ts">\nconst sound: number = 1;\nif (sound) ${throwing('loader')}\n</script>\n\n<template><p>Loaded</p></template>\n`,
+    'server/api/broken.get.ts':
+      ENDPOINT.replace('export function', 'function') + '\nexport default defineEventHandler(GET);\n',
+  },
+  routes: {
+    'GET /': 'app/pages/index.vue',
+    'GET /report': 'app/pages/report.vue',
+    'GET /api/broken': 'server/api/broken.get.ts',
+  },
+  handler: 'app/pages/index.vue',
+  endpoint: 'server/api/broken.get.ts',
+  loader: 'app/pages/report.vue',
+  built: ['app/pages/index.vue'],
+  element: 'app/pages/index.vue',
+};
+
+export const serverRendered = [next, nuxt, svelteKit, astro, reactRouter, tanStackStart];
