@@ -2,8 +2,10 @@
 import { createHash } from 'node:crypto';
 import { chmod, cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { runInThisContext } from 'node:vm';
 import { build } from 'esbuild';
 import { pageFrameworks } from './page-frameworks.mjs';
 
@@ -107,6 +109,13 @@ async function buildMain() {
   return result;
 }
 
+/** What src/toolkit/roster.ts reads. */
+async function writeRoster() {
+  const url = pathToFileURL('dist/main.js').href;
+  const main = runInThisContext(await readFile('dist/main.js', 'utf8'))(createRequire(url), {}, url);
+  await writeFile('dist/tools.json', JSON.stringify(await main.toolCards()));
+}
+
 /** Every file of a `bin/` folder is a program of its own, built to `dist/<name>.js`. */
 async function programsIn(folder) {
   const names = existsSync(folder) ? await readdir(folder) : [];
@@ -178,5 +187,6 @@ for (const framework of await readdir('src/frameworks')) {
 }
 await cp(`node_modules/@exodus/bytes/fallback/${CHARSETS}`, `dist/${CHARSETS}`);
 await buildBridge();
+await writeRoster();
 await writeBundledLicences(results);
 if (existsSync('dist/cli.js')) await chmod('dist/cli.js', 0o755);

@@ -7,6 +7,8 @@ import { limitRow, ratioRow, type Row } from '../row.ts';
 import { scratchFolder } from '../scratch.ts';
 
 const IDLE_MS = 1000;
+/** A first start that lasts saves a larger code cache, which is the one that users have. */
+const FIRST_USE_MS = 3000;
 
 export async function startUp(): Promise<Row[]> {
   const all = await contenders();
@@ -16,11 +18,12 @@ export async function startUp(): Promise<Row[]> {
     const launch = contender.launch(root);
     return { ...launch, env: { ...launch.env, NODE_EXTRA_CA_CERTS: '' } };
   };
-  const times = await inTurn(all, { rounds: 11, warmUps: 2 }, async (contender) => {
+  const times = await inTurn(all, { rounds: 11, warmUps: 2 }, async (contender, round) => {
     const start = performance.now();
     const session = await startSession(launchOf(contender));
     await session.client.listTools();
     const elapsed = performance.now() - start;
+    if (round === 0) await sleep(FIRST_USE_MS);
     await session.close();
     return elapsed;
   });

@@ -3,14 +3,14 @@ import { flagOf } from '../core/settings/definitions.ts';
 import { readLaunch } from '../core/settings/launch.ts';
 import { lines } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
-import { Catalog, type Entry } from '../toolkit/catalog.ts';
-import { Host } from '../toolkit/host.ts';
+import type { Entry } from '../toolkit/catalog.ts';
 import { signatureOf } from '../toolkit/schema.ts';
-import { toolsets } from '../tools/index.ts';
+import { catalog } from '../tools/index.ts';
 import { addressOf, workspaceOf } from './background/address.ts';
 import { ask, connectTo, startInBackground } from './background/client.ts';
 import { takeName, takeSwitches } from './flags.ts';
 import { printReply } from './shell-call.ts';
+import { newHost } from './lifetime.ts';
 import { EXIT, print, showProgress } from './terminal.ts';
 import { readToolLine } from './tool-arguments.ts';
 
@@ -28,7 +28,6 @@ export async function run(commandLine: string[]): Promise<number> {
   const { on, rest } = takeSwitches(commandLine, 'json', 'help');
   const { name, before, after } = takeName(rest);
   if (!name) throw new ToolError('Name a tool: `web-dev-mcp call find_tools` lists them. See `call --help`.');
-  const catalog = new Catalog(toolsets);
   const entry = catalog.entry(name);
   if (on.has('help')) {
     await print(toolHelp(entry));
@@ -44,7 +43,7 @@ export async function run(commandLine: string[]): Promise<number> {
   let socket = await connectTo(address);
   if (!socket) {
     // Whatever is wrong with the settings or the workspace is said here, where somebody reads it.
-    new Host(launch, catalog, process.cwd()).app();
+    newHost(launch).app();
     showProgress('starting the background server');
     socket = await startInBackground(address, [...flags, '--root', root]);
   }

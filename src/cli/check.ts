@@ -1,11 +1,10 @@
 import { isObject } from '../core/json.ts';
 import { readLaunch } from '../core/settings/launch.ts';
 import { lines } from '../core/text.ts';
-import { Catalog } from '../toolkit/catalog.ts';
 import { Dispatcher } from '../toolkit/dispatcher.ts';
 import type { LeanSchema } from '../toolkit/schema.ts';
 import type { Arguments } from '../toolkit/tool.ts';
-import { toolsets } from '../tools/index.ts';
+import { catalog } from '../tools/index.ts';
 import { takeSwitches } from './flags.ts';
 import { signalled, withHost } from './lifetime.ts';
 import { callFromShell, printReply, type ShellReply } from './shell-call.ts';
@@ -39,7 +38,6 @@ async function checkApp(call: Call, startArgs: Arguments, checkArgs: Arguments):
 /** Starts the app, visits its pages and stops it, all in this process: nothing is left running. */
 export async function run(commandLine: string[]): Promise<number> {
   const { on, rest } = takeSwitches(commandLine, 'json');
-  const catalog = new Catalog(toolsets);
   const [start, check] = [catalog.entry('start_dev_server'), catalog.entry('check_routes')];
   const line = readToolLine(rest, { properties: { ...check.schema.properties, ...start.schema.properties } });
   const given = Object.entries(withListsSplit(line.args));

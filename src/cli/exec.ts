@@ -13,11 +13,8 @@ import { Project } from '../project/project.ts';
 import { closeChannel, openChannel, withProbes } from '../servers/probes/attach.ts';
 import type { Channel } from '../servers/probes/channel.ts';
 import { OUTPUT_FILE, TERMINAL_FILE, type Terminal } from '../servers/probes/terminal.ts';
-import { Catalog } from '../toolkit/catalog.ts';
-import { Host } from '../toolkit/host.ts';
-import { toolsets } from '../tools/index.ts';
 import { takeName } from './flags.ts';
-import { KILLED_BY_SIGNAL, SIGNALS } from './lifetime.ts';
+import { KILLED_BY_SIGNAL, SIGNALS, newHost } from './lifetime.ts';
 
 const OUTPUT_BYTES = 4_000_000;
 const ORDERS_CHECK_MS = 1000;
@@ -50,7 +47,7 @@ export async function run(commandLine: string[]): Promise<number> {
   const words = commandLine.slice(end < 0 ? flags.length : end + 1);
   const [program, ...args] = words;
   if (!program) throw new ToolError('exec needs a command, as in: web-dev-mcp exec -- npm run dev');
-  const host = new Host(readLaunch(flags, process.env, process.cwd()), new Catalog(toolsets), process.cwd());
+  const host = newHost(readLaunch(flags, process.env, process.cwd()));
   host.offerRoot(undefined);
   const app = host.app();
   const cwd = app.workspace.find(process.cwd()) ?? app.workspace.root;

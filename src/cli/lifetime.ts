@@ -1,9 +1,7 @@
 import { constants } from 'node:os';
 import type { Launch } from '../core/settings/launch.ts';
 import { within } from '../core/waiting.ts';
-import { Catalog } from '../toolkit/catalog.ts';
 import { Host } from '../toolkit/host.ts';
-import { toolsets } from '../tools/index.ts';
 import { keepHeapTrim } from './trim-heap.ts';
 
 /** After this the watchdog finishes the job. */
@@ -18,9 +16,13 @@ export function signalled(): Promise<number> {
   });
 }
 
+export function newHost(launch: Launch): Host {
+  return new Host(launch, async () => (await import('../tools/index.ts')).catalog, process.cwd());
+}
+
 /** Lends a Host to `work`, and afterwards ends all that was started. */
 export async function withHost<Result>(launch: Launch, work: (host: Host) => Promise<Result>): Promise<Result> {
-  const host = new Host(launch, new Catalog(toolsets), process.cwd());
+  const host = newHost(launch);
   // A stray failure in a listener must not take the user's dev servers and tabs down with it.
   const report = (error: unknown): void => {
     const text = error instanceof Error ? (error.stack ?? error.message) : String(error);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ToolError } from '../core/errors.ts';
 import { didYouMean } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
+import type { Card } from '../toolkit/roster.ts';
 import { takeName, takeSwitches } from './flags.ts';
 import { COMMAND_HELP, helpText, type CommandName } from './help.ts';
 import { EXIT, print } from './terminal.ts';
@@ -61,4 +62,9 @@ export async function main(args: string[]): Promise<number> {
 
 export function backgroundServer(): Promise<typeof import('./background/server.ts')> {
   return import('./background/server.ts');
+}
+
+/** For the build, which writes them down. */
+export async function toolCards(): Promise<Card[]> {
+  return (await import('../tools/index.ts')).catalog.tools.map(({ card }) => card);
 }

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { DEFINITIONS, flagOf, SETTING_NAMES } from '../core/settings/definitions.ts';
 import type { Definition } from '../core/settings/kinds.ts';
-import { Catalog, type Entry } from '../toolkit/catalog.ts';
+import type { Entry } from '../toolkit/catalog.ts';
 import { signatureOf, type LeanSchema } from '../toolkit/schema.ts';
-import { prompts, resources, toolsets } from '../tools/index.ts';
+import { prompts, resources, catalog } from '../tools/index.ts';
 import { frameworkRows } from './framework-table.ts';
 
 const INTRODUCTION = `# Tool reference
@@ -36,14 +36,14 @@ function argumentTable({ properties = {}, required = [] }: LeanSchema): string[]
   return rows.length > 0 ? [table(['Argument', 'Type', 'Meaning'], rows)] : [];
 }
 
-function toolSection({ name, tool, schema }: Entry, catalog: Catalog): string[] {
+function toolSection({ name, tool, schema }: Entry): string[] {
   const aliases = Object.entries(tool.aliases ?? {}).map(([alias, { input, supplies }]) =>
     input || supplies ? `\`${alias} ${signatureOf(catalog.entry(alias).schema)}\`` : `\`${alias}\``,
   );
   const facts = [
     `Effect: ${tool.effect}.`,
     tool.listed === true && '★',
-    typeof tool.listed === 'function' && '★ in a project that uses it.',
+    typeof tool.listed === 'object' && '★ in a project that uses it.',
     aliases.length > 0 && `Aliases: ${aliases.join(', ')}.`,
   ];
   return [`### ${name}`, plain(tool.description), facts.filter(Boolean).join(' '), ...argumentTable(schema)];
@@ -54,7 +54,7 @@ function settingRow(name: string, { help, fallback, repository }: Definition): s
   return [`\`--${flagOf(name)}\``, plain(help), usual, repository ? REPOSITORY_RIGHTS[repository] : ''];
 }
 
-function referencePage(catalog: Catalog): string {
+function referencePage(): string {
   const toolsOf = (toolset: string): Entry[] => catalog.tools.filter((entry) => entry.toolset === toolset);
   const link = ({ name, tool }: Entry): string => `[${name}](#${name})${tool.listed ? ' ★' : ''}`;
   const blocks = [
@@ -63,10 +63,7 @@ function referencePage(catalog: Catalog): string {
       ['Toolset', 'Tools'],
       catalog.toolsetNames.map((name) => [name, toolsOf(name).map(link).join(', ')]),
     ),
-    ...catalog.toolsetNames.flatMap((name) => [
-      `## ${name}`,
-      ...toolsOf(name).flatMap((entry) => toolSection(entry, catalog)),
-    ]),
+    ...catalog.toolsetNames.flatMap((name) => [`## ${name}`, ...toolsOf(name).flatMap((entry) => toolSection(entry))]),
     '## Resources',
     table(
       ['URI', 'Holds'],
@@ -93,7 +90,7 @@ function referencePage(catalog: Catalog): string {
 }
 
 /** Every name that can be called, with its effect and schema, so that a change to either shows in review. */
-function schemaSnapshot(catalog: Catalog): string {
+function schemaSnapshot(): string {
   const names = catalog.tools.flatMap(({ name, tool }) => [name, ...Object.keys(tool.aliases ?? {})]).toSorted();
   const entries = names.map((name) => {
     const { tool, toolset, schema } = catalog.entry(name);
@@ -111,10 +108,9 @@ async function frameworksPage(): Promise<string> {
 
 /** The files that `npm run reference` writes, by their path in the repository. */
 export async function generatedFiles(): Promise<Record<string, string>> {
-  const catalog = new Catalog(toolsets);
   return {
-    'docs/tools.md': referencePage(catalog),
+    'docs/tools.md': referencePage(),
     [FRAMEWORKS_PAGE]: await frameworksPage(),
-    'test/cli/schemas.json': schemaSnapshot(catalog),
+    'test/cli/schemas.json': schemaSnapshot(),
   };
 }

@@ -8,6 +8,9 @@ import { dropUnfilledVariables } from './init/variables.ts';
 import { signalled, withHost } from './lifetime.ts';
 import { EXIT, print } from './terminal.ts';
 
+/** By then a client has the list of tools, and its model has yet to choose one. */
+const LOAD_TOOLS_MS = 300;
+
 function workspaceLine(host: Host): string {
   try {
     return `workspace: ${host.app().workspace.root.absolute}`;
@@ -36,6 +39,7 @@ async function serveHttp(host: Host): Promise<void> {
 export function run(args: string[]): Promise<number> {
   dropUnfilledVariables(process.env);
   return withHost(readLaunch(args, process.env, process.cwd()), async (host) => {
+    setTimeout(() => void host.catalog(), LOAD_TOOLS_MS).unref();
     await (host.settings.http ? serveHttp(host) : Promise.race([serveOnStdio(new Dispatcher(host)), signalled()]));
     return EXIT.ok;
   });

@@ -2,14 +2,19 @@ import { ProtocolError, ProtocolErrorCode, type Server } from '@modelcontextprot
 import { didYouMean } from '../core/text.ts';
 import type { Prompt } from '../toolkit/resource.ts';
 
-export function servePrompts(server: Server, prompts: Prompt[]): void {
+async function load(): Promise<Prompt[]> {
+  return (await import('../tools/index.ts')).prompts;
+}
+
+export function servePrompts(server: Server): void {
   const invalid = (message: string): Error => new ProtocolError(ProtocolErrorCode.InvalidParams, message);
 
-  server.setRequestHandler('prompts/list', () => ({
-    prompts: prompts.map(({ name, description, arguments: args }) => ({ name, description, arguments: args })),
+  server.setRequestHandler('prompts/list', async () => ({
+    prompts: (await load()).map(({ name, description, arguments: args }) => ({ name, description, arguments: args })),
   }));
 
-  server.setRequestHandler('prompts/get', ({ params: { name, arguments: given = {} } }) => {
+  server.setRequestHandler('prompts/get', async ({ params: { name, arguments: given = {} } }) => {
+    const prompts = await load();
     const prompt = prompts.find((candidate) => candidate.name === name);
     if (!prompt)
       throw invalid(

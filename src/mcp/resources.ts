@@ -1,4 +1,5 @@
 import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, type Server } from '@modelcontextprotocol/server';
+import type { App } from '../core/app.ts';
 import type { Caller } from '../core/call.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { withMaskNote } from '../core/secrets/patterns.ts';
@@ -27,40 +28,45 @@ function about({ name, description, mimeType }: Resource): Pick<Resource, 'name'
   return { name, description, mimeType };
 }
 
-function permitted(host: Host, resources: Resource[]): Resource[] {
-  return resources.filter(({ tool }) => !host.catalog.entry(tool).refusal(host.settings));
+async function permitted(host: Host): Promise<Resource[]> {
+  const { resources } = await import('../tools/index.ts');
+  return resources.filter(({ tool }) => !host.roster.refusal(tool, host.settings));
 }
 
 /** Tells `updated` the URI of each resource that has news, at most ten times a second. Gives a function that stops it. */
-export function watchResources(host: Host, resources: Resource[], updated: (uri: string) => void): () => void {
+export function watchResources(host: Host, updated: (uri: string) => void): () => void {
   const due = new Set<string>();
   const changed = (uri: string): void => {
     if (due.has(uri)) return;
     due.add(uri);
     setTimeout(() => due.delete(uri) && updated(uri), NOTIFY_EVERY_MS).unref();
   };
+  let isOver = false;
   let stops: (() => void)[] = [];
-  const forget = host.whenOpen((app) => {
-    stops = permitted(host, resources).flatMap((each) => each.watch?.(app, (id) => changed(uriOf(each, id))) ?? []);
-  });
+  async function watch(app: App): Promise<void> {
+    const all = await permitted(host);
+    if (!isOver) stops = all.flatMap((each) => each.watch?.(app, (id) => changed(uriOf(each, id))) ?? []);
+  }
+  const forget = host.whenInUse((app) => void watch(app));
   return () => {
+    isOver = true;
     due.clear();
     for (const stop of [forget, ...stops]) stop();
   };
 }
 
 /** Gives the URIs that an old client has subscribed to. A new client's subscriptions are kept by the SDK. */
-export function serveResources(server: Server, host: Host, resources: Resource[], caller: Caller): Set<string> {
-  server.setRequestHandler('resources/list', () => ({
-    resources: permitted(host, resources).flatMap((resource) => {
+export function serveResources(server: Server, host: Host, caller: Caller): Set<string> {
+  server.setRequestHandler('resources/list', async () => ({
+    resources: (await permitted(host)).flatMap((resource) => {
       const app = host.appIfOpen();
       const ids = VARIABLE.test(resource.uri) ? ((app && resource.list?.(app)) ?? []) : [''];
       return ids.map((id) => ({ ...about(resource), name: `${resource.name} ${id}`.trim(), uri: uriOf(resource, id) }));
     }),
   }));
 
-  server.setRequestHandler('resources/templates/list', () => ({
-    resourceTemplates: permitted(host, resources)
+  server.setRequestHandler('resources/templates/list', async () => ({
+    resourceTemplates: (await permitted(host))
       .filter(({ uri }) => VARIABLE.test(uri))
       .map((resource) => ({ ...about(resource), uriTemplate: resource.uri })),
   }));
@@ -68,7 +74,7 @@ export function serveResources(server: Server, host: Host, resources: Resource[]
   server.setRequestHandler('resources/read', async ({ params: { uri } }, request) => {
     const rootsRequest = await settleRoot(host, server, request);
     if (rootsRequest) return rootsRequest;
-    const resource = permitted(host, resources).find((candidate) => idIn(uri, candidate) !== undefined);
+    const resource = (await permitted(host)).find((candidate) => idIn(uri, candidate) !== undefined);
     if (!resource) throw new ResourceNotFoundError(uri);
     try {
       const app = host.app();

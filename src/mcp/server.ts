@@ -2,7 +2,6 @@ import { Server } from '@modelcontextprotocol/server';
 import type { Caller } from '../core/call.ts';
 import { VERSION } from '../core/version.ts';
 import type { Dispatcher } from '../toolkit/dispatcher.ts';
-import { prompts, resources } from '../tools/index.ts';
 import { INSTRUCTIONS } from './instructions.ts';
 import { servePrompts } from './prompts.ts';
 import { serveResources, watchResources } from './resources.ts';
@@ -21,10 +20,10 @@ export function createServer(dispatcher: Dispatcher, caller: Caller, updates: Up
     { capabilities: { tools: {}, resources: { subscribe: true }, prompts: {} }, instructions: INSTRUCTIONS },
   );
   serveTools(server, dispatcher, caller);
-  servePrompts(server, prompts);
-  const subscribed = serveResources(server, dispatcher.host, resources, caller);
+  servePrompts(server);
+  const subscribed = serveResources(server, dispatcher.host, caller);
   if (updates === 'none') return server;
-  server.onclose = watchResources(dispatcher.host, resources, (uri) => {
+  server.onclose = watchResources(dispatcher.host, (uri) => {
     if (updates === 'all' || subscribed.has(uri)) server.sendResourceUpdated({ uri }).catch(() => {});
   });
   return server;

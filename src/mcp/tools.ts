@@ -8,23 +8,20 @@ import {
   type Tool as ListedTool,
 } from '@modelcontextprotocol/server';
 import type { Caller } from '../core/call.ts';
-import type { Entry } from '../toolkit/catalog.ts';
 import type { Dispatcher } from '../toolkit/dispatcher.ts';
 import type { Host } from '../toolkit/host.ts';
 import { isAsking, type Asking, type CallContext, type Reply } from '../toolkit/reply.ts';
+import type { Card } from '../toolkit/roster.ts';
 import { capabilitiesOf, settleRoot } from './client-root.ts';
 
-function listing({ name, tool, schema }: Entry, structured: boolean): ListedTool {
-  const shown = Object.entries(schema.properties ?? {}).filter(([argument]) => !tool.unlistedInput?.includes(argument));
+function listing({ name, description, effect, schema }: Card, structured: boolean): ListedTool {
   return {
     name,
-    description: tool.description,
-    inputSchema: { ...schema, type: 'object', properties: Object.fromEntries(shown) } as ListedTool['inputSchema'],
+    description,
+    inputSchema: { ...schema, type: 'object' } as ListedTool['inputSchema'],
     ...(structured && { outputSchema: { type: 'object' } }),
     annotations:
-      tool.effect === 'read'
-        ? { readOnlyHint: true }
-        : { readOnlyHint: false, destructiveHint: tool.effect === 'destructive' },
+      effect === 'read' ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint: effect === 'destructive' },
   };
 }
 
@@ -69,7 +66,7 @@ function progressReporter({ mcpReq }: ServerContext, host: Host): CallContext['p
 export function serveTools(server: Server, dispatcher: Dispatcher, caller: Caller): void {
   const { host } = dispatcher;
   server.setRequestHandler('tools/list', () => ({
-    tools: host.listed.map((entry) => listing(entry, host.structured)),
+    tools: host.listed.map((card) => listing(card, host.structured)),
   }));
   server.setRequestHandler('tools/call', async ({ params }, request) => {
     const rootsRequest = await settleRoot(host, server, request);

@@ -1,13 +1,10 @@
 import { z } from 'zod';
-import type { App } from '../core/app.ts';
 import { ToolError } from '../core/errors.ts';
-import type { Settings } from '../core/settings/definitions.ts';
 import { clip, didYouMean } from '../core/text.ts';
 import { parseArguments } from './parse-arguments.ts';
+import type { Card } from './roster.ts';
 import { leanSchemaOf, type LeanSchema } from './schema.ts';
 import type { Alias, Arguments, Tool, Toolset } from './tool.ts';
-
-type Policy = Pick<Settings, 'deny' | 'readOnly'>;
 
 /** A name that can be called: a tool, or an alias of one. Its schemas are made on first use. */
 export class Entry {
@@ -31,13 +28,12 @@ export class Entry {
     return this.alias?.spec.map ? this.alias.of.parse(this.alias.spec.map(args)) : args;
   }
 
-  /** Why the operator's settings remove it, if they do. */
-  refusal({ deny, readOnly }: Policy): string | undefined {
-    const denied = [this.name, this.tool.name, this.toolset].find((name) => deny.includes(name));
-    if (denied)
-      return `${this.name} is turned off: the server's settings deny ${denied}. Only the user can change that.`;
-    if (!readOnly || this.tool.effect === 'read') return undefined;
-    return `${this.name} is turned off: the server is read-only (--read-only). Only the user can change that.`;
+  get card(): Card {
+    const { name, tool, toolset, schema } = this;
+    const { effect, listed, description, aliases = {}, unlistedInput = [] } = tool;
+    const shown = Object.entries(schema.properties ?? {}).filter(([argument]) => !unlistedInput.includes(argument));
+    const lean = { ...schema, properties: Object.fromEntries(shown) };
+    return { name, toolset, effect, listed, description, aliases: Object.keys(aliases), schema: lean };
   }
 
   private schemas(): { input: z.ZodType; schema: LeanSchema } {
@@ -73,30 +69,5 @@ export class Catalog {
     if (entry) return entry;
     const hint = didYouMean(name, [...this.entries.keys()]);
     throw new ToolError(`There is no tool "${clip(name, 80)}".${hint} find_tools searches them all.`);
-  }
-
-  available(policy: Policy): Entry[] {
-    return this.tools.filter((entry) => !entry.refusal(policy));
-  }
-
-  /** What `tools/list` shows. `app` is the workspace known at launch, if there is one. */
-  listed(settings: Settings, app: App | undefined): Entry[] {
-    const wants = (name: string): boolean => settings.toolsets.includes(name);
-    const isDefault = ({ listed }: Tool): boolean => (typeof listed === 'function' ? !!app && listed(app) : !!listed);
-    return this.available(settings).filter(
-      ({ tool, toolset }) => wants('all') || wants(toolset) || (wants('default') && isDefault(tool)),
-    );
-  }
-
-  /** A misspelt name in `deny` would leave a tool on that the operator believes off. */
-  assertKnownNames({ toolsets, deny }: Settings): void {
-    const check = (setting: string, given: string[], known: string[]): void => {
-      const unknown = given.find((name) => !known.includes(name));
-      if (unknown === undefined) return;
-      const hint = didYouMean(unknown, known);
-      throw new ToolError(`${setting}: "${unknown}" is unknown.${hint} Toolsets: ${this.toolsetNames.join(', ')}.`);
-    };
-    check('toolsets', toolsets, ['default', 'all', ...this.toolsetNames]);
-    check('deny', deny, [...this.toolsetNames, ...this.entries.keys()]);
   }
 }

@@ -41,8 +41,8 @@ export class Dispatcher {
 
   /** For a relay: runs another tool under the same policy. */
   async route(name: string, given: unknown, context: CallContext): Promise<Outcome> {
-    const entry = this.host.catalog.entry(name);
-    const refusal = entry.refusal(this.host.settings);
+    const entry = (await this.host.catalog()).entry(name);
+    const refusal = this.host.roster.refusal(name, this.host.settings);
     if (refusal) throw new ToolError(refusal);
     const { tool } = entry;
     const args = entry.parse(given);

@@ -8,7 +8,8 @@ import { Queue } from '../core/waiting.ts';
 import { FRAMEWORKS } from '../frameworks/index.ts';
 import { Frameworks } from '../project/framework.ts';
 import { Backups } from '../source/edits/backups.ts';
-import type { Catalog, Entry } from './catalog.ts';
+import type { Catalog } from './catalog.ts';
+import { Roster, type Card } from './roster.ts';
 
 interface Opened {
   settings: Settings;
@@ -20,10 +21,12 @@ interface Opened {
 /** Decides on the workspace: the operator's root, else the client's first, else the current folder. */
 export class Host {
   /** Fixed at launch: the list never changes while the server runs. */
-  readonly listed: Entry[];
+  readonly listed: Card[];
+  readonly roster = new Roster();
   readonly structured: boolean;
   private opened: Opened;
   private rootIsFinal: boolean;
+  private loading: Promise<Catalog> | undefined;
   private readonly waiting = new Set<(app: App) => void>();
   private readonly tidying = new Queue();
   private readonly told = new Set<string>();
@@ -31,14 +34,14 @@ export class Host {
   /** Throws if what the operator set is wrong. A fault in the workspace waits until a tool is called. */
   constructor(
     private readonly launch: Launch,
-    readonly catalog: Catalog,
+    private readonly loadCatalog: () => Promise<Catalog>,
     cwd: string,
   ) {
-    catalog.assertKnownNames(applyConfig(launch.settings, undefined).settings);
+    this.roster.assertKnownNames(applyConfig(launch.settings, undefined).settings);
     this.rootIsFinal = launch.settings.root !== undefined;
     this.opened = this.open(launch.settings.root ?? cwd, this.rootIsFinal);
     const { settings, app } = this.opened;
-    this.listed = catalog.listed(settings, app instanceof App ? app : undefined);
+    this.listed = this.roster.listed(settings, app instanceof App ? app : undefined);
     this.structured = settings.structured;
   }
 
@@ -55,17 +58,28 @@ export class Host {
     if (this.rootIsFinal) return;
     this.rootIsFinal = true;
     if (root !== undefined) this.opened = this.open(root, true);
+    this.tellIfInUse();
+  }
+
+  /** The tools with their code, which a start does not wait for. */
+  catalog(): Promise<Catalog> {
+    this.loading ??= this.loadCatalog();
+    this.tellIfInUse();
+    return this.loading;
+  }
+
+  /** Calls back once the workspace is decided and the tools are asked for. Gives a function that withdraws the request. */
+  whenInUse(listener: (app: App) => void): () => void {
+    this.waiting.add(listener);
+    this.tellIfInUse();
+    return () => this.waiting.delete(listener);
+  }
+
+  private tellIfInUse(): void {
+    if (!this.rootIsFinal || !this.loading) return;
     const app = this.appIfOpen();
     if (app) for (const listener of this.waiting) listener(app);
     this.waiting.clear();
-  }
-
-  /** Calls back once the workspace is decided, which may be now. Gives a function that withdraws the request. */
-  whenOpen(listener: (app: App) => void): () => void {
-    const app = this.appIfOpen();
-    if (!this.rootIsFinal) this.waiting.add(listener);
-    else if (app) listener(app);
-    return () => this.waiting.delete(listener);
   }
 
   /** Throws a ToolError that explains why, when there is no workspace. */
@@ -106,7 +120,7 @@ export class Host {
   private configured(root: string): Pick<Opened, 'settings' | 'warnings'> {
     try {
       const configured = applyConfig(this.launch.settings, root);
-      this.catalog.assertKnownNames(configured.settings);
+      this.roster.assertKnownNames(configured.settings);
       return configured;
     } catch (error) {
       if (!(error instanceof ToolError)) throw error;

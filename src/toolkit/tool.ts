@@ -30,8 +30,8 @@ export interface Alias {
 interface Description<Input extends Shape> {
   name: string;
   effect: Effect;
-  /** In the default list; a function decides by the workspace known at launch. */
-  listed?: boolean | ((app: App) => boolean);
+  /** In the default list: always, or if the workspace known at launch holds an app of that framework. */
+  listed?: boolean | { framework: string };
   description: string;
   /** Words a person might search by that the description lacks. */
   keywords?: string;

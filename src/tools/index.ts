@@ -1,3 +1,4 @@
+import { Catalog } from '../toolkit/catalog.ts';
 import type { Prompt, Resource } from '../toolkit/resource.ts';
 import type { Toolset } from '../toolkit/tool.ts';
 import { browser } from './browser/index.ts';
@@ -47,6 +48,8 @@ const featureToolsets: Toolset[] = [
 ];
 
 export const toolsets: Toolset[] = [catalogToolset(featureToolsets), ...featureToolsets];
+
+export const catalog = new Catalog(toolsets);
 
 export const resources: Resource[] = [projectResource, logsResource, ...gitResources, ...dockerResources];
 

@@ -5,8 +5,7 @@ import { DEFINITIONS, flagOf } from '../../core/settings/definitions.ts';
 import { readLaunch, type Launch } from '../../core/settings/launch.ts';
 import { rootProblem } from '../../core/settings/root.ts';
 import { didYouMean, lines } from '../../core/text.ts';
-import { Catalog } from '../../toolkit/catalog.ts';
-import { toolsets } from '../../tools/index.ts';
+import { Roster } from '../../toolkit/roster.ts';
 import { separateFlags, settingOf, takeName, takeSwitches } from '../flags.ts';
 import { EXIT, print } from '../terminal.ts';
 import { CLIENTS, type Client } from './clients.ts';
@@ -42,7 +41,7 @@ function portableFlags(words: string[], { settings }: Launch): string[][] {
 function planFor(client: Client, words: string[], isGlobal: boolean): Plan {
   const launch = readLaunch(words, {}, process.cwd());
   const { settings } = applyConfig(launch.settings, undefined);
-  new Catalog(toolsets).assertKnownNames(settings);
+  new Roster().assertKnownNames(settings);
   if (settings.http) throw new ToolError('init adds a server that the client starts on stdio. Leave out --http.');
   const flags = portableFlags(words, launch);
   const { projectFile } = client;

@@ -9,7 +9,6 @@ import {
 import type { Request, Response } from 'express';
 import type { Caller } from '../../core/call.ts';
 import type { Dispatcher } from '../../toolkit/dispatcher.ts';
-import { resources } from '../../tools/index.ts';
 import { watchResources } from '../resources.ts';
 import { createServer } from '../server.ts';
 import type { Sessions } from './sessions.ts';
@@ -46,7 +45,7 @@ export class StreamableEndpoint {
     const caller: Caller = { id: 'http', sessionless: true };
     this.handler = createMcpHandler(() => createServer(dispatcher, caller, 'none'));
     this.serveAlone = toNodeHandler(this.handler);
-    this.stopWatching = watchResources(dispatcher.host, resources, (uri) => this.handler.notify.resourceUpdated(uri));
+    this.stopWatching = watchResources(dispatcher.host, (uri) => this.handler.notify.resourceUpdated(uri));
   }
 
   async serve(request: Request, response: Response): Promise<void> {

@@ -39,7 +39,9 @@ export function findTools(toolsetNames: string[]): Tool {
         const hint = didYouMean(toolset, toolsetNames);
         throw new ToolError(`There is no such toolset.${hint} Toolsets: ${toolsetNames.join(', ')}.`);
       }
-      const pool = host.catalog.available(host.settings).filter((entry) => !toolset || entry.toolset === toolset);
+      const pool = (await host.catalog()).tools.filter(
+        (entry) => (!toolset || entry.toolset === toolset) && !host.roster.refusal(entry.name, host.settings),
+      );
       const { ranked, foreign }: Ranking = query ? await rankTools(pool, query) : { ranked: pool };
       if (foreign && ranked.length > 0) {
         const nearest = ranked.slice(0, NEAREST_NAMED).map(({ name }) => name);

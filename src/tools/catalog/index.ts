@@ -18,9 +18,10 @@ const callReadTool = defineRelay({
   listed: true,
   description: 'Run any read-only tool by name.',
   input,
-  relay: ({ name, arguments: args }, dispatcher, context) => {
+  relay: async ({ name, arguments: args }, dispatcher, context) => {
     assertNoGateway(name);
-    if (dispatcher.host.catalog.entry(name).tool.effect === 'read') return dispatcher.route(name, args, context);
+    const { tool } = (await dispatcher.host.catalog()).entry(name);
+    if (tool.effect === 'read') return dispatcher.route(name, args, context);
     throw new ToolError(`${name} is not read-only. Run it with call_tool.`);
   },
 });

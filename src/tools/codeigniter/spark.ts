@@ -2,7 +2,7 @@ import { lines } from '../../core/text.ts';
 import { sparkLoss } from '../../frameworks/codeigniter/data-loss.ts';
 import { codeigniter } from '../../frameworks/codeigniter/index.ts';
 import { runSpark, sparkCommands, sparkConsequence, sparkInvocation } from '../../frameworks/codeigniter/spark.ts';
-import { frameworkApp, hasFrameworkApp } from '../../frameworks/php/framework-app.ts';
+import { frameworkApp } from '../../frameworks/php/framework-app.ts';
 import { packageName, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { bothConsequences, consoleText } from '../laravel/php-replies.ts';
@@ -10,7 +10,7 @@ import { bothConsequences, consoleText } from '../laravel/php-replies.ts';
 export const spark = defineTool({
   name: 'spark',
   effect: 'destructive',
-  listed: (app) => hasFrameworkApp(app, codeigniter),
+  listed: { framework: codeigniter.name },
   description: 'Run spark: make:*, migrate*, db:seed, db:table, routes, cache:clear.',
   keywords: 'codeigniter php migration seed database rollback command',
   input: { command: word, args: words.optional(), package: packageName },

@@ -7,7 +7,7 @@ import { laravel } from '../../frameworks/laravel/index.ts';
 import { queueStatus, type QueueStatus } from '../../frameworks/laravel/queue.ts';
 import { unguardedConsequence } from '../../frameworks/laravel/read-only.ts';
 import { evaluate } from '../../frameworks/laravel/tinker.ts';
-import { frameworkApp, hasFrameworkApp } from '../../frameworks/php/framework-app.ts';
+import { frameworkApp } from '../../frameworks/php/framework-app.ts';
 import { flag, milliseconds, packageName, word, words } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { bothConsequences, consoleText } from './php-replies.ts';
@@ -15,7 +15,7 @@ import { bothConsequences, consoleText } from './php-replies.ts';
 export const artisan = defineTool({
   name: 'artisan',
   effect: 'destructive',
-  listed: (app) => hasFrameworkApp(app, laravel),
+  listed: { framework: laravel.name },
   description: 'Run artisan: make:*, migrate*, db:*, route:list, *:clear, queue:*. Workers run in the background.',
   keywords: 'laravel php migration seed database rollback cache reverb websocket command',
   input: { command: word, args: words.optional(), package: packageName },
