@@ -71,7 +71,10 @@ function surveyText(survey: ErrorSurvey & { starting: string[] }): string {
     verdict(current, survey, starting) +
       (current.length === 0 && unproven > 0 ? `; ${unproven} not known to be fixed` : ''),
     inFull.slice(0, SHOWN_IN_FULL).map((error) => currentText(error, errors.filter(isCurrent))),
-    inBrief.map(briefText),
+    // Nothing can be retried on a broken build.
+    inBrief.map((error) =>
+      briefText(ofBuild.length > 0 && error.state === 'stale' ? { ...error, reason: undefined } : error),
+    ),
     unshown > 0 && `and ${unshown} more; ${ofBuild.length > 0 ? 'fix the build first' : 'narrow with since'}`,
     inBrief.some(({ state, reason }) => state === 'stale' && !reason) &&
       'stale: not seen since an edit; repeat the action to know',
