@@ -164,3 +164,22 @@ test('a flood is said to be unobserved, and later errors are followed again', as
     interval: 500,
   });
 });
+
+test('an error that the start met without the debugger has its values once a request meets it', async () => {
+  const app = `require('http').createServer((request, response) => {
+  const user = { name: 'Ada' };
+  try {
+    response.end(user.address.city);
+  } catch (error) {
+    console.error(error);
+    response.writeHead(500).end();
+  }
+}).listen(process.env.PORT, () => console.log('listening on http://localhost:' + process.env.PORT));`;
+  const other = await connect({
+    root: makeProject({ 'package.json': { scripts: { dev: 'node app.js' } }, 'app.js': app }),
+  });
+  onTestFinished(() => other.close());
+  expect((await other.attempt('start_dev_server', { port: await freePort() })).text).toContain('app.js:4');
+  expect((await other.attempt('http_request', { url: '/' })).text).toContain('with user.address = undefined');
+  expect((await other.call('get_errors')).text).toContain('with user.address = undefined');
+});
