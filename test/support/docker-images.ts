@@ -33,6 +33,8 @@ const phpExtensions = () =>
     .filter((folder) => /\d{8}$/.test(folder))
     .flatMap(inFolder);
 
+const postgresFolder = () => inFolder('/usr/lib/postgresql').at(-1);
+
 const isFile = (file: string) => fs.statSync(file).isFile();
 const librariesNamed = (name: RegExp) =>
   inFolder('/usr/lib')
@@ -115,6 +117,31 @@ export const STAND_INS = {
       mkdir -p $open usr/local/etc/php/conf.d; chmod 1777 $open
       ln -sf ../sites-available/000-default.conf etc/apache2/sites-enabled/`,
     changes: [PATH, 'ENV PHP_INI_DIR=/usr/local/etc/php', 'WORKDIR /var/www/html', 'CMD ["apache2-foreground"]'],
+  },
+  /** Its entry point does what the official one does: a first start that only a socket reaches, then the real one. */
+  postgres: {
+    programs: () => ['postgres', 'initdb', 'pg_ctl', 'psql'].map((name) => `${postgresFolder()}/bin/${name}`),
+    folders: () => [
+      ...['dict_snowball', 'plpgsql'].map((name) => `${postgresFolder()}/lib/${name}.so`),
+      postgresFolder().replace('/lib/', '/share/'),
+      '/usr/share/zoneinfo/UTC',
+    ],
+    files: {
+      'usr/local/bin/start-postgres': `#!/bin/sh -e
+        export PATH=$PATH:$(echo /usr/lib/postgresql/*/bin) PGDATA=/var/lib/postgresql/data PGHOST=/tmp
+        if [ "$(id -u)" = 0 ]; then mkdir -p $PGDATA; chown nobody $PGDATA; exec su nobody -c "exec $0"; fi
+        user=\${POSTGRES_USER:-postgres}
+        if [ ! -s $PGDATA/PG_VERSION ]; then
+          echo "\${POSTGRES_PASSWORD:-none}" >/tmp/password
+          initdb -U "$user" --pwfile=/tmp/password -E UTF8 --locale=C --no-sync
+          echo "host all all all \${POSTGRES_HOST_AUTH_METHOD:-scram-sha-256}" >>$PGDATA/pg_hba.conf
+          pg_ctl -w -o "-F -h '' -k /tmp" start
+          [ "\${POSTGRES_DB:-$user}" = postgres ] || psql -U "$user" -c "CREATE DATABASE \\"\${POSTGRES_DB:-$user}\\"" postgres
+          pg_ctl -w stop
+        fi
+        exec postgres -F -h 0.0.0.0 -k /tmp`,
+    },
+    changes: [PATH, 'EXPOSE 5432', 'CMD ["start-postgres"]'],
   },
 } satisfies Record<string, Recipe>;
 

@@ -13,7 +13,7 @@ const USUAL_KEYS = ['DATABASE_URL', 'POSTGRES_URL', 'DB_URL', 'MYSQL_URL'];
 const SQL_KINDS = ['sqlite', 'postgres', 'mysql'];
 /** The `url` of Prisma's datasource or Drizzle's credentials: a variable, a text, or the one and then the other. */
 const URL_SETTING =
-  /^(?!\s*\/\/).*?\burl\s*[:=]\s*(?:(?:process\.)?env\W{1,2}(\w+)[^,\n|?]*(?:\|\||\?\?)?\s*)?(?:["'`]([^"'`$\n]+)["'`])?/m;
+  /^(?!\s*\/\/).*?\burl\s*[:=]\s*(?:(?:(?:process|Bun|import\.meta)\.)?env\W{1,2}(\w+)[^,\n|?]*(?:\|\||\?\?)?\s*)?(?:["'`]([^"'`$\n]+)["'`])?/m;
 
 export const drizzleConfig = (pkg: Package): string => pkg.textMatching(/^drizzle\.config\./);
 export const setting = (config: string, name: string): string | undefined =>

@@ -22,13 +22,26 @@ function databaseVariables(pkg: Package): Command['env'] {
   return Object.fromEntries(Object.entries(developmentUrls(pkg)).map(([key, url]) => [key, process.env[key] ?? url]));
 }
 
-function tool(pkg: Package, ...words: string[]): Command {
-  return { ...installedProgram(pkg, words), env: databaseVariables(pkg) };
+/** Bun hands a program to Node unless it is told not to, and a config that is written for Bun fails there. */
+function runsInBun(pkg: Package, program: string): boolean {
+  if (pkg.nodePackageManager.name !== 'bun') return false;
+  const config = pkg.textMatching(new RegExp(String.raw`^${program.replace(/-kit$/, '')}\.config\.`));
+  const isAskedFor = pkg.scripts().some(({ text }) => text.includes('--bun ') && text.includes(program));
+  return isAskedFor || /\bBun\.|["']bun(?::\w+)?["']/.test(config);
 }
 
-function migrator(pkg: Package, database: Database, ...words: string[]): Migrator {
+function tool(pkg: Package, program: string, ...words: string[]): Command {
+  const command = installedProgram(pkg, [program, ...words]);
+  const args = runsInBun(pkg, program) ? ['--bun', ...command.args] : command.args;
+  return { ...command, args, env: databaseVariables(pkg) };
+}
+
+function migrator(pkg: Package, database: Database, program: string, ...words: string[]): Migrator {
   const { key, written } = urlSetting(pkg);
-  return { command: tool(pkg, ...words), isUnchecked: (key ?? (written && 'default')) !== database.connection };
+  return {
+    command: tool(pkg, program, ...words),
+    isUnchecked: (key ?? (written && 'default')) !== database.connection,
+  };
 }
 
 function databaseUrl(pkg: Package, dialect = '', file?: string): EnvFacts {
@@ -100,6 +113,9 @@ const anyApp: AppSetup = {
   applies: (pkg) => pkg.has('package.json'),
   env: () => ({ ownKeys: /^(?:(?:NEXTAUTH|BETTER_AUTH|PAYLOAD)_SECRET|NUXT_SESSION_PASSWORD)$/ }),
   databaseVariables,
+  // The ledgers of Postgrator, Sequelize, Kysely, TypeORM, MikroORM, node-pg-migrate, db-migrate, dbmate and Knex.
+  bookkeeping:
+    /(?:^|\.)(?:schemaversion|SequelizeMeta|kysely_migration(?:_lock)?|typeorm_metadata|(?:mikro_orm_|pg|schema_|knex_)?migrations(?:_lock)?)$/i,
 };
 
 export default [prisma, drizzle, knex, anyApp];

@@ -23,6 +23,8 @@ export interface JobResult extends JobFacts {
 }
 
 const LONGEST_LINE = 1000;
+/** After a missing extension, Composer lists every ini file of PHP's, which would push the cause out of the reply. */
+const INI_FILE = /^ +- \S.*\.ini$|^To enable extensions, verify that /;
 /** What a reply keeps free, of its cap, for the lines above a log. */
 export const HEADER_ROOM = 500;
 
@@ -59,7 +61,10 @@ export function lastLines(all: string[], most: number, room: number): { text: st
 
 export function jobResult(job: Job, most = 40): JobResult {
   // Blank lines, and the two in which npm repeats the script, say nothing.
-  const all = job.output.lines().filter((line, index) => line.trim() && !(index < 4 && line.startsWith('> ')));
+  const said = job.output.lines().filter((line, index) => line.trim() && !(index < 4 && line.startsWith('> ')));
+  const all = said.some((line) => line.startsWith('To enable extensions'))
+    ? said.filter((line) => !INI_FILE.test(line))
+    : said;
   const { text, shown } = lastLines(all, most, 6000);
   const ok = !job.ending || (job.ending.exitCode === 0 && !job.ending.reason);
   const notes = job.notes.length > 0 ? job.notes : undefined;

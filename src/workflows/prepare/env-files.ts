@@ -107,12 +107,19 @@ class EnvFiles {
   async write(): Promise<void> {
     const { preparation, changes, pkg } = this;
     if (this.filled.size === 0) return;
+    const hadPlaceholder = [...this.filled].flatMap(([name, keys]) =>
+      keys.some((key) => envFileValue(pkg.text(name), key)) ? name : [],
+    );
     await changes.apply({ label: 'prepare_project', dryRun: preparation.request.dryRun });
     for (const [name, keys] of this.filled) {
       const [file, example] = [this.pathOf(name), this.examples.get(name)];
       const values = keys.length > 0 ? `, setting ${listed(keys)}` : '';
       if (this.isNew(name)) preparation.did('create', `${file}${example ? ` from ${example}` : ''}${values}`);
-      else preparation.did('set', `${listed(keys)} in ${file}, which had no value`);
+      else
+        preparation.did(
+          'set',
+          `${listed(keys)} in ${file}, which had no ${hadPlaceholder.includes(name) ? 'real ' : ''}value`,
+        );
       if (this.isNew(name) && wouldBeCommitted(path.join(pkg.dir.absolute, name)))
         preparation.notes.push(`No .gitignore covers ${file}. Do not commit it.`);
     }

@@ -1,5 +1,5 @@
 import { statOf } from '../../core/files.ts';
-import type { Command } from '../../core/runner/command.ts';
+import { commandText, type Command } from '../../core/runner/command.ts';
 import { counted, listed } from '../../core/text.ts';
 import type { Migrations } from '../../project/abilities/databases.ts';
 import type { AppSetup } from '../../project/abilities/setup.ts';
@@ -64,14 +64,11 @@ async function migrate(
   const amount = pending > 0 ? counted(pending, 'migration') : 'the migrations';
   const risk = riskAmong([main, ...others], setups);
   const unchecked =
-    !own || own.isUnchecked ? `a database that may be another than ${connectionText(connection)}` : undefined;
-  const target = risk ?? unchecked;
-  if (
-    !preparation.allows(
-      (await commandLoss(app, command, call)) ?? (target && `run ${amount}${within(pkg)} on ${target}`),
-    )
-  )
-    return false;
+    !own || own.isUnchecked
+      ? `run ${command.label ?? commandText(command)}${within(pkg)}, which chooses its own database: that may not be ${connectionText(connection)}`
+      : undefined;
+  const consequence = risk ? `run ${amount}${within(pkg)} on ${risk}` : unchecked;
+  if (!preparation.allows((await commandLoss(app, command, call)) ?? consequence)) return false;
 
   const hasMigrated = async (): Promise<boolean> => {
     if ('unseen' in state || pendingIn(state) === 0 || unchecked) return true;

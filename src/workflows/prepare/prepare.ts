@@ -71,7 +71,7 @@ async function prepareAll(preparation: Preparation): Promise<void> {
   const outcomes = await installPackages(preparation, wanted, byFolder([...listed, ...wanted]));
 
   let hasSeeder = false;
-  let isForeseen = true;
+  const unforeseen: Package[] = [];
   for (const { dir } of wanted.filter((one) => outcomes.get(one.dir.relative) !== 'failed')) {
     await preparation.attempt(async () => {
       // Read anew, with what has been written since.
@@ -80,17 +80,19 @@ async function prepareAll(preparation: Preparation): Promise<void> {
       const isFresh = outcomes.get(dir.relative) === 'installed';
       if (!(await generateCode(preparation, pkg, setups, isFresh))) return;
       if (request.dryRun && (lacksEnv || lacksInstall(pkg))) {
-        isForeseen = false;
-        preparation.steps.push(
-          `would then start the servers that it needs, and migrate its database if it has one${within(pkg)}`,
-        );
+        unforeseen.push(pkg);
         return;
       }
       await startServers(preparation, pkg, setups);
       hasSeeder = (await prepareDatabases(preparation, pkg, setups)) || hasSeeder;
     });
   }
-  if (request.seed && !hasSeeder && isForeseen && preparation.isReady)
+  const [first, second] = unforeseen;
+  if (first)
+    preparation.steps.push(
+      `would then start the servers that it needs, and migrate its database if it has one${second ? ' (in each package)' : within(first)}`,
+    );
+  if (request.seed && !hasSeeder && !first && preparation.isReady)
     preparation.notes.push('Nothing was seeded: no seeder was found.');
 }
 

@@ -2,13 +2,15 @@ import { existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { libraries } from '../../frameworks/node/probe/support.ts';
-import { DJANGO_ENV, djangoApp, railsApp, symfonyApp } from '../../support/backend-apps.ts';
+import { DJANGO_ENV, djangoApp, railsApp, symfonyApp, symfonyBundles } from '../../support/backend-apps.ts';
 import { startMariaDb, startPostgres, type DatabaseServer } from '../../support/databases.ts';
 import { withoutEngine } from '../../support/docker.ts';
 import { commitAll } from '../../support/git.ts';
 import { codeigniterApp, COMPOSER_ENV, laravelApp } from '../../support/php-apps.ts';
 import { edit, freePort, readText, serveProject, writeFiles, type Files } from '../../support/projects.ts';
 import { copyOf, prepared } from '../../support/real-apps.ts';
+
+const JOURNAL = { entries: [{ idx: 0, version: '7', when: 1, tag: '0000_teas', breakpoints: true }] };
 
 /** A copy of an app without what a clone lacks. */
 async function cloneOf(app: string, files: Files, without: string[] = [], env = {}) {
@@ -87,6 +89,42 @@ test('Symfony, whose .env is committed', async () => {
   expect((await call('prepare_project')).data.steps).toEqual([]);
 });
 
+test("Doctrine's migrations run once, and a later one on data needs confirm", async () => {
+  const migration = (version: number, sql: string) => ({
+    [`migrations/Version${version}.php`]: String.raw`<?php namespace DoctrineMigrations;
+      class Version${version} extends \Doctrine\Migrations\AbstractMigration {
+        function up(\Doctrine\DBAL\Schema\Schema $schema): void { $this->addSql('${sql}'); }
+      }`,
+  });
+  const { call, refusal, count, root } = await cloneOf(
+    await symfonyApp(),
+    migration(1, 'CREATE TABLE teas AS SELECT 1 AS id'),
+  );
+  await call('add_dependency', { packages: ['doctrine/doctrine-migrations-bundle:^3.4'] });
+  writeFiles(root, {
+    'config/bundles.php': symfonyBundles(String.raw`Doctrine\Bundle\MigrationsBundle\DoctrineMigrationsBundle`),
+    'config/packages/migrations.yaml': {
+      doctrine_migrations: { migrations_paths: { DoctrineMigrations: '%kernel.project_dir%/migrations' } },
+    },
+  });
+  expect((await call('prepare_project')).text).toContain('doctrine:migrations:migrate');
+  expect((await call('prepare_project')).data.steps).toEqual([]);
+  writeFiles(root, migration(2, 'INSERT INTO teas VALUES (2)'));
+  expect(await refusal('prepare_project')).toMatch(/run 1 migration on SQLite .*holds data \(teas\)/);
+  await call('prepare_project', { confirm: true });
+  expect(await count('teas')).toBe(2);
+});
+
+test("a missing PHP extension is told, and not buried under Composer's list of ini files", async () => {
+  const manifest = { require: { 'ext-teapot': '*' }, repositories: { 'packagist.org': false } };
+  const { refusal } = await serveProject({ 'composer.json': manifest }, { env: COMPOSER_ENV });
+  for (const tool of ['prepare_project', 'run_install']) {
+    const text = await refusal(tool);
+    expect(text).toContain('requires PHP extension ext-teapot');
+    expect(text).not.toMatch(/\.ini$/m);
+  }
+});
+
 test("Django, whose own rows are nobody's data", async () => {
   const files = {
     'pages/management/commands/seed.py': `from django.contrib.auth.models import User
@@ -141,12 +179,11 @@ describe('Node', () => {
   afterAll(() => Promise.all([postgres?.stop(), mysql?.stop()]));
 
   test('Drizzle migrates the database that the app uses, which is made if its server lacks it', async () => {
-    const journal = { entries: [{ idx: 0, version: '7', when: 1, tag: '0000_teas', breakpoints: true }] };
     const { call, refusal, count, root } = await cloneOf(app, {
       '.env.example': 'POSTGRES_URL=postgresql://***\n',
       'drizzle.config.js':
         "module.exports = { dialect: 'postgresql', dbCredentials: { url: process.env.POSTGRES_URL } };",
-      'drizzle/meta/_journal.json': journal,
+      'drizzle/meta/_journal.json': JOURNAL,
       'drizzle/0000_teas.sql': 'CREATE TABLE teas (id int);',
     });
     expect(await refusal('prepare_project')).toContain('POSTGRES_URL in .env names no database');
@@ -158,6 +195,22 @@ describe('Node', () => {
     ]);
     expect([await count('teas'), await postgres.sql("SELECT to_regclass('teas')")]).toEqual([0, '']);
     expect((await call('prepare_project')).data.steps).toEqual([]);
+  });
+
+  test('a Drizzle config that is written for Bun is run in Bun', async () => {
+    const dependencies = { 'drizzle-kit': '0.31', 'drizzle-orm': '0.45', pg: '8' };
+    const files = {
+      'package.json': { packageManager: 'bun@1.3', dependencies },
+      '.env.example': `SHOP_DB=${postgres.url}-bun\n`,
+      'drizzle.config.ts': "export default { dialect: 'postgresql', dbCredentials: { url: Bun.env.SHOP_DB } };",
+      'drizzle/meta/_journal.json': JOURNAL,
+      'drizzle/0000_teas.sql': 'CREATE TABLE teas (id int);',
+    };
+    const { call } = await serveProject(files, { env: { ...withoutEngine(), DO_NOT_TRACK: '1' } });
+    expect((await call('prepare_project')).text).toMatch(
+      /ran bun install[^]*ran drizzle-kit migrate on PostgreSQL "app-bun"/,
+    );
+    expect(await postgres.sql('SELECT count(*) FROM teas', 'app-bun')).toBe('0');
   });
 
   test('Knex on MySQL', async () => {

@@ -73,6 +73,9 @@ test("a user's own values stay, and no secret goes into a file that git would ta
 test('the packages of a monorepo share a key, and naming one leaves the others alone', async () => {
   const member = (name: string) => ({ [`apps/${name}/package.json`]: {}, [`apps/${name}/.env.sample`]: 'JWT_SECRET=' });
   const { call, root } = await serveProject({ ...member('api'), ...member('web'), ...member('blog') });
+  expect((await call('prepare_project', { dryRun: true })).text.match(/would then .*/g)).toEqual([
+    expect.stringContaining('(in each package)'),
+  ]);
   await call('prepare_project', { package: 'blog' });
   expect(existsSync(path.join(root, 'apps/api/.env'))).toBe(false);
   await call('prepare_project');
@@ -109,6 +112,24 @@ test('without Docker it says what to start, and what it cannot see into needs co
   expect(existsSync(path.join(root, 'migrated'))).toBe(false);
   await call('prepare_project', { confirm: true });
   expect(readText(root, 'migrated')).toBe(remote);
+});
+
+test("a migration tool's ledger is nobody's data, so a seeder may follow its script", async () => {
+  const { call, refusal, root } = await serveProject({
+    'package.json': { scripts: { 'db:migrate': 'node --version', 'db:seed': 'node seed.js' } },
+    'seed.js': "require('fs').writeFileSync('seeded', '')",
+    '.env': 'DATABASE_URL=file:shop.db',
+    'shop.db': '',
+  });
+  const execute = (sql: string) => call('db_execute', { sql, confirm: true });
+  expect(await refusal('prepare_project')).toContain(
+    'would run npm run db:migrate, which chooses its own database: that may not be SQLite shop.db',
+  );
+  await execute('CREATE TABLE schemaversion AS SELECT 1 AS version');
+  await call('prepare_project', { seed: true });
+  expect(existsSync(path.join(root, 'seeded'))).toBe(true);
+  await execute('CREATE TABLE bird_migrations AS SELECT 1 AS id');
+  expect((await call('prepare_project', { seed: true })).text).toMatch(/Not seeded: .*holds data \(bird_migrations\)/);
 });
 
 test.each([
