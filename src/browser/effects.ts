@@ -291,7 +291,9 @@ export class EffectCollector {
     const causes = new Set(explained.flatMap(({ errors }) => errors.map(({ key }) => key)));
     const news = logged.filter((sighting) => !told.has(sighting) && !causes.has(sighting.key));
     for (const sighting of logged) told.add(sighting);
-    return grouped(news, ({ key }) => key).map(([key, [sighting, ...repeats]]) => {
+    return grouped(news, ({ key }) => key).map(([key, [first, ...repeats]]) => {
+      // A load that was cut short may have met it before this tab's own request did.
+      const sighting = [first, ...repeats].find(({ request }) => this.serverSide.requestOf(request?.id)) ?? first;
       // The page's own account of the same fault shows whose it is.
       const twin = pending.find((other) => isSameCause(other.sighting.diagnostic, sighting.diagnostic));
       const request = this.serverSide.requestOf(sighting.request?.id);

@@ -32,7 +32,7 @@ import { firstReply, type Ready } from './readiness.ts';
 
 const WATCHER = /\b(?:nodemon|watch|node-dev|ts-node-dev|tsnd|runserver)\b|--hot\b| -w\b/;
 /** How long after an edit a watcher may take to begin its restart, and then to finish it. */
-const RESTART_MS = { begin: 700, finish: 8000 };
+const RESTART_MS = { begin: 700, finish: 8000, finishCompiled: 30_000 };
 /** An interpreter on a file of the project, which reads it once. */
 const PLAIN_RUN = /^(?:\w+=\S* +)*(?:node|tsx|ts-node|bun|deno run)(?: +-\S+)* +[\w./-]+\.[cm]?[jt]s$/m;
 const FIRST_PAGE_MS = 120_000;
@@ -301,9 +301,13 @@ export class Service implements Observer {
     const ports = [ready.url, ...ready.otherUrls].map(portOf);
     const isUp = async (): Promise<boolean> => (await Promise.all(ports.map(isListening))).every(Boolean);
     const editedAt = mayWait ? (await this.edits()).at : 0;
-    await sleep(Math.min(RESTART_MS.begin, Math.max(0, editedAt + RESTART_MS.begin - Date.now())));
+    // One that compiles first begins its restart only then, with the whole app still to load.
+    const isCompiled = editedAt > 0 && this.hasBuildCheck && this.plan.stacks[0]?.dev?.needsRestart;
+    if (isCompiled) await this.checkBuild(true);
+    const dueAt = isCompiled ? Date.now() : editedAt;
+    await sleep(Math.min(RESTART_MS.begin, Math.max(0, dueAt + RESTART_MS.begin - Date.now())));
     while (
-      Date.now() < editedAt + RESTART_MS.finish &&
+      Date.now() < dueAt + (isCompiled ? RESTART_MS.finishCompiled : RESTART_MS.finish) &&
       this.lastFatal < editedAt &&
       !this.job.ending &&
       !(await isUp())

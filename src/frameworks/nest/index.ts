@@ -26,5 +26,8 @@ export const nest: Framework = {
     buildCheck: (server, app) => new RoundsBuildCheck(server, app, loggedRounds(server, ROUNDS)),
   },
   routes: () => import('./routes.ts'),
-  limits: ['Its build is read from `nest start --watch` with tsc, so not with the SWC or a bundler as its builder.'],
+  limits: [
+    'Its build is read from `nest start --watch` with tsc, so not with the SWC or a bundler as its builder.',
+    'Routes that Swagger and other libraries add are not listed.',
+  ],
 };

@@ -20,6 +20,8 @@ const METHODS = [...HTTP_METHODS, 'ALL', 'SEARCH'];
 interface Setup {
   prefix: string;
   unprefixed: string[];
+  /** `METHOD /path` of the routes so far. Modules that are loaded on a condition may each have the same. */
+  taken: Set<string>;
   /** Set where a version is a part of the path. */
   versioning?: { prefix: string; usual: Value };
 }
@@ -39,8 +41,9 @@ function setupOf(survey: Survey): Setup {
   const [type, before = 'v', usual] = ['type', 'prefix', 'defaultVersion'].map((key) => field(versioning?.[0], key));
   const isInPath = versioning && (type === undefined || originOf(type)?.endsWith('.URI'));
   return {
-    prefix: survey.text(prefix, 'the global prefix') ?? '',
+    prefix: survey.text(prefix, 'the global prefix') ?? (prefix === undefined ? '' : ':globalPrefix'),
     unprefixed: excluded.flatMap((one) => (typeof one === 'string' ? joinPath(one) : [])),
+    taken: new Set(),
     versioning: isInPath ? { prefix: typeof before === 'string' ? before : '', usual } : undefined,
   };
 }
@@ -112,12 +115,13 @@ function addController(survey: Survey, setup: Setup, { node, site: { source } }:
       );
       for (const path of own) {
         for (const versioned of versionPaths(setup, version)) {
+          const prefix = setup.unprefixed.includes(path) ? '' : setup.prefix;
+          const whole = joinPath(prefix, versioned, path.replace(/\{([^{}]*)\}/g, '$1?'));
+          const key = `${method} ${whole}`;
+          if (setup.taken.has(key)) survey.cannotRead(site, `which controller serves ${key} is known only at run time`);
+          setup.taken.add(key);
           survey.add({
-            path: joinPath(
-              setup.unprefixed.includes(path) ? '' : setup.prefix,
-              versioned,
-              path.replace(/\{([^{}]*)\}/g, '$1?'),
-            ),
+            path: whole,
             methods: [method],
             kind: all.some((one) => one.name === 'Render') ? 'page' : 'api',
             ...locationOf(site),

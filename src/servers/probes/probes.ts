@@ -173,9 +173,9 @@ export class Probes implements Observer {
         if (event.kind === 'connection') this.connections.set(event.url, server);
         if (event.kind === 'unobserved') this.noteUnobserved(`[${server.name}] not observed: ${event.what}`);
       }
-      for (const { message, frames } of this.printedErrors(record, story)) {
-        story.events.push({ kind: 'exception', message, frames });
-        thrown.push([story, { message, frames }, record.time]);
+      for (const event of this.impliedErrors(record, story)) {
+        story.events.push({ kind: 'exception', ...event });
+        thrown.push([story, event, record.time]);
       }
       for (const listener of this.listeners) listener(record, story);
     }
@@ -184,17 +184,23 @@ export class Probes implements Observer {
       await this.report(server, story, event, time);
   }
 
-  /** Some frameworks print a request's exception in words of their own, so that a probe has only its text. */
-  private printedErrors({ status = 0, events = [] }: ProbeRecord, story: Story): LoggedError[] {
+  /**
+   * The exceptions of a request whose probe was handed none. Some frameworks print one in words of their own, and some
+   * only answer 500 to a fault that has left the user's code.
+   */
+  private impliedErrors({ status = 0, events = [] }: ProbeRecord, story: Story): Thrown[] {
+    const hasCrashed = status >= 500;
     const texts = [
       ...events.filter((event) => event.kind === 'printed'),
-      ...(status >= 500 ? eventsOf(story, 'log').filter(({ level }) => level === 'error') : []),
+      ...(hasCrashed ? eventsOf(story, 'log').filter(({ level }) => level === 'error') : []),
     ];
-    if (texts.length === 0 || eventsOf(story, 'exception').length > 0) return [];
-    const printed = texts.flatMap(({ text }) => text.split('\n'));
-    return readErrors(printed, this.app.use(Frameworks).all).filter(
-      ({ source, frames }) => source === 'server' && frames.length > 0,
-    );
+    if ((!hasCrashed && texts.length === 0) || eventsOf(story, 'exception').length > 0) return [];
+    const printed = readErrors(
+      texts.flatMap(({ text }) => text.split('\n')),
+      this.app.use(Frameworks).all,
+    ).filter(({ source, frames }) => source === 'server' && frames.length > 0);
+    const escaped = hasCrashed ? eventsOf(story, 'swallowed').filter(({ caughtAt }) => !caughtAt) : [];
+    return (printed.length > 0 ? printed : escaped.slice(-1)).map(({ message, frames }) => ({ message, frames }));
   }
 
   noteUnobserved(text: string): void {

@@ -29,6 +29,8 @@ export interface ContractApp {
   endpoint?: string;
   /** The page `/report` throws `loader broke` on the server. */
   loader?: string;
+  /** The button "Save" at `/` calls a function on the server, which throws `action broke`. */
+  action?: string;
   /** Each holds `sound = 1`. In these the build check finds a syntax error, with no page open. */
   built?: string[];
   /** It holds the same, and the request for that path meets a syntax error there. */
@@ -105,6 +107,10 @@ export function keepsContract(app: ContractApp) {
         expect(data.headers['server-timing']).toContain('wdm;desc=');
         expect(data.failedRequests, text).toMatchObject([{ serverError: { joinedBy: 'id' } }]);
       },
+    );
+
+    test.each(offered(app.action))('tells a server function’s exception once, at its line', (action) =>
+      expectBugTold(server, root, ['', '/', 'Save', 'action broke', action, 'action broke']),
     );
 
     test.each(offered(app.loader))('tells a loader’s exception once, at its line', (loader) =>

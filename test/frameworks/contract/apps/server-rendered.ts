@@ -157,7 +157,16 @@ export const Route = createRootRoute({
 });
 `,
     'src/sound.ts': SOUND,
-    'src/routes/index.tsx': `import { sound } from '../sound';\n${fileRoute('/', '  component: Home,')}\nfunction Home() {\n${REACT_HOME}\n}\n`,
+    'src/routes/index.tsx': `import { save } from '../save';
+import { sound } from '../sound';
+${fileRoute('/', '  component: () => <><Home /><button onClick={() => save()}>Save</button></>,')}
+function Home() {\n${REACT_HOME}\n}\n`,
+    'src/save.ts': `import { createServerFn } from '@tanstack/react-start';
+
+export const save = createServerFn({ method: 'POST' }).handler((): string => {
+  ${throwing('action')}
+});
+`,
     'src/routes/report.tsx': fileRoute(
       '/report',
       `  loader: () => {\n    ${throwing('loader')}\n  },\n  component: () => <p>Loaded</p>,`,
@@ -175,6 +184,7 @@ export const Route = createRootRoute({
   handler: 'src/routes/index.tsx',
   endpoint: 'src/routes/api.broken.ts',
   loader: 'src/routes/report.tsx',
+  action: 'src/save.ts',
   built: ['src/sound.ts'],
   types: ['tsc', 'src/sound.ts', ...TYPE_ERROR],
   element: 'src/routes/index.tsx',

@@ -47,6 +47,10 @@ app.get('/schema', (request, response) => {
 app.get('/folder', async (request, response) => {
   response.json(await readFile('.').catch(() => 'nothing'));
 });
+app.get('/hidden', async (request, response) => {
+  await Promise.allSettled([null].map(async (cart) => cart.total));
+  response.sendStatus(500);
+});
 app.get('/settled', async (request, response) => {
   const price = async (line) => line.product.price;
   response.json((await Promise.allSettled([{ id: 2 }].map(price))).length);
@@ -111,6 +115,14 @@ test.each([
 
 test('a fault that no catch takes, and nothing logs', async () => {
   expect(await get('/settled')).toContain(`note: thrown and not reported at ${at('line.product.price')}: TypeError`);
+});
+
+test('such a fault is the exception of a request that then fails, and no note', async () => {
+  const reply = await get('/hidden');
+  expect(reply).toContain('in this request: TypeError');
+  expect(reply).toContain(at('cart.total'));
+  expect(reply).toContain('with cart = null');
+  expect(reply).not.toContain('note');
 });
 
 test('an error that the handler hides has its values, masked, and no getter runs', async () => {
