@@ -28,9 +28,14 @@ const MOCKS = /\b(?:vi|jest)\.mock\(|mockDeep/;
 
 const dependsOn = (pkg: Package, names: string): boolean => names.split(' ').some((name) => pkg.npmDependency(name));
 
-/** Prisma 6 and older take a file from the schema's folder. */
+/** Prisma 6 and older, whose schema holds the URL, take a file from the schema's folder and create it there. */
 export function databaseOf(pkg: Package, key: string, url = ''): Database | undefined {
-  const isNearSchema = (file: string): boolean => !path.isAbsolute(file) && pkg.has(`prisma/${file}`);
+  const isOfSchema = (): boolean => {
+    const named = /^\s*url\s*=\s*(?:env\(\s*)?"([^"]+)"/m.exec(pkg.text('prisma/schema.prisma') ?? '')?.[1];
+    return (named === key || named === url) && !/\burl\b/.test(pkg.textMatching(/^prisma\.config\./));
+  };
+  const isNearSchema = (file: string): boolean =>
+    !path.isAbsolute(file) && (pkg.has(`prisma/${file}`) || (!pkg.has(file) && isOfSchema()));
   return databaseAt(pkg, key, url, (file) => (isNearSchema(file) ? `prisma/${file}` : file));
 }
 

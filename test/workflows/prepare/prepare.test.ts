@@ -133,6 +133,19 @@ test("a migration tool's ledger is nobody's data, so a seeder may follow its scr
 });
 
 test.each([
+  ['url = env("DATABASE_URL")', 'file:./dev.db?connection_limit=1', 'prisma/dev.db'],
+  ['url = env("DATABASE_URL")', 'file:../data/dev.db', 'data/dev.db'],
+  ['', 'file:./dev.db', 'dev.db'],
+])("with %j in Prisma's schema, %s will be made at %s", async (setting, url, file) => {
+  const { call } = await serveProject({
+    'package.json': { scripts: { 'db:migrate': 'node --version' } },
+    'prisma/schema.prisma': `datasource db {\n  provider = "sqlite"\n  ${setting}\n}\n`,
+    '.env': `DATABASE_URL=${url}`,
+  });
+  expect((await call('prepare_project', { dryRun: true })).text).toContain(`be SQLite ${file}.`);
+});
+
+test.each([
   ['A=1\n', 'A=1\nKEY=new\n'],
   ['A=1', 'A=1\nKEY=new\n'],
   ['# KEY=old\n', '# KEY=old\nKEY=new\n'],
