@@ -61,6 +61,7 @@ export function installRuntime(): void {
   captureWorkers(outbox, activity);
   capturePermissions(outbox);
   trackTimers(activity);
+  activity.routing.watchLinks(window);
   trackFrameWork();
   watchClosedRoots();
   watchStart();

@@ -3,6 +3,7 @@ import { isTextual } from '../../protocol/content-type.ts';
 import { errorsInReply, type ReplyErrors } from '../../protocol/graphql.ts';
 import { matchesAny } from '../../protocol/page-facts.ts';
 import { BODY_LIMIT, URL_LIMIT } from '../../protocol/runtime.ts';
+import { showsNothingYet } from '../dom/changes.ts';
 import { noteReply } from '../dom/error-pages.ts';
 import { startTimer, stopTimer } from '../natives.ts';
 import { cut } from '../serialize.ts';
@@ -12,7 +13,7 @@ import type { Outbox } from './outbox.ts';
 
 /** A body that is still arriving this long after its headers is taken for an open stream. */
 const STREAM_GRACE_MS = 300;
-/** Except one that renders the page. */
+/** Except one that renders the page, which gets this much again for as long as its action has shown nothing. */
 const RENDER_STREAM_GRACE_MS = 10_000;
 /** Of JSON, more is read than is kept: GraphQL's `errors` may follow a long `data`. */
 const JSON_LIMIT = 4_000_000;
@@ -43,7 +44,9 @@ function captureFetch(outbox: Outbox, activity: Activity): void {
     try {
       const response = await nativeFetch(input, init);
       tasks.set(response, task);
-      noteReply(response.status, response.headers.get('content-type'));
+      const type = response.headers.get('content-type');
+      noteReply(response.status, type);
+      if (method === 'GET' && matchesAny(facts.renderStreams, type ?? '')) activity.routing.noteAsked();
       void readCopy(response).then((read) => {
         outbox.send({ type: 'received', id, ...read });
         task.finish();
@@ -91,10 +94,11 @@ export async function readCopy(
   let body = '';
   let stopped = false;
   const stop = (): void => {
+    if (rendering && showsNothingYet()) return void (timer = startTimer(stop, RENDER_STREAM_GRACE_MS));
     stopped = true;
     reader.cancel().catch(() => undefined);
   };
-  const timer = startTimer(stop, rendering ? RENDER_STREAM_GRACE_MS : STREAM_GRACE_MS);
+  let timer = startTimer(stop, rendering ? RENDER_STREAM_GRACE_MS : STREAM_GRACE_MS);
   try {
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
       if (body.length <= limit) body += decoder.decode(chunk.value, { stream: true });

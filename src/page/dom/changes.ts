@@ -18,6 +18,8 @@ const LISTED = 6;
 /** Where new content took its place, what went matters less. */
 const LISTED_REPLACED = 2;
 const LONGEST_TEXT = 160;
+/** A budget that is enough to learn whether anything has appeared. */
+const GLANCE = 100;
 const MORE = '… more changed: take a snapshot';
 const URGENT = `${DIALOG},output,[role=alert],[role=status]`;
 const MEDIA = 'iframe,img,video,canvas';
@@ -60,8 +62,19 @@ export function takeChanges(budget: number): string[] {
   noted.stop();
   if (!wasBlank && isBlank()) return ['page is now blank'];
   const printer = new Printer(budget - MORE.length - 1);
-  const isCut = printer.print(report(noted, budget)) !== undefined;
+  const lines = report(noted, budget, refusalLines(budget));
+  const isCut = printer.print(lines.length > 0 ? lines : addressLines(noted)) !== undefined;
   return isCut ? [...printer.lines, MORE] : printer.lines;
+}
+
+/** Whether an action is being watched, and there is nothing to tell of it so far. */
+export function showsNothingYet(): boolean {
+  return watch !== undefined && report(watch, GLANCE, []).length === 0;
+}
+
+/** Whether the page's address is another than when the action began. */
+export function hasNewAddress(): boolean {
+  return watch !== undefined && watch.address !== location.href;
 }
 
 function isBlank(): boolean {
@@ -75,7 +88,7 @@ const isClosing = (element: Element): boolean =>
 const isUrgent = (element: Element): boolean => element.matches(URGENT) || element.querySelector(URGENT) !== null;
 
 /** Alerts and dialogs first, then the one-line changes, and last the outlines that may fill the budget. */
-function report(noted: Watch, budget: number): Line[] {
+function report(noted: Watch, budget: number, refusals: Line[]): Line[] {
   const changes = new PageChanges(noted);
   const list = <Item>(items: Item[], verb: string, linesFor: (item: Item) => Line[], most = LISTED): Line[] => {
     const lines: Line[] = [];
@@ -103,11 +116,6 @@ function report(noted: Watch, budget: number): Line[] {
       (element) => isUrgent(element) && (element.querySelector(DIALOG) ?? !element.querySelector('h1,h2,form')),
     ),
   );
-  const { blocked, reported } = takeRefusals();
-  const refusals = [
-    blocked.length > 0 && `${NOT_SUBMITTED}: ${blocked.join('; ')}`,
-    reported.length > 0 && `the browser says what is invalid: ${reported.join('; ')}`,
-  ].flatMap((text) => (text ? say(document, () => clip(text, budget - MORE.length - 20)) : []));
   const lasting = [
     ...list(reworded.filter(isUrgent), 'texts changed', rewordedLines),
     ...arrivals([...urgent]),
@@ -138,6 +146,21 @@ function report(noted: Watch, budget: number): Line[] {
   );
   const lines = [...refusals, ...passing, ...lasting];
   return lines.length > 0 ? lines : list([...changes.gone.keys()], 'gone', goneMediaLines);
+}
+
+function refusalLines(budget: number): Line[] {
+  const { blocked, reported } = takeRefusals();
+  return [
+    blocked.length > 0 && `${NOT_SUBMITTED}: ${blocked.join('; ')}`,
+    reported.length > 0 && `the browser says what is invalid: ${reported.join('; ')}`,
+  ].flatMap((text) => (text ? say(document, () => clip(text, budget - MORE.length - 20)) : []));
+}
+
+/** A new query or fragment is worth a line only where nothing else changed. */
+function addressLines({ address }: Watch): Line[] {
+  const { href, pathname, search, hash } = location;
+  const isNew = href.replace(/#$/, '') !== address.replace(/#$/, '');
+  return isNew ? [say(document, () => `only the address changed, to ${quote(pathname + search + hash)}`)] : [];
 }
 
 function appearedLines(element: Element, budget: number): Line[] {

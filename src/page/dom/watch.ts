@@ -1,4 +1,5 @@
 // Notes what happens to the document during an action. Putting it into words is the job of changes.ts.
+import { Former, type OldAttributes } from './former.ts';
 import { Glimpses } from './glimpses.ts';
 import { isLeaving } from './leaving.ts';
 import { ariaRole } from './roles.ts';
@@ -13,7 +14,7 @@ const SAMPLE = { elements: 1500, siblings: 100 };
 const MOST_NOTED = 4000;
 /** So that one huge list does not crowd out the alert that follows it. */
 const MOST_PER_PARENT = 1000;
-const STATEFUL = 'input,select,textarea,button,summary,progress,a[href],[role],[aria-sort],[aria-expanded]';
+export const STATEFUL = 'input,select,textarea,button,summary,progress,a[href],[role],[aria-sort],[aria-expanded]';
 const OBSERVED = {
   subtree: true,
   childList: true,
@@ -50,6 +51,7 @@ function isDrawn(element: Element, style = getComputedStyle(element)): boolean {
 
 export class Watch {
   readonly title = document.title;
+  readonly address = location.href;
   readonly wasShown = new Map<Element, boolean>();
   readonly states = new Map<Element, State>();
   /** Elements that were not in the document when the watch began. */
@@ -59,7 +61,8 @@ export class Watch {
   /** Elements whose own text was touched, each with what it was. */
   readonly oldTexts = new Map<Element, string>();
   /** The first value that each changed attribute had. */
-  readonly oldAttributes = new Map<Element, Map<string, string | null>>();
+  readonly oldAttributes = new Map<Element, OldAttributes>();
+  readonly former = new Former(this.oldAttributes);
   /** More changed than was noted. */
   overflowed = false;
   readonly glimpses = new Glimpses(
@@ -149,7 +152,8 @@ export class Watch {
       if (!owner) continue;
       this.touched.add(owner);
       if (record.type === 'attributes') this.noteAttribute(owner, record);
-      else if (record.type === 'childList') this.noteChildren(owner, record);
+      else this.former.note(record);
+      if (record.type === 'childList') this.noteChildren(owner, record);
       if (touchesText(record) && !this.oldTexts.has(owner) && this.hasRoom(this.oldTexts.size + undone.size)) {
         if (!undone.get(owner)?.push(record)) undone.set(owner, [record]);
       }

@@ -1,5 +1,6 @@
 import inspectors from 'virtual:inspector';
 import { defaultButtonOf } from '../dom/submit.ts';
+import { clip } from '../dom/text.ts';
 import { isElement, lineage } from '../dom/tree.ts';
 
 /** The console's `getEventListeners`, which only a debugger can hand over. */
@@ -13,6 +14,8 @@ const SELF_ACTING = [
   'input:not([type=button],[type=submit]),[popovertarget],[commandfor]',
 ].join();
 const MOST_INSIDE = 200;
+/** A later timer is a heartbeat or a time-out. */
+const LAST_TIMER_MS = 15_000;
 
 function eventsAt(target: EventTarget, listenersOf: ListenersOf | undefined): string[] {
   const delegations = inspectors.flatMap(({ delegation }) => delegation ?? []);
@@ -28,8 +31,21 @@ function eventsAt(target: EventTarget, listenersOf: ListenersOf | undefined): st
   return [...delegated, ...own.map(([type]) => type)];
 }
 
-/** Why a click on the element did nothing, where that is certain. */
+/** What the click has begun, and may yet finish. */
+function unfinishedWork(): string | undefined {
+  const activity = window.__webdev?.activity;
+  const link = activity?.routing.heldLink(activity.begunAt);
+  if (link) return `a script took over the link, and has not gone to ${clip(link, 100)} so far`;
+  const isDue = activity?.deferred.isDue(activity.begunAt + LAST_TIMER_MS, activity.begunAt);
+  return isDue ? 'a timer that it set has yet to run' : undefined;
+}
+
+/** Why a click on the element has shown nothing, where that is certain. */
 export function reasonForNoChange(element: Element, listenersOf?: ListenersOf): string | undefined {
+  return reasonForNothing(element, listenersOf) ?? unfinishedWork();
+}
+
+function reasonForNothing(element: Element, listenersOf?: ListenersOf): string | undefined {
   const around = [...lineage(element)];
   const inside = [...element.querySelectorAll('*')];
   const button = around.find((one) => one.matches('button,input')) as HTMLButtonElement | undefined;

@@ -2,6 +2,7 @@ import facts from 'virtual:facts';
 import { matchesAny } from '../../protocol/page-facts.ts';
 import { awaitAtStart } from '../dom/starting.ts';
 import { epochTime, microtask, now, startTimer } from '../natives.ts';
+import { Routing } from './routing.ts';
 import { Upcoming } from './upcoming.ts';
 
 /** Why code is running: on behalf of which action, after how much waiting on timers. */
@@ -34,14 +35,17 @@ const ABANDONED_ACTION_MS = 30_000;
 const MICROTASK_HOPS = 40;
 const MAX_TRACKED = 1000;
 
-/** Whatever caused it, an app may need it to draw anything at all. */
-function atStart(work: string | number, task: Task): Task {
-  const end = awaitAtStart(work);
+function endingWith(task: Task, end: (() => void) | undefined): Task {
   const finish = (): void => {
     end?.();
     task.finish();
   };
   return end ? { ...task, finish } : task;
+}
+
+/** Whatever caused it, an app may need it to draw anything at all. */
+function atStart(work: string | number, task: Task): Task {
+  return endingWith(task, awaitAtStart(work));
 }
 
 /**
@@ -52,6 +56,9 @@ export class Activity {
   /** Grows whenever awaited work starts or ends. */
   progress = 0;
   readonly upcoming = new Upcoming();
+  /** The timers that an action has set and that are too long to be waited for. */
+  readonly deferred = new Upcoming();
+  readonly routing = new Routing();
   /** Loading the document is the first action. */
   #action = 0;
   #open = true;
@@ -146,7 +153,10 @@ export class Activity {
   timer(view: Window, delayMs: number, source: () => string): Task {
     const cause = this.#cause(view);
     const waitedMs = cause.waitedMs + delayMs;
-    if (delayMs > MAX_TIMER_MS || waitedMs > MAX_TIMER_CHAIN_MS) return atStart(delayMs, this.background(view));
+    if (delayMs > MAX_TIMER_MS || waitedMs > MAX_TIMER_CHAIN_MS) {
+      const task = atStart(delayMs, this.background(view));
+      return (cause.begunAt ?? 0) >= this.#begunOn ? endingWith(task, this.deferred.add(delayMs)) : task;
+    }
     const text = source();
     const signature = `${delayMs} ${text.slice(0, 200)}`;
     // Libraries defer unrelated work through one callback, and every `await sleep()` looks alike.

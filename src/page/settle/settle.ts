@@ -1,4 +1,5 @@
 import type { Settled } from '../../protocol/commands.ts';
+import { hasNewAddress, showsNothingYet } from '../dom/changes.ts';
 import { DIALOG, fadesOut } from '../dom/leaving.ts';
 import { firstDrawing } from '../dom/starting.ts';
 import { now, requestFrame, startTimer, within } from '../natives.ts';
@@ -14,6 +15,12 @@ const ANIMATED_AFTER = 2;
 /** Changes to the document alone, with no request or timer between them, hold things up for this many frames. */
 const MAX_CHANGING_FRAMES = 10;
 const LONGEST_EXIT_MS = 1000;
+/**
+ * Further time for an action that has shown nothing: while its work is in sight, and for a link that a script has taken
+ * over, whose work may not be.
+ */
+const OUTCOME_WAIT_MS = { inSight: 5000, unseen: 1500, poll: 50 };
+const QUEUED_WORK = "the page's scripts";
 
 /** Resolves after a whole frame in which nothing that the action caused was running, starting or rendering, or at once if no frame could bring any. */
 export async function settle(activity: Activity, ceilingMs: number): Promise<Settled> {
@@ -23,7 +30,11 @@ export async function settle(activity: Activity, ceilingMs: number): Promise<Set
   const changes = observeChanges(activity);
   let changingFrames = 0;
   let queueEmpties = true;
+  /** It has stayed full for a whole wait, and has not emptied since. */
+  let isQueueFull = false;
   let hasAwaitedExits = false;
+  let restedAt: number | undefined;
+  const pending = (): string[] => [...activity.pending, ...(isQueueFull && showsNothingYet() ? [QUEUED_WORK] : [])];
   try {
     if (mayBeStill() && !activity.busy) {
       const hasEmptied = await within(Math.min(left(), QUEUE_WAIT_MS), afterQueuedTasks);
@@ -33,7 +44,9 @@ export async function settle(activity: Activity, ceilingMs: number): Promise<Set
       await within(left(), (done) => activity.whenIdle(done));
       const { progress } = activity;
       await within(Math.min(left(), FRAME_WAIT_MS), requestFrame);
+      const isWholeWait = left() >= QUEUE_WAIT_MS;
       queueEmpties &&= await within(Math.min(left(), QUEUE_WAIT_MS), afterQueuedTasks);
+      isQueueFull = !queueEmpties && (isQueueFull || isWholeWait);
       const changed = changes.take();
       if (activity.busy || activity.progress !== progress) changingFrames = 0;
       else if (!changed || ++changingFrames > MAX_CHANGING_FRAMES) {
@@ -41,17 +54,30 @@ export async function settle(activity: Activity, ceilingMs: number): Promise<Set
         hasAwaitedExits ||= exits.length > 0;
         if (exits.length > 0)
           await within(Math.min(left(), LONGEST_EXIT_MS), (done) => void Promise.allSettled(exits).finally(done));
-        else {
+        else if (isOutcomeDue(activity, (restedAt ??= now()), isQueueFull)) {
+          queueEmpties = true;
+          await within(Math.min(left(), OUTCOME_WAIT_MS.poll), () => undefined);
+        } else {
           const drawing = await firstDrawing(left());
-          if (drawing !== true) return { pending: [...new Set([...activity.pending, ...(drawing ? [drawing] : [])])] };
+          if (drawing !== true) return { pending: [...new Set([...pending(), ...(drawing ? [drawing] : [])])] };
         }
       }
     }
-    return { pending: activity.pending };
+    return { pending: pending() };
   } finally {
     changes.stop();
     endStillness();
   }
+}
+
+/** Whether an action that has shown nothing may yet, as one does that renders in slices or waits for a route. */
+function isOutcomeDue({ routing, deferred, begunAt }: Activity, restedAt: number, isQueueFull: boolean): boolean {
+  const deadline = restedAt + OUTCOME_WAIT_MS.inSight;
+  const isHeld = routing.heldLink(begunAt) !== undefined;
+  const isRouting = isHeld || routing.hasAsked(begunAt) || hasNewAddress();
+  const isInSight = isQueueFull || (isRouting && deferred.isDue(deadline, begunAt));
+  const mayCome = isInSight ? now() < deadline : isHeld && now() < restedAt + OUTCOME_WAIT_MS.unseen;
+  return mayCome && showsNothingYet();
 }
 
 /** The ends of short animations that fade a text out or move a dialog. Apps remove such an element only then. */

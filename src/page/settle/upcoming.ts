@@ -17,7 +17,11 @@ export class Upcoming {
   /** Resolves once nothing more is due within the limit, of what was set going since that time. */
   async passed(limitMs: number, since = 0): Promise<void> {
     const deadline = now() + limitMs;
-    while (now() < deadline && [...this.#work].some(({ setAt, dueAt }) => setAt >= since && dueAt < deadline))
+    while (now() < deadline && this.isDue(deadline, since))
       await new Promise((done) => startTimer(done, LOOK_EVERY_MS));
+  }
+
+  isDue(deadline: number, since: number): boolean {
+    return [...this.#work].some(({ setAt, dueAt }) => setAt >= since && dueAt < deadline);
   }
 }

@@ -56,6 +56,44 @@ const files = {
     <button onclick="document.forms[0].requestSubmit()">Outside</button>
     <button onclick="document.forms[0].checkValidity()">Check</button>
     <button onclick="document.forms[0].reportValidity()">Report</button>`),
+  'lists.html': page(`<ul></ul><button id="keyed">Tick</button><button id="indexed">Drop</button>
+    <script>
+      const [list] = document.getElementsByTagName('ul');
+      const row = ([name, isDone]) => \`<li><input type="checkbox" aria-label="\${name}" \${isDone ? 'checked' : ''}> \${name}\${isDone ? '<b>!</b>' : ''}</li>\`;
+      list.innerHTML = [['Tea'], ['Milk', true], ['Rice']].map(row).join('');
+      keyed.onclick = () => (list.innerHTML = list.innerHTML.replace('"Rice"', '"Rice" checked'));
+      // As a framework does whose keys are the indexes: each element takes its neighbour's item, and the last one goes.
+      indexed.onclick = () => {
+        const [first, second, last] = list.children;
+        for (const [item, name] of [[first, 'Milk'], [second, 'Rice']]) {
+          Object.assign(item.firstChild, { ariaLabel: name, checked: name === 'Milk' });
+          item.childNodes[1].data = ' ' + name;
+        }
+        second.lastChild.remove();
+        first.insertAdjacentHTML('beforeend', '<b>!</b>');
+        last.remove();
+      };
+    </script>`),
+  'router.html': page(`<main><h1>Home</h1></main>
+    <a href="/timed">Timed</a><a href="/sliced">Sliced</a><a href="/guarded">Guarded</a><a href="?page=2">Second</a>
+    <button id="early">Early</button><button id="later">Later</button>
+    <script>${SLEEP}
+      const show = (path) => { history.pushState(null, '', path); document.querySelector('main').innerHTML = '<h1>Arrived</h1>'; };
+      const slices = (ms) => new Promise((done) => {
+        const [{ port1, port2 }, end] = [new MessageChannel(), Date.now() + ms];
+        port1.onmessage = () => (Date.now() < end ? port2.postMessage(0) : done());
+        port2.postMessage(0);
+      });
+      const routes = {
+        Timed: (path) => sleep(1800).then(() => show(path)),
+        Sliced: (path) => slices(2000).then(() => show(path)),
+        Guarded() {},
+        Second: (path) => history.pushState(null, '', path),
+      };
+      for (const link of document.links) link.onclick = (event) => (event.preventDefault(), void routes[link.text](link.href));
+      early.onclick = () => { history.pushState(null, '', '/early'); sleep(800).then(() => show('/early')); };
+      later.onclick = () => sleep(14_000).then(() => show('/later'));
+    </script>`),
   'late.html': page(`<div id="app"></div><script>setTimeout(() => (app.innerHTML = '<h1>Shop</h1>'), 900)</script>`),
   'waiting.html': page(`<div id="app"></div>
     <script>setTimeout(() => fetch(location.hash.slice(1)).then(() => (app.innerHTML = '<h1>Shop</h1>')), 600)</script>`),
@@ -152,6 +190,29 @@ export const settings: Setting[] = [
       'a list that is drawn twice has not come and gone': (scene) => assertPassing(scene, 'Refresh', /no change seen$/),
       'a toast whose animation will hide it later has appeared': (scene) =>
         assertPassing(scene, 'Stay', /appeared: "Here to stay"/),
+
+      async 'a list that is drawn with other elements is told by its items'(scene) {
+        await open(scene, '/lists.html');
+        assert.match(await click(scene, 'Tick'), /^clicked button "Tick": checkbox "Rice" now checked$/);
+        await open(scene, '/lists.html');
+        assert.match(await click(scene, 'Drop'), /^clicked button "Drop": gone: listitem "Tea"$/);
+      },
+
+      async 'a slow change of route is waited for'(scene) {
+        for (const name of ['Timed', 'Sliced', 'Early']) {
+          await open(scene, '/router.html');
+          assert.match(await click(scene, name), new RegExp(`now at \\S+/${name.toLowerCase()} [^]*heading "Arrived"`));
+        }
+      },
+      async 'one that has not come, or has changed only the address, is told as that'(scene) {
+        await open(scene, '/router.html');
+        assert.match(
+          await click(scene, 'Guarded'),
+          /a script took over the link, and has not gone to \/guarded so far/,
+        );
+        assert.match(await click(scene, 'Second'), /only the address changed, to "\/router\.html\?page=2"$/);
+        assert.match(await click(scene, 'Later'), /no change seen: a timer that it set has yet to run/);
+      },
 
       async 'a dialog that fades or slides out is gone, not unchanged'(scene) {
         for (const exit of ['fade .3s', 'slide .3s']) {
