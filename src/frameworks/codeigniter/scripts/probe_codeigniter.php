@@ -110,9 +110,10 @@ namespace WebDevMcp\Probe {
             }
             // A failed statement is given no duration.
             $hasFailed = false === $db->resultID && 0.0 === (float) $query->getDuration(9);
-            $error = $hasFailed ? ($db->error()['code'] ? $db->error()['message'] : 'see the log') : null;
+            // PostgreSQL's errors have no code, and SQLite has a message where there is no error.
+            $error = $hasFailed ? (0 !== $db->error()['code'] && $db->error()['message'] ? $db->error()['message'] : 'see the log') : null;
             $isCounted = !$hasFailed && $db->getLastQuery() === $query && Sql::isWrite($text);
-            Sql::ran($db->DBDriver, $text, [], 1000 * (float) $query->getDuration(6), $isCounted ? $db->affectedRows() : null, $error);
+            Sql::ran($db->DBDriver, $text, [], 1000 * (float) $query->getDuration(6), $isCounted ? $db->affectedRows() : null, $error, native: static fn () => $db->connID);
         }
 
         private static function tellInvalid(): void

@@ -23,7 +23,7 @@ final class LaravelSql
         $on('Illuminate\Database\Events\QueryExecuted', static function (object $event): void {
             $rows = class_exists(LaravelStatement::class, false) ? LaravelStatement::takeRows($event->sql) : null;
             $driver = $event->connection->getDriverName();
-            $told = Sql::ran($driver, $event->sql, $event->bindings, (float) $event->time, $rows);
+            $told = Sql::ran($driver, $event->sql, $event->bindings, (float) $event->time, $rows, native: $event->connection->getRawPdo(...));
             if ('sqlite' === $driver && $told && !$told->internal && \count(self::$checked) < 100 && !isset(self::$checked[$event->sql])) {
                 self::$checked[$event->sql] = true;
                 $told->fault = self::unknownColumn($event->connection->getRawPdo(), $event->sql);

@@ -12,14 +12,15 @@ final class Sql
     /** @var list<string> The openings of the app's own writes. */
     public static array $writes = [];
 
-    /** `$rows` is as the driver counts them. */
-    public static function ran(string $driver, string $text, array $params, float $ms, ?int $rows, ?string $error = null, ?array $stack = null): ?object
+    /** `$rows` is as the driver counts them. `$native` gives the PDO or mysqli that has just run it. */
+    public static function ran(string $driver, string $text, array $params, float $ms, ?int $rows, ?string $error = null, ?array $stack = null, ?\Closure $native = null): ?object
     {
-        return Story::add('sql', static function () use ($driver, $text, $params, $ms, $rows, $error, $stack): array {
+        return Story::add('sql', static function () use ($driver, $text, $params, $ms, $rows, $error, $stack, $native): array {
             $stack ??= Frames::stack();
-            // MySQL counts the rows that an update changed, not those that it matched.
-            $isUnknown = 'mysql' === self::scheme($driver) && preg_match('/^\s*update\b/i', $text);
             $isInternal = Frames::passes($stack, self::$internal);
+            if ('mysql' === self::scheme($driver) && preg_match('/^\s*update\b/i', $text)) {
+                $rows = $native && null !== $rows && !$isInternal ? safely(static fn () => Mysql::matched($native(), $text, $params, $rows)) : null;
+            }
             if (!$isInternal && \PHP_SAPI !== 'cli' && preg_match('/^\s*(?:insert|update|delete|replace)\b.{0,100}/is', $text, $opening)) {
                 self::$writes[] = $opening[0];
             }
@@ -27,7 +28,7 @@ final class Sql
             return [
                 'text' => substr($text, 0, 4000),
                 'params' => array_map(static fn (mixed $value) => Values::text($value), array_values(\array_slice($params, 0, 100))),
-                'rows' => $isUnknown || $rows < 0 ? null : $rows,
+                'rows' => $rows < 0 ? null : $rows,
                 'ms' => round($ms, 2),
                 'error' => null === $error ? null : substr($error, 0, 500),
                 'internal' => $isInternal,

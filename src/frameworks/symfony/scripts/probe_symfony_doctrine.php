@@ -10,7 +10,7 @@ use Doctrine\DBAL\Driver\Middleware\AbstractStatementMiddleware;
 /** A middleware around a connection's driver. Its signatures fit DBAL 3 and 4. */
 final class SymfonyDoctrine
 {
-    public function __construct(private readonly string $driver)
+    public function __construct(private readonly string $driver, private readonly Driver\Connection $connection)
     {
     }
 
@@ -30,14 +30,14 @@ final class SymfonyDoctrine
                 $parts = array_map(static fn (string $name) => $params[$name] ?? null, ['host', 'port', 'user', 'password']);
                 safely(Sql::connected(...), $params['driver'] ?? '', $params['path'] ?? $params['dbname'] ?? '', ...$parts);
 
-                return (new SymfonyDoctrine($params['driver'] ?? ''))->around($connection);
+                return (new SymfonyDoctrine($params['driver'] ?? $params['driverClass'] ?? '', $connection))->around();
             }
         });
     }
 
-    public function around(Driver\Connection $connection): Driver\Connection
+    public function around(): Driver\Connection
     {
-        return new class($connection, $this) extends AbstractConnectionMiddleware {
+        return new class($this->connection, $this) extends AbstractConnectionMiddleware {
             public function __construct(Driver\Connection $connection, private readonly SymfonyDoctrine $probe)
             {
                 parent::__construct($connection);
@@ -95,7 +95,7 @@ final class SymfonyDoctrine
         }
         $result instanceof Driver\Statement || safely(function () use ($sql, $params, $start, $result): void {
             $rows = Sql::isWrite($sql) ? (int) (\is_object($result) ? $result->rowCount() : $result) : null;
-            Sql::ran($this->driver, $sql, $params, (hrtime(true) - $start) / 1e6, $rows);
+            Sql::ran($this->driver, $sql, $params, (hrtime(true) - $start) / 1e6, $rows, native: fn () => $this->connection->getNativeConnection());
         });
 
         return $result;
