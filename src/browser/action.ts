@@ -132,11 +132,8 @@ async function describePage(
     driver.busy ? { title: '' } : driver.call('about'),
     budget > 0 && !driver.busy ? driver.call('snapshot', { view: 'tree', budget }) : undefined,
   ]);
-  const document = tab.log
-    .requests()
-    .findLast(({ resource, url }) => resource === 'document' && url === tab.url.replace(/#.*/s, ''));
   // Only a document has a status: a route that a script drew has none, whatever was once answered at its address.
-  const status = isNewDocument ? (outcomes.at(-1)?.status ?? document?.status) : undefined;
+  const status = isNewDocument ? (outcomes.at(-1)?.status ?? tab.documentRequest?.status) : undefined;
   return { title, status, outline: snapshot?.text ?? '', cut: snapshot?.cursor !== undefined };
 }
 

@@ -1,6 +1,6 @@
 import { placeText } from '../core/diagnostic.ts';
 import type { BusyScript } from './driver.ts';
-import type { EffectCollector } from './effects.ts';
+import type { EffectCollector } from './effect-collector.ts';
 
 /** `a script, busy for 3 s at src/App.tsx:12. …` */
 export async function busyText({ since, stack }: BusyScript, effects: EffectCollector): Promise<string> {

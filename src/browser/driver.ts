@@ -63,7 +63,8 @@ export interface BusyScript {
 export interface ParsedScript extends Script {
   executionContextId: number;
   hash: string;
-  /** Just `data:` for one that is inline. */
+  isModule?: boolean;
+  /** May be just `data:` for one that is inline. */
   sourceMapURL?: string;
 }
 

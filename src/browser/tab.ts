@@ -8,20 +8,22 @@ import { LoadedTexts } from '../errors/source-maps/loaded-texts.ts';
 import { SourceLocator } from '../errors/source-maps/source-locator.ts';
 import { Timeline, type Observer } from '../errors/timeline/timeline.ts';
 import { Frameworks } from '../project/framework.ts';
-import type { PageEvent } from '../protocol/events.ts';
+import { withoutFragment } from '../protocol/addresses.ts';
+import type { PageEvent, RequestEvent } from '../protocol/events.ts';
 import { matchesAny } from '../protocol/page-facts.ts';
 import { isToolingSocket } from '../protocol/streams.ts';
 import { runAction, type ActionOptions, type ActionResult, type ActionWatcher } from './action.ts';
 import { TabAttempts } from './attempts.ts';
 import { busyText } from './busy-script.ts';
 import type { PageDriver } from './driver.ts';
-import { EffectCollector, type Effects } from './effects.ts';
+import { EffectCollector } from './effect-collector.ts';
+import type { Effects } from './effects.ts';
+import { LineWatches } from './line-watches.ts';
 import { messageOfEvent } from './page-errors.ts';
 import { PageLog } from './page-log.ts';
 import type { Step } from './steps.ts';
 import { TabSymptoms } from './symptoms/symptoms.ts';
 import { shortUrl } from './urls.ts';
-import { LineWatches } from './line-watches.ts';
 
 export interface TabSource {
   /** Gives the tab's page: at first use, and again after that page was lost. */
@@ -70,6 +72,12 @@ export class Tab implements Observer {
 
   get isOpen(): boolean {
     return this.driver?.closed === false;
+  }
+
+  /** The latest request for a document at its address. */
+  get documentRequest(): RequestEvent | undefined {
+    const address = withoutFragment(this.url);
+    return this.log.requests().findLast(({ resource, url }) => resource === 'document' && url === address);
   }
 
   /** Does the steps and answers with all that they caused. A step that fails is in the result, with what came before. */
@@ -211,10 +219,7 @@ export class Tab implements Observer {
   }
 
   private get wasPosted(): boolean {
-    const address = this.url.replace(/#.*/s, '');
-    return (
-      this.log.requests().findLast(({ resource, url }) => resource === 'document' && url === address)?.method === 'POST'
-    );
+    return this.documentRequest?.method === 'POST';
   }
 
   private inTurn<Result>(call: Call, work: () => Promise<Result>): Promise<Result> {

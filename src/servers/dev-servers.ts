@@ -10,7 +10,7 @@ import { listenersOn } from '../core/runner/sockets.ts';
 import { clip, indent, lines } from '../core/text.ts';
 import { isInside } from '../core/workspace.ts';
 import { Messages, PREPARE_HINT } from '../errors/messages.ts';
-import type { ServicePlan } from '../project/abilities/dev-server.ts';
+import { withParts, type ServicePlan } from '../project/abilities/dev-server.ts';
 import type { Package } from '../project/package.ts';
 import type { Scope } from '../project/project.ts';
 import { versionNotes } from '../project/version-range.ts';
@@ -105,7 +105,7 @@ export class DevServers {
     const services = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
     const started = await Promise.all(services.map((service) => summary(service, before.has(service))));
     const failures = results.flatMap((result) => (result.status === 'rejected' ? [messageOf(result.reason)] : []));
-    const packages = plans.flatMap((plan) => [plan, ...(plan.parts ?? [])]).map(({ pkg }) => pkg);
+    const packages = plans.flatMap(withParts).map(({ pkg }) => pkg);
     const unsupported = await Promise.all(packages.map((pkg) => versionNotes(pkg)));
     const unset = packages
       .filter(lacksEnvFile)
@@ -244,7 +244,7 @@ export class DevServers {
     const command = commandOf(plan, port);
     await assertLosesNothing(this.app, command, call);
     const channel = this.app.settings.noProbes ? undefined : openChannel(this.app);
-    const packages = [plan, ...(plan.parts ?? [])].map(({ pkg }) => pkg);
+    const packages = withParts(plan).map(({ pkg }) => pkg);
     const job = await this.app.runner.start(channel ? await withProbes(this.app, command, packages, channel) : command);
     call.jobs.push(job);
     call.progress(`starting ${plan.name}: ${job.label}`);
@@ -322,7 +322,7 @@ export class DevServers {
 
 function commandOf(plan: ServicePlan, port: number | undefined): Command {
   const command = plan.command(port);
-  const stacks = [plan, ...(plan.parts ?? [])].flatMap((one) => one.stacks);
+  const stacks = withParts(plan).flatMap((one) => one.stacks);
   const needed = stacks.flatMap(({ dev }) => Object.entries(dev?.env ?? {}));
   return { ...command, env: { ...Object.fromEntries(needed), ...command.env } };
 }

@@ -111,7 +111,8 @@ export class Readiness {
         // A server prints its address just after it opens its port, and that line may arrive together with the reply.
         await setImmediate();
         const printed = job.output.lines().join('\n');
-        if (this.candidates(printed, listeners)[0] !== url) break;
+        const [first] = this.candidates(printed, listeners);
+        if (first !== url && first !== candidate) break;
         const otherUrls = this.announced(printed, listeners).filter((other) => portOf(other) !== portOf(candidate));
         if (reply && this.expected[0]?.dev?.isStarting?.(reply)) await sleep(STARTING_POLL_MS);
         else if (reply && !job.ending) return { url: candidate, status: reply.status, pid: listener?.pid, otherUrls };

@@ -18,7 +18,7 @@ import { diagnosticOf, LogObserver } from '../errors/timeline/log-observer.ts';
 import { Timeline, type Observer, type Report } from '../errors/timeline/timeline.ts';
 import type { Problem } from '../errors/timeline/verdict.ts';
 import type { BuildCheck } from '../project/abilities/build-check.ts';
-import type { ServicePlan } from '../project/abilities/dev-server.ts';
+import { withParts, type ServicePlan } from '../project/abilities/dev-server.ts';
 import type { LoggedError } from '../project/abilities/log-format.ts';
 import type { Package } from '../project/package.ts';
 import { Project } from '../project/project.ts';
@@ -53,10 +53,10 @@ export class Service implements Observer {
   private readonly checks = new Queue();
   private readonly suspects = new BoundedMap<string, Diagnostic>(SUSPECTS_KEPT);
   private buildCheck?: BuildCheck;
-  private isBuildKnown = false;
-  private hasAnswered = false;
-  /** As of the last check that has ended. */
-  private couldNotTell = false;
+  private hasBeenChecked = false;
+  private isChecking = false;
+  /** Whether the last check that ended learnt the build's state. */
+  private lastCheck?: 'answered' | 'unanswered';
   private readonly edits: () => Promise<Edits>;
   private lastFatal = 0;
 
@@ -98,7 +98,7 @@ export class Service implements Observer {
 
   /** Of a monorepo's root script, those of its members. */
   private get stacks(): ServicePlan['stacks'] {
-    return [this.plan, ...(this.plan.parts ?? [])].flatMap(({ stacks }) => stacks);
+    return withParts(this.plan).flatMap(({ stacks }) => stacks);
   }
 
   /** No framework knows its command, so it may be a bundler. A script in a package without tools has nothing to build with. */
@@ -167,7 +167,7 @@ export class Service implements Observer {
       remove();
     });
     // The first check compiles the whole app, which also warms the server for the first page load.
-    void this.checkBuild(false).finally(() => (this.isBuildKnown = true));
+    void this.checkBuild(false).finally(() => (this.hasBeenChecked = true));
   }
 
   /** The errors that it has logged since it started. */
@@ -195,12 +195,13 @@ export class Service implements Observer {
 
   label(): string | undefined {
     if (!this.buildCheck || this.stacks[0]?.dev?.hasNoBuild) return undefined;
-    return `${this.plan.name} build${this.hasAnswered ? '' : ' (no answer yet, so its state is unknown)'}`;
+    const isKnown = this.lastCheck === 'answered' && !this.isChecking;
+    return `${this.plan.name} build${isKnown ? '' : ' (no answer yet, so its state is unknown)'}`;
   }
 
   uncheckedBuild(): string | undefined {
     const isBuilt = this.isUnknown || this.stacks.some(({ dev }) => dev?.buildCheck && !dev.hasNoBuild);
-    return isBuilt && (!this.buildCheck || this.couldNotTell) ? this.plan.name : undefined;
+    return isBuilt && (!this.buildCheck || this.lastCheck === 'unanswered') ? this.plan.name : undefined;
   }
 
   async catchUp(thorough: boolean): Promise<void> {
@@ -210,7 +211,7 @@ export class Service implements Observer {
     const silent = thorough || this.pulse?.isSilent ? await this.pulse?.silentUrl() : undefined;
     this.timeline.setBuildErrors(`${this.buildKey} pulse`, this.plan.name, silent ? [silence(this, silent)] : []);
     if (silent) return;
-    if (thorough || this.isBuildKnown) await this.checkBuild(thorough);
+    if (thorough || this.hasBeenChecked) await this.checkBuild(thorough);
   }
 
   /** The check knows whether the error still stands; a log or a page only knows that it once did. */
@@ -243,10 +244,10 @@ export class Service implements Observer {
       if (this.isOutputUnseen) await this.readUnseenLog();
       const suspects = [...this.suspects.values()];
       this.suspects.clear();
-      this.hasAnswered = false;
+      this.isChecking = true;
       const state = await this.buildCheck?.check(suspects, thorough);
-      this.hasAnswered = state !== undefined;
-      this.couldNotTell = !state;
+      this.isChecking = false;
+      this.lastCheck = state ? 'answered' : 'unanswered';
       for (const error of state ? [] : suspects)
         this.timeline.report(error, { service: this.plan.name, check: this.buildKey });
       if (state && !this.job.ending) this.timeline.setBuildErrors(this.buildKey, this.plan.name, state.errors);

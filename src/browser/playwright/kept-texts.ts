@@ -3,6 +3,7 @@ import { BoundedMap } from '../../core/bounded-map.ts';
 import { decodeText } from '../../core/decode.ts';
 import { within } from '../../core/waiting.ts';
 import { isAsset, type Loaded } from '../../errors/source-maps/loaded-texts.ts';
+import { withoutFragment } from '../../protocol/addresses.ts';
 import { ignore, type Session } from './session.ts';
 
 const KEPT_TYPES = new Set(['Document', 'Script', 'Stylesheet']);
@@ -73,7 +74,7 @@ export class KeptTexts {
 
   private note(url: string, read: () => Promise<string | undefined>): void {
     let text: Promise<string | undefined> | undefined;
-    this.known.set(url.replace(/#.*/s, ''), { at: Date.now(), text: () => (text ??= within(READ_MS, read())) });
+    this.known.set(withoutFragment(url), { at: Date.now(), text: () => (text ??= within(READ_MS, read())) });
   }
 
   private async fromNetwork(requestId: string): Promise<string | undefined> {
@@ -87,8 +88,10 @@ export class KeptTexts {
     if (!cdp) return undefined;
     try {
       const found: { scriptId: string; startLine: number }[] = [];
-      const bare = (url: string): string => url.replace(/#.*/s, '');
-      cdp.on('Debugger.scriptParsed', (script) => bare(script.url) === bare(address) && found.push(script));
+      cdp.on(
+        'Debugger.scriptParsed',
+        (script) => withoutFragment(script.url) === withoutFragment(address) && found.push(script),
+      );
       await cdp.send('Debugger.enable');
       const lines: string[] = [];
       for (const { scriptId, startLine } of found) {

@@ -1,4 +1,5 @@
 import type { CDPSession } from 'playwright-core';
+import { withoutFragment } from '../../protocol/addresses.ts';
 import type { PageMessage } from '../../protocol/runtime.ts';
 import { BrowserErrors } from './browser-errors.ts';
 import { KeptTexts } from './kept-texts.ts';
@@ -36,7 +37,7 @@ export class Observation {
     this.watchdog = new Watchdog(session);
     this.network = new Network(session, url, idPrefix);
     this.texts = new KeptTexts(session);
-    this.watchdog.probe.keepText = (address) => this.texts.get(address.replace(/#.*/s, ''))?.text();
+    this.watchdog.probe.keepText = (address) => this.texts.get(withoutFragment(address))?.text();
     this.navigation = new Navigation(session, this.watchdog, target.url || 'about:blank');
     this.script = new PageScript(session, this.watchdog, injection, (message, frameId) =>
       this.receive(message, frameId),

@@ -7,18 +7,7 @@ import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
 import { isServed } from '../../errors/source-maps/source-paths.ts';
 import { isMinified, planOf, type Planned } from '../../errors/tracing/plan.ts';
 import type { Compiled, Original } from '../../errors/tracing/positions.ts';
-
-/** Of `Debugger.scriptParsed`. */
-export interface Parsed {
-  scriptId: string;
-  executionContextId: number;
-  url: string;
-  hash: string;
-  startLine: number;
-  startColumn: number;
-  isModule?: boolean;
-  sourceMapURL?: string;
-}
+import type { ParsedScript } from '../driver.ts';
 
 const PLANS_KEPT = 1500;
 
@@ -32,12 +21,12 @@ export class PagePlans {
   }
 
   /** React makes a script for each frame of a server's stack, under `about:` or `rsc:`. */
-  mayBeOwn({ url }: Parsed): boolean {
+  mayBeOwn({ url }: ParsedScript): boolean {
     return (isServed(url) ? this.locator.mayFetch(url) : isBundledModule(url)) && !this.locator.isForeign(url);
   }
 
   /** Rejects if the script may be the user's and cannot be read. */
-  of(script: Parsed, textOf: () => Promise<string>): Promise<Planned[]> {
+  of(script: ParsedScript, textOf: () => Promise<string>): Promise<Planned[]> {
     const key = `${script.hash} ${script.startLine}:${script.startColumn} ${script.url}`;
     const plan = this.plans.get(key) ?? this.make(script, textOf);
     this.plans.set(key, plan);
@@ -45,7 +34,7 @@ export class PagePlans {
     return plan;
   }
 
-  async sourcesOf(script: Parsed, textOf: () => Promise<string>): Promise<Pick<Compiled, 'map' | 'originals'>> {
+  async sourcesOf(script: ParsedScript, textOf: () => Promise<string>): Promise<Pick<Compiled, 'map' | 'originals'>> {
     const { url, startLine, startColumn } = script;
     const map = await this.mapOf(script, textOf);
     const isInline = startLine + startColumn > 0;
@@ -57,7 +46,7 @@ export class PagePlans {
     return { map, originals };
   }
 
-  private async make(script: Parsed, textOf: () => Promise<string>): Promise<Planned[]> {
+  private async make(script: ParsedScript, textOf: () => Promise<string>): Promise<Planned[]> {
     const { isModule, startLine: lineNumber, startColumn: columnNumber } = script;
     const { map, originals } = await this.sourcesOf(script, textOf);
     const isInline = lineNumber + columnNumber > 0;
@@ -68,7 +57,10 @@ export class PagePlans {
     return planOf({ text, isModule, start: { lineNumber, columnNumber }, map, originals });
   }
 
-  private async mapOf({ url, sourceMapURL }: Parsed, textOf: () => Promise<string>): Promise<TraceMap | undefined> {
+  private async mapOf(
+    { url, sourceMapURL }: ParsedScript,
+    textOf: () => Promise<string>,
+  ): Promise<TraceMap | undefined> {
     if (!sourceMapURL) return undefined;
     if (sourceMapURL.startsWith('data:'))
       return new AnyMap(decodeDataUrl(sourceMapURL), isServed(url) ? url : undefined);

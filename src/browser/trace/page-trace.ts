@@ -14,8 +14,9 @@ import { MARK_BINDING, RECORDER, type Mark } from '../../protocol/trace/marks.ts
 import type { PlaywrightDriver } from '../playwright/playwright-driver.ts';
 import { ignore } from '../playwright/session.ts';
 import { isAtException } from '../../errors/catching/throws.ts';
+import type { ParsedScript } from '../driver.ts';
 import { shortUrl } from '../urls.ts';
-import { PagePlans, type Parsed } from './page-plans.ts';
+import { PagePlans } from './page-plans.ts';
 
 /** Scripts that the engine need not hold up for us. */
 const LIBRARIES = ['node_modules[/_]', `^(?!https?:|${MODULE_SCHEME})`];
@@ -113,7 +114,7 @@ export class PageTrace {
     return true;
   }
 
-  private async prepare(script: Parsed): Promise<void> {
+  private async prepare(script: ParsedScript): Promise<void> {
     const { scriptId, executionContextId: contextId, url } = script;
     let text: Promise<string> | undefined;
     const read = async (): Promise<string> =>

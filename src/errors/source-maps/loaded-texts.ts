@@ -1,5 +1,6 @@
 import type { App } from '../../core/app.ts';
 import { Frameworks, type Framework } from '../../project/framework.ts';
+import { withoutFragment } from '../../protocol/addresses.ts';
 
 /** A document, script or stylesheet as it was last loaded. */
 export interface Loaded {
@@ -37,7 +38,7 @@ export class LoadedTexts {
   constructor(private readonly app: App) {}
 
   async textOf(address: string): Promise<string | undefined> {
-    const url = address.replace(/#.*/s, '');
+    const url = withoutFragment(address);
     const newestFirst = [...this.holders]
       .flatMap((holder) => holder.loaded?.(url) ?? [])
       .toSorted((a, b) => b.at - a.at);

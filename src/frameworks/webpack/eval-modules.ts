@@ -5,6 +5,7 @@ import { tryParseJson } from '../../core/json.ts';
 import { askServer } from '../../core/local-http.ts';
 import { decodeDataUrl, mapUrlIn, Scripts } from '../../errors/source-maps/scripts.ts';
 import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
+import { withParts } from '../../project/abilities/dev-server.ts';
 import type { ErrorFacts, Script } from '../../project/abilities/errors.ts';
 import { DevServers } from '../../servers/dev-servers.ts';
 
@@ -29,7 +30,7 @@ async function bundleUrls(app: App): Promise<string[]> {
     .use(DevServers)
     .live()
     .flatMap(({ plan, ready }) => {
-      const stacks = [plan, ...(plan.parts ?? [])].flatMap((one) => one.stacks);
+      const stacks = withParts(plan).flatMap((one) => one.stacks);
       const name = stacks.find((stack) => ['webpack', 'rspack', 'cra'].includes(stack.name))?.name;
       const origin = ready && new URL(ready.url).origin;
       if (!name || !origin) return [];

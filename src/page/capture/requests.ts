@@ -1,4 +1,5 @@
 import facts from 'virtual:facts';
+import { withoutFragment } from '../../protocol/addresses.ts';
 import { isTextual } from '../../protocol/content-type.ts';
 import { errorsInReply, type ReplyErrors } from '../../protocol/graphql.ts';
 import { matchesAny } from '../../protocol/page-facts.ts';
@@ -153,7 +154,7 @@ function captureXhr(outbox: Outbox, activity: Activity): void {
 /** As the network layer will spell it. */
 export function absolute(url: string | URL): string {
   try {
-    return new URL(url, document.baseURI).href.replace(/#.*/, '').slice(0, URL_LIMIT);
+    return withoutFragment(new URL(url, document.baseURI).href).slice(0, URL_LIMIT);
   } catch {
     return String(url).slice(0, URL_LIMIT);
   }

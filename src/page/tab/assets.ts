@@ -1,3 +1,4 @@
+import { withoutFragment } from '../../protocol/addresses.ts';
 import type { RequestEvent } from '../../protocol/events.ts';
 import { loadTiming } from '../load-timing.ts';
 import { epochTime } from '../natives.ts';
@@ -34,8 +35,8 @@ function kindOf(initiator: string, url: string): RequestEvent['resource'] {
 /** The request that brought this document. `posted` is where the document before it sent a form. */
 export function documentRequest(posted: string | undefined): RequestEvent {
   const entry = loadTiming();
-  const url = (entry?.name ?? location.href).replace(/#.*/s, '');
-  const isPost = posted?.replace(/#.*/s, '') === url && entry?.redirectCount === 0;
+  const url = withoutFragment(entry?.name ?? location.href);
+  const isPost = posted !== undefined && withoutFragment(posted) === url && entry?.redirectCount === 0;
   return { ...requestOf(url, 'document', entry), method: isPost ? 'POST' : 'GET' };
 }
 

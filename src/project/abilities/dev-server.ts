@@ -95,3 +95,8 @@ export interface DevServerFacts {
   /** Asks the running server whether the code compiles. */
   buildCheck?(server: LiveServer, app: App): BuildCheck;
 }
+
+/** A plan, and those of the members that its script starts. */
+export function withParts(plan: ServicePlan): Pick<ServicePlan, 'pkg' | 'stacks'>[] {
+  return [plan, ...(plan.parts ?? [])];
+}

@@ -2,6 +2,7 @@ import { FORCE, forceOf, wordsOf } from '../../browser/addresses/words.ts';
 import type { PageDriver } from '../../browser/driver.ts';
 import { PlaywrightDriver } from '../../browser/playwright/playwright-driver.ts';
 import { ignore } from '../../browser/playwright/session.ts';
+import { withoutFragment } from '../../protocol/addresses.ts';
 
 export interface HeldRequest {
   method: string;
@@ -36,7 +37,7 @@ export class RequestGuard {
 
   /** Lets `url` through. A tab that has crashed has a new driver, so this is called for each page. */
   async admit(driver: PageDriver, url: string): Promise<void> {
-    this.expected = url.replace(/#.*/s, '');
+    this.expected = withoutFragment(url);
     this.held = [];
     if (driver === this.driver || !(driver instanceof PlaywrightDriver)) return;
     this.driver = driver;

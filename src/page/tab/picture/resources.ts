@@ -1,3 +1,4 @@
+import { withoutFragment } from '../../../protocol/addresses.ts';
 import { nativeFetch } from '../../natives.ts';
 
 const CSS_URL = /url\("((?:[^"\\]|\\.)*)"\)/g;
@@ -42,7 +43,7 @@ export class Resources {
   }
 
   fromCache(given: string, base: string): Promise<Blob | undefined> {
-    const url = (URL.canParse(given, base) ? new URL(given, base).href : given).replace(/#.*/s, '');
+    const url = withoutFragment(URL.canParse(given, base) ? new URL(given, base).href : given);
     const blob = this.#cached.get(url) ?? this.#read(url);
     this.#cached.set(url, blob);
     return blob;
