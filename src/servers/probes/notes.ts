@@ -2,6 +2,7 @@ import type { App } from '../../core/app.ts';
 import { placeText, type Place } from '../../core/diagnostic.ts';
 import type { Frame } from '../../core/frame.ts';
 import { grouped } from '../../core/grouped.ts';
+import { unescaped } from '../../core/markup.ts';
 import type { Note } from '../../core/note.ts';
 import { clip, duration, oneLine } from '../../core/text.ts';
 import { Messages } from '../../errors/messages.ts';
@@ -18,6 +19,11 @@ const BOOKKEEPING = /^\s*(?:begin|commit|rollback|savepoint|release|set|pragma|s
 export function outgoingText({ method, url, status, failure, mocked }: Outgoing): string {
   const outcome = status === undefined ? `failed: ${failure ?? 'no response'}` : `answered ${status}`;
   return `${method} ${clip(url, 120)} ${outcome}${mocked ? ' (mocked)' : ''}`;
+}
+
+/** PHP escapes a warning for HTML, and a framework may make its exception of that. */
+function quotes(message: string, cause: string): boolean {
+  return message.includes(cause) || unescaped(message).includes(cause);
 }
 
 /** Finds what is probably wrong in one story. */
@@ -51,7 +57,7 @@ class Reading {
   private failedStatements(): Promise<(Note & { cause: string })[]> {
     const thrown = eventsOf(this.story, 'exception');
     const failed = this.statements.filter(
-      ({ error }) => error && !thrown.some(({ message }) => message.includes(error)),
+      ({ error }) => error && !thrown.some(({ message }) => quotes(message, error)),
     );
     return Promise.all(
       failed.map(async (one) => ({
@@ -77,7 +83,7 @@ class Reading {
     for (const { message, frames, values, caughtAt: frame, expected } of eventsOf(this.story, 'swallowed')) {
       const caughtAt = frame && (await this.place([frame]));
       if (frame ? !caughtAt : this.hasReported(message)) continue;
-      const failure = failures.find(({ cause, caughtAt: known }) => !known && message.includes(cause));
+      const failure = failures.find(({ cause, caughtAt: known }) => !known && quotes(message, cause));
       const place = await this.place(frames);
       const told = this.app.use(Messages).essenceOf(message.replaceAll(`${this.app.workspace.root.absolute}/`, ''));
       if (failure) failure.caughtAt = caughtAt;
