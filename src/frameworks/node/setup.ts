@@ -30,9 +30,18 @@ function runsInBun(pkg: Package, program: string): boolean {
   return isAskedFor || /\bBun\.|["']bun(?::\w+)?["']/.test(config);
 }
 
+/** By its file where that is found: `--bun` rests on a link in the temporary folder, and gives Node if that is stale. */
+function bunArgs(pkg: Package, program: string): string[] {
+  const files = pkg.lineageInMonorepo().flatMap((folder) => {
+    const file = stringEntries(folder.json(`node_modules/${program}/package.json`)?.bin)[program];
+    return file ? path.join(folder.dir.absolute, 'node_modules', program, file) : [];
+  });
+  return ['--bun', 'run', files[0] ?? program];
+}
+
 function tool(pkg: Package, program: string, ...words: string[]): Command {
   const command = installedProgram(pkg, [program, ...words]);
-  const args = runsInBun(pkg, program) ? ['--bun', ...command.args] : command.args;
+  const args = runsInBun(pkg, program) ? [...bunArgs(pkg, program), ...words] : command.args;
   return { ...command, args, env: databaseVariables(pkg) };
 }
 
