@@ -4,6 +4,7 @@ import { askServer, isListening, portOf, type HttpReply } from '../core/local-ht
 import type { Job } from '../core/runner/job.ts';
 import { listenersOfTree, listenersOn, type Listener } from '../core/runner/sockets.ts';
 import { duration } from '../core/text.ts';
+import { within } from '../core/waiting.ts';
 import type { ServicePlan } from '../project/abilities/dev-server.ts';
 
 export interface Ready {
@@ -27,6 +28,7 @@ const STARTING_POLL_MS = 200;
 /** How long a port that nobody announced must be open before it is taken for the server's. */
 const UNANNOUNCED_MS = { expected: 15_000, unexpected: 400 };
 const SIBLINGS_MS = 10_000;
+const ASK_AGAIN_MS = 20_000;
 const STALLED_MS = 1500;
 const INSPECTOR_PORT = 9229;
 
@@ -47,6 +49,23 @@ export function withoutRootSlash(url: string): string {
   return url.replace(/(?<=\/\/[^/]+)\/$/, '');
 }
 
+/** A server may lose a request that comes as it starts, or only be slow. So it is asked again while the first stands. */
+async function askUntil(url: string, deadline: number, given?: AbortSignal): Promise<HttpReply | undefined> {
+  const answered = new AbortController();
+  const signal = AbortSignal.any([answered.signal, ...(given ? [given] : [])]);
+  const asked: Promise<[HttpReply | undefined]>[] = [];
+  for (let patience = ASK_AGAIN_MS; ; patience *= 2) {
+    const timeoutMs = Math.max(1, deadline - Date.now());
+    asked.push(
+      askServer(url, { timeoutMs, maxBytes: 0, signal, headers: { accept: 'text/html' } }).then((one) => [one]),
+    );
+    const outcome = await within(patience, Promise.race(asked));
+    if (!outcome) continue;
+    answered.abort();
+    return outcome[0];
+  }
+}
+
 /** A server that speaks TLS and does not say so takes a plain request's connection, and closes it. */
 export async function firstReply(
   url: string,
@@ -54,13 +73,7 @@ export async function firstReply(
   signal?: AbortSignal,
 ): Promise<{ url: string; reply?: HttpReply }> {
   const deadline = Date.now() + timeoutMs;
-  const ask = (address: string): Promise<HttpReply | undefined> =>
-    askServer(address, {
-      timeoutMs: Math.max(1, deadline - Date.now()),
-      maxBytes: 0,
-      signal,
-      headers: { accept: 'text/html' },
-    });
+  const ask = (address: string): Promise<HttpReply | undefined> => askUntil(address, deadline, signal);
   const reply = await ask(url);
   if (reply || !url.startsWith('http:') || !(await isListening(portOf(url)))) return { url, reply };
   // It may have opened its port only just now.

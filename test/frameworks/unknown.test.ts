@@ -86,3 +86,14 @@ test.each([
   expect(text).toContain(`\nnot type-checked: ${gap}`);
   expect(data).toMatchObject({ ok: true, isPartial: true });
 });
+
+test('a server that loses its first request is asked again', async () => {
+  const { call } = await serveProject({
+    'package.json': { scripts: { dev: 'node serve.js' } },
+    'serve.js': `let asked = 0;
+require('node:http').createServer((request, response) => asked++ && response.end('up')).listen(process.env.PORT);
+`,
+  });
+  const { data } = await call('start_dev_server', { port: await freePort(), timeoutMs: 100_000 });
+  expect(data.services).toMatchObject([{ status: 200 }]);
+});
