@@ -18,7 +18,7 @@ export function messageOfEvent(app: App, event: ConsoleEvent | ExceptionEvent): 
 
 /** What a message means for the app. Undefined for chatter, and for what only repeats another error. */
 export function meaningOf(app: App, event: ConsoleEvent | ExceptionEvent): { error: string } | 'warning' | undefined {
-  const level = event.type === 'console' ? event.level : 'error';
+  const level = event.type === 'console' && !event.isFault ? event.level : 'error';
   if (level !== 'warn' && level !== 'error') return undefined;
   const [messages, message] = [app.use(Messages), messageOfEvent(app, event)];
   if (messages.match('echo', message) || messages.match('toolingError', `${message}\n${event.stack}`)) return undefined;

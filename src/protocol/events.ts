@@ -17,6 +17,8 @@ export interface ConsoleEvent extends Caused {
   stack?: string;
   /** Of the names in the line that threw a logged Error. */
   values?: Record<string, string>;
+  /** It tells of a fault of the user's code, which makes it an error at any level. */
+  isFault?: boolean;
   /** How many identical messages in a row this stands for. */
   count: number;
 }

@@ -60,6 +60,10 @@ export class PageWatches {
     return this.run(this.points.renew());
   }
 
+  disarm(): Promise<void> {
+    return this.run(this.points.keepOnly([]));
+  }
+
   forget(): void {
     this.points.forget();
   }

@@ -62,6 +62,8 @@ export class StackProbe {
     cdp.on('Debugger.resumed', () => (this.isLeftToTrace = false));
     cdp.on('Runtime.executionContextsCleared', () => {
       this.scriptUrls.clear();
+      // A breakpoint would keep the old document's script in memory.
+      void Promise.all([this.run(this.throws.disarm()), this.watches.disarm()]);
       this.forget();
       if (this.flood === 'told') this.flood = 'none';
     });

@@ -122,9 +122,12 @@ export class OwnScripts<Known extends Script = Script> {
   *codeOf(scriptId: string, wanted?: RegExp): Exchange<Code | undefined> {
     const script = this.known.get(scriptId);
     if (!script || this.parsed.has(scriptId)) return this.parsed.get(scriptId);
-    const text = (yield* this.textOf(scriptId)).replace(/\/\/# sourceMappingURL=data:.*/g, '');
+    const whole = yield* this.textOf(scriptId);
+    const text = whole.replace(/\/\/# sourceMappingURL=data:.*/g, '');
     if (wanted && !wanted.test(text)) return undefined;
-    const code = text.length > MOST.characters || isMinified(text) ? undefined : quietly(() => new Code(script, text));
+    // A map inside it is a development tool's, which may put a whole file on one line, as tsx does.
+    const isBuilt = text === whole && isMinified(text);
+    const code = text.length > MOST.characters || isBuilt ? undefined : quietly(() => new Code(script, text));
     if (code) this.parsed.set(scriptId, code);
     else this.known.delete(scriptId);
     const edges = code?.packages

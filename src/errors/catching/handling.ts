@@ -84,7 +84,9 @@ export function handlingOf(body: Node, parameter: Node | null | undefined): Hand
   const calls = nodes.filter(isCall);
   const reads = nodes.filter((node) => isRead(node, parameter?.type === 'Identifier' ? parameter.name : undefined));
   const uses = reads.filter((read) => !isInTest(read, body));
-  if (calls.some((call) => !shows(call) && LOGS.test(wordsOf(call.callee)))) return 'reports';
+  const logs = calls.some((call) => !shows(call) && LOGS.test(wordsOf(call.callee)));
+  const isUsed = uses.length > 0 || (!!parameter && parameter.type !== 'Identifier');
+  if (logs && isUsed) return 'reports';
   if (
     nodes.some(({ type }) => type === 'ThrowStatement') ||
     calls.some(({ callee }) => /\breject$/.test(wordsOf(callee)))
@@ -92,7 +94,8 @@ export function handlingOf(body: Node, parameter: Node | null | undefined): Hand
     return 'rethrows';
   if (uses.some(isPassedOn)) return 'reports';
   if (answers(nodes, 5)) return 'fails';
-  if (uses.length > 0 || (parameter && parameter.type !== 'Identifier')) return 'uses';
+  if (logs) return 'mentions';
+  if (isUsed) return 'uses';
   if (answers(nodes, 4) || nodes.some(tellsOfFailure)) return 'tells';
   if (reads.length > 0) return 'tests';
   const isDenial = (node: Node): boolean =>

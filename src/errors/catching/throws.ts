@@ -88,8 +88,12 @@ export class Throws {
 
   *stop(): Exchange {
     yield [['Debugger.setPauseOnExceptions', { state: 'none' }]];
+    yield* this.disarm();
+  }
+
+  disarm(): Exchange {
     this.armed.clear();
-    yield* removeBreakpoints([...this.standing.splice(0), ...this.passing.splice(0)]);
+    return removeBreakpoints([...this.standing.splice(0), ...this.passing.splice(0)]);
   }
 
   dropPassing(): Exchange {

@@ -40,15 +40,17 @@ export function captureConsole(outbox: Outbox, activity: Activity, catcher: Catc
       microtask(() => (formatting = false));
       return false;
     }
+    const fault = catcher.faultIn(args);
     catcher.noteReported(args);
-    const serious = level === 'warn' || level === 'error';
+    const weight = fault ? 'error' : level;
+    const serious = weight === 'warn' || weight === 'error';
     const { gist, exact } = gistOf(args);
-    return outbox.offer(serious ? level : 'log', level + gist, exact, () => {
+    return outbox.offer(serious ? weight : 'log', level + gist, exact, () => {
       const [time, causedAt] = [epochTime(), serious ? activity.causedAt : undefined];
       const call = serious ? new Error() : undefined;
       const owners = serious ? currentOwners(args) : '';
       return () => {
-        const logged = call && args.find(isError);
+        const logged = call && (fault ?? args.find(isError));
         const frames = (logged && framesOf(logged)) ?? (call && framesOf(call));
         const stack = (frames ?? '') + owners || undefined;
         return {
@@ -59,6 +61,7 @@ export function captureConsole(outbox: Outbox, activity: Activity, catcher: Catc
           text: format(args),
           stack,
           values: catcher.valuesOf(logged),
+          isFault: fault && true,
           count: 1,
         };
       };

@@ -47,6 +47,8 @@ export class Catcher {
   private readonly settled = new WeakSet<object>();
   private readonly flying = new Set<Flying>();
   private readonly strays = new Set<Error>();
+  /** Faults of the user's code whose catches are about to log them. */
+  private readonly logging = new Set<Error>();
   private batch = 0;
   private handed: { error: unknown } | undefined;
 
@@ -57,6 +59,15 @@ export class Catcher {
   /** What the names in the line that threw it held. */
   valuesOf(error: unknown): Sighting['values'] {
     return isObject(error) ? this.sightings.get(error)?.values : undefined;
+  }
+
+  /** The fault of the user's own code that a log line tells of, by the error or by its message, at whatever level. */
+  faultIn(values: unknown[]): Error | undefined {
+    // As by `.catch(console.log)`.
+    if (values.length === 1 && this.strays.has(values[0] as Error)) return values[0] as Error;
+    return [...this.logging].find((fault) =>
+      values.some((value) => value === fault || (typeof value === 'string' && value.includes(fault.message))),
+    );
   }
 
   /** These have been logged, or have reached the top. */
@@ -163,6 +174,10 @@ export class Catcher {
     if (isObject(error) && this.settled.has(error)) return;
     // Once logged, it is no news wherever it ends.
     if (isObject(error) && site.handling === 'reports') this.settled.add(error);
+    if (site.handling === 'reports' && sighting?.mayStray && isFault(error)) {
+      this.logging.add(error);
+      this.runtime.afterwards(() => this.logging.delete(error));
+    }
     const verdict = verdictOn(error, site, this.runtime.controlFlow);
     if (verdict) this.runtime.swallowed({ ...sighting, error, site, expected: verdict === 'expected' });
   }

@@ -13,6 +13,8 @@ export interface Spot {
 export type Handling =
   /** Logs it, or hands it to a function. */
   | 'reports'
+  /** Logs words of its own, without it. */
+  | 'mentions'
   | 'rethrows'
   /** Answers 5xx. */
   | 'fails'

@@ -35,7 +35,7 @@ export function verdictOn(
   const [name, message, code] = [textOf(error.name), textOf(error.message), textOf(error.code)];
   // Whatever the code then tells the user.
   if (isFault(thrown)) return handling === 'uses' || (isTrial && handling === 'denies') ? 'expected' : 'swallowed';
-  if (handling === 'uses') return undefined;
+  if (handling === 'uses' || handling === 'mentions') return undefined;
   const isForeseen = (isTrial && REFUSED_INPUT.test(`${name} ${message}`)) || MISSING_FEATURE.test(`${name} ${code}`);
   // Of an error that was not seen, nothing says that the code did not foresee it.
   if (isForeseen || thrown === undefined) return handling === 'ignores' ? 'expected' : undefined;

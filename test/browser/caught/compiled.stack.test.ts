@@ -23,6 +23,9 @@ export async function shout(book: Book) {
 }
 
 export const emma: Book = { title: 'Emma', subtitle: null };
+
+// As long as a real file, which tsx makes one line of.
+export const blurb = '${'A novel about youthful hubris. '.repeat(100)}';
 `;
 
 const TSX = `import express from 'express';

@@ -57,6 +57,13 @@ async function logged() {
   await fetch('/', { signal: stop.signal }).catch(() => {});
   say('Logged');
 }
+function whispered() {
+  const [cart, user, box] = [null, null, null];
+  try { cart.items; } catch (error) { console.log(error); }
+  try { user.name; } catch (error) { console.debug('no user:', error.message); }
+  try { box.size; } catch { console.log('no box'); } // mentioned
+  try { JSON.parse('{'); } catch (error) { console.log(error); }
+}
 function stumble(order) {
   return order.id;
 }
@@ -186,6 +193,14 @@ describe('swallowed errors', () => {
     expect(await click('logged')).not.toContain('note');
     expect(await click('trial')).toContain('note: caught');
     expect(await click('trial')).not.toContain('note');
+  });
+
+  test('a fault is told however quietly its catch logs it, and noted if that logs only words', async () => {
+    const reply = await click('whispered');
+    expect(reply).toMatch(new RegExp(`reading 'items'\\)\\n +${at('cart.items')}:.*\\n.*with cart = null`));
+    expect(reply).toMatch(new RegExp(`no user: .*\\n +${at('user.name;')}:`));
+    expect(reply).toContain(`note: caught and not reported at ${at('// mentioned')}: TypeError`);
+    expect(reply).not.toContain('SyntaxError');
   });
 
   test('a flood is said to be unobserved, and the next action is observed again', async () => {

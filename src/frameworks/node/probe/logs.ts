@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { ProbeEvent } from '../../../project/abilities/probe.ts';
+import { loggedFault } from './caught/values.ts';
 import { isAwake } from './channel.ts';
 import { hasPendingErrors, isError, settleErrors, tellError, tellPrinted } from './exceptions.ts';
 import { before, isObject, safely, wrap, type Fields, type Method } from './patch.ts';
@@ -27,10 +28,14 @@ function log(level: Level, parts: unknown[]): void {
   if (line) story?.add({ kind: 'log', level, text: line });
 }
 
-/** The error itself, one in a field such as `{ error }`, or in a request its printed stack. */
-function tellLogged(values: unknown[]): void {
+/** The error itself, one in a field such as `{ error }`, or in a request its printed stack. Below `error`, only a fault. */
+function tellLogged(level: Level, values: unknown[]): void {
+  const parts = values.flatMap((value) => [value, fieldOf(value, 'err'), fieldOf(value, 'error')]).filter(Boolean);
+  const fault = loggedFault(parts);
+  if (fault) return tellError(fault);
+  if (level !== 'error') return;
   const story = currentStory();
-  const held = values.flatMap((value) => [value, fieldOf(value, 'err'), fieldOf(value, 'error')]).find(isError);
+  const held = parts.find(isError);
   if (held) return tellError(held);
   const stack = values.find((value) => typeof value === 'string' && STACK.test(value)) as string | undefined;
   if (!story || !stack) return;
@@ -51,7 +56,7 @@ export function watchConsole(): void {
       (original) =>
         function (...args) {
           safely(() => {
-            if (level === 'error') tellLogged(args);
+            tellLogged(level, args);
             if (args.length > 0) log(level, args);
           });
           isInConsole = true;
@@ -80,7 +85,7 @@ export function watchPino(makeLogger: Fields): void {
   before(prototype, write, (_, [fields, message, number]) => {
     if (!isAwake() || typeof number !== 'number') return;
     const level = number >= 50 ? 'error' : number >= 40 ? 'warn' : number >= 30 ? 'info' : 'debug';
-    if (level === 'error') tellLogged([fields]);
+    tellLogged(level, [fields, message]);
     const isAccessLog = isObject(fields) && ('req' in fields || 'res' in fields);
     if (typeof message === 'string' && !isAccessLog) log(level, [message]);
   });

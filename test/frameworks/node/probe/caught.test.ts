@@ -70,6 +70,12 @@ app.get('/meant', async (request, response) => {
   try { await readFile('local.json'); } catch (error) { if (error.code !== 'ENOENT') throw error; }
   try { z.number().parse('7'); } catch (error) { return response.status(400).json(error.issues); }
 });
+app.get('/whispered', (request, response) => {
+  const [cart, user] = [null, null];
+  try { cart.items; } catch (error) { console.log('no cart:', error.message); }
+  try { user.name; } catch { console.error('no user'); } // mentioned
+  response.json('Done');
+});
 app.get('/flood', (request, response) => {
   let failures = 0;
   for (let round = 0; round < 5000; round++)
@@ -111,6 +117,12 @@ test.each([
   expect(reply).toContain(at(thrown));
   expect(reply).toContain(more);
   expect(reply.match(/note/g)).toHaveLength(1);
+});
+
+test('a fault of which only the message is logged, and one of which nothing is', async () => {
+  const reply = await get('/whispered');
+  expect(reply).toMatch(new RegExp(`TypeError: .*'items'\\)\\n +${at('cart.items')}:.*\\n.*with cart = null`));
+  expect(reply).toContain(`note: caught and not reported at ${at('// mentioned')}: TypeError`);
 });
 
 test('a fault that no catch takes, and nothing logs', async () => {

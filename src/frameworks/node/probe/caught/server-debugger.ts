@@ -97,8 +97,14 @@ export class ServerDebugger {
   giveWay(isTraced: boolean): void {
     if (!REPEATS_CONDITIONS || isTraced === this.isGivingWay) return;
     this.isGivingWay = isTraced;
-    if (isTraced) this.host.announce({ kind: 'unobserved', what: UNSEEN_IN_TRACE });
+    this.admitGivingWay();
     this.pauseAtThrows();
+  }
+
+  /** A bundler that only passes requests on runs nothing of the user's, and so misses nothing. */
+  private admitGivingWay(): void {
+    if (this.isGivingWay && this.scripts.known.size > 0)
+      this.host.announce({ kind: 'unobserved', what: UNSEEN_IN_TRACE });
   }
 
   withoutPauses<Result>(work: () => Result): Result {
@@ -137,6 +143,7 @@ export class ServerDebugger {
     const map = sourceMapURL?.startsWith('data:') ? 'data:' : sourceMapURL;
     const script = { scriptId, url, hash, startLine, startColumn, sourceMapURL: map };
     if (!mayBeOwn(script) || !this.scripts.add(script) || this.isListing) return;
+    if (this.scripts.known.size === 1) this.admitGivingWay();
     if (this.rest?.isTooling) this.follow();
     else if (!this.rest) this.arm(scriptId);
     this.place(scriptId, this.watches);
