@@ -24,6 +24,9 @@ export interface HttpRequest {
 /** Tells our own requests from the app's traffic. */
 export const OWN_USER_AGENT = 'web-dev-mcp';
 
+/** As a browser asks for a script. Nitro takes any other request from Vite, for a page. */
+export const SCRIPT_HEADERS = { accept: '*/*', 'sec-fetch-dest': 'script' };
+
 const DEFAULT_MAX_BYTES = 64 * 1024 * 1024;
 const LOOPBACK = [
   { address: '127.0.0.1', family: 4 },

@@ -3,8 +3,9 @@ import type { TraceMap } from '@jridgewell/trace-mapping';
 import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import { quietly } from '../../core/errors.ts';
+import { SCRIPT_FILE } from '../../core/file-kinds.ts';
 import { statOf, textOf } from '../../core/files.ts';
-import { askServer, OWN_USER_AGENT } from '../../core/local-http.ts';
+import { askServer, OWN_USER_AGENT, SCRIPT_HEADERS } from '../../core/local-http.ts';
 import type { Script } from '../../project/abilities/errors.ts';
 import { loadedCopyOf } from '../../project/abilities/probe.ts';
 import { Frameworks } from '../../project/framework.ts';
@@ -102,7 +103,12 @@ export class Scripts {
     const cached = this.cache.get(url);
     if (cached && Date.now() - cached.checkedAt < FRESH_MS) return cached.script;
     const entry: Cached = { script: Promise.resolve(undefined), version: cached?.version, checkedAt: Infinity };
-    const headers = { ...HEADERS, ...(cached?.version && { 'if-none-match': cached.version }) };
+    const isScript = SCRIPT_FILE.test(url.replace(/\?.*/s, ''));
+    const headers = {
+      ...HEADERS,
+      ...(isScript && SCRIPT_HEADERS),
+      ...(cached?.version && { 'if-none-match': cached.version }),
+    };
     entry.script = askServer(url, { timeoutMs: FETCH_TIMEOUT_MS, headers, maxBytes: MAX_BYTES }).then(async (reply) => {
       entry.checkedAt = Date.now();
       // While the build is broken the server has no script to give, and the page still runs the one we have.

@@ -5,7 +5,7 @@ import type { Diagnostic } from '../../core/diagnostic.ts';
 import { BUNDLED, SCRIPT_FILE, type FileKinds } from '../../core/file-kinds.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import { isObject, stringEntries, strings, tryParseJson } from '../../core/json.ts';
-import { askServer, type HttpReply } from '../../core/local-http.ts';
+import { askServer, SCRIPT_HEADERS, type HttpReply } from '../../core/local-http.ts';
 import { withoutBom } from '../../core/text.ts';
 import { decodeDataUrl, mapUrlIn } from '../../errors/source-maps/scripts.ts';
 import { isLibrary, pathIn } from '../../errors/source-maps/source-paths.ts';
@@ -152,7 +152,7 @@ export class ViteBuildCheck implements BuildCheck {
   }
 
   private async compile(url: string, file: string, changedAt: number): Promise<HttpReply | undefined> {
-    const headers = { accept: file.endsWith('.html') ? 'text/html' : '*/*' };
+    const headers = SCRIPT_FILE.test(file) ? SCRIPT_HEADERS : { accept: file.endsWith('.html') ? 'text/html' : '*/*' };
     for (; ; await sleep(25)) {
       const age = Date.now() - changedAt;
       const reply = await askServer(url, { timeoutMs: REQUEST_TIMEOUT_MS, headers });
