@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { connect, type Server } from '../../support/client.ts';
 import { codeigniterApp } from '../../support/php-apps.ts';
 import { askerOf, expectMockable } from '../../support/php-probes.ts';
-import { freePort, serveProject } from '../../support/projects.ts';
+import { freePort, placeOf, serveProject } from '../../support/projects.ts';
 import { copyOf } from '../../support/real-apps.ts';
 import { expectPairedErrors } from '../probed.ts';
 
@@ -13,7 +13,7 @@ const APP = {
 $routes->get('/', 'Shop::index');
 $routes->get('fail', 'Shop::fail');
 $routes->post('guarded', 'Shop::guarded', ['filter' => 'csrf']);
-foreach (explode(' ', 'healthy missed listed validated discarded gone quiet card call') as $action) {
+foreach (explode(' ', 'healthy missed listed validated discarded gone quiet whispered sorry card call') as $action) {
     $routes->get($action, "Shop::{$action}");
 }
 `,
@@ -57,7 +57,7 @@ class Shop extends BaseController
         $id = (new Teas)->insert(['name' => 'Assam', 'csrf_test_name' => 'x']);
         (new Teas)->update($id, ['id' => $id, 'name' => 'Assam']);
         try {
-            intdiv(1, 0);
+            new \DateTime('quotient');
         } catch (\Throwable $error) {
             log_message('info', 'No quotient');
         }
@@ -100,6 +100,26 @@ class Shop extends BaseController
         }
     }
 
+    public function whispered()
+    {
+        try {
+            return intdiv(3, 0);
+        } catch (\Throwable $error) {
+            log_message('debug', 'No share');
+        }
+        return 'Done';
+    }
+
+    public function sorry()
+    {
+        try {
+            new \DateTime('soonish');
+        } catch (\Exception $error) {
+            log_message('debug', $error->getMessage());
+            return $this->response->setStatusCode(500);
+        }
+    }
+
     public function card()
     {
         return view('card', ['tea' => null]);
@@ -129,6 +149,15 @@ test('a healthy request gets no note, and its story has its SQL and log', async 
   const { data } = await app.ask('/healthy');
   expect(data).toMatchObject({ status: 200, notes: [] });
   expect((await server.call('browser_network', { id: data.id })).text).toMatch(/UPDATE teas[^]*No quotient/);
+});
+
+test.each([
+  ['a fault', '/whispered', 'intdiv(3, 0)'],
+  ['the cause of a 500', '/sorry', 'soonish'],
+])('%s is told at its line however quietly it is logged', async (_, url, code) => {
+  const { text } = await server.attempt('http_request', { url });
+  expect(text).toContain(placeOf(root, CONTROLLER, code));
+  expect(text).not.toContain('note');
 });
 
 test.each([

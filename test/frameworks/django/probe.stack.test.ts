@@ -167,6 +167,13 @@ def careful(request):
         return str(error)
 
 
+def whispered(request):
+    try:
+        request.basket
+    except Exception as error:
+        logger.warning("no basket")
+
+
 def tidy(request):
     request.session["seen"] = True
     book = Book.objects.create(title="Proof", author_id=1)
@@ -275,6 +282,12 @@ testNotes(
   ['GET /joined', 'POST /publish id=2', 'GET /signup', 'GET /guess', 'GET /careful', 'POST /tidy', 'GET /call?path=/'],
 );
 testMocks(() => app);
+
+test('a fault is told at its line however quietly it is logged', async () => {
+  const { data, text } = await send(app, 'GET /whispered');
+  expect(text).toContain(placeOf(app.root, VIEWS, 'request.basket'));
+  expect(data.notes).toEqual([]);
+});
 
 test('a swallowed error has its values, for which no code of the app runs', async () => {
   const { text, data } = await send(app, 'GET /swallow');

@@ -133,6 +133,13 @@ class BooksController < ApplicationController
     head :ok
   end
 
+  def whispered
+    nil.basket
+  rescue => error
+    logger.debug "no basket"
+    head :ok
+  end
+
   def careful
     loop { [].each.next }
     begin
@@ -237,6 +244,12 @@ testNotes(
   ],
 );
 testMocks(() => app);
+
+test('a fault is told at its line however quietly it is logged', async () => {
+  const { data, text } = await send(app, 'GET /whispered');
+  expect(text).toContain(placeOf(app.root, CONTROLLER, 'nil.basket'));
+  expect(data.notes).toEqual([]);
+});
 
 test('a swallowed error has its values, for which no code of the app runs', async () => {
   const { text, data } = await send(app, 'GET /swallow');

@@ -17,6 +17,8 @@ final class Catches
     /** @var ?\WeakMap<\Throwable, object> An exception is not kept alive, since it may hold the app's objects. */
     private static ?\WeakMap $known = null;
     private static array $swallowed = [];
+    /** The last that a catch has logged something about. If the answer is a 5xx, it is the likely cause. */
+    private static ?object $mentioned = null;
     private static int $second = 0;
     private static int $thrown = 0;
 
@@ -33,10 +35,15 @@ final class Catches
     {
         $stack = debug_backtrace(\DEBUG_BACKTRACE_PROVIDE_OBJECT | \DEBUG_BACKTRACE_IGNORE_ARGS);
         $about = safely(self::see(...), $error, $variables, $stack);
-        if ($about && !$reports && !Story::$isMuted) {
-            $place = ['location' => $stack[0]['file'], 'line' => $line];
-            self::$open[] = (object) ['about' => $about, 'place' => $place, 'isNarrow' => (bool) $isNarrow, 'logged' => Story::$logged];
+        if (!$about || Story::$isMuted) {
+            return;
         }
+        // However quietly it is logged.
+        if ($reports && !$isNarrow && self::isFault($error)) {
+            safely(Story::exception(...), $error);
+        }
+        $place = ['location' => $stack[0]['file'], 'line' => $line];
+        self::$open[] = (object) ['about' => $about, 'place' => $place, 'isNarrow' => (bool) $isNarrow, 'logged' => $reports ? -1 : Story::$logged];
     }
 
     /** A catch block has ended. */
@@ -47,6 +54,8 @@ final class Catches
             array_pop(self::$open);
             if (!$hasThrown && $catch->logged === Story::$logged) {
                 self::$swallowed["{$file}:{$line}"] ??= $catch;
+            } elseif (!$hasThrown) {
+                self::$mentioned = $catch->about;
             }
         }
     }
@@ -118,6 +127,14 @@ final class Catches
         return Values::inLine($first['file'], $first['line'], Values::scope($variables, $stack[1] ?? []));
     }
 
+    /** An error that no code means to cause. Frameworks throw PHP's warnings as ErrorException. */
+    private static function isFault(\Throwable $error): bool
+    {
+        return $error instanceof \ErrorException
+            ? (bool) preg_match('/^(?:Undefined|Attempt to|Trying to) /', $error->getMessage())
+            : $error instanceof \Error && !$error instanceof \ValueError;
+    }
+
     private static function count(): void
     {
         $second = hrtime()[0];
@@ -128,8 +145,11 @@ final class Catches
         }
     }
 
-    private static function tell(): void
+    private static function tell(int $status): void
     {
+        if ($status >= 500 && false === self::$mentioned?->isReported && !Story::has('exception')) {
+            Story::add('exception', self::$mentioned->thrown);
+        }
         foreach (array_filter(self::$swallowed) as $key => $catch) {
             self::$swallowed[$key] = false;
             if (!$catch->about->isReported) {

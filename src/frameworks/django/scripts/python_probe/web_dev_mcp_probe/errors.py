@@ -16,6 +16,8 @@ from .story import current
 CONTROL_FLOW = (StopIteration, StopAsyncIteration, GeneratorExit, asyncio.CancelledError, queue.Empty)
 # Catching these by name is how one asks whether a module or a page is there.
 QUESTIONS = (ImportError, InvalidPage)
+# No code means to cause these, so one that a broad clause takes is told however quietly it is logged.
+FAULTS = (AttributeError, LookupError, NameError, TypeError, ZeroDivisionError)
 BROAD = {"Exception", "BaseException"}
 # What goes through `logging` is seen as it happens.
 TELLING = re.compile(r"p?print(_exc(eption)?)?|capture_(exception|message)|report_exc_info|notify|warn|mail_admins")
@@ -93,7 +95,11 @@ class Clause:
         self.is_narrow = bool(self.kinds) and not BROAD & set(map(_last_name, self.kinds))
         self.is_passed_on = any(isinstance(part, ast.Name) and part.id == node.name for part in inside)
         writes = any(_last_name(getattr(one, "value", None)) in ("stderr", "stdout") for one in called)
-        self.tells = writes or _always_raises(node.body) or any(TELLING.fullmatch(_last_name(one)) for one in called)
+        self.prints = writes or any(TELLING.fullmatch(_last_name(one)) for one in called)
+        self.tells = self.prints or _always_raises(node.body)
+
+    def has_fault(self, error):
+        return not self.is_narrow and isinstance(error, FAULTS)
 
     def takes(self, error, frame):
         """The line of `except KeyError: pass` also runs for an error that is no KeyError."""
@@ -115,6 +121,8 @@ def clauses_in(file):
 def entered(story, clause, error, frame):
     """One error of a kind tells enough of a clause that a loop enters again and again."""
     code = frame.f_code
+    if clause.prints and clause.has_fault(error):
+        report(error)
     if not clause.tells and clause.takes(error, frame) and story.is_first((clause, type(error))):
         place = stacks.frame_at(code.co_filename, clause.line, code.co_name)
         caught(story, error, place, clause.is_narrow, clause.is_passed_on)

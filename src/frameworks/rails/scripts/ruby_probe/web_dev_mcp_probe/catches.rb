@@ -4,6 +4,8 @@ module WebDevMcpProbe
     BROAD = [Exception, StandardError].freeze
     # Rescuing these by name is how one ends a loop, or asks whether a library is there.
     QUESTIONS = [StopIteration, LoadError].freeze
+    # No code means to cause these, so one that a broad clause takes is told however quietly it is logged.
+    FAULTS = %w[NameError TypeError ZeroDivisionError].freeze
     # What goes through a logger is seen as it happens.
     TELLING = /(?<![\w.:])(?:puts|pp?|warn|print|abort)[ (]+[^\s=]|\b(?:capture_exception|notify|notice_error|error\.report|std(?:err|out)|STD(?:ERR|OUT))\b/
 
@@ -38,6 +40,8 @@ module WebDevMcpProbe
           next unless story.first?([location.path, location.lineno, error.class])
           line, clause = clause_at(location.path, location.lineno)
           is_narrow = !BROAD.include?(kind)
+          is_logged = clause && (TELLING.match?(clause) || clause.match?(/\blogger\b/))
+          next Errors.report(story, error) if is_logged && !is_narrow && FAULTS.any? { |name| Values.kind?(error, name) }
           next if !clause || TELLING.match?(clause) || (is_narrow && QUESTIONS.any? { |one| error.is_a?(one) })
           name = clause[/rescue\b.*?=>\s*(\w+)/m, 1]
           place = Stacks.frame_at(location.path, line, location.base_label)
