@@ -86,7 +86,7 @@ export function handlingOf(body: Node, parameter: Node | null | undefined): Hand
   const uses = reads.filter((read) => !isInTest(read, body));
   const logs = calls.some((call) => !shows(call) && LOGS.test(wordsOf(call.callee)));
   const isUsed = uses.length > 0 || (!!parameter && parameter.type !== 'Identifier');
-  if (logs && isUsed) return 'reports';
+  if (logs && isUsed) return answers(nodes, 5) ? 'explains' : 'reports';
   if (
     nodes.some(({ type }) => type === 'ThrowStatement') ||
     calls.some(({ callee }) => /\breject$/.test(wordsOf(callee)))

@@ -47,7 +47,7 @@ export class Catcher {
   private readonly settled = new WeakSet<object>();
   private readonly flying = new Set<Flying>();
   private readonly strays = new Set<Error>();
-  /** Faults of the user's code whose catches are about to log them. */
+  /** Faults of the user's code, and causes of a 5xx, whose catches are about to log them. */
   private readonly logging = new Set<Error>();
   private batch = 0;
   private handed: { error: unknown } | undefined;
@@ -173,8 +173,10 @@ export class Catcher {
     if (site.handling !== 'rethrows') this.strays.delete(error as Error);
     if (isObject(error) && this.settled.has(error)) return;
     // Once logged, it is no news wherever it ends.
-    if (isObject(error) && site.handling === 'reports') this.settled.add(error);
-    if (site.handling === 'reports' && sighting?.mayStray && isFault(error)) {
+    const isLogged = site.handling === 'reports' || site.handling === 'explains';
+    if (isObject(error) && isLogged) this.settled.add(error);
+    const matters = site.handling === 'explains' || (sighting?.mayStray && isFault(error));
+    if (isLogged && matters && error instanceof Error && error.message) {
       this.logging.add(error);
       this.runtime.afterwards(() => this.logging.delete(error));
     }

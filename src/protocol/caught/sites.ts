@@ -13,6 +13,8 @@ export interface Spot {
 export type Handling =
   /** Logs it, or hands it to a function. */
   | 'reports'
+  /** The same, and answers 5xx. */
+  | 'explains'
   /** Logs words of its own, without it. */
   | 'mentions'
   | 'rethrows'

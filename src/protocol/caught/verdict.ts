@@ -30,7 +30,7 @@ export function verdictOn(
   controlFlow: RegExp[],
 ): 'swallowed' | 'expected' | undefined {
   const error: Fields = typeof thrown === 'object' && thrown !== null ? thrown : {};
-  if (handling === 'reports' || handling === 'rethrows' || isControlFlow(error, controlFlow)) return undefined;
+  if (['reports', 'explains', 'rethrows'].includes(handling) || isControlFlow(error, controlFlow)) return undefined;
   if (handling === 'fails') return 'swallowed';
   const [name, message, code] = [textOf(error.name), textOf(error.message), textOf(error.code)];
   // Whatever the code then tells the user.

@@ -140,6 +140,16 @@ class BooksController < ApplicationController
     head :ok
   end
 
+  def shrug
+    nil.voucher
+  rescue ArgumentError
+    head 400
+  rescue # shrugged
+    [1,
+     2]
+    head :ok
+  end
+
   def careful
     loop { [].each.next }
     begin
@@ -230,6 +240,7 @@ testNotes(
     ['POST /charge', 'outgoing', /POST .*\/declined answered 402, no funds/, CONTROLLER, 'post_form'],
     ['GET /guess', 'swallowed', /^ArgumentError: invalid value/, CONTROLLER, 'Integer("many")'],
     ['GET /hide', 'swallowed', /^ZeroDivisionError/, CONTROLLER, '1 / 0'],
+    ['GET /shrug', 'swallowed', /^NoMethodError/, CONTROLLER, 'nil.voucher'],
   ],
   [
     'GET /joined',

@@ -76,6 +76,14 @@ app.get('/whispered', (request, response) => {
   try { user.name; } catch { console.error('no user'); } // mentioned
   response.json('Done');
 });
+app.get('/sorry', async (request, response) => {
+  try {
+    await readFile('quota.json').catch(() => { throw new Error('over the quota'); });
+  } catch (error) {
+    console.log('failed:', error.message);
+    response.status(500).json('Sorry');
+  }
+});
 app.get('/flood', (request, response) => {
   let failures = 0;
   for (let round = 0; round < 5000; round++)
@@ -123,6 +131,12 @@ test('a fault of which only the message is logged, and one of which nothing is',
   const reply = await get('/whispered');
   expect(reply).toMatch(new RegExp(`TypeError: .*'items'\\)\\n +${at('cart.items')}:.*\\n.*with cart = null`));
   expect(reply).toContain(`note: caught and not reported at ${at('// mentioned')}: TypeError`);
+});
+
+test('the cause of a 500 is told at its line however quietly it is logged', async () => {
+  expect(await get('/sorry')).toMatch(
+    new RegExp(`in this request: Error: over the quota\\n +${at('over the quota')}:`),
+  );
 });
 
 test('a fault that no catch takes, and nothing logs', async () => {

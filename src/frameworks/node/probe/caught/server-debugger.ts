@@ -49,9 +49,11 @@ export class ServerDebugger {
   private readonly catcher: Catcher;
   /** They count only if the pause that follows is their breakpoint's. */
   private readonly hits = new Map<string, ProbeEvent>();
+  /** The engine stops in these whoever calls them. */
+  private readonly builtIns = new Set<string>();
   private watches: Watch[] = [];
   private isListing = true;
-  /** While it has backed off. `isTooling`: from throws in which the user's code had no part. */
+  /** While it has backed off. `isTooling`: from throws that were not the user's code's own. */
   private rest: { timer: NodeJS.Timeout; isTooling: boolean } | undefined;
   private isGivingWay = false;
 
@@ -139,6 +141,7 @@ export class ServerDebugger {
   }
 
   private take({ scriptId, url, hash, startLine, startColumn, sourceMapURL }: Script & Parsed): void {
+    if (url.startsWith('node:')) this.builtIns.add(scriptId);
     // An inline map is as large as its script, which has it anyway.
     const map = sourceMapURL?.startsWith('data:') ? 'data:' : sourceMapURL;
     const script = { scriptId, url, hash, startLine, startColumn, sourceMapURL: map };
@@ -174,7 +177,8 @@ export class ServerDebugger {
     this.hits.clear();
     if (this.run(this.points.serve(pause))) return hits.forEach((hit) => this.host.record(hit));
     if (!this.throws.isOurs(pause)) return void this.run(muteStatement(pause));
-    const isTooling = !pause.callFrames.some(({ location }) => this.scripts.known.has(location.scriptId));
+    const caller = pause.callFrames.find(({ location }) => !this.builtIns.has(location.scriptId));
+    const isTooling = !this.scripts.known.has(caller?.location.scriptId ?? '');
     if (this.run(this.throws.serve(pause, isTooling ? TOOLING_COST : undefined))) return;
     if (isTooling) this.host.atEnd(() => this.admitRest());
     else this.host.announce({ kind: 'unobserved', what: BACKED_OFF });

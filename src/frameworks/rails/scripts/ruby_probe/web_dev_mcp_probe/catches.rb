@@ -6,6 +6,8 @@ module WebDevMcpProbe
     QUESTIONS = [StopIteration, LoadError].freeze
     # No code means to cause these, so one that a broad clause takes is told however quietly it is logged.
     FAULTS = %w[NameError TypeError ZeroDivisionError].freeze
+    BARE = /\A\s*(?:<%-?\s*)?rescue\s*(?:=>|then\b|-?%>|#|$)/
+    NEAR = 30
     # What goes through a logger is seen as it happens.
     TELLING = /(?<![\w.:])(?:puts|pp?|warn|print|abort)[ (]+[^\s=]|\b(?:capture_exception|notify|notice_error|error\.report|std(?:err|out)|STD(?:ERR|OUT))\b/
 
@@ -38,7 +40,7 @@ module WebDevMcpProbe
         WebDevMcpProbe.quietly do
           Errors.count(story)
           next unless story.first?([location.path, location.lineno, error.class])
-          line, clause = clause_at(location.path, location.lineno)
+          line, clause = clause_at(location.path, kind == StandardError ? bare_clause_near(location) : location.lineno)
           is_narrow = !BROAD.include?(kind)
           is_logged = clause && (TELLING.match?(clause) || clause.match?(/\blogger\b/))
           next Errors.report(story, error) if is_logged && !is_narrow && FAULTS.any? { |name| Values.kind?(error, name) }
@@ -59,6 +61,15 @@ module WebDevMcpProbe
       end
 
       private
+
+      # A `rescue` that names no class asks from its first statement, or from the line of the clause before it.
+      def bare_clause_near(location)
+        lines, line = Stacks.lines_of(location.path), location.lineno
+        text = lines[line - 1]
+        return line if text.match?(BARE) || text.match?(/\bStandardError\b|[^\s%-]\s+rescue\b/)
+        near = text.match?(/\brescue\b/) ? line.upto([line + NEAR, lines.size].min) : line.downto([line - NEAR, 1].max)
+        near.find { |one| lines[one - 1].match?(BARE) } || line
+      end
 
       # Its first line and its text, which ends where the indentation does. A `when` asks the same question, and has none.
       def clause_at(file, line)
