@@ -132,6 +132,12 @@ export class Service implements Observer {
     return WATCHER.test(this.commandText);
   }
 
+  private get reloadsItself(): boolean {
+    const { pkg, stacks } = this.plan;
+    const entries = this.commandText.match(/(?<= )\w[\w./-]*\.[cm]?[jt]s\b|(?<= \.\/)[\w./-]+\.[cm]?[jt]s\b/g) ?? [];
+    return stacks.some(({ dev }) => entries.some((file) => dev?.reloadingEntry?.test(pkg.text(file) ?? '')));
+  }
+
   /** Django answers 400 to a host name that ALLOWED_HOSTS lacks, and many projects list only the address. */
   async underAllowedName(ready: Ready): Promise<Ready> {
     if (ready.status !== 400) return ready;
@@ -190,7 +196,8 @@ export class Service implements Observer {
     const needsRestart =
       plan.stacks.length > 0 ? plan.stacks.some(({ dev }) => dev?.needsRestart) : PLAIN_RUN.test(this.commandText);
     const startedAt = plan.typed?.startedAt ?? job.startedAt;
-    return needsRestart && !this.isOutputUnseen && !this.restartsItself ? [plan.name, startedAt] : undefined;
+    const isFrozen = needsRestart && !this.isOutputUnseen && !this.restartsItself && !this.reloadsItself;
+    return isFrozen ? [plan.name, startedAt] : undefined;
   }
 
   label(): string | undefined {

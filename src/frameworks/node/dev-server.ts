@@ -19,6 +19,8 @@ function entryFile(pkg: Package): string | undefined {
 
 export const nodeServer: DevServerFacts = {
   needsRestart: true,
+  // Vite as a middleware, which renders on the server.
+  reloadingEntry: /\.(?:ssrLoadModule|runner\.import)\(/,
   // Node or one of its runners on a file, unless that is plainly a one-off from a folder of scripts.
   startedBy:
     /(?<![\w/.:-])(?:nodemon\b|fastify start\b|(?:node|node-dev|tsx|ts-node|ts-node-dev|tsnd|vite-node|bun(?! +(?:run|x)\b))(?: +(?:watch|-\S+))* +(?!(?:\.\/)?(?:scripts?|tools|node_modules)\/|watch\b)[\w.])/,

@@ -86,6 +86,8 @@ export interface DevServerFacts {
   compilesOnRequest?: boolean;
   /** It goes on running the old code after an edit, unless a watcher restarts it. */
   needsRestart?: boolean;
+  /** Matches the text of an entry file that loads the app anew after an edit, and so needs no restart. */
+  reloadingEntry?: RegExp;
   /** Matches what it prints when the server has died under a watcher that lives on. */
   crash?: RegExp;
   /** Once it has tried to compile one broken route, it fails every page with that route's error. */
