@@ -31,6 +31,8 @@ import { trackTimers } from './settle/timers.ts';
 import { watchSymptoms } from './symptoms/symptoms.ts';
 
 export interface InstalledRuntime extends PageRuntime {
+  /** One after another. */
+  runAll(requests: CommandRequest[]): Promise<CommandReply[]>;
   activity: Activity;
   /** For a driver that can hold on to a node, which JSON cannot carry. */
   element(selector: string): Element;
@@ -104,10 +106,17 @@ export function installRuntime(): void {
     return reply;
   }
 
+  async function runAll(requests: CommandRequest[]): Promise<CommandReply[]> {
+    const replies: CommandReply[] = [];
+    for (const request of requests) replies.push(await run(request));
+    return replies;
+  }
+
   const runtime: InstalledRuntime = {
     connect: (emit, options) => outbox.connect(emit, options),
     observe: (observer) => outbox.observe(observer),
     run,
+    runAll,
     activity,
     element: (selector) => findElement(selector),
     refOf,

@@ -3,6 +3,7 @@ import { messageOf, ToolError } from '../../core/errors.ts';
 import type { CommandName, CommandResult } from '../../protocol/commands.ts';
 import { PAGE_SCRIPT_URL, type CommandReply, type CommandRequest, type PageMessage } from '../../protocol/runtime.ts';
 import { DocumentGone, resultOf } from '../retries.ts';
+import { BATCHED, CommandBatch, expressionOf, type Evaluation } from './command-batch.ts';
 import { ignore, type Session } from './session.ts';
 import { Interrupted, type Guarded, type Watchdog } from './watchdog.ts';
 
@@ -31,6 +32,7 @@ export class PageScript {
   private frameRefs: { after: number; last: number; frameId: string }[] = [];
   /** The ref of each cross-origin frame's iframe. */
   private readonly owners = new BoundedMap<string, string>(MAX_REF_RANGES);
+  private readonly batch = new CommandBatch((expression) => this.send(expression));
   private lastRef = 0;
   private handles = 0;
 
@@ -97,8 +99,10 @@ export class PageScript {
     options: RunOptions = {},
   ): Promise<CommandResult<Name>> {
     const request: CommandRequest = { name, args, lastRef: this.lastRef };
-    const expression = `window.__webdev?.run(${JSON.stringify(request)})`;
-    let reply = (await this.evaluate(expression, options)).value as CommandReply | undefined;
+    const expression = expressionOf(request);
+    const isBatched = BATCHED.has(name) && options.frameId === undefined;
+    const first = isBatched ? this.guarded(() => this.batch.add(request), options) : this.evaluate(expression, options);
+    let reply = (await first).value as CommandReply | undefined;
     if (!reply) {
       await this.evaluate(this.injection, options);
       reply = (await this.evaluate(expression, options)).value as CommandReply | undefined;
@@ -129,15 +133,23 @@ export class PageScript {
     expression: string,
     { frameId, ...guarded }: RunOptions,
     objectGroup?: string,
-  ): Promise<{ value?: unknown; objectId?: string }> {
+  ): Promise<Evaluation['result']> {
     const contextId = frameId === undefined ? undefined : this.contexts.get(frameId);
     if (frameId !== undefined && contextId === undefined) throw new DocumentGone();
+    return this.guarded(() => {
+      this.batch.send();
+      return this.send(expression, contextId, objectGroup);
+    }, guarded);
+  }
+
+  private send(expression: string, contextId?: number, objectGroup?: string): Promise<Evaluation> {
     const parameters = { expression, contextId, objectGroup, returnByValue: !objectGroup, awaitPromise: true };
+    return this.session.cdp.send('Runtime.evaluate', parameters);
+  }
+
+  private async guarded(evaluate: () => Promise<Evaluation>, options: Guarded): Promise<Evaluation['result']> {
     try {
-      const { result, exceptionDetails } = await this.watchdog.guard(
-        () => this.session.cdp.send('Runtime.evaluate', parameters),
-        { ...guarded, inPage: true },
-      );
+      const { result, exceptionDetails } = await this.watchdog.guard(evaluate, { ...options, inPage: true });
       if (!exceptionDetails) return result;
       throw new ToolError(
         (exceptionDetails.exception?.description ?? exceptionDetails.text).replace(/\n\s+at [^]*/, ''),

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { CallFrame } from './call-frames.ts';
 import { ignore, type Session } from './session.ts';
 import type { Watchdog } from './watchdog.ts';
@@ -78,7 +79,8 @@ export class Sampler {
   /** What has been sampled so far is of no interest. */
   skip(): void {
     if (!this.since || this.kept) return;
-    this.since = this.since.then(() => this.clock());
+    // After the reply, which need not wait for this.
+    this.since = this.since.then(() => delay(0)).then(() => this.clock());
     this.pausedMs = 0;
   }
 
@@ -94,7 +96,7 @@ export class Sampler {
     this.prepare();
     if (!from || !to || !stopped) return undefined;
     const { nodes, startTime, samples: ids = [], timeDeltas = [] } = stopped.profile;
-    // A new document starts both the profile and the count of processor time afresh.
+    // A new frame, as for another site, starts both the profile and the count of processor time afresh.
     const start = startTime / 1000 > from.time ? { time: startTime / 1000, cpu: 0 } : from;
     const idle = nodes.find(({ callFrame }) => callFrame.functionName === '(idle)')?.id;
     let time = startTime / 1000;
