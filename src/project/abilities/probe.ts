@@ -95,7 +95,8 @@ export interface Ran extends Located {
 
 export type ProbeEvent =
   /** It escaped the user's code, or that code logged it. Never what a framework throws to redirect or to refuse. */
-  | (Thrown & { kind: 'exception' })
+  /** `wrapper`: the message of a library's error around it, which is what the log will have. */
+  | (Thrown & { kind: 'exception'; wrapper?: string })
   /**
    * The user's code caught it, and neither threw nor logged it. `expected`: it caught this narrow kind by name. Without
    * `caughtAt`, it is a fault of the user's code that something else has kept.

@@ -169,7 +169,8 @@ export class Probes implements Observer {
       const story = this.add(server, record);
       for (const event of record.events ?? []) {
         if (event.kind === 'exception') thrown.push([story, event, record.time]);
-        if (event.kind === 'refused' && event.thrown) this.noteRefusal(server, event.thrown, record.time);
+        // Django and Rails log some refusals as they log a crash. The note is all that is said of those.
+        if (event.kind === 'refused' && event.thrown) this.noteTold(server, event.thrown, record.time);
         if (event.kind === 'connection') this.connections.set(event.url, server);
         if (event.kind === 'unobserved') this.noteUnobserved(`[${server.name}] not observed: ${event.what}`);
       }
@@ -207,8 +208,8 @@ export class Probes implements Observer {
     if (!this.unobserved.has(text) && this.unobserved.size < KEPT.connections) this.unobserved.set(text, false);
   }
 
-  /** Django and Rails log some refusals as they log a crash. The note is all that is said of those. */
-  private noteRefusal({ name: service }: Probed, message: string, time: number): void {
+  /** So that the log's account of it is passed over. */
+  private noteTold({ name: service }: Probed, message: string, time: number): void {
     const diagnostic: Diagnostic = { source: 'server', severity: 'error', message };
     this.thrown = [...this.thrown, { service, time, diagnostic }].slice(-KEPT.thrown);
   }
@@ -226,7 +227,12 @@ export class Probes implements Observer {
   }
 
   /** One without a line of the user's is left to the log, which may have a place for it, or know it for a build's. */
-  private async report(server: Probed, story: Story, event: Thrown, time: number): Promise<void> {
+  private async report(
+    server: Probed,
+    story: Story,
+    event: Thrown & { wrapper?: string },
+    time: number,
+  ): Promise<void> {
     const diagnostic = await this.diagnose(story, event);
     if (!diagnostic.file) return;
     const report = server.review(diagnostic, { source: 'server', ...event });
@@ -239,6 +245,7 @@ export class Probes implements Observer {
       historic: time < (server.since ?? 0) - LAG_MS.story,
       ...report,
     });
-    this.thrown = [...this.thrown, { service: server.name, time, diagnostic }].slice(-KEPT.thrown);
+    this.noteTold(server, diagnostic.message, time);
+    if (event.wrapper) this.noteTold(server, event.wrapper, time);
   }
 }

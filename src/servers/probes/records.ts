@@ -31,7 +31,7 @@ const values = maybe(
 const thrown = { message: text(2000), frames, values };
 
 const event: z.ZodType<ProbeEvent> = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('exception'), ...thrown }),
+  z.object({ kind: z.literal('exception'), ...thrown, wrapper: maybe(text(2000)) }),
   z.object({ kind: z.literal('swallowed'), ...thrown, caughtAt: maybe(frame), expected: maybe(z.boolean()) }),
   z.object({ kind: z.enum(['refused']), message: text(400), frames, thrown: maybe(text(2000)) }),
   z.object({ kind: z.literal('announced'), message: text(300), frames }),

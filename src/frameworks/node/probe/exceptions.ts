@@ -116,7 +116,8 @@ export function tellError(thrown: unknown, story = currentStory(), status = stat
       toldInBackground.add(error);
     }
     const frames = stackOf(error);
-    if (!isAnswer) return recordIn(story, { kind: 'exception', message, frames, values });
+    const wrapper = thrown === error ? undefined : cut(headOf(thrown as Fields).split('\n')[0] ?? '', 1000);
+    if (!isAnswer) return recordIn(story, { kind: 'exception', message, frames, values, wrapper });
     const schema = isObject(error) && isObject(error.data) && error.data.issues ? error.data : error;
     recordIn(story, { kind: 'refused', message: cut(refusalOf(schema, status), 400), frames });
   });

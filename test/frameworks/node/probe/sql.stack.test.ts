@@ -45,6 +45,14 @@ afterAll(() => Promise.all([server?.close(), ...databases.map(({ stop }) => stop
 describe("SQL at the user's line, under tsx watch", () => {
   test.each(ALL)('%s', (way) => expectSqlAtItsLines(server, root, way));
 
+  test("Drizzle's wrapper, which the log has, is not told beside the database's error", async () => {
+    await crash('/sql/drizzle-pg/crash');
+    const logged = async () => (await server.call('get_process_logs', { processId: 'p1' })).text;
+    await expect.poll(logged).toContain('Failed query');
+    const { errors } = (await server.call('get_errors')).data;
+    expect(errors.filter(({ source, message }) => source === 'server' && /Failed query/.test(message))).toEqual([]);
+  });
+
   test("Prisma's error is told by its reason, without the drawing before that", async () => {
     expect(await crash('/invalid')).toBe(
       `PrismaClientValidationError: prisma.notes.create(): Argument \`title\` is missing. @ ${placeOf(root, 'server.ts', '/invalid')}`,
