@@ -6,6 +6,7 @@ import { REPOSITORY } from '../support/client.ts';
 import { makeProject, placeOf, serveProject } from '../support/projects.ts';
 import { run } from '../support/real-apps.ts';
 import { viteExpressApp } from '../support/vite-express.ts';
+import { slowVariant } from '../support/variants.ts';
 
 // Packing and a git install both rebuild dist/, so they work on a copy that the other tests do not run from.
 const source = makeProject();
@@ -35,7 +36,7 @@ async function tarball() {
 
 test.each([
   ['the packed tarball, without install scripts', async () => [await tarball(), '--ignore-scripts']],
-  ['a git URL', async () => [`git+${pathToFileURL(source).href}`]],
+  ...slowVariant(['a git URL', async () => [`git+${pathToFileURL(source).href}`]]),
 ])('installed from %s, it finds a bug outside the checkout', async (_, what) => {
   const home = makeProject({ 'package.json': { private: true } });
   await run(home, ['npm', 'install', ...(await what())]);

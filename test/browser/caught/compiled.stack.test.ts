@@ -3,6 +3,7 @@ import { libraries } from '../../frameworks/node/probe/support.ts';
 import { nextApp } from '../../support/frameworks.ts';
 import { edit, freePort, placeOf, serveProject } from '../../support/projects.ts';
 import { copyOf } from '../../support/real-apps.ts';
+import { slowVariant } from '../../support/variants.ts';
 
 const BOOKS = `export interface Book {
   title: string;
@@ -93,19 +94,19 @@ test('tsx', async () => {
   );
 });
 
-test.each([
-  ['Turbopack', 'next dev'],
-  ['webpack', 'next dev --webpack'],
-])('Next with %s', async (_, command) => {
-  const root = copyOf(await nextApp(), NEXT);
-  edit(root, 'package.json', 'next dev', command);
-  const { server, expectSwallowed } = await expectSeenInside(root);
-  // Next would blame the app for a look at the clock during this render.
-  const shelf = (await server.call('browser_navigate', { url: '/shelf', tab: 'shelf' })).text;
-  expectSwallowed(shelf);
-  expect(shelf + (await server.call('get_errors')).text).not.toContain('Date.now');
-  expect((await server.call('browser_navigate', { url: '/' })).text).toContain('no errors');
-  const { text } = await server.call('browser_click', { selector: 'button "Headings"' });
-  expectSwallowed(text);
-  expect(text).toContain('ran with book.title = "Persuasion"');
-});
+test.each([['Turbopack', 'next dev'], ...slowVariant(['webpack', 'next dev --webpack'])])(
+  'Next with %s',
+  async (_, command) => {
+    const root = copyOf(await nextApp(), NEXT);
+    edit(root, 'package.json', 'next dev', command);
+    const { server, expectSwallowed } = await expectSeenInside(root);
+    // Next would blame the app for a look at the clock during this render.
+    const shelf = (await server.call('browser_navigate', { url: '/shelf', tab: 'shelf' })).text;
+    expectSwallowed(shelf);
+    expect(shelf + (await server.call('get_errors')).text).not.toContain('Date.now');
+    expect((await server.call('browser_navigate', { url: '/' })).text).toContain('no errors');
+    const { text } = await server.call('browser_click', { selector: 'button "Headings"' });
+    expectSwallowed(text);
+    expect(text).toContain('ran with book.title = "Persuasion"');
+  },
+);

@@ -4,6 +4,7 @@ import { nextApp, node24Environment, nuxtApp } from '../../support/frameworks.ts
 import { edit, placeOf, type Files } from '../../support/projects.ts';
 import { copyOf, prepared, viteApp } from '../../support/real-apps.ts';
 import { expectBuildErrors } from '../../support/replies.ts';
+import { slowVariant } from '../../support/variants.ts';
 
 const BUTTON = `import { memo, useState } from 'react';
 import styles from './Button.module.css';
@@ -197,7 +198,7 @@ describe('React 18 on Vite 5, with Sass', () => {
   testReact(site, '/shop.html', 'src', 'src/ShopPage.jsx', 'src/parts/_shop.scss');
 });
 
-describe.each(['turbopack', 'webpack'])('Next with %s', (bundler) => {
+describe.each(['turbopack', ...slowVariant('webpack')])('Next with %s', (bundler) => {
   const site = served(
     nextApp,
     {

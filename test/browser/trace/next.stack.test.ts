@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { nextApp } from '../../support/frameworks.ts';
 import { edit, freePort, serveProject } from '../../support/projects.ts';
 import { copyOf } from '../../support/real-apps.ts';
+import { slowVariant } from '../../support/variants.ts';
 import { DESK, expectDeskExplained, LATE, LOGIC } from './apps.ts';
 
 const FILES = {
@@ -37,31 +38,31 @@ export async function POST(request: Request) {
 `,
 };
 
-test.each([
-  ['Turbopack', 'next dev'],
-  ['webpack', 'next dev --webpack'],
-])('Next with %s', async (_, command) => {
-  const root = copyOf(await nextApp(), FILES);
-  edit(root, 'package.json', 'next dev', command);
-  const server = await serveProject({}, { root });
-  await server.call('start_dev_server', { port: await freePort(), timeoutMs: 300_000 });
-  const traced = async (tool: string, args: object) => {
-    const { text } = await server.call(tool, { ...args, trace: true });
-    if (process.env.SHOW) console.log(text);
-    return text;
-  };
-  const click = (name: string) => traced('browser_click', { selector: `button "${name}"` });
+test.each([['Turbopack', 'next dev'], ...slowVariant(['webpack', 'next dev --webpack'])])(
+  'Next with %s',
+  async (_, command) => {
+    const root = copyOf(await nextApp(), FILES);
+    edit(root, 'package.json', 'next dev', command);
+    const server = await serveProject({}, { root });
+    await server.call('start_dev_server', { port: await freePort(), timeoutMs: 300_000 });
+    const traced = async (tool: string, args: object) => {
+      const { text } = await server.call(tool, { ...args, trace: true });
+      if (process.env.SHOW) console.log(text);
+      return text;
+    };
+    const click = (name: string) => traced('browser_click', { selector: `button "${name}"` });
 
-  const load = await traced('browser_navigate', { url: '/' });
-  // An older V8 cannot follow throws and count calls at once, which the reply says in place of an all-clear.
-  const isLimited = parseInt(process.versions.node) < 24;
-  expect(load.split('\n')[1]).toMatch(isLimited ? /^\[next\] not observed: .* before Node 24$/ : /^no errors/);
-  expect(load).toMatch(/GET \/ 200[^]*rendered .*Page[^]*\n {2}rendered Desk/);
-  await expectDeskExplained(root, click, 'app/api/bill/route.ts');
-  const action = await click('Join');
-  expect(action).toContain('app/page.tsx:4 join(form = FormData {email: "ann@"})');
-  expect(action).toMatch(/under src\/members.ts:7 .*parsed = \{success: false, error: issues \[email/);
+    const load = await traced('browser_navigate', { url: '/' });
+    // An older V8 cannot follow throws and count calls at once, which the reply says in place of an all-clear.
+    const isLimited = parseInt(process.versions.node) < 24;
+    expect(load.split('\n')[1]).toMatch(isLimited ? /^\[next\] not observed: .* before Node 24$/ : /^no errors/);
+    expect(load).toMatch(/GET \/ 200[^]*rendered .*Page[^]*\n {2}rendered Desk/);
+    await expectDeskExplained(root, click, 'app/api/bill/route.ts');
+    const action = await click('Join');
+    expect(action).toContain('app/page.tsx:4 join(form = FormData {email: "ann@"})');
+    expect(action).toMatch(/under src\/members.ts:7 .*parsed = \{success: false, error: issues \[email/);
 
-  edit(root, 'src/Desk.tsx', '  function onRenew', '\n\n  function onRenew');
-  await expect.poll(() => click('Renew')).toContain('left at src/Desk.tsx:17 > if (!canRenew(loan)) return;');
-});
+    edit(root, 'src/Desk.tsx', '  function onRenew', '\n\n  function onRenew');
+    await expect.poll(() => click('Renew')).toContain('left at src/Desk.tsx:17 > if (!canRenew(loan)) return;');
+  },
+);

@@ -9,12 +9,13 @@ import { expectTrueLinesAfterEdit, MAPPED, NEXT_BUGS, OTHERS } from '../../suppo
 import { edit, freePort, readText, serveProject, writeFiles } from '../../support/projects.ts';
 import { copyOf } from '../../support/real-apps.ts';
 import { expectBuildErrors, expectBugTold } from '../../support/replies.ts';
+import { slowVariant } from '../../support/variants.ts';
 
 const MISSING = 'import { Chart } from "@/lib/chart";\n\nexport default function Page() {\n  return <Chart />;\n}\n';
 
 describe.each([
   ['Turbopack', 'next dev', [...MAPPED, ...OTHERS]],
-  ['webpack', 'next dev --webpack', MAPPED],
+  ...slowVariant(['webpack', 'next dev --webpack', MAPPED]),
 ])('Next with %s', (_bundler, command, bugs) => {
   let root: string, server: Server;
   beforeAll(async () => {
