@@ -79,7 +79,7 @@ async function ask(url: string, agent: Agent | false = false): Promise<{ body: s
 }
 
 async function starts({ name }: QuietApp, sides: Side[]): Promise<Row> {
-  const figures = await inTurn(sides, { rounds: 5 }, async (side) => {
+  const figures = await inTurn(sides, { rounds: 11 }, async (side) => {
     const elapsed = await timed(() => side.start());
     await side.session.call('stop_process');
     return elapsed;
