@@ -75,7 +75,7 @@ export function unfollowed<Result>(work: () => Result): Result {
   return running ? running.withoutPauses(work) : work();
 }
 
-/** From the first request on, so that a server's start is no slower. */
+/** From the user's first request on, or a moment after our own, so that a server's start is no slower. */
 export function followThrows(): void {
   storyListeners.begin.add(begin);
   storyListeners.write.add((story) => dueAtEnd.get(story)?.forEach((work) => inStory(story, work)));
