@@ -70,7 +70,7 @@ export interface Framework extends FileFacts {
   messages?: MessageFacts;
   routes?: Lazy<RouteReader[]>;
   checkers?: Lazy<Checker[]>;
-  /** The command that writes the types which it generates, if a type check would now fail for want of them. */
+  /** The command that writes the types which it generates, if a type check could now fail for want of them. */
   missingTypes?(pkg: Package): { program: string; usual: string[] } | undefined;
   /** The name of the checker that alone reads the types in its templates. */
   templateChecker?: string;

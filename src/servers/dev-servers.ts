@@ -65,6 +65,7 @@ const OUTPUT_LINES = 25;
 export class DevServers {
   private readonly services = new Map<string, Service>();
   private readonly starting = new Map<string, Promise<Service>>();
+  private readonly failedStarts = new Map<string, { plan: ServicePlan; why: string }>();
   private readonly starts = new Set<Promise<unknown>>();
   /** The keys of each caller's services; the first of its latest start comes first. */
   private readonly used = new WeakMap<Caller, string[]>();
@@ -170,11 +171,26 @@ export class DevServers {
    */
   async baseUrl(caller: Caller, given = ''): Promise<string | undefined> {
     const isDue = this.runningFor(caller).length === 0 || this.used.get(caller)?.some((key) => this.starting.has(key));
-    if (isDue && !/^\s*https?:/i.test(given)) await Promise.allSettled([...this.starts, ...this.starting.values()]);
+    const isWhole = /^\s*https?:/i.test(given);
+    if (isDue && !isWhole) await Promise.allSettled([...this.starts, ...this.starting.values()]);
     if (this.live().length === 0) await this.attachToRunning();
     const own = this.runningFor(caller).filter(({ ready }) => ready);
     // Pages win over an API; among equals, the one asked for last.
-    return (own.length > 0 ? own : this.live()).toSorted((a, b) => pagesFirst(a.plan, b.plan))[0]?.ready?.url;
+    const [first] = (own.length > 0 ? own : this.live()).toSorted((a, b) => pagesFirst(a.plan, b.plan));
+    if (first && servesAssets(first.plan) && !isWhole) this.assertBackEndIsUp(first.plan);
+    return first?.ready?.url;
+  }
+
+  /** A server of assets has no pages to stand in for those of a back end that is down. */
+  private assertBackEndIsUp(assets: ServicePlan): void {
+    const isItsBackEnd = ({ plan }: { plan: ServicePlan }): boolean =>
+      plan.pkg.dir.relative === assets.pkg.dir.relative && plan.stacks.some(({ target }) => target === 'backend');
+    if (this.live().some(isItsBackEnd)) return;
+    const failed = [...this.failedStarts.values()].find(isItsBackEnd);
+    const down = failed ?? [...this.services.values()].find((service) => isItsBackEnd(service) && service.job.ending);
+    if (!down) return;
+    const verdict = `${down.plan.name} is down, and ${assets.name} only serves its assets. Call start_dev_server`;
+    throw new ToolError(failed ? lines(`${verdict} once this is mended:`, failed.why) : `${verdict}.`);
   }
 
   /** Attaches to the servers that the user runs, as far as `exec` and lock files show them. */
@@ -212,8 +228,15 @@ export class DevServers {
 
   private ensure(plan: ServicePlan, attempt: Attempt, call: Call): Promise<Service> {
     const key = serviceKey(plan);
+    this.failedStarts.delete(key);
     const work =
-      this.starting.get(key) ?? this.findOrLaunch(plan, attempt, call).finally(() => this.starting.delete(key));
+      this.starting.get(key) ??
+      this.findOrLaunch(plan, attempt, call)
+        .catch((error: unknown) => {
+          this.failedStarts.set(key, { plan, why: messageOf(error) });
+          throw error;
+        })
+        .finally(() => this.starting.delete(key));
     this.starting.set(key, work);
     return work;
   }

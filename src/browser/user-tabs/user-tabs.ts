@@ -53,7 +53,9 @@ export class UserTabs {
   async claim(wanted: Wanted, call: Call): Promise<{ tab: Tab; opened?: string }> {
     const { caller } = call;
     const { tabId, match = '' } = wanted;
-    const server = await this.app.use(DevServers).baseUrl(caller, wanted.url);
+    // A tab that is open can be claimed while the app is down.
+    const base = this.app.use(DevServers).baseUrl(caller, wanted.url);
+    const server = await (wanted.url === undefined ? base.catch(() => undefined) : base);
     const url = wanted.url === undefined ? undefined : resolveUrl(wanted.url, server);
     const isWanted = (tab: ListedTab): boolean =>
       tab.tabId === (tabId ?? tab.tabId) && `${tab.url} ${tab.title}`.toLowerCase().includes(match.toLowerCase());

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { stringEntries, tryParseJson } from '../../core/json.ts';
 import type { Checker, Finding, Findings, Outcome } from '../../project/abilities/checker.ts';
-import { tsc } from '../../workflows/checks/checkers/javascript/typescript.ts';
+import { generatingTypes, tsc } from '../../workflows/checks/checkers/javascript/typescript.ts';
 import { launch } from '../../workflows/checks/launch.ts';
 import { number, object } from '../../workflows/checks/reading/report-json.ts';
 
@@ -42,15 +42,11 @@ const svelteCheck: Checker = {
       valued: /^--(?:output|tsconfig|workspace|threshold|ignore|compiler-warnings|diagnostic-sources)$/,
       paths: [],
     });
-    // SvelteKit generates the types of its routes.
-    const sync = pkg.uses('sveltekit')
-      ? await launch({ ...context, invocation: undefined }, { program: 'svelte-kit', usual: ['sync'], paths: [] })
-      : undefined;
     const named = invocation?.args.find((_, index, args) => args[index - 1] === '--tsconfig');
     const config = named ?? pkg.first('tsconfig.json');
     return {
       label: 'svelte-check',
-      commands: [...(sync?.commands ?? []), ...launched.commands],
+      commands: [...(await generatingTypes(context)), ...launched.commands],
       readsStdout: true,
       read: readSvelteCheck,
       tsconfig: config ? { file: path.resolve(pkg.dir.absolute, config), references: false } : undefined,

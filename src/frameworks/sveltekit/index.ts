@@ -12,6 +12,9 @@ export const svelteKit: Framework = {
   programs: ['svelte-kit'],
   supersedes: ['vite'],
   serverOnly: /(?:^|[/.+])server[/.]/,
+  // The types of its routes go stale with each new route, so they are written every time.
+  missingTypes: (pkg) =>
+    pkg.installedVersion('@sveltejs/kit') ? { program: 'svelte-kit', usual: ['sync'] } : undefined,
   routes: () => import('./routes.ts'),
   image: () => import('./image.ts'),
 };

@@ -102,8 +102,11 @@ export type ProbeEvent =
    * `caughtAt`, it is a fault of the user's code that something else has kept.
    */
   | (Thrown & { kind: 'swallowed'; caughtAt?: Frame; expected?: boolean })
-  /** A whole clause: `validation refused email (The email field is required.)`. `thrown`: the exception that the log will have for it. */
-  | (Located & { kind: 'refused'; message: string; thrown?: string })
+  /**
+   * A whole clause: `validation refused email (The email field is required.)`. `thrown`: the exception that the log will
+   * have for it. `values`: those of the line that decided. `expected`: the app may well live with it.
+   */
+  | (Located & { kind: 'refused'; message: string; thrown?: string; values?: Values; expected?: boolean })
   | { kind: 'log'; level: 'debug' | 'info' | 'warn' | 'error'; text: string }
   /** Text with a stack, as a logger wrote it to the process's output. It is read as a log is. */
   | { kind: 'printed'; text: string }

@@ -35,7 +35,10 @@ class Reading {
 
   async notes(): Promise<Note[]> {
     const failures = [...(await this.failedStatements()), ...(await this.failedCalls())];
-    const refused = eventsOf(this.story, 'refused').map(({ message, frames }) => this.note('refused', message, frames));
+    const refused = eventsOf(this.story, 'refused').map(async ({ message, frames, values, expected }) => ({
+      ...withValues(await this.note('refused', message, frames), values),
+      expected,
+    }));
     return [...(await Promise.all(refused)), ...(await this.withSwallowed(failures)), ...(await this.oddStatements())];
   }
 

@@ -33,7 +33,14 @@ const thrown = { message: text(2000), frames, values };
 const event: z.ZodType<ProbeEvent> = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('exception'), ...thrown, wrapper: maybe(text(2000)) }),
   z.object({ kind: z.literal('swallowed'), ...thrown, caughtAt: maybe(frame), expected: maybe(z.boolean()) }),
-  z.object({ kind: z.enum(['refused']), message: text(400), frames, thrown: maybe(text(2000)) }),
+  z.object({
+    kind: z.enum(['refused']),
+    message: text(400),
+    frames,
+    thrown: maybe(text(2000)),
+    values,
+    expected: maybe(z.boolean()),
+  }),
   z.object({ kind: z.literal('announced'), message: text(300), frames }),
   z.object({ kind: z.literal('log'), level: z.enum(['debug', 'info', 'warn', 'error']), text: text(500) }),
   z.object({ kind: z.literal('printed'), text: text(8000) }),

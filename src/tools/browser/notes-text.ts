@@ -20,6 +20,7 @@ function noteText(note: Note): string {
       `note: ${caught ? 'caught' : 'thrown'} and not reported at ${caught || place}: ${message}`,
       (place !== caught || note.values) && indent(codeText({ ...note, column: undefined })),
     );
+  if (kind === 'refused' && note.values) return lines(`note: ${message}`, indent(codeText(note)));
   return `note: ${[message, place, caught && `caught and not reported at ${caught}`].filter(Boolean).join(', ')}`;
 }
 

@@ -12,8 +12,10 @@ const APP = {
   'app/Config/Routes.php': `<?php
 $routes->get('/', 'Shop::index');
 $routes->get('fail', 'Shop::fail');
+$routes->post('store', 'Shop::store');
+$routes->post('rename', 'Shop::rename');
 $routes->post('guarded', 'Shop::guarded', ['filter' => 'csrf']);
-foreach (explode(' ', 'healthy missed listed validated discarded gone quiet whispered sorry card call') as $action) {
+foreach (explode(' ', 'healthy missed listed validated discarded gone quiet whispered relayed sorry card call') as $action) {
     $routes->get($action, "Shop::{$action}");
 }
 `,
@@ -110,6 +112,32 @@ class Shop extends BaseController
         return 'Done';
     }
 
+    public function relayed()
+    {
+        try {
+            return intdiv(4, 0);
+        } catch (\Throwable $error) {
+            $this->mutter();
+        }
+    }
+
+    private function mutter()
+    {
+        log_message('info', 'No part');
+    }
+
+    public function store()
+    {
+        if ($this->request->getMethod() === 'post') {
+            (new Teas)->insert(['name' => 'Oolong']);
+        }
+    }
+
+    public function rename()
+    {
+        return json_encode($this->request->getPost('nmae'));
+    }
+
     public function sorry()
     {
         try {
@@ -153,6 +181,7 @@ test('a healthy request gets no note, and its story has its SQL and log', async 
 
 test.each([
   ['a fault', '/whispered', 'intdiv(3, 0)'],
+  ['a fault that a helper logs', '/relayed', 'intdiv(4, 0)'],
   ['the cause of a 500', '/sorry', 'soonish'],
 ])('%s is told at its line however quietly it is logged', async (_, url, code) => {
   const { text } = await server.attempt('http_request', { url });
@@ -169,6 +198,13 @@ test.each([
   ['/quiet', 'swallowed', 'intdiv(2', 'DivisionByZeroError'],
 ])('%s gets a note of the kind %s', (url, kind, code, message) =>
   app.expectNote(url, kind, [CONTROLLER, code], message),
+);
+
+test.each([
+  ['/store', 'getMethod', 'so it skipped the insert()'],
+  ['/rename', 'nmae', 'but the request has name'],
+])('a form that %s loses gets a note', (url, code, message) =>
+  app.expectNote(url, 'refused', [CONTROLLER, code], message, { body: 'name=Assam' }),
 );
 
 test('a wrong CSRF token is named', () =>

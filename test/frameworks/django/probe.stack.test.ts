@@ -174,6 +174,32 @@ def whispered(request):
         logger.warning("no basket")
 
 
+def mutter():
+    logger.warning("no coupon")
+
+
+def relayed(request):
+    try:
+        request.coupon
+    except Exception:
+        request.failed = True
+        mutter()
+
+
+def forgotten(request):
+    first = Book.objects.get(pk=1)
+    first.title = "Forgotten"
+
+
+def retitle(request):
+    form = forms.modelform_factory(Book, fields=["author"])(request.POST, instance=Book.objects.get(pk=3))
+    form.save()
+
+
+def card(request):
+    return render(request, request.GET["view"], {"book": Book.objects.get(pk=1), "book_list": []})
+
+
 def tidy(request):
     request.session["seen"] = True
     book = Book.objects.create(title="Proof", author_id=1)
@@ -205,6 +231,9 @@ def renew(request):
     return str(may_renew(request.GET["renewals"]))
 `,
   'pages/templates/shelf.html': '{% for book in books %}\n  <p>{{ book.author.name }}</p>\n{% endfor %}\n',
+  'pages/templates/typo.html': '<h1>Book</h1>\n{{ book.titel }}',
+  'pages/templates/rows.html': '{% for one in books %}{% endfor %}',
+  'pages/templates/sparse.html': '{{ heading }}{{ book.badge|default:"" }}{% if book.star %}{% endif %}',
   'shop/urls.py': `from asgiref.sync import async_to_sync, iscoroutinefunction
 from django.http import HttpResponse
 from django.urls import path
@@ -273,19 +302,36 @@ testNotes(
     ['POST /twin', 'sql', /^INSERT .* failed: UNIQUE/, VIEWS, 'name="Author 1"'],
     ['POST /signup email=ada', 'refused', /^validation refused email \(Enter a valid/, VIEWS, 'is_valid'],
     ['POST /secret', 'refused', /PermissionDenied: staff only/, VIEWS, 'raise PermissionDenied'],
+    ['POST /forgotten', 'refused', /^set title of this Book, which/, VIEWS, '"Forgotten"'],
+    ['POST /retitle author=3&title=New', 'refused', /^BookForm discarded title/, VIEWS, 'form.save'],
+    ['GET /card?view=typo.html', 'refused', /no attribute titel, but has title/, 'pages/templates/typo.html', 'titel'],
+    ['GET /card?view=rows.html', 'refused', /no books, but has book_list/, 'pages/templates/rows.html', 'books'],
     ['GET /book', 'refused', /^not found: No Book matches/, VIEWS, 'pk=99'],
     ['POST /guarded', 'refused', /^CSRF .*cookie not set/, VIEWS, 'def guarded'],
     ['POST /charge', 'outgoing', /POST .*\/declined answered 402/, VIEWS, 'connection.request'],
     ['GET /guess', 'swallowed', /^ValueError: invalid literal/, VIEWS, 'int("many")'],
     ['GET /hide', 'swallowed', /^ZeroDivisionError/, VIEWS, '1 / 0'],
   ],
-  ['GET /joined', 'POST /publish id=2', 'GET /signup', 'GET /guess', 'GET /careful', 'POST /tidy', 'GET /call?path=/'],
+  [
+    'GET /joined',
+    'GET /card?view=sparse.html',
+    'POST /retitle author=3',
+    'POST /publish id=2',
+    'GET /signup',
+    'GET /guess',
+    'GET /careful',
+    'POST /tidy',
+    'GET /call?path=/',
+  ],
 );
 testMocks(() => app);
 
-test('a fault is told at its line however quietly it is logged', async () => {
-  const { data, text } = await send(app, 'GET /whispered');
-  expect(text).toContain(placeOf(app.root, VIEWS, 'request.basket'));
+test.each([
+  ['/whispered', 'request.basket'],
+  ['/relayed', 'request.coupon'],
+])('the fault of %s is told at its line however quietly it is logged', async (url, code) => {
+  const { data, text } = await send(app, `GET ${url}`);
+  expect(text).toContain(placeOf(app.root, VIEWS, code));
   expect(data.notes).toEqual([]);
 });
 

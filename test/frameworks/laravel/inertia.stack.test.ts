@@ -1,4 +1,6 @@
+import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { userEnvironment } from '../../support/client.ts';
 import { freePort, placeOf, serveProject } from '../../support/projects.ts';
 import { copyOf } from '../../support/real-apps.ts';
 import { INERTIA_SHELL } from '../contract/apps/shared.ts';
@@ -16,7 +18,7 @@ const FILES = {
 
 test("Laravel with Inertia and React starts PHP and Vite, and the page is PHP's", async () => {
   const root = copyOf(await inertiaApp(), FILES);
-  const { call } = await serveProject({}, { root, env: { TEST_VITE_PORT: String(await freePort()) } });
+  const { call, attempt } = await serveProject({}, { root, env: { TEST_VITE_PORT: String(await freePort()) } });
   expect((await call('detect_framework')).data.packages[0].stacks).toEqual(
     expect.arrayContaining(['laravel', 'inertia', 'react', 'vite']),
   );
@@ -36,4 +38,16 @@ test("Laravel with Inertia and React starts PHP and Vite, and the page is PHP's"
   expect((await call('http_request', { url: '/lost' })).text).toContain(
     `resources/js/Pages/Hoem.jsx is missing, ${placeOf(root, 'routes/web.php', 'Hoem')}`,
   );
+
+  await call('stop_dev_server', { processId: data.services[0].processId });
+  expect((await attempt('browser_navigate', { url: '/' })).text).toMatch(/^laravel is down, and vite only serves/);
+});
+
+test('when Laravel cannot start, a path is not opened on its Vite, and the reply says why', async () => {
+  const root = copyOf(await inertiaApp(), { ...FILES, 'bin/php': '#!/bin/sh\necho "libphp is broken" >&2\nexit 1\n' });
+  chmodSync(`${root}/bin/php`, 0o755);
+  const env = { TEST_VITE_PORT: String(await freePort()), PATH: `${root}/bin:${userEnvironment().PATH}` };
+  const { attempt } = await serveProject({}, { root, env });
+  expect((await attempt('start_dev_server', { port: await freePort() })).text).toContain('vite is up');
+  expect((await attempt('browser_navigate', { url: '/' })).text).toMatch(/^laravel is down[^]*libphp is broken/);
 });

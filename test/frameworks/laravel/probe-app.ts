@@ -1,3 +1,5 @@
+import { QUIET_APP, QUIET_ROUTES } from './quiet-app.ts';
+
 export const ROUTES = 'routes/web.php';
 export const CONTROLLER = 'app/Http/Controllers/ShopController.php';
 export const REQUEST = 'app/Http/Requests/SignUp.php';
@@ -7,6 +9,7 @@ export const LIST = 'resources/views/list.blade.php';
 export const CARD = 'resources/views/card.blade.php';
 
 export const APP = {
+  ...QUIET_APP,
   [ROUTES]: String.raw`<?php
 
 use App\Http\Controllers\{EditController, ShopController};
@@ -33,7 +36,7 @@ foreach (get_class_methods(EditController::class) as $action) {
 }
 Route::get('/members/{id}', fn (User $member) => $member);
 Route::get('/lookup/{id}', fn (User $users, $key) => $users->find($key)->name);
-`,
+${QUIET_ROUTES}`,
   [EDITS]: String.raw`<?php
 
 namespace App\Http\Controllers;
@@ -162,7 +165,7 @@ class ShopController
         Validator::make([], ['email' => 'required'])->passes();
         Mail::raw('Hello', fn ($mail) => $mail->to('ann@example.test')->subject('Welcome'));
         try {
-            intdiv(1, 0);
+            new \DateTime('quotient');
         } catch (\Throwable $error) {
             $this->complain('No quotient');
         }

@@ -8,6 +8,7 @@ import { edit, freePort, makeProject, placeOf, readText, serveProject } from '..
 import { copyOf } from '../../support/real-apps.ts';
 import { expectPairedErrors } from '../probed.ts';
 import { APP, CARD, CONTROLLER, EDITS, LIST, POLICY, REQUEST, ROUTES } from './probe-app.ts';
+import { GUARD, ORDER, PAGES, QUIET, QUIET_SQL } from './quiet-app.ts';
 
 let root: string;
 let home: string;
@@ -19,7 +20,7 @@ beforeAll(async () => {
   home = (await server.call('start_dev_server', { target: 'backend', port: await freePort() })).data.url;
   app = askerOf(server, root);
   const sql = "INSERT INTO users (id, name, email, password) VALUES (1, 'Flo', 'flo@example.test', 'x')";
-  await server.call('db_execute', { sql, confirm: true });
+  for (const one of [sql, ...QUIET_SQL]) await server.call('db_execute', { sql: one, confirm: true });
 });
 afterAll(() => server.close());
 
@@ -39,7 +40,7 @@ test.each([
   ['/validated', 'refused', CONTROLLER, "'title'", 'validation refused title (The title field is required.)'],
   ['/signUp', 'refused', REQUEST, "'email'", 'validation refused email'],
   ['/byHand', 'refused', CONTROLLER, '->fails()', 'validation refused age'],
-  ['/denied', 'refused', POLICY, 'function update', 'authorisation refused "update"'],
+  ['/denied', 'refused', POLICY, 'return false', 'authorisation refused "update"'],
   ['/users/404', 'refused', ROUTES, '/users/', 'no User was found'],
   ['/discarded', 'refused', CONTROLLER, 'is_admin', 'User discarded is_admin'],
   ['/edit/misspelt', 'refused', EDITS, 'emial', 'this User has no attribute emial, but has email'],
@@ -58,10 +59,74 @@ const FORM = { body: 'name=Gus&email=gus%40example.test' };
 test.each([
   ['/edit/forgotten', 'Forgotten', 'set name of a User that this request did not save'],
   ['/edit/unruled', 'max:80', 'no validation rule for email'],
-  ['/edit/sentBack', 'function sentBack', 'sent back with an error for code (That code has expired.)'],
+  ['/edit/sentBack', 'withErrors', 'sent back with an error for code (That code has expired.)'],
 ])('a form that %s loses gets a note', (url, code, message) =>
   app.expectNote(url, 'refused', [EDITS, code], message, FORM),
 );
+
+test.each([
+  ['early', QUIET, '! $order->note', 'so it returned at line 15, before the update() of line 17'],
+  ['skipped', QUIET, 'isMethod', 'so it skipped the save()'],
+  ['denied', POLICY, 'return false', 'authorisation refused "update"'],
+  ['unsure', QUIET, '->fails()', 'validation refused title'],
+  ['login', QUIET, 'Auth::attempt', 'no user has that email'],
+  ['cancelled', ORDER, 'return false', 'cancelled the deleting of this Order'],
+  ['undone', QUIET, 'rollBack', 'rolled back'],
+  ['field', QUIET, 'emial', 'reads the field emial, but the request has email'],
+  ['renamed', QUIET, '->address', 'address, which the request lacks, and does not read its email'],
+  ['dropped', QUIET, 'to_route', 'made a RedirectResponse and dropped it'],
+  ['typed?owner=1', QUIET, '->owner', 'compared int with string'],
+  ['related', ORDER, 'function buyer', 'this Order has no attribute buyer_id'],
+  ['eager', QUIET, "with('user')", 'this Order has no attribute user_id'],
+  ['summed', QUIET, "sum('total')", 'this Order has no attribute total'],
+  ['cut', ORDER, '$casts', 'cuts 4.5 to 4'],
+  ['setting', QUIET, 'nmae', 'has no app.nmae, but has app.name'],
+  ['rate', QUIET, "json('rate')", 'has no rate, but has data.rate'],
+  ['mumbled', QUIET, 'findOrFail', 'only a line in the log: ModelNotFoundException'],
+])('what /quiet/%s fails to do gets a note', (action, file, code, message) =>
+  app.expectNote(`/quiet/${action}`, 'refused', [file, code], message, FORM),
+);
+
+test('so do a missing row, a file that was not copied or not sent, and a middleware that answers itself', async () => {
+  await app.expectNote('/quiet/absent', 'sql', [QUIET, '404'], 'delete() did nothing', FORM);
+  await app.expectNote('/quiet/copied', 'swallowed', [QUIET, 'none.pdf'], 'UnableToCopyFile');
+  await app.expectNote('/quiet/upload', 'refused', [QUIET, 'hasFile'], 'enctype', { body: 'photo=me.png' });
+  const { text } = await app.ask('/verified', { body: 'verified=0' });
+  expect(text).toContain(
+    `${placeOf(root, GUARD, 'if (')} > if (! $request->verified) {   with $request->verified = "0"`,
+  );
+  expect(text).not.toContain('handled at');
+});
+
+test.each([
+  ['section', 'body', "@section('body') is not printed: the layout yields 'content'"],
+  ['push', '@push', "@push('script') is not printed"],
+  ['enum', '@if', 'compared Status with string'],
+  ['ability', '@can', '"veiw", which no policy or gate defines'],
+  ['text', 'faild', 'no translation auth.faild, but there is auth.failed'],
+])('the view %s, which leaves something out, gets a note', (name, code, message) =>
+  app.expectNote(`/pages/${name}`, 'refused', [`${PAGES}${name}.blade.php`, code], message),
+);
+
+test('a message that is flashed under another name than the page asks for gets a note', async () => {
+  const { text } = await server.call('browser_navigate', { url: '/quiet/flashed' });
+  expect(text).toContain(`the session has no status, but has success, ${PAGES}layout.blade.php:1`);
+});
+
+test.each(['cart', 'ensured', 'unchanged', 'searched'])('/quiet/%s means to write nothing', async (action) => {
+  expect((await app.ask(`/quiet/${action}`, FORM)).data).toMatchObject({ status: 200, notes: [] });
+});
+
+test('a view that only looks like those gets no note', async () => {
+  expect((await app.ask('/pages/healthy')).data).toMatchObject({ status: 200, notes: [] });
+});
+
+test.each([
+  ['a fault that a helper logs quietly', 'whispered', 'getKey()'],
+  ['an exception that is logged as an error, in other words,', 'shouted', 'No gateway'],
+])('%s is told at its line', async (_, action, code) => {
+  expect((await app.ask(`/quiet/${action}`)).text).toContain(placeOf(root, QUIET, code));
+});
 
 test('code that only looks like those gets none, and its story has its job', async () => {
   const { data } = await app.ask('/edit/healthy', FORM);

@@ -37,6 +37,9 @@ const actions = ({ rename, raw, value, begin, commit }: Layer) => `
             case 'failed': try { ${rename('1', 'null')}; } catch (\\Exception) {} break;
             case 'counted': ${raw('SET @calls = 0')}; ${raw("UPDATE teas SET name = 'Assam' WHERE id = (@calls := @calls + 1) + 500")};
                 $body = ${value('SELECT @calls')}; ${rename('407', "'Counted'")}; $body .= ' '.${value('SELECT ROW_COUNT()')};
+                ${value('SELECT SQL_CALC_FOUND_ROWS id FROM teas LIMIT 0')}; ${rename('408', "'Found'")}; $body .= ' '.${value('SELECT FOUND_ROWS()')}; break;
+            case 'fresh': ${begin}; ${raw("INSERT INTO teas VALUES (2, 'Sencha')")}; ${rename('2', "'Sencha'")};
+                ${raw('DELETE FROM teas WHERE id = 2')}; ${commit};
         }`;
 
 const login = ({ host, user, password, database }: DatabaseServer) =>
@@ -150,7 +153,7 @@ describe.each(APPS)('$name', ({ base, files, file, drivers }) => {
 
   test.each(drivers)('%s: an update that changes nothing has matched, and the rest get their notes', async (driver) => {
     expect((await app.ask(urlOf(driver, 'same'))).text).toMatch(/ 200\ndone\b/);
-    expect(await notesOf(driver, 'same')).toEqual([]);
+    for (const action of ['same', 'fresh']) expect(await notesOf(driver, action), action).toEqual([]);
     for (const [action, message] of [
       ['missed', /Nobody.* matched no row$/],
       ['inside', /Within.* matched no row$/],
@@ -165,6 +168,6 @@ describe.each(APPS)('$name', ({ base, files, file, drivers }) => {
   });
 
   test('on MySQL, the app sees nothing of our look for the matched rows', async () => {
-    expect((await app.ask(urlOf(drivers[0], 'counted'))).data.body).toMatch(/^1 0\b/);
+    expect((await app.ask(urlOf(drivers[0], 'counted'))).data.body).toMatch(/^1 0 1\b/);
   });
 });

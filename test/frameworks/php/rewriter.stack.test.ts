@@ -49,6 +49,19 @@ function jumps(int $n) {
 }
 function changed($given) { $given = 'later'; return func_get_args(); }
 function rethrown() { try { size(1); } catch (\TypeError $error) { throw new \Exception('outer', 0, $error); } }
+#[\Attribute] class Marked { public function __construct(public bool $is = 1 === 1) {} }
+#[Marked(is: 2 === 2)] final readonly class Row { public function __construct(public mixed $id, public Suit $suit = Suit::Hearts) {} public function save() { return 'saved'; } }
+function stop(): never { throw new \Exception('never'); }
+function compared(Row $row, $other) {
+    if ($row->id === $other and $row->suit != 'h') return $row->save(); else if ($row?->id !== 1) { $other = 0; }
+    if (!$other || $row->suit == 'h') { return match (true) { $row->id === 1 => 'one', default => null }; }
+    $row->save();
+    return [$row->id === '1', -$row->id === -1, $row->id === $other ? 1 : 0, $other === $row->id + 0, error_log(...) instanceof \Closure];
+}
+function redirect() { echo "sent\n"; return new Row(0); }
+function answered() { if (true) redirect()->save(); else redirect(); try { stop(); } catch (\Exception) { redirect(); } }
+answered();
+echo json_encode([compared(new Row(1), 1), compared(new Row(1), '1'), compared(new Row(2), 3), compared(new Row(1), 0)]);
 $all = [1];
 $held = &first($all);
 $held = 5;

@@ -22,6 +22,8 @@ const files = (service: string) => ({
 end
 `,
   'app/models/author.rb': 'class Author < ApplicationRecord\n  has_many :books, dependent: :delete_all\nend\n',
+  'app/models/writer.rb':
+    'class Writer < ApplicationRecord\n  self.table_name = "authors"\n  has_many :books, foreign_key: :author_id, dependent: :restrict_with_error\nend\n',
   [BOOK]: `class Book < ApplicationRecord
   belongs_to :author
   validates :title, presence: true
@@ -140,6 +142,24 @@ class BooksController < ApplicationController
     head :ok
   end
 
+  def relayed
+    nil.coupon
+  rescue => error
+    mutter
+  end
+
+  def forgotten
+    Book.find(1).title = "Forgotten"
+  end
+
+  def undone
+    Book.transaction { raise ActiveRecord::Rollback }
+  end
+
+  def restricted
+    Writer.find(1).destroy
+  end
+
   def shrug
     nil.voucher
   rescue ArgumentError
@@ -186,6 +206,8 @@ class BooksController < ApplicationController
   end
 
   private
+
+  def mutter = Rails.logger.debug("no coupon")
 
   def require_staff
     head :no_content unless params[:staff]
@@ -235,6 +257,9 @@ testNotes(
       'require(:book)',
     ],
     ['POST /secret', 'refused', /^before_action :require_staff halted/, CONTROLLER, 'params[:staff]'],
+    ['POST /forgotten', 'refused', /^set title of this Book, which/, CONTROLLER, '"Forgotten"'],
+    ['POST /undone', 'refused', /^rolled back/, CONTROLLER, 'Rollback'],
+    ['POST /restricted', 'refused', /^the destroy of Writer was refused \(Cannot delete/, CONTROLLER, 'Writer'],
     ['GET /book', 'refused', /^not found: Couldn't find Book with 'id'=99/, CONTROLLER, 'find(99)'],
     ['POST /guarded', 'refused', /^CSRF check refused/, CONTROLLER, 'def guarded'],
     ['POST /charge', 'outgoing', /POST .*\/declined answered 402, no funds/, CONTROLLER, 'post_form'],
@@ -256,9 +281,12 @@ testNotes(
 );
 testMocks(() => app);
 
-test('a fault is told at its line however quietly it is logged', async () => {
-  const { data, text } = await send(app, 'GET /whispered');
-  expect(text).toContain(placeOf(app.root, CONTROLLER, 'nil.basket'));
+test.each([
+  ['/whispered', 'nil.basket'],
+  ['/relayed', 'nil.coupon'],
+])('the fault of %s is told at its line however quietly it is logged', async (url, code) => {
+  const { data, text } = await send(app, `GET ${url}`);
+  expect(text).toContain(placeOf(app.root, CONTROLLER, code));
   expect(data.notes).toEqual([]);
 });
 

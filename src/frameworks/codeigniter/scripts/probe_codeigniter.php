@@ -99,6 +99,13 @@ namespace WebDevMcp\Probe {
                 $own ? $own($error) : throw $error;
             });
             Story::$endings[] = self::end(...);
+            Story::$unreadLogs = static fn () => \count(self::shared()['logger']->logCache ?? []) - self::$logsTold;
+        }
+
+        /** The services that have been made so far. */
+        private static function shared(): array
+        {
+            return (new \ReflectionProperty(\CodeIgniter\Config\BaseService::class, 'instances'))->getValue();
         }
 
         private static function queried(object $query): void
@@ -130,14 +137,18 @@ namespace WebDevMcp\Probe {
             foreach (array_splice(self::$discarded, 0) as [$model, $frames, $fields]) {
                 Story::refused("{$model} discarded ".implode(', ', array_reverse(array_keys($fields))).': not in $allowedFields', $frames);
             }
-            $shared = (new \ReflectionProperty(\CodeIgniter\Config\BaseService::class, 'instances'))->getValue();
+            $shared = self::shared();
             foreach (\array_slice($shared['logger']->logCache ?? [], self::$logsTold) as ['level' => $level, 'msg' => $text]) {
                 ++self::$logsTold;
                 Story::log($level, $text);
             }
             if (($shared['router'] ?? null) instanceof Router && $controller = $shared['router']->controllerName()) {
                 $isRouted = $controller instanceof \Closure || class_exists($controller, false) || $shared['router']->getMatchedRoute();
-                Story::$handler ??= $isRouted ? Frames::ofFunction($controller instanceof \Closure ? $controller : [$controller, $shared['router']->methodName()]) : null;
+                $handler = $controller instanceof \Closure ? $controller : [$controller, $shared['router']->methodName()];
+                if ($isRouted && null === Story::$handler) {
+                    Story::$handler = Frames::ofFunction($handler);
+                    ($_GET || $_POST) && !Story::has('refused') && Fields::checkGlobals($handler);
+                }
             }
         }
     }

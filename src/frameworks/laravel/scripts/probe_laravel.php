@@ -14,6 +14,11 @@ final class Laravel
 {
     private const BOOTSTRAP = 'Illuminate\Foundation\Bootstrap\\';
 
+    /** The function that the route, or Livewire, was to call. */
+    private static mixed $handler = null;
+    /** @var array<string, true> The files of the views that have been rendered. */
+    private static array $views = [];
+
     public static function attach(): void
     {
         $command = \PHP_SAPI === 'cli' ? array_values(preg_grep('/^-/', $_SERVER['argv'] ?? [], \PREG_GREP_INVERT))[1] ?? '' : null;
@@ -65,6 +70,9 @@ final class Laravel
         Catches::$onSeen = self::causeOf(...);
         LaravelSql::listen($on);
         LaravelModels::listen($on);
+        LaravelFalses::listen($on);
+        LaravelKeys::attach();
+        $app['events']->listen('eloquent.retrieved: *', LaravelReads::retrieved(...));
         Classes::when('Inertia\Response', static fn () => LaravelRouting::checkInertiaPage());
         $refusals = new LaravelRefusals($app, $on);
 
@@ -86,7 +94,11 @@ final class Laravel
                 safely(LaravelRouting::checkBindings(...), $route);
             }
             $error || LaravelSql::tellUncommitted();
-            $refusals->answered($event->request, $event->response->getStatusCode());
+            if (self::$views && !Story::$isWrite && 200 === $event->response->getStatusCode()) {
+                safely(LaravelViews::check(...), array_keys(self::$views));
+            }
+            safely(static fn () => $event->response->isSuccessful() && LaravelKeys::tellSessionSlips((string) $event->response->getContent()));
+            $refusals->answered($event->request, $event->response->getStatusCode(), self::$handler);
         });
         $on('Illuminate\Log\Events\MessageLogged', static function (object $event): void {
             Story::log($event->level, \is_string($event->message) ? $event->message : Values::text($event->message));
@@ -95,7 +107,8 @@ final class Laravel
                 \in_array($event->level, ['error', 'critical', 'alert', 'emergency'], true) ? Story::exception($error) : Catches::report($error);
             }
         });
-        $on('Illuminate\Routing\Events\RouteMatched', static fn (object $event) => Story::$handler = Frames::ofFunction($event->route->getAction('uses')));
+        $on('Illuminate\Routing\Events\RouteMatched', static fn (object $event) => self::handledBy($event->route->getAction('uses')));
+        $app->resolving('Livewire\EventBus', listener(static fn (object $bus) => $bus->on('call', listener(static fn (object $component, string $method) => self::handledBy([$component, $method])))));
         $app->resolving('Illuminate\Http\Client\Factory', listener(static fn (object $http) => method_exists($http, 'globalMiddleware')
             ? $http->globalMiddleware(Outgoing::middleware(...))
             : Outgoing::noteClient("this version of Laravel's HTTP client")));
@@ -104,11 +117,18 @@ final class Laravel
         self::followFiles($on);
     }
 
+    private static function handledBy(mixed $handler): void
+    {
+        if ($frames = Frames::ofFunction($handler)) {
+            [self::$handler, Story::$handler] = [$handler, $frames];
+        }
+    }
+
     private static function followJobsAndMail(callable $on): void
     {
         $on('Illuminate\Mail\Events\MessageSent', static fn (object $event) => Story::announce('sent the mail '.Values::text($event->message->getSubject())));
         $on('Illuminate\Queue\Events\JobQueued', static fn (object $event) => Story::announce('queued '.(\is_object($event->job) ? $event->job::class : $event->job)));
-        $on('Illuminate\Queue\Events\JobProcessed', static fn (object $event) => Story::announce("ran {$event->job->resolveName()}"));
+        $on('Illuminate\Queue\Events\JobProcessed', static fn (object $event) => Story::announce("ran {$event->job->resolveName()}", false));
         $on('Illuminate\Queue\Events\JobFailed', static fn (object $event) => Story::announce("{$event->job->resolveName()} failed"));
         if (\PHP_SAPI === 'cli') {
             $on('Illuminate\Queue\Events\JobProcessing', static fn (object $event) => 'sync' === $event->connectionName || Story::beginJob());
@@ -127,6 +147,7 @@ final class Laravel
         });
         $on('composing:*', static function (string $event, array $views): void {
             [$path, $engine] = [$views[0]->getPath(), $views[0]->getEngine()];
+            self::$views[$path] = true;
             $compiler = method_exists($engine, 'getCompiler') ? $engine->getCompiler() : null;
             $file = $compiler?->getCompiledPath($path) ?? $path;
             if (!Frames::isOwn((string) realpath($path))) {

@@ -6,17 +6,9 @@ namespace WebDevMcp\Probe {
     /** What Eloquent loses or makes up without a word. Its own strict modes would change when it throws. */
     final class LaravelModels
     {
-        /** Fields of a form that are not meant for the model. */
-        private const NO_ATTRIBUTE = '/^_|_confirmation$|^(?:id|created_at|updated_at|deleted_at|current_password|remember|terms|submit)$/';
-        /** A line that allows for a null. */
-        private const TESTS = '/\b(?:if|elseif|while|unless|when|empty|is_null|blank|filled)\s*\(|(?<!<)\?(?!>)|&&|\|\||[!=]=|!\s*\$|\(bool\)/';
         private const MOST = 20;
 
-        /** Only in a request that is there to change something. */
-        public static bool $followsWrites = false;
-
         private static array $discards = [];
-        private static array $missing = [];
         /** @var array<string, array{Model, string, array}> What the app's own lines have set. */
         private static array $assigned = [];
         /** @var array<string, true> By plain name, what anyone has given to any model. */
@@ -27,9 +19,11 @@ namespace WebDevMcp\Probe {
         public static function listen(callable $on): void
         {
             Story::$endings[] = self::tellDiscards(...);
-            self::$followsWrites = !\in_array($_SERVER['REQUEST_METHOD'] ?? 'GET', ['GET', 'HEAD', 'OPTIONS'], true);
-            if (self::$followsWrites) {
-                $on('eloquent.saved: *', static fn (string $event, array $models) => \count(self::$saved) < self::MOST && self::$saved[] = $models[0]);
+            if (Story::$isWrite) {
+                $on('eloquent.saved: *', static function (string $event, array $models): void {
+                    Story::$hasActed = true;
+                    \count(self::$saved) < self::MOST && self::$saved[] = $models[0];
+                });
             }
         }
 
@@ -40,6 +34,10 @@ namespace WebDevMcp\Probe {
             foreach (array_diff_key($properties['attributes'], array_flip($properties['hidden'])) as $name => $value) {
                 $method = str_replace('_', '', $name);
                 $cast = null === $value ? null : $properties['casts'][$name] ?? (str_ends_with($name, '_at') ? 'date' : null);
+                if (\is_string($cast) && enum_exists($cast, false) && is_subclass_of($cast, \BackedEnum::class)) {
+                    $case = safely($cast::tryFrom(...), $value);
+                    [$value, $cast] = $case ? [$case, null] : [$value, $cast];
+                }
                 $isPlain = null === $cast || (\in_array($cast, ['int', 'integer', 'bool', 'boolean', 'string'], true) && \is_scalar($value) && settype($value, $cast));
                 if ($isPlain && !method_exists($model, "get{$method}Attribute") && !method_exists($model, $method)) {
                     $contents[$name] = $value;
@@ -54,33 +52,10 @@ namespace WebDevMcp\Probe {
             $model = $stack[1]['object'] ?? null;
             if ($model instanceof Model && 'fillableFromArray' === $stack[1]['function'] && \count(self::$discards) < self::MOST && $frames = Frames::here()) {
                 $isMeant = static fn (mixed $value, string|int $name) => null !== $value && !$value instanceof \SplFileInfo
-                    && !preg_match(self::NO_ATTRIBUTE, $name) && !method_exists($model, str_replace('_', '', $name));
+                    && !preg_match(Fields::ROUTINE, $name) && !method_exists($model, str_replace('_', '', $name));
                 $meant = array_filter($attributes, $isMeant, \ARRAY_FILTER_USE_BOTH);
-                self::$given += array_fill_keys(array_map(self::plain(...), array_keys($meant)), true);
+                self::$given += array_fill_keys(array_map(Names::plain(...), array_keys($meant)), true);
                 self::$discards[] = [$model, $meant, Values::properties($model)['attributes'], $frames];
-            }
-        }
-
-        /** getAttribute() has found no attribute of that name. An API resource passes the read on through a __get of its own. */
-        public static function reading(string $name, array $stack): void
-        {
-            $model = $stack[1]['object'];
-            $isPassedOn = '__get' === ($stack[3]['function'] ?? '');
-            $read = $stack[$isPassedOn ? 3 : 2];
-            $key = $model::class.' '.$name;
-            if ('__get' !== $stack[2]['function'] || ($isPassedOn && $read['object'] === $model) || isset(self::$missing[$key]) || !Frames::isOwn($read['file'])) {
-                return;
-            }
-            ['attributes' => $attributes, 'relations' => $relations, 'fillable' => $fillable] = Values::properties($model);
-            $isAbsent = $model->exists && !$model->wasRecentlyCreated && !\array_key_exists($name, $relations) && !$model->relationResolver($model::class, $name);
-            if (!$isAbsent || $model::preventsAccessingMissingAttributes() || \count(self::$missing) >= self::MOST) {
-                return;
-            }
-            self::$missing[$key] = true;
-            $isLike = static fn (string|int $other) => levenshtein(self::plain($name), self::plain($other)) <= (\strlen($name) > 4 ? 2 : 0);
-            $like = current(array_filter(array_keys($attributes + $relations), $isLike));
-            if ($like || \in_array($name, $fillable, true) || !preg_match(self::TESTS, Values::linesOf($read['file'])[$read['line'] - 1])) {
-                Story::refused('read null: this '.shortName($model)." has no attribute {$name}".($like ? ", but has {$like}" : ''), Frames::here());
             }
         }
 
@@ -99,9 +74,9 @@ namespace WebDevMcp\Probe {
         public static function tellUnsaved(): void
         {
             $unsaved = [];
-            foreach (array_splice(self::$assigned, 0) as [$model, $plain, $frames]) {
+            foreach (self::$assigned as [$model, $plain, $frames]) {
                 ['attributes' => $now, 'original' => $stored] = Values::properties($model);
-                $name = current(array_filter(array_keys($now), static fn (string|int $one) => self::plain($one) === $plain));
+                $name = current(array_filter(array_keys($now), static fn (string|int $one) => Names::plain($one) === $plain));
                 $isLost = $name && ($model->exists
                     ? \array_key_exists($name, $stored) && $now[$name] != $stored[$name] && !preg_grep('/\b'.preg_quote($model->getTable(), '/').'\b/', Sql::$writes)
                     : !$stored && !Sql::$writes && !Story::has('announced') && !Story::has('outgoing'));
@@ -111,7 +86,7 @@ namespace WebDevMcp\Probe {
                 }
             }
             foreach ($unsaved as ['model' => $model, 'names' => $names, 'frames' => $frames]) {
-                Story::refused('set '.implode(', ', $names).' of a '.shortName($model).' that this request did not save', $frames);
+                Story::refused('set '.implode(', ', $names).(preg_match('/^[AEIO]/', shortName($model)) ? ' of an ' : ' of a ').shortName($model).' that this request did not save', $frames);
             }
         }
 
@@ -124,10 +99,11 @@ namespace WebDevMcp\Probe {
         {
             foreach (self::$saved as $model) {
                 $properties = Values::properties($model);
-                $held = self::contents($model, $properties) + array_fill_keys(array_diff($properties['fillable'], array_keys($properties['attributes'])), null);
+                $held = array_map(static fn (mixed $value) => $value instanceof \BackedEnum ? $value->value : $value, self::contents($model, $properties))
+                    + array_fill_keys(array_diff($properties['fillable'], array_keys($properties['attributes'])), null);
                 $isLeftOut = static fn (mixed $value, string|int $name) => \is_scalar($value) && \array_key_exists($name, $held) && $held[$name] != $value
-                    && !isset(self::$given[self::plain($name)]) && !preg_match(self::NO_ATTRIBUTE, $name);
-                $isTheForms = static fn (mixed $value, string|int $name) => \is_scalar($value) && isset($held[$name], self::$given[self::plain($name)]) && $held[$name] == $value;
+                    && !isset(self::$given[Names::plain($name)]) && !preg_match(Fields::ROUTINE, $name);
+                $isTheForms = static fn (mixed $value, string|int $name) => \is_scalar($value) && isset($held[$name], self::$given[Names::plain($name)]) && $held[$name] == $value;
                 $names = array_keys(array_filter($unruled, $isLeftOut, \ARRAY_FILTER_USE_BOTH));
                 if ($names && array_filter($ruled, $isTheForms, \ARRAY_FILTER_USE_BOTH)) {
                     return [shortName($model), $names];
@@ -137,23 +113,27 @@ namespace WebDevMcp\Probe {
             return null;
         }
 
-        /** Not what had that value already, or was then set in another way. */
+        /** Not what had that value already, or was set in another way. */
         private static function tellDiscards(): void
         {
             foreach (array_splice(self::$discards, 0) as [$model, $attributes, $before, $frames]) {
                 $now = Values::properties($model)['attributes'];
                 $isLost = static fn (mixed $value, string|int $name) => ($now[$name] ?? null) === ($before[$name] ?? null)
-                    && !(isset($now[$name]) && \is_scalar($value) && $now[$name] == $value);
+                    && !(isset($now[$name]) && \is_scalar($value) && $now[$name] == $value)
+                    && !isset(self::$assigned[spl_object_id($model).' '.Names::plain($name)]) && !self::isHandled($name, $frames);
                 if (!$model::preventsSilentlyDiscardingAttributes() && $lost = array_filter($attributes, $isLost, \ARRAY_FILTER_USE_BOTH)) {
                     Story::refused(shortName($model).' discarded '.implode(', ', array_keys($lost)).': not in $fillable', $frames);
                 }
             }
         }
 
-        /** The same for `first_name` and `firstName`. */
-        private static function plain(string|int $name): string
+        /** Whether a function on the way looks for the field itself, and not to pass it on. */
+        private static function isHandled(string|int $name, array $frames): bool
         {
-            return strtolower(str_replace(['_', '-'], '', $name));
+            [$code, $key] = [implode('', array_map(Values::functionAt(...), $frames)), '[\'"]'.preg_quote($name, '/').'[\'"]'];
+            $looks = preg_grep("/(?:isset|empty)\\(\\$\\w+\\[{$key}]|array_key_exists\\({$key}|\\[{$key}]\\s*\\?\\?/", explode("\n", $code));
+
+            return preg_grep("/{$key}\\s*=>/", $looks, \PREG_GREP_INVERT) && !preg_match("/\\[{$key}]\\s*=[^=]/", $code);
         }
     }
 }
@@ -161,6 +141,8 @@ namespace WebDevMcp\Probe {
 namespace Illuminate\Database\Eloquent\Concerns {
     use Illuminate\Database\Eloquent\Model;
     use WebDevMcp\Probe\LaravelModels;
+    use WebDevMcp\Probe\LaravelReads;
+    use WebDevMcp\Probe\Story;
 
     use function WebDevMcp\Probe\safely;
 
@@ -181,8 +163,8 @@ namespace Illuminate\Database\Eloquent\Concerns {
     {
         if (Model::class === $owner) {
             $stack = \debug_backtrace(\DEBUG_BACKTRACE_PROVIDE_OBJECT | \DEBUG_BACKTRACE_IGNORE_ARGS, 4);
-            \method_exists($stack[1]['object'] ?? $owner, $method) || safely(LaravelModels::reading(...), $method, $stack);
-        } elseif (LaravelModels::$followsWrites && \str_starts_with($method, 'set') && \str_ends_with($method, 'Attribute')) {
+            \method_exists($stack[1]['object'] ?? $owner, $method) || safely(LaravelReads::missed(...), $method, $stack);
+        } elseif (Story::$isWrite && \str_starts_with($method, 'set') && \str_ends_with($method, 'Attribute')) {
             safely(LaravelModels::setting(...), $method, \debug_backtrace(\DEBUG_BACKTRACE_PROVIDE_OBJECT | \DEBUG_BACKTRACE_IGNORE_ARGS, 4));
         }
 

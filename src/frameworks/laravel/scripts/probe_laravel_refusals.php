@@ -3,7 +3,6 @@
 namespace WebDevMcp\Probe;
 
 use Illuminate\Auth\Access\AuthorizationException;
-use Illuminate\Contracts\Auth\Access\Gate;
 use Illuminate\Contracts\Container\Container;
 use Illuminate\Database\Eloquent\ModelNotFoundException;
 use Illuminate\Foundation\Http\FormRequest;
@@ -15,23 +14,18 @@ use Symfony\Component\HttpKernel\Exception\HttpExceptionInterface;
 /** What Laravel turns down without a word in the log. */
 final class LaravelRefusals
 {
-    private ?string $formRequest = null;
-    /** @var ?array{string, mixed} The ability that was asked about last, and the class that it was asked for. */
-    private ?array $asked = null;
+    private ?FormRequest $formRequest = null;
     /** @var ?array{array, array} The messages and frames of the last validator that failed. */
     private ?array $invalid = null;
     /** @var ?array{array, array, array} Of the validators that passed: the data, the fields with a rule, and the first one's frames. */
     private ?array $passed = null;
     private bool $isTold = false;
 
-    public function __construct(private readonly Container $app, callable $on)
+    public function __construct(Container $app, callable $on)
     {
-        $app->resolving(FormRequest::class, listener(fn (object $request) => $this->formRequest = $request::class));
+        $app->resolving(FormRequest::class, listener(fn (object $request) => $this->formRequest = $request));
         $app->resolving('validator', listener($this->watchValidators(...)));
-        $on('Illuminate\Auth\Access\Events\GateEvaluated', function (object $event): void {
-            $subject = $event->arguments[0] ?? null;
-            $this->asked = [$event->ability, \is_object($subject) ? $subject::class : $subject];
-        });
+        $on('Illuminate\Auth\Access\Events\GateEvaluated', static fn (object $event) => LaravelGate::evaluated($event));
     }
 
     /** The exception has ended the request. */
@@ -53,14 +47,14 @@ final class LaravelRefusals
             $ids = $error->getIds() ? ' for '.implode(', ', array_map(static fn (mixed $id) => Values::text($id), $error->getIds())) : '';
             Story::refused('no '.shortName($error->getModel())." was found{$ids}", $frames);
         } elseif ($error instanceof HttpExceptionInterface && $frames && 4 === intdiv($error->getStatusCode(), 100)) {
-            Story::refused(rtrim("aborted with {$error->getStatusCode()}: {$error->getMessage()}", ': '), $frames);
+            (403 === $error->getStatusCode() && LaravelGate::tellAborted($frames)) || Story::refused(rtrim("aborted with {$error->getStatusCode()}: {$error->getMessage()}", ': '), $frames);
         } else {
             $this->isTold = false;
         }
     }
 
-    /** A validator that failed without throwing counts only if the reply is a refusal: it may have been a mere question. */
-    public function answered(object $request, int $status): void
+    /** A validator that failed without throwing counts only if the reply is a refusal, or nothing was done: it may have been a mere question. */
+    public function answered(object $request, int $status, mixed $handler): void
     {
         if ($this->isTold || $status >= 500) {
             return;
@@ -68,22 +62,36 @@ final class LaravelRefusals
         $session = $request->hasSession() ? $request->session() : null;
         $hasErrors = $session && \in_array('errors', $session->get('_flash.old', []), true);
         $isLivewire = $request->hasHeader('X-Livewire');
-        if ($this->invalid && ($status >= 400 || $hasErrors || $isLivewire)) {
+        $isInVain = $this->invalid && Story::$isWrite && !Story::hasActed() && ($status >= 300 || Skips::follows($this->invalid[1]));
+        if ($this->invalid && ($status >= 400 || $hasErrors || $isLivewire || $isInVain)) {
             $this->tellInvalid(...$this->invalid);
-        } elseif ($hasErrors) {
-            LaravelModels::$followsWrites && $this->tellSentBack($session->get('errors'));
-        } elseif ($status < 400 && !$isLivewire && LaravelModels::$followsWrites) {
+
+            return;
+        }
+        if ($hasErrors && Story::$isWrite) {
+            $this->tellSentBack($session->get('errors'), $handler);
+        } else {
+            LaravelFalses::tellFailedLogin();
+            class_exists(LaravelGate::class, false) && LaravelGate::tellQuiet($status);
+            LaravelSql::tellUndone();
+        }
+        if (!$hasErrors && $status < 400 && !$isLivewire && Story::$isWrite) {
             LaravelModels::tellUnsaved();
             $this->passed && $this->tellUnruled(...$this->passed);
+        }
+        if (!$isLivewire && (Story::$isWrite || $request->query->count())) {
+            $given = $this->formRequest ?? $request;
+            $sent = $given->request->all() + $given->query->all() + $given->files->all() + (Values::properties($given)['json']?->all() ?? []);
+            Fields::check($sent, array_keys($request->route()?->parameters ?? []), $handler, array_keys($this->passed[1] ?? []));
         }
     }
 
     /** By withErrors(). A session that is stored as JSON has made an array of the bags. */
-    private function tellSentBack(object|array $errors): void
+    private function tellSentBack(object|array $errors, mixed $handler): void
     {
         foreach (\is_array($errors) ? $errors : $errors->getBags() as $bag) {
             $messages = array_map(static fn (array $all) => (string) reset($all), \is_array($bag) ? $bag['messages'] : $bag->getMessages());
-            $messages && Story::invalid($messages, [], 'sent back with an error for');
+            $messages && Story::invalid($messages, Frames::ofFunction($handler, '/withErrors\(/'), 'sent back with an error for');
         }
     }
 
@@ -100,7 +108,7 @@ final class LaravelRefusals
             $factory->resolver(fn (mixed ...$args) => (new Validator(...$args))->after(listener(function (Validator $validator): void {
                 if ($messages = $validator->errors()->messages()) {
                     $this->invalid = [$messages, Frames::here()];
-                } elseif (LaravelModels::$followsWrites) {
+                } elseif (Story::$isWrite) {
                     $ruled = array_flip(preg_replace('/\..*/', '', array_keys($validator->getRules())));
                     $this->passed ??= [$validator->getData(), [], Frames::here()];
                     $this->passed[1] += $ruled;
@@ -118,31 +126,22 @@ final class LaravelRefusals
     /** The field's line in the form request's rules, or their first. */
     private function ruleOf(string $field): array
     {
-        $frames = $this->formRequest ? Frames::ofFunction([$this->formRequest, 'rules']) : [];
-        if ($frames) {
-            $rules = new \ReflectionMethod($this->formRequest, 'rules');
-            $lines = \array_slice(Values::linesOf($rules->getFileName()), $rules->getStartLine() - 1, $rules->getEndLine() - $rules->getStartLine() + 1);
-            $key = preg_quote(preg_replace('/\.\d+\b/', '.*', $field), '/');
-            $frames[0]['line'] += array_key_first(preg_grep("/['\"]{$key}['\"]\\s*=>/", $lines)) ?? 0;
-        }
+        $rules = $this->formRequest ? [$this->formRequest, 'rules'] : null;
+        $frames = Frames::ofFunction($rules);
+        $key = preg_quote(preg_replace('/\.\d+\b/', '.*', $field), '/');
+        $line = array_key_first(preg_grep("/['\"]{$key}['\"]\\s*=>/", Frames::codeOf($rules)));
 
-        return $frames;
+        return $line ? [['line' => $line] + $frames[0]] : $frames;
     }
 
     private function tellDenied(AuthorizationException $error, array $frames): void
     {
-        $calls = array_map(Frames::nameOf(...), \array_slice($error->getTrace(), 0, 2));
         $reason = 'This action is unauthorized.' === $error->getMessage() ? '' : " ({$error->getMessage()})";
-        if ($this->asked && \in_array('Gate->authorize', $calls, true)) {
-            [$ability, $subject] = $this->asked;
-            $gate = $this->app->make(Gate::class);
-            $policy = \is_string($subject) ? $gate->getPolicyFor($subject) : null;
-            $method = str_replace('-', '', $ability);
-            $rule = $policy && method_exists($policy, $method) ? [$policy, $method] : Values::properties($gate)['stringCallbacks'][$ability] ?? $gate->abilities()[$ability] ?? null;
-            $why = $rule ? $reason : ', which no policy or gate defines';
-            Story::refused("authorisation refused \"{$ability}\"{$why}", [...($rule ? Frames::ofFunction($rule) : []), ...$frames]);
-        } elseif (!$frames && $this->formRequest) {
-            Story::refused('authorisation refused by '.shortName($this->formRequest).$reason, Frames::ofFunction([$this->formRequest, 'authorize']));
+        if (LaravelGate::tellThrown($error, $reason, $frames)) {
+            return;
+        }
+        if (!$frames && $this->formRequest) {
+            Story::refused('authorisation refused by '.shortName($this->formRequest).$reason, Frames::ofFunction([$this->formRequest, 'authorize'], LaravelGate::VERDICT));
         } else {
             Story::refused("authorisation refused it{$reason}", $frames);
         }

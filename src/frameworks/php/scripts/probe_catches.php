@@ -17,7 +17,7 @@ final class Catches
     /** @var ?\WeakMap<\Throwable, object> An exception is not kept alive, since it may hold the app's objects. */
     private static ?\WeakMap $known = null;
     private static array $swallowed = [];
-    /** The last that a catch has logged something about. If the answer is a 5xx, it is the likely cause. */
+    /** The last catch that has logged something quietly. If the answer is a 5xx, or nothing was done, it holds the likely cause. */
     private static ?object $mentioned = null;
     private static int $second = 0;
     private static int $thrown = 0;
@@ -38,12 +38,11 @@ final class Catches
         if (!$about || Story::$isMuted) {
             return;
         }
-        // However quietly it is logged.
-        if ($reports && !$isNarrow && self::isFault($error)) {
-            safely(Story::exception(...), $error);
-        }
+        // A fault is told however quietly it is logged: before the log has it, if the clause shows that it will.
+        $isFault = !$isNarrow && self::isFault($error);
+        $isFault && $reports && safely(self::tellOnce(...), $about);
         $place = ['location' => $stack[0]['file'], 'line' => $line];
-        self::$open[] = (object) ['about' => $about, 'place' => $place, 'isNarrow' => (bool) $isNarrow, 'logged' => $reports ? -1 : Story::$logged];
+        self::$open[] = (object) ['about' => $about, 'place' => $place, 'isNarrow' => (bool) $isNarrow, 'isFault' => $isFault, 'logged' => $reports ? -1 : Story::logged(), 'errorsLogged' => Story::$errorsLogged];
     }
 
     /** A catch block has ended. */
@@ -52,19 +51,21 @@ final class Catches
         $catch = end(self::$open);
         if ($catch->place === ['location' => $file, 'line' => $line]) {
             array_pop(self::$open);
-            if (!$hasThrown && $catch->logged === Story::$logged) {
+            if (!$hasThrown && $catch->logged === Story::logged()) {
                 self::$swallowed["{$file}:{$line}"] ??= $catch;
+            } elseif (!$hasThrown && ($catch->isFault || $catch->errorsLogged < Story::$errorsLogged)) {
+                safely(self::tellOnce(...), $catch->about);
             } elseif (!$hasThrown) {
-                self::$mentioned = $catch->about;
+                self::$mentioned = $catch;
             }
         }
     }
 
     /** For a helper that catches on behalf of the line that calls it. */
-    public static function silenced(\Throwable $error, array $place): void
+    public static function silenced(\Throwable $error, array $place, bool $isExpected = true): void
     {
         if (self::$isOn) {
-            self::$swallowed[implode(':', $place)] ??= (object) ['about' => self::see($error), 'place' => $place, 'isNarrow' => true];
+            self::$swallowed[implode(':', $place)] ??= (object) ['about' => self::see($error), 'place' => $place, 'isNarrow' => $isExpected];
         }
     }
 
@@ -135,6 +136,12 @@ final class Catches
             : $error instanceof \Error && !$error instanceof \ValueError;
     }
 
+    private static function tellOnce(object $about): void
+    {
+        $about->isReported || Story::thrown($about->thrown);
+        $about->isReported = true;
+    }
+
     private static function count(): void
     {
         $second = hrtime()[0];
@@ -147,8 +154,14 @@ final class Catches
 
     private static function tell(int $status): void
     {
-        if ($status >= 500 && false === self::$mentioned?->isReported && !Story::has('exception')) {
-            Story::add('exception', self::$mentioned->thrown);
+        [$catch, self::$mentioned] = [self::$mentioned, null];
+        if ($catch && !$catch->about->isReported && !Story::has('exception')) {
+            ['message' => $message, 'frames' => $frames, 'values' => $values] = $catch->about->thrown;
+            if ($status >= 500) {
+                Story::add('exception', $catch->about->thrown);
+            } elseif (Story::$isWrite && !$catch->isNarrow && !Story::hasActed() && !Story::has('outgoing')) {
+                Story::refused("caught, with only a line in the log: {$message}", $frames, compact('values'));
+            }
         }
         foreach (array_filter(self::$swallowed) as $key => $catch) {
             self::$swallowed[$key] = false;

@@ -125,18 +125,34 @@ final class Frames
         return false;
     }
 
-    /** The first line of a closure, `[class, method]`, `Class@method` or invokable, if it is the app's. */
-    public static function ofFunction(mixed $callable): array
+    /** The first line of a closure, `[class, method]`, `Class@method` or invokable, if it is the app's; or its only line that matches. */
+    public static function ofFunction(mixed $callable, ?string $pattern = null): array
+    {
+        $function = self::ownFunction($callable);
+        $matching = $function && $pattern ? preg_grep($pattern, self::codeOf($callable)) : [];
+
+        return $function ? [['location' => $function->getFileName(), 'line' => 1 === \count($matching) ? key($matching) : $function->getStartLine()]] : [];
+    }
+
+    /** @return array<int, string> By number, the lines of such a function that are no comments. */
+    public static function codeOf(mixed $callable): array
+    {
+        $function = self::ownFunction($callable);
+        $lines = $function ? \array_slice(['', ...Values::linesOf($function->getFileName())], $function->getStartLine(), $function->getEndLine() - $function->getStartLine() + 1, true) : [];
+
+        return preg_grep('~^\s*(?://|#|/?\*)~', $lines, \PREG_GREP_INVERT);
+    }
+
+    private static function ownFunction(mixed $callable): ?\ReflectionFunctionAbstract
     {
         $parts = \is_string($callable) ? preg_split('/@|::/', $callable) : (\is_array($callable) ? $callable : [$callable]);
         $parts += [1 => '__invoke'];
-        if (!$callable instanceof \Closure && !method_exists($parts[0], $parts[1])) {
-            return [];
+        if (!$callable || (!$callable instanceof \Closure && !method_exists($parts[0], $parts[1]))) {
+            return null;
         }
         $function = $callable instanceof \Closure ? new \ReflectionFunction($callable) : new \ReflectionMethod(...$parts);
-        $file = $function->getFileName();
 
-        return $file && self::isOwn($file) ? [['location' => $file, 'line' => $function->getStartLine()]] : [];
+        return self::isOwn($function->getFileName() ?: __FILE__) ? $function : null;
     }
 
     public static function nameOf(array $entry): ?string

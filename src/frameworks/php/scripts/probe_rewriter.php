@@ -23,6 +23,8 @@ final class Rewriter
     /** The namespace and the imports, for code that is to read as the file's does. */
     public string $header = '';
     private bool $declares = false;
+    /** The opening of the function that is being walked. */
+    private ?int $body = null;
 
     public function __construct(private readonly string $source, private readonly bool $isTraced = false)
     {
@@ -82,11 +84,15 @@ final class Rewriter
                 $at = $tokens->end($at);
             } elseif (\T_CATCH === $kind) {
                 $this->catch($at);
+            } elseif (\T_IF === $kind && null !== $this->body) {
+                Branches::follow($tokens, $at, $this->body);
             } elseif (\T_RETURN === $kind && $tracesReturns) {
                 $this->return($at);
             } elseif ($tokens->end($at) > $at) {
                 $at = $tokens->end($at);
             } elseif ('class' !== $within) {
+                SlipSites::comparison($tokens, $at);
+                'block' === $within && SlipSites::statement($tokens, $at);
                 $this->call($at);
             }
         }
@@ -125,7 +131,9 @@ final class Rewriter
             return $close;
         }
         $tokens->putAfter($open, ($isTraced ? self::TRACE."enter({$tokens->line($at)}, \\get_defined_vars());" : '').' try {');
+        [$outer, $this->body] = [$this->body, $open];
         $this->walk($open + 1, $close, 'block', $isTraced);
+        $this->body = $outer;
         $threw = $isTraced ? self::TRACE.'threw($__wdm);' : '';
         $left = $isTraced ? ' finally {'.self::TRACE."leave({$tokens->line($close)}, \\get_defined_vars()); }" : '';
         $tokens->putBefore($close, '} catch (\Throwable $__wdm) {'.self::NOTE_VALUES."{$threw} throw \$__wdm; }{$left}");
@@ -181,6 +189,10 @@ final class Rewriter
             $name = ltrim($tokens->text($at), '\\');
             if (isset(Calls::$functions[$name]) && !preg_match("/function\\s+[\\w\\\\]*\\b{$name}\\b/", $this->source)) {
                 $tokens->instead[$at] = self::OURS.Calls::$functions[$name];
+            } elseif (isset(Calls::$wrapped[$name])) {
+                $isLiteral = $tokens->is($at + 2, \T_CONSTANT_ENCAPSED_STRING) && $tokens->is($at + 3, ',', ')') && !strpbrk($tokens->text($at + 2), "\r\n");
+                $tokens->instead[$at] = self::OURS.Calls::$wrapped[$name].'('.$tokens->text($at);
+                $tokens->putAfter($tokens->end($at + 1), ($isLiteral ? ", {$tokens->text($at + 2)}, ".(int) $tokens->is($at + 3, ')') : '').')');
             }
         } elseif ($tokens->is($at, \T_VARIABLE) && Calls::$methods) {
             for ($name = $at; $tokens->is($name + 1, \T_OBJECT_OPERATOR) && $tokens->is($name + 2, \T_STRING);) {

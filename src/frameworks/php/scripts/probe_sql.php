@@ -12,14 +12,16 @@ final class Sql
     /** @var list<string> The openings of the app's own writes. */
     public static array $writes = [];
 
-    /** `$rows` is as the driver counts them. `$native` gives the PDO or mysqli that has just run it. */
-    public static function ran(string $driver, string $text, array $params, float $ms, ?int $rows, ?string $error = null, ?array $stack = null, ?\Closure $native = null): ?object
+    /** `$rows` is as the driver counts them. `$native` gives the PDO or mysqli that has just run it, and `$connect` a new PDO like that. */
+    public static function ran(string $driver, string $text, array $params, float $ms, ?int $rows, ?string $error = null, ?array $stack = null, ?\Closure $native = null, ?\Closure $connect = null): ?object
     {
-        return Story::add('sql', static function () use ($driver, $text, $params, $ms, $rows, $error, $stack, $native): array {
+        return Story::add('sql', static function () use ($driver, $text, $params, $ms, $rows, $error, $stack, $native, $connect): array {
             $stack ??= Frames::stack();
             $isInternal = Frames::passes($stack, self::$internal);
-            if ('mysql' === self::scheme($driver) && preg_match('/^\s*update\b/i', $text)) {
-                $rows = $native && null !== $rows && !$isInternal ? safely(static fn () => Mysql::matched($native(), $text, $params, $rows)) : null;
+            $isMysql = 'mysql' === self::scheme($driver);
+            $isMysql && Mysql::saw($text);
+            if ($isMysql && preg_match('/^\s*update\b/i', $text)) {
+                $rows = $native && null !== $rows && !$isInternal ? safely(static fn () => Mysql::matched($native(), $connect, $text, $params, $rows)) : null;
             }
             if (!$isInternal && \PHP_SAPI !== 'cli' && preg_match('/^\s*(?:insert|update|delete|replace)\b.{0,100}/is', $text, $opening)) {
                 self::$writes[] = $opening[0];

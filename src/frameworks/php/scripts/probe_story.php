@@ -15,8 +15,14 @@ final class Story
     public static ?array $handler = null;
     /** @var list<callable(int): void> Told the status before each record, so that they can add what had to wait for it. */
     public static array $endings = [];
-    /** How many lines the app has logged. */
-    public static int $logged = 0;
+    /** How many of the app's log lines were errors. */
+    public static int $errorsLogged = 0;
+    /** @var ?callable(): int Counts the lines of a logger that is only read as the request ends. */
+    public static $unreadLogs;
+    /** Whether the request is there to change something. */
+    public static bool $isWrite = false;
+    /** Set by what it changes other than through SQL, and by a save that found nothing to write. */
+    public static bool $hasActed = false;
     /** Set while code runs that the app did not ask for. */
     public static bool $isMuted = false;
 
@@ -24,6 +30,7 @@ final class Story
     private static array $events = [];
     private static array $counts = [];
     private static int $dropped = 0;
+    private static int $logged = 0;
     private static bool $isWritten = false;
 
     /** Not before the app sets up its autoloader: a static file has no story. */
@@ -38,6 +45,7 @@ final class Story
             'method' => $_SERVER['REQUEST_METHOD'],
             'url' => substr($_SERVER['REQUEST_URI'], 0, 1000),
         ];
+        self::$isWrite = !\in_array(self::$request['method'], ['GET', 'HEAD', 'OPTIONS'], true);
         self::readOrders();
         header_register_callback(listener(self::sign(...)));
         // From inside a shutdown function, ours comes after the app's, which report fatal errors.
@@ -85,12 +93,34 @@ final class Story
     {
         ++self::$logged;
         $levels = ['debug' => 'debug', 'info' => 'info', 'notice' => 'info', 'warning' => 'warn'];
-        self::add('log', ['level' => $levels[strtolower($level)] ?? 'error', 'text' => substr($text, 0, 500)]);
+        $level = $levels[strtolower($level)] ?? 'error';
+        self::$errorsLogged += (int) ('error' === $level);
+        self::add('log', ['level' => $level, 'text' => substr($text, 0, 500)]);
     }
 
-    public static function refused(string $message, array $frames): void
+    /** Takes and gives the result of a call that logs past the framework. */
+    public static function sawLog(mixed $result): mixed
     {
-        self::add('refused', ['message' => substr($message, 0, 400), 'frames' => $frames]);
+        ++self::$logged;
+
+        return $result;
+    }
+
+    /** How many lines the app has logged. */
+    public static function logged(): int
+    {
+        return self::$logged + (self::$unreadLogs ? (int) safely(self::$unreadLogs) : 0);
+    }
+
+    public static function hasActed(): bool
+    {
+        return self::$hasActed || Sql::$writes;
+    }
+
+    /** @param array{values?: array, expected?: bool} $more */
+    public static function refused(string $message, array $frames, array $more = []): void
+    {
+        self::add('refused', ['message' => substr($message, 0, 400), 'frames' => $frames] + $more);
     }
 
     /** @param array<string, string> $messages By field. */
@@ -101,8 +131,9 @@ final class Story
         self::refused("{$lead} ".implode(', ', [...\array_slice($fields, 0, 3), ...$rest]), $frames);
     }
 
-    public static function announce(string $message): void
+    public static function announce(string $message, bool $isAct = true): void
     {
+        self::$hasActed = self::$hasActed || $isAct;
         self::add('announced', static fn () => ['message' => substr($message, 0, 300), 'frames' => Frames::here()]);
     }
 
@@ -111,12 +142,16 @@ final class Story
         self::add('unobserved', ['what' => $what]);
     }
 
-    /** Written at once, so that it is known before the log's account of it. */
     public static function exception(\Throwable $error): void
     {
-        if (Catches::report($error) && self::takes('exception')) {
-            $event = ['kind' => 'exception'] + Catches::describe($error);
-            self::write(['time' => round(microtime(true) * 1000), 'events' => [$event]] + (self::$request ?? []));
+        Catches::report($error) && self::thrown(Catches::describe($error));
+    }
+
+    /** Written at once, so that it is known before the log's account of it. */
+    public static function thrown(array $description): void
+    {
+        if (self::takes('exception')) {
+            self::write(['time' => round(microtime(true) * 1000), 'events' => [['kind' => 'exception'] + $description]] + (self::$request ?? []));
         }
     }
 

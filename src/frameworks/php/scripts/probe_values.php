@@ -21,6 +21,23 @@ final class Values
         return self::$lines[$file] ??= Loader::aside(static fn () => file($file) ?: []);
     }
 
+    /** The code from the start of the named function that a frame is in to the start of the next. */
+    public static function functionAt(array $frame): string
+    {
+        $lines = self::linesOf($frame['location']);
+        $starts = array_keys(preg_grep('/\bfunction\s+\w/', $lines));
+        $from = max([0, ...array_filter($starts, static fn (int $index) => $index < $frame['line'])]);
+        $to = min([\count($lines), ...array_filter($starts, static fn (int $index) => $index >= $frame['line'])]);
+
+        return implode('', \array_slice($lines, $from, $to - $from));
+    }
+
+    /** The code at a frame. */
+    public static function lineAt(array $frame): string
+    {
+        return self::linesOf($frame['location'])[$frame['line'] - 1] ?? '';
+    }
+
     public static function text(mixed $value, int $depth = 0): string
     {
         return substr(match (true) {

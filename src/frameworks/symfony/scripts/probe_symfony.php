@@ -41,7 +41,13 @@ namespace WebDevMcp\Probe {
             Trace::$isOn = true;
             // The container includes the classes of its services itself, most of them as it makes the controller.
             Loader::hasOrders() ? Loader::open('services') : $on('kernel.request', static fn () => Loader::open('services'), -4096);
-            $on('kernel.controller', static fn (object $event) => Story::$handler ??= Frames::ofFunction($event->getController()), 4096);
+            $on('kernel.controller', static function (object $event): void {
+                if (null === Story::$handler) {
+                    Story::$handler = Frames::ofFunction($event->getController());
+                    [$controller, $others] = [$event->getController(), $event->getRequest()->attributes->keys()];
+                    self::$doubts[] = static fn () => ($_GET || $_POST) && !Story::has('refused') && Fields::checkGlobals($controller, $others);
+                }
+            }, 4096);
             $on('kernel.controller_arguments', static function () use ($container): void {
                 Loader::hasOrders() || Loader::close('services');
                 self::followLog($container);

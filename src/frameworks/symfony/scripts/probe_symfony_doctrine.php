@@ -10,7 +10,7 @@ use Doctrine\DBAL\Driver\Middleware\AbstractStatementMiddleware;
 /** A middleware around a connection's driver. Its signatures fit DBAL 3 and 4. */
 final class SymfonyDoctrine
 {
-    public function __construct(private readonly string $driver, private readonly Driver\Connection $connection)
+    public function __construct(private readonly string $driver, private readonly Driver\Connection $connection, private readonly \Closure $connect)
     {
     }
 
@@ -29,8 +29,10 @@ final class SymfonyDoctrine
                 $connection = parent::connect($params);
                 $parts = array_map(static fn (string $name) => $params[$name] ?? null, ['host', 'port', 'user', 'password']);
                 safely(Sql::connected(...), $params['driver'] ?? '', $params['path'] ?? $params['dbname'] ?? '', ...$parts);
+                // A persistent connection would be the app's own again.
+                $connect = fn () => parent::connect(array_replace_recursive($params, ['persistent' => false, 'driverOptions' => [\PDO::ATTR_PERSISTENT => false]]))->getNativeConnection();
 
-                return (new SymfonyDoctrine($params['driver'] ?? $params['driverClass'] ?? '', $connection))->around();
+                return (new SymfonyDoctrine($params['driver'] ?? $params['driverClass'] ?? '', $connection, $connect))->around();
             }
         });
     }
@@ -95,7 +97,7 @@ final class SymfonyDoctrine
         }
         $result instanceof Driver\Statement || safely(function () use ($sql, $params, $start, $result): void {
             $rows = Sql::isWrite($sql) ? (int) (\is_object($result) ? $result->rowCount() : $result) : null;
-            Sql::ran($this->driver, $sql, $params, (hrtime(true) - $start) / 1e6, $rows, native: fn () => $this->connection->getNativeConnection());
+            Sql::ran($this->driver, $sql, $params, (hrtime(true) - $start) / 1e6, $rows, native: fn () => $this->connection->getNativeConnection(), connect: $this->connect);
         });
 
         return $result;

@@ -29,7 +29,7 @@ export function readTsc({ stdout }: Pick<Outcome, 'stdout'>): Findings {
   return { findings };
 }
 
-async function generatingTypes(context: CheckContext): Promise<Plan['commands']> {
+export async function generatingTypes(context: CheckContext): Promise<Plan['commands']> {
   const { pkg } = context;
   const wanted = pkg.frameworks.flatMap((framework) => framework.missingTypes?.(pkg) ?? []);
   const launched = wanted.map((spec) => launch({ ...context, invocation: undefined }, { ...spec, paths: [] }));

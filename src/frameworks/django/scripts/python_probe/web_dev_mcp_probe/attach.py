@@ -4,13 +4,15 @@ import atexit
 import sys
 import time
 
-from . import announced, channel, logs, outgoing, refusals, serving, sql, stepping, story
+from . import announced, channel, logs, losses, outgoing, refusals, serving, sql, stepping, story, templates
 
 PARTS = {
     serving: "requests",
     sql: "SQL",
     outgoing: "outgoing calls",
     refusals: "refused requests",
+    losses: "values that are not saved",
+    templates: "names that templates lack",
     logs: "log lines",
     announced: "jobs and mail",
     stepping: "errors that the code catches",

@@ -91,6 +91,7 @@ class Clause:
         inside = [part for statement in node.body for part in ast.walk(statement)]
         called = [part.func for part in inside if isinstance(part, ast.Call)]
         self.line, self.is_one_line = node.lineno, node.body[0].lineno == node.lineno
+        self.lines = range(node.lineno, node.end_lineno + 1)
         self.kinds = getattr(node.type, "elts", [node.type] if node.type else [])
         self.is_narrow = bool(self.kinds) and not BROAD & set(map(_last_name, self.kinds))
         self.is_passed_on = any(isinstance(part, ast.Name) and part.id == node.name for part in inside)
@@ -116,6 +117,15 @@ def clauses_in(file):
     clauses = ((node.body[0], Clause(node)) for node in nodes)
     last_of = lambda first: first.lineno if isinstance(first, ast.Try) else first.end_lineno
     return {line: clause for first, clause in clauses for line in range(first.lineno, last_of(first) + 1)}
+
+
+def is_broadly_caught_fault(error):
+    """A traceback begins at the frame that caught its error, which is still in the clause while that is handled."""
+    frame = error.__traceback__ and error.__traceback__.tb_frame
+    if not frame or not isinstance(error, FAULTS) or not stacks.is_own(frame.f_code.co_filename):
+        return False
+    around = [clause for clause in clauses_in(frame.f_code.co_filename).values() if frame.f_lineno in clause.lines]
+    return bool(around) and max(around, key=lambda clause: clause.line).has_fault(error)
 
 
 def entered(story, clause, error, frame):

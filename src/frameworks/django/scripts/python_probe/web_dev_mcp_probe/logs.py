@@ -21,8 +21,7 @@ def _hear(record):
     error = attached or (sys.exc_info()[1] if stacks.is_own(record.pathname) else None)
     if error is not None:
         story.settle(error)
-        clause = stacks.is_own(record.pathname) and errors.clauses_in(record.pathname).get(record.lineno)
-        if record.levelno >= logging.ERROR or (clause and clause.has_fault(error)):
+        if record.levelno >= logging.ERROR or errors.is_broadly_caught_fault(error):
             errors.report(error)
     if story.has_room("log"):
         # Formatting it again would run the `__str__` of its arguments again.

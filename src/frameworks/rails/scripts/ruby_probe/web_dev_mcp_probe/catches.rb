@@ -42,8 +42,10 @@ module WebDevMcpProbe
           next unless story.first?([location.path, location.lineno, error.class])
           line, clause = clause_at(location.path, kind == StandardError ? bare_clause_near(location) : location.lineno)
           is_narrow = !BROAD.include?(kind)
-          is_logged = clause && (TELLING.match?(clause) || clause.match?(/\blogger\b/))
-          next Errors.report(story, error) if is_logged && !is_narrow && FAULTS.any? { |name| Values.kind?(error, name) }
+          if clause && !is_narrow && FAULTS.any? { |name| Values.kind?(error, name) }
+            next Errors.report(story, error) if TELLING.match?(clause) || clause.match?(/\blogger\b/)
+            story.seen[[:fault, error.__id__]] = true
+          end
           next if !clause || TELLING.match?(clause) || (is_narrow && QUESTIONS.any? { |one| error.is_a?(one) })
           name = clause[/rescue\b.*?=>\s*(\w+)/m, 1]
           place = Stacks.frame_at(location.path, line, location.base_label)

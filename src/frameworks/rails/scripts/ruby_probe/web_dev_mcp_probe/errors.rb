@@ -72,6 +72,7 @@ module WebDevMcpProbe
           story.seen[:unwinding] = error
           next unless Stacks.own?(point.path)
           count(story)
+          Losses.rolled_back(story) if Values.kind?(error, "ActiveRecord::Rollback") && !error.cause
           # Raised in a `rescue`, it throws on what was rescued.
           story.seen.fetch(:rescued, {}).then { |rescued| [error, error.cause].each { |one| rescued.delete(one) } }
           (story.seen[:scopes] ||= {}.compare_by_identity)[error] ||= [point.path, point.lineno, point.binding]

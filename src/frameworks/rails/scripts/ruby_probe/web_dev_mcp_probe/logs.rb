@@ -23,7 +23,7 @@ module WebDevMcpProbe
         return unless is_own || level == "warn" || level == "error"
         if is_own && $!
           story.settle($!)
-          Errors.report(story, $!) if level == "error"
+          Errors.report(story, $!) if level == "error" || story.seen[[:fault, $!.__id__]]
         end
         text = String === message ? WebDevMcpProbe.clip(message, 500) : Exception === message ? Errors.message_of(message) : Values.show(message)
         # Rails hands each line to the file's logger and to the terminal's.

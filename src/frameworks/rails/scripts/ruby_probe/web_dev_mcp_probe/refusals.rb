@@ -93,6 +93,8 @@ module WebDevMcpProbe
           refuse(story, "before_action#{name} halted the request#{cause}", [*story.seen[:answered], *place])
         elsif place.any?
           refuse(story, "before_#{chain}#{name} halted the #{chain} of #{owner.class.name}", place + Stacks.here)
+        elsif chain == :destroy && owner.errors.any?
+          refuse(story, "the destroy of #{owner.class.name} was refused (#{owner.errors.first.message})", Stacks.here)
         end
       end
 

@@ -1,0 +1,79 @@
+<?php
+
+namespace WebDevMcp\Probe;
+
+/** Finds the conditions that decide whether a function writes anything, and has them tell Skips when it does not. */
+final class Branches
+{
+    /** The names of methods that change something which outlasts the request. */
+    public const WRITE = '(?!create(?:From|Form|View|Query|Named|\w*Exception))(?:(?:save|update|create|insert|upsert|delete|destroy|remove|restore|store|attach|detach|sync'
+        .'|toggle|increment|decrement|touch|dispatch|notify|send|mark|charge|refund|cancel|approve|publish)(?:[A-Z]\w*)?|forceDelete|firstOrCreate|queue|persist|flush|handle|execute)';
+    /** Changes that no probe sees. A path that makes one has done something. */
+    private const UNSEEN = '/\b(?:put|push|forget|pull|forever|set|setcookie|(?:with)?[cC]ookie|login\w*|logout|file_put_contents) \(|\bsession \( \[|\$_SESSION|\$this -> \w+ (?:[.+-]?=|\+\+|--) /';
+
+    /** `$body` is the opening of the function that the `if` at `$at` stands in. */
+    public static function follow(Tokens $tokens, int $at, int $body): void
+    {
+        $paren = $tokens->end($at + 1);
+        $start = $paren + 1;
+        if (!$tokens->is($start, '{', \T_RETURN, \T_VARIABLE, \T_STRING)) {
+            return;
+        }
+        $end = $tokens->is($start, '{') ? $tokens->end($start) : $tokens->next($start, ';');
+        [$inside, $after] = [self::writeIn($tokens, $start, $end), self::writeIn($tokens, $end + 1, $tokens->end($body))];
+        $isUnseen = static fn (int $from, int $to) => preg_match(self::UNSEEN, $tokens->words($from, $to));
+        $hook = static fn (int $write, string $how) => Rewriter::OURS."Skips::met({$tokens->line($at)}, '{$tokens->text($write)}', {$tokens->line($write)}, {$how}, \\get_defined_vars())";
+        $isOn = Rewriter::OURS.'Story::$isWrite';
+        if ($inside && !$after && !$isUnseen($body, $at) && !$isUnseen($end, $tokens->end($body))) {
+            $tail = ") ||{$isOn} && !{$hook($inside, 'null')}";
+        } elseif (!$inside && $after && ($return = self::givingUp($tokens, $at, $start, $end)) && !$isUnseen($body, $end)) {
+            $tail = ") && (!{$isOn} ||{$hook($after, (string) $tokens->line($return))})";
+        } else {
+            return;
+        }
+        $tokens->putAfter($at + 1, '(');
+        $tokens->putBefore($paren, $tail);
+    }
+
+    /** The first write that can be reached from there. Of a middleware, that is its `$next`. */
+    private static function writeIn(Tokens $tokens, int $from, int $to): ?int
+    {
+        for ($at = $from, $innerEnd = $from - 1; $at < $to; ++$at) {
+            $isCalled = $tokens->is($at + 1, '(');
+            $isMethod = $tokens->is($at - 1, \T_OBJECT_OPERATOR, \T_NULLSAFE_OBJECT_OPERATOR, \T_DOUBLE_COLON);
+            if ($isCalled && preg_match($isMethod ? '/^'.self::WRITE.'$/' : '/^(?:\$next|dispatch|event)$/', $tokens->text($at))) {
+                return $at;
+            }
+            $isOutside = $at > $innerEnd;
+            if ($isOutside && $tokens->is($at, \T_CASE, \T_DEFAULT, \T_RETURN)) {
+                $to = min($to, $tokens->is($at, \T_RETURN) ? (self::isUnconditional($tokens, $at) ? $tokens->next($at, ';') : $to) : $at);
+            }
+            // The other branches of a block that is being left.
+            while ($isOutside && $tokens->is($at, '}') && $tokens->is($at + 1, \T_ELSE, \T_ELSEIF, \T_CATCH)) {
+                $at = $innerEnd = $tokens->end($tokens->next($at + 1, '{', ';'));
+            }
+            $innerEnd = $at === $from && $tokens->end($at) === $to ? $innerEnd : max($innerEnd, $tokens->end($at));
+        }
+
+        return null;
+    }
+
+    private static function isUnconditional(Tokens $tokens, int $statement): bool
+    {
+        return $tokens->is($statement - 1, '{', ';', '}');
+    }
+
+    /** The `return` that ends a branch, unless that gives a page or the very thing that it looked for. */
+    private static function givingUp(Tokens $tokens, int $if, int $start, int $end): ?int
+    {
+        $return = $tokens->next($tokens->is($start, '{') ? $start + 1 : $start, \T_RETURN);
+        if ($return >= $end || ($return > $start && !self::isUnconditional($tokens, $return)) || $tokens->has($start, $end, \T_CONTINUE, \T_BREAK, \T_THROW, \T_GOTO)) {
+            return null;
+        }
+        [$condition, $given] = [$tokens->words($if + 2, $start - 1), $tokens->words($return + 1, $tokens->next($return, ';'))];
+        $isPage = preg_match('/\b(?:view|render|inertia|download|stream\w*) \(/', $given) && !preg_match('/method/i', $condition);
+        $isFound = '' !== $given && preg_match('/^(?:isset \( |null !== )?'.preg_quote($given, '/').'(?: \)| !== null| = .*)?$/s', $condition);
+
+        return $isPage || $isFound ? null : $return;
+    }
+}

@@ -1,0 +1,65 @@
+<?php
+
+namespace WebDevMcp\Probe;
+
+/** Slips that PHP lets pass in the app's own code: a comparison that fails by type alone, and a response that is made and dropped. */
+final class Slips
+{
+    private const MOST = 10;
+
+    /** @var array<string, true> */
+    private static array $told = [];
+
+    /** In place of `===`. */
+    public static function identical(mixed $left, mixed $right): bool
+    {
+        if ($left === $right) {
+            return true;
+        }
+        if (null !== $left && null !== $right && \gettype($left) !== \gettype($right)) {
+            (self::isMeantAs($left, $right) || self::isMeantAs($right, $left)) && self::tellUnequal($left, $right);
+        }
+
+        return false;
+    }
+
+    /** Takes and gives the left side of a `==` with a literal, which converts all but an enum. */
+    public static function compared(mixed $left, mixed $literal): mixed
+    {
+        $left instanceof \BackedEnum && $left->value === $literal && self::tellUnequal($left, $literal);
+
+        return $left;
+    }
+
+    /** Takes the value of a statement. Livewire's redirect() acts by itself, and gives no response. */
+    public static function dropped(mixed $value): void
+    {
+        if (\is_object($value) ? preg_match('/Response$|\\\\View$/', $value::class) : \is_string($value)) {
+            self::tell(static fn () => 'made '.(\is_object($value) ? 'a '.shortName($value) : 'a view').' and dropped it: there is no return before it');
+        }
+    }
+
+    private static function isMeantAs(mixed $one, mixed $other): bool
+    {
+        return match (true) {
+            $one instanceof \BackedEnum => \is_scalar($other) && (string) $one->value === (string) $other,
+            \is_bool($one) => \in_array($other, [(int) $one, (string) (int) $one], true),
+            default => (\is_int($one) || \is_float($one)) && is_numeric($other) && $one == $other,
+        };
+    }
+
+    private static function tellUnequal(mixed $left, mixed $right): void
+    {
+        // The values may be secrets, and their types say it all.
+        self::tell(static fn () => 'compared '.shortName(get_debug_type($left)).' with '.shortName(get_debug_type($right)).': they have the same value, and are unequal only by type');
+    }
+
+    private static function tell(\Closure $message): void
+    {
+        if (\count(self::$told) < self::MOST) {
+            ['file' => $file, 'line' => $line] = current(array_filter(debug_backtrace(\DEBUG_BACKTRACE_IGNORE_ARGS, 3), static fn (array $entry) => __FILE__ !== $entry['file']));
+            isset(self::$told["{$file}:{$line}"]) || safely(static fn () => Story::refused($message(), Frames::here()));
+            self::$told["{$file}:{$line}"] = true;
+        }
+    }
+}
