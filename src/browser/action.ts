@@ -4,6 +4,7 @@ import { ToolError } from '../core/errors.ts';
 import { distinctCauses, isSameCause } from '../errors/timeline/causes.ts';
 import { standingBuildErrors } from '../errors/timeline/current-errors.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
+import { OUTLINE_BUDGET, type Glance } from '../protocol/commands.ts';
 import { NOT_SUBMITTED } from '../protocol/dom.ts';
 import { DevServers } from '../servers/dev-servers.ts';
 import { busyText } from './busy-script.ts';
@@ -64,7 +65,6 @@ export interface ActionWatcher {
 /** A route may be compiled at its first request, which a click may well be. */
 const SETTLE_MS = { load: 15_000, compiling: 30_000, other: 5000 };
 const CHANGES_BUDGET = 900;
-export const OUTLINE_BUDGET = 1500;
 /** Leaves most of a reply to its trace. */
 const OUTLINE_BESIDE_TRACE = 400;
 
@@ -81,6 +81,8 @@ export async function unlessGone<Result>(work: Promise<Result>): Promise<Result 
 class Action {
   readonly outcomes: StepOutcome[] = [];
   pending: string[] = [];
+  /** Of the page as the latest step left it. */
+  glance: Glance | undefined;
 
   constructor(
     private readonly tab: Tab,
@@ -92,6 +94,7 @@ class Action {
   /** Gives why it failed, if it did. */
   async step(step: Step): Promise<string | undefined> {
     const { tab, driver, call } = this;
+    this.glance = undefined;
     for (const watcher of tab.watchers) await watcher.stepBegins?.(step, driver, this.options);
     const outcome = await this.perform(step).catch((error: unknown) => {
       call.signal.throwIfAborted();
@@ -115,26 +118,33 @@ class Action {
       .packageAt(tab.url)
       ?.frameworks.some(({ dev }) => dev?.compilesOnRequest);
     ({ pending: this.pending } = await driver.settle(SETTLE_MS[mayCompile ? 'compiling' : loads ? 'load' : 'other']));
+    this.glance = driver.glance;
     await tab.attempts.learnLogin(driver);
     hasSettled(outcome, this.pending.length === 0);
     return outcome;
   }
 }
 
+async function readPage(driver: PageDriver, budget: number): Promise<Partial<Glance>> {
+  if (driver.busy) return {};
+  const [{ title }, outline] = await Promise.all([
+    driver.call('about'),
+    budget > 0 ? driver.call('snapshot', { view: 'tree', budget }) : undefined,
+  ]);
+  return { title, outline };
+}
+
 async function describePage(
   tab: Tab,
   driver: PageDriver,
-  outcomes: StepOutcome[],
+  { outcomes, glance }: Action,
   budget: number,
   isNewDocument: boolean,
 ): Promise<ActionResult['page']> {
-  const [{ title }, snapshot] = await Promise.all([
-    driver.busy ? { title: '' } : driver.call('about'),
-    budget > 0 && !driver.busy ? driver.call('snapshot', { view: 'tree', budget }) : undefined,
-  ]);
+  const { title = '', outline } = glance && budget === OUTLINE_BUDGET ? glance : await readPage(driver, budget);
   // Only a document has a status: a route that a script drew has none, whatever was once answered at its address.
   const status = isNewDocument ? (outcomes.at(-1)?.status ?? tab.documentRequest?.status) : undefined;
-  return { title, status, outline: snapshot?.text ?? '', cut: snapshot?.cursor !== undefined };
+  return { title, status, outline: outline?.text ?? '', cut: outline?.cursor !== undefined };
 }
 
 export function joinedLate(late: Effects, { errors, failedRequests, notes }: Effects): Effects {
@@ -211,18 +221,12 @@ async function doSteps(
   }
 
   const hasMoved = tab.documents !== before.documents || pathOf(tab.url) !== before.path || (!staysOnPage && !failure);
-  const shown = driver.busy ? undefined : unlessGone(tab.symptoms.take(driver));
+  const shown = driver.busy ? undefined : unlessGone(tab.symptoms.take(driver, action.glance));
   // It is awaited below, unless something else has failed first.
   shown?.catch(() => {});
   const page = hasMoved
     ? await unlessGone(
-        describePage(
-          tab,
-          driver,
-          action.outcomes,
-          options.outline ?? OUTLINE_BUDGET,
-          tab.documents !== before.documents,
-        ),
+        describePage(tab, driver, action, options.outline ?? OUTLINE_BUDGET, tab.documents !== before.documents),
       )
     : undefined;
   const changes =

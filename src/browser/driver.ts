@@ -1,5 +1,5 @@
 import type { TextHolder } from '../errors/source-maps/loaded-texts.ts';
-import type { CommandName, CommandResult, Evaluated, PageCommands, Settled } from '../protocol/commands.ts';
+import type { CommandName, CommandResult, Evaluated, Glance, PageCommands, Settled } from '../protocol/commands.ts';
 import type { Target } from '../protocol/dom.ts';
 import type { PageEvent } from '../protocol/events.ts';
 import type { ClickOptions, DialogAnswer } from '../protocol/user-tab.ts';
@@ -130,6 +130,8 @@ export interface PageDriver extends TextHolder {
 
   /** Waits for what the last action set off, at most `ceilingMs`. Every event up to then has reached the listeners. */
   settle(ceilingMs: number): Promise<Settled>;
+  /** Set by `settle` if the page was read as it came to rest, and had no symptoms. */
+  readonly glance?: Glance;
   /** A PNG as captured, and a copy scaled to at most `maxSide` pixels a side (the same buffer if it fits). */
   screenshot(options: { selector?: string; fullPage?: boolean; maxSide: number }): Promise<Screenshot>;
   close(): Promise<void>;

@@ -1,5 +1,5 @@
 import hooks from 'virtual:hooks';
-import { ACTIONS, type PageCommands } from '../protocol/commands.ts';
+import { ACTIONS, OUTLINE_BUDGET, type Glance, type PageCommands } from '../protocol/commands.ts';
 import type { CommandReply, CommandRequest, PageRuntime } from '../protocol/runtime.ts';
 import { captureCatches } from './capture/catching.ts';
 import { captureConsole } from './capture/console.ts';
@@ -26,7 +26,7 @@ import { prepareScreenshot } from './screenshot.ts';
 import { Activity } from './settle/activity.ts';
 import { restInDrag } from './settle/dragging.ts';
 import { settle } from './settle/settle.ts';
-import { endStillness, trackFrameWork, watchStillness } from './settle/stillness.ts';
+import { endStillness, restsAfterLoad, restsAtOnce, trackFrameWork, watchStillness } from './settle/stillness.ts';
 import { trackTimers } from './settle/timers.ts';
 import { watchSymptoms } from './symptoms/symptoms.ts';
 
@@ -69,13 +69,19 @@ export function installRuntime(): void {
   watchStart();
   makeDialogsInterruptible();
   addEventListener('pagehide', () => activity.abandon(window));
+  const { hasSymptoms, ...symptomCommands } = watchSymptoms();
 
   const commands: PageCommands = {
     ...domCommands,
     about: () => ({ url: location.href, title: document.title }),
     beginAction: () => undefined,
-    endAction: () => activity.endAction(),
+    endAction() {
+      activity.endAction();
+      endStillness();
+    },
     settle: (ceilingMs) => settle(activity, ceilingMs),
+    restsAtOnce: () => restsAtOnce(activity),
+    glanceOnceParsed,
     linger: (limitMs) => activity.upcoming.passed(limitMs),
     evaluate: (code, budget) => evaluate(code, budget, (error) => catcher.noteReported([error])),
     prepareScreenshot,
@@ -86,8 +92,15 @@ export function installRuntime(): void {
     dropState,
     dropFiles,
     callModule,
-    ...watchSymptoms(),
+    ...symptomCommands,
   };
+
+  async function glanceOnceParsed(): Promise<Glance | undefined> {
+    const isParsed = document.readyState !== 'loading' || (await parsed());
+    if (!isParsed || !(await restsAfterLoad(activity)) || hasSymptoms()) return undefined;
+    tellStrays();
+    return { title: document.title, outline: domCommands.snapshot({ view: 'tree', budget: OUTLINE_BUDGET }) };
+  }
 
   async function run({ name, args, lastRef }: CommandRequest): Promise<CommandReply> {
     // A debugger's pause lets a command in while the app's script is under way. Only a watch may begin there.

@@ -1,4 +1,4 @@
-import type { DomCommands, UploadedFile } from './dom.ts';
+import type { DomCommands, Snapshot, UploadedFile } from './dom.ts';
 import type { DragStage } from './dragging.ts';
 import type { LongTask, Symptoms } from './symptoms.ts';
 
@@ -14,6 +14,15 @@ export interface Evaluated {
 export interface Settled {
   /** What was still going on when the ceiling was reached: `GET /api/report`. Empty when the page came to rest. */
   pending: string[];
+}
+
+/** Characters of outline in the reply to an action that has led to another page. */
+export const OUTLINE_BUDGET = 1500;
+
+/** What such a reply says of the page. */
+export interface Glance {
+  title: string;
+  outline: Snapshot;
 }
 
 /** In CSS pixels, from the top left of the viewport. */
@@ -49,6 +58,10 @@ export interface RuntimeCommands {
   endAction(): void;
   /** Waits for the requests, short timers and rendering that the action caused. */
   settle(ceilingMs: number): Promise<Settled>;
+  /** Right after a fill: true if the page is seen to be at rest within a moment, so that it need not be settled. */
+  restsAtOnce(): Promise<boolean>;
+  /** For a document that has just arrived. Undefined unless it is so at rest once parsed, and has no symptoms. */
+  glanceOnceParsed(): Promise<Glance | undefined>;
   /** Waits for the app's timers that are due within the limit, whoever caused them, and for its requests. */
   linger(limitMs: number): Promise<void>;
   /** Runs an expression, statements or a function, and awaits the result. `budget` is in characters. */

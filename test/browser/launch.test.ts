@@ -1,12 +1,14 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { launch } from '../../src/browser/playwright/launch.ts';
+import { hasBareWindows, launch } from '../../src/browser/playwright/launch.ts';
 import { descendantsOf } from '../support/processes.ts';
 
-test('our list of features to switch off holds all of the one that it replaces', async () => {
+const REPEATED = ['disable-features', ...(hasBareWindows({ headed: false }) ? ['blink-settings'] : [])];
+
+test.each(REPEATED)('our --%s holds all of the one that it replaces', async (flag) => {
   const browser = await launch({ headed: false });
   onTestFinished(() => browser.close());
   const { command } = descendantsOf(process.pid).find((one) => one.command.includes('--remote-debugging-pipe'));
-  const lists = [...command.matchAll(/--disable-features=(\S+)/g)].map(([, names]) => names.split(','));
+  const lists = [...command.matchAll(new RegExp(`--${flag}=(\\S+)`, 'g'))].map(([, names]) => names.split(','));
   expect(lists.length).toBeGreaterThan(1);
   expect(lists.at(-1)).toEqual(expect.arrayContaining(lists.at(-2)));
 });

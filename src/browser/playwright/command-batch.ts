@@ -10,6 +10,7 @@ export interface Evaluation {
 export const BATCHED = new Set<CommandName>([
   'watchChanges',
   'fill',
+  'restsAtOnce',
   'endAction',
   'takeSymptoms',
   'takeChanges',

@@ -18,6 +18,7 @@ import {
   NO_RESULT,
   withRetries,
 } from '../retries.ts';
+import type { EarlyRest } from './early-rest.ts';
 import { showsInFrames, snapshotThroughFrames } from './frames.ts';
 import type { Navigation } from './navigation.ts';
 import type { PageScript, RunOptions } from './page-script.ts';
@@ -42,6 +43,7 @@ export class Commands {
     private readonly script: PageScript,
     private readonly watchdog: Watchdog,
     private readonly navigation: Navigation,
+    private readonly earlyRest: EarlyRest,
   ) {}
 
   async call<Name extends CommandName>(name: Name, args: unknown[]): Promise<CommandResult<Name>> {
@@ -85,11 +87,13 @@ export class Commands {
     options?: RunOptions,
   ): Promise<CommandResult<Name>> {
     if (ACTIONS.has(name)) await this.prepareAction(frameId);
-    return withRetries(
-      name,
-      () => this.script.run(name, args, { frameId, ...this.patience(), ...options }),
-      () => this.session.holds.labels(false).length > 0,
-    );
+    const send = (): Promise<CommandResult<Name>> => {
+      const result = this.script.run(name, args, { frameId, ...this.patience(), ...options });
+      if (name === 'fill' && frameId === undefined) this.earlyRest.askBehindFill();
+      else this.earlyRest.forget();
+      return result;
+    };
+    return withRetries(name, send, () => this.session.holds.labels(false).length > 0);
   }
 
   /** Gives a point of the page's viewport, whichever frame the element is in. */

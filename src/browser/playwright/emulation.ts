@@ -3,6 +3,7 @@ import { quietly, ToolError } from '../../core/errors.ts';
 import type { Emulation, Screen, Surroundings } from '../driver.ts';
 import { firstLine } from './launch.ts';
 import type { Permissions } from './permissions.ts';
+import { ignore } from './session.ts';
 
 type Device = Omit<Screen, 'colorScheme'>;
 
@@ -42,6 +43,7 @@ export class Emulator {
     await this.surround(emulation);
     const { deviceScaleFactor, isMobile, hasTouch, userAgent } = base;
     const colorScheme = scheme ?? screen.colorScheme;
+    const losesTouch = this.screen.hasTouch && !hasTouch;
     this.screen = { viewport, deviceScaleFactor, isMobile, hasTouch, userAgent, colorScheme };
     await Promise.all([
       this.cdp.send('Emulation.setDeviceMetricsOverride', {
@@ -51,12 +53,25 @@ export class Emulator {
         deviceScaleFactor,
         mobile: isMobile,
       }),
-      this.cdp.send('Emulation.setTouchEmulationEnabled', { enabled: hasTouch }),
+      this.keepTouch(),
       this.cdp.send('Emulation.setUserAgentOverride', { userAgent, acceptLanguage: this.surroundings.locale }),
       this.cdp.send('Emulation.setEmulatedMedia', {
         features: [{ name: 'prefers-color-scheme', value: colorScheme }],
       }),
     ]);
+    if (losesTouch) await this.restoreMouse();
+  }
+
+  /** A capture beyond the viewport makes the browser apply its settings anew, and those have a mouse. */
+  async keepTouch(): Promise<void> {
+    if (this.screen.hasTouch) await this.cdp.send('Emulation.setTouchEmulationEnabled', { enabled: true });
+  }
+
+  /** To switch touch off leaves a headless page with no pointer at all, so that `(hover: hover)` is false. */
+  private async restoreMouse(): Promise<void> {
+    await this.cdp.send('Emulation.setTouchEmulationEnabled', { enabled: false });
+    const clip = { x: 0, y: 0, width: 1, height: 1, scale: 1 };
+    await this.cdp.send('Page.captureScreenshot', { clip, captureBeyondViewport: true }).catch(ignore);
   }
 
   private async surround({ permissions, geolocation, locale: tag, timezone, offline }: Surroundings): Promise<void> {

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { Browser } from 'playwright-core';
 import { distFile } from '../../core/dist.ts';
 import { ToolError } from '../../core/errors.ts';
-import { firstLine, launch, type LaunchSettings } from './launch.ts';
+import { bareWindow, firstLine, hasBareWindows, launch, type LaunchSettings } from './launch.ts';
 import { teachRefs } from './locators.ts';
 import { injectionOf } from './page-script.ts';
 import { PlaywrightDriver } from './playwright-driver.ts';
@@ -72,7 +72,9 @@ export class BrowserHost {
         frameworkScripts: this.settings.frameworkScripts,
         prepare: relay?.relayRequests,
       };
-      return await PlaywrightDriver.attach(await context.newPage(), settings);
+      const driver = await PlaywrightDriver.attach(await context.newPage(), settings);
+      if (!browserEndpoint && hasBareWindows(this.settings)) await bareWindow(driver.cdp);
+      return driver;
     } catch (error) {
       await context.close().catch(() => undefined);
       throw error;

@@ -1,4 +1,4 @@
-import type { Browser } from 'playwright-core';
+import type { Browser, CDPSession } from 'playwright-core';
 import { messageOf, ToolError } from '../../core/errors.ts';
 import { findBrowser } from './find-browser.ts';
 
@@ -31,19 +31,31 @@ export const FLAGS = [
   // Keeps cross-origin frames in their page's process, where one session sees their errors, requests and elements.
   '--disable-site-isolation-trials',
 ];
+/** As above, this repeats Playwright's. With the last one, a window that fills the screen is a browser's to `display-mode`. */
+const BARE_WINDOW_SETTINGS =
+  '--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,displayModeOverride=1';
+
+/** Elsewhere, filling the screen is up to the system's own window manager. */
+export const hasBareWindows = ({ headed }: LaunchSettings): boolean => !headed && process.platform === 'linux';
+
+/** Even headless, a window paints its tabs and its toolbar at each load, for a fifth of the processor time. One that fills the screen has none. */
+export async function bareWindow(cdp: CDPSession): Promise<void> {
+  const { windowId } = await cdp.send('Browser.getWindowForTarget');
+  await cdp.send('Browser.setWindowBounds', { windowId, bounds: { windowState: 'fullscreen' } });
+}
 
 /** With a `debuggingPort` the browser is for another program to drive and measure, so it is nearer to a stock one. */
-export async function launch({ browserPath, headed }: LaunchSettings, debuggingPort?: number): Promise<Browser> {
-  const executablePath = await findBrowser(browserPath);
+export async function launch(settings: LaunchSettings, debuggingPort?: number): Promise<Browser> {
+  const executablePath = await findBrowser(settings.browserPath);
   const { chromium } = await import('playwright-core');
   try {
     // Playwright talks over a pipe, and the browser exits when that closes: even a SIGKILL of ours leaves nothing.
     return await chromium.launch({
       executablePath,
-      headless: !headed,
+      headless: !settings.headed,
       args: debuggingPort
         ? [...FLAGS, `--remote-debugging-port=${debuggingPort}`, '--allow-insecure-localhost']
-        : FLAGS,
+        : [...FLAGS, ...(hasBareWindows(settings) ? [BARE_WINDOW_SETTINGS] : [])],
       ignoreDefaultArgs: debuggingPort ? ['--disable-back-forward-cache'] : [],
       chromiumSandbox: process.getuid?.() !== 0,
       handleSIGINT: false,

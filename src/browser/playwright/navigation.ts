@@ -108,7 +108,8 @@ export class Navigation {
     return this.request?.label;
   }
 
-  async navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {
+  /** `onArrival` is called when a new document is there, before it has been parsed. */
+  async navigate(url: string, timeoutMs: number, onArrival: () => void): Promise<{ status?: number }> {
     assertWebUrl(url);
     const { cdp } = this.session;
     const left = this.url;
@@ -123,7 +124,7 @@ export class Navigation {
       return isDownload || abortion || loaderId === undefined ? 'done' : 'under way';
     };
     try {
-      const outcome = await this.go(url, timeoutMs, start, HOLD_STILL);
+      const outcome = await this.go(url, timeoutMs, start, HOLD_STILL, onArrival);
       // A reload that comes too late to cancel it takes the tab back to the old page instead.
       if (this.lastReloaded === left && left !== new URL(url).href) abortion ??= 'net::ERR_ABORTED';
       if (abortion && !hasNoContent(this.status)) throw failed(url, abortion);
@@ -161,6 +162,7 @@ export class Navigation {
     limitMs: number,
     start: () => Promise<'done' | 'under way'>,
     firstInPage = '0',
+    onArrival?: () => void,
   ): Promise<{ status?: number }> {
     const { cdp } = this.session;
     // A page that spins cannot be left, and cannot be examined once the navigation has begun.
@@ -193,6 +195,7 @@ export class Navigation {
         throw error;
       });
     const outcome = this.outcome(underWay);
+    if (this.parsing) onArrival?.();
     const parseMs = Math.min(PARSE_WAIT_MS, limitMs - (performance.now() - started));
     await this.watchdog
       .guard(() => this.until(() => !this.parsing, parseMs), { yieldsAfterMs: 0, signal })

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { BrowserContext, CDPSession, Page } from 'playwright-core';
 import type { Loaded } from '../../errors/source-maps/loaded-texts.ts';
-import type { CommandName, CommandResult, Evaluated, PageCommands } from '../../protocol/commands.ts';
+import type { CommandName, CommandResult, Evaluated, Glance, PageCommands } from '../../protocol/commands.ts';
 import type { Target } from '../../protocol/dom.ts';
 import type { PageEvent } from '../../protocol/events.ts';
 import type {
@@ -20,6 +20,7 @@ import { BasicAuth } from './basic-auth.ts';
 import { Commands } from './commands.ts';
 import { Dialogs } from './dialogs.ts';
 import { Downloads } from './downloads.ts';
+import { EarlyRest } from './early-rest.ts';
 import { Emulator } from './emulation.ts';
 import { nameFiles, sendFiles } from './file-input.ts';
 import { Input } from './input.ts';
@@ -57,10 +58,12 @@ export class PlaywrightDriver implements PageDriver {
   readonly page: Page;
   readonly context: BrowserContext;
   readonly cdp: CDPSession;
+  glance: Glance | undefined;
   private readonly watchdog: Watchdog;
   private readonly navigation: Navigation;
   private readonly session: Session;
   private readonly script: PageScript;
+  private readonly earlyRest: EarlyRest;
   private readonly commands: Commands;
   private readonly input: Input;
   private readonly emulator: Emulator;
@@ -98,7 +101,8 @@ export class PlaywrightDriver implements PageDriver {
     observation.texts.belongTo(page);
     // The browser does not hold a tab that was opened with the middle button, so it may have a document already.
     if (!this.navigation.url.startsWith('http')) this.navigation.url = page.url();
-    this.commands = new Commands(session, this.script, this.watchdog, this.navigation);
+    this.earlyRest = new EarlyRest(session.holds, this.script);
+    this.commands = new Commands(session, this.script, this.watchdog, this.navigation, this.earlyRest);
     this.input = new Input(
       page,
       session,
@@ -206,7 +210,7 @@ export class PlaywrightDriver implements PageDriver {
 
   async navigate(url: string, timeoutMs: number): Promise<{ status?: number }> {
     this.session.use();
-    return this.navigation.navigate(await this.basicAuth.take(url), timeoutMs);
+    return this.navigation.navigate(await this.basicAuth.take(url), timeoutMs, () => this.earlyRest.askNewDocument());
   }
 
   /** Goes to an empty page, which ends all that this one was doing. */
@@ -253,9 +257,13 @@ export class PlaywrightDriver implements PageDriver {
   async settle(ceilingMs: number): Promise<Settled> {
     const frameId = this.commands.actedIn;
     const deadline = performance.now() + ceilingMs;
+    this.glance = undefined;
     try {
-      const settled = await settlePage(this.observation, { ceilingMs, frameId });
+      // What a worker answers, the page has yet to hear.
+      const rest = await this.earlyRest.take().then((said) => (this.observation.workers.exist ? undefined : said));
+      const settled = await settlePage(this.observation, { ceilingMs, frameId, isAtRest: rest !== undefined });
       await this.popups.settle(deadline);
+      this.glance = rest?.glance;
       return settled;
     } catch (error) {
       // A page that closes itself, as a login popup does, has come to rest.
@@ -271,7 +279,9 @@ export class PlaywrightDriver implements PageDriver {
   async screenshot(options: { selector?: string; fullPage?: boolean; maxSide: number }): Promise<Screenshot> {
     const element = await this.call('prepareScreenshot', options.selector);
     const pixelRatio = this.screen.deviceScaleFactor;
-    return this.watchdog.guard(() => captureScreenshot(this.cdp, { ...options, element, pixelRatio }));
+    return this.watchdog.guard(() =>
+      captureScreenshot(this.cdp, { ...options, element, pixelRatio }).finally(() => this.emulator.keepTouch()),
+    );
   }
 
   async close(): Promise<void> {

@@ -12,7 +12,7 @@ const MAX_PENDING = 10;
 /** Takes turns between what only the browser sees and what only the page script sees, until neither has news. */
 export async function settlePage(
   { session: { holds, signal }, script, navigation, workers, watchdog }: Observation,
-  { ceilingMs, frameId }: { ceilingMs: number; frameId: string | undefined },
+  { ceilingMs, frameId, isAtRest }: { ceilingMs: number; frameId: string | undefined; isAtRest: boolean },
 ): Promise<Settled> {
   const deadline = performance.now() + ceilingMs;
   const left = (): number => Math.max(deadline - performance.now(), 0);
@@ -56,7 +56,7 @@ export async function settlePage(
   }
 
   try {
-    const all = new Set((await rest().catch(ifBusy)) ?? [BUSY_SCRIPT]);
+    const all = new Set(isAtRest ? [] : ((await rest().catch(ifBusy)) ?? [BUSY_SCRIPT]));
     return { pending: [...all].slice(0, MAX_PENDING) };
   } finally {
     holds.clear();

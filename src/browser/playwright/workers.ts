@@ -145,6 +145,10 @@ export class Workers {
     readonly pageUrl: () => string,
   ) {}
 
+  get exist(): boolean {
+    return [...this.dedicated, ...this.shared].some(({ hasEnded }) => !hasEnded);
+  }
+
   start(): Promise<unknown> {
     return onWorker(this.session.cdp, (cdp, target) => this.add(cdp, target));
   }

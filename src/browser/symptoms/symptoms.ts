@@ -2,6 +2,7 @@ import { BoundedMap } from '../../core/bounded-map.ts';
 import { placeText } from '../../core/diagnostic.ts';
 import type { Note } from '../../core/note.ts';
 import { Timeline } from '../../errors/timeline/timeline.ts';
+import type { Glance } from '../../protocol/commands.ts';
 import { ODD_VALUE, type LongTask, type OddValue, type Symptoms } from '../../protocol/symptoms.ts';
 import type { PageDriver } from '../driver.ts';
 import { isOwnBrowser } from '../inspection/own-browser.ts';
@@ -22,12 +23,12 @@ export class TabSymptoms {
   constructor(private readonly tab: Tab) {}
 
   /** After an edit, a value that still shows is told again: silence would read as a fix. */
-  take(driver: PageDriver): Promise<Symptoms> {
+  async take(driver: PageDriver, glance?: Glance): Promise<Symptoms> {
     const { lastEditAt } = this.tab.app.use(Timeline);
     const isEdited = lastEditAt !== this.editedAt;
     this.editedAt = lastEditAt;
     if (isEdited) this.verdicts.clear();
-    return driver.call('takeSymptoms', isEdited);
+    return glance ? { values: [], longTasks: [] } : driver.call('takeSymptoms', isEdited);
   }
 
   async notesOf(driver: PageDriver, { values, longTasks }: Symptoms, steps: Step[]): Promise<Note[]> {

@@ -2,9 +2,10 @@ import type { Settled } from '../../protocol/commands.ts';
 import { hasNewAddress, showsNothingYet } from '../dom/changes.ts';
 import { DIALOG, fadesOut } from '../dom/leaving.ts';
 import { firstDrawing } from '../dom/starting.ts';
-import { now, requestFrame, startTimer, within } from '../natives.ts';
+import { now, requestFrame, within } from '../natives.ts';
 import type { Activity } from './activity.ts';
-import { endStillness, isStill, mayBeStill } from './stillness.ts';
+import { afterQueuedTasks } from './queued-tasks.ts';
+import { endStillness, restsAtOnce } from './stillness.ts';
 
 /** A hidden tab draws no frames. */
 const FRAME_WAIT_MS = 100;
@@ -36,10 +37,7 @@ export async function settle(activity: Activity, ceilingMs: number): Promise<Set
   let restedAt: number | undefined;
   const pending = (): string[] => [...activity.pending, ...(isQueueFull && showsNothingYet() ? [QUEUED_WORK] : [])];
   try {
-    if (mayBeStill() && !activity.busy) {
-      const hasEmptied = await within(Math.min(left(), QUEUE_WAIT_MS), afterQueuedTasks);
-      if (hasEmptied && !activity.busy && isStill()) return { pending: [] };
-    }
+    if (await restsAtOnce(activity, Math.min(left(), QUEUE_WAIT_MS))) return { pending: [] };
     while (left() > 0) {
       await within(left(), (done) => activity.whenIdle(done));
       const { progress } = activity;
@@ -93,13 +91,6 @@ function exitsSince(time: number): Promise<unknown>[] {
     .getAnimations()
     .filter(isExit)
     .map(({ finished }) => finished);
-}
-
-/** A framework may render and hydrate in slices, each a task that changes nothing yet. The lowest priority comes after them. */
-function afterQueuedTasks(done: () => void): void {
-  const { scheduler } = window as { scheduler?: { postTask?(task: () => void, options: object): unknown } };
-  if (scheduler?.postTask) scheduler.postTask(done, { priority: 'background' });
-  else startTimer(done, 0);
 }
 
 function observeChanges(activity: Activity): { take(): boolean; stop(): void } {

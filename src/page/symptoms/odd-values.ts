@@ -128,16 +128,20 @@ function describe({ element, part, text, standing }: Shown): OddValue {
   };
 }
 
-/** The odd values that have come to show since the last call, or with `again` all that show. */
-export function takeOddValues(again: boolean): OddValue[] {
-  renewStacks();
+export function oddValuesShown(): Shown[] {
   if (!document.body) return [];
   const isSmall = !document.getElementsByTagName('*')[SMALL_PAGE];
   const roots = (isSmall ? scopesUnder(document) : [document]).map((scope) => (scope as Document).body ?? scope);
-  const shown = roots
+  return roots
     .flatMap((root) => [...textsUnder(root), ...fieldsUnder(root), ...addressesUnder(root)])
     .filter(({ element, part }) => !(part ? element.parentElement : element)?.closest(NOT_SHOWN_VALUES))
     .filter(({ element }) => isVisible(element));
+}
+
+/** The odd values that have come to show since the last call, or with `again` all that show. */
+export function takeOddValues(again: boolean): OddValue[] {
+  renewStacks();
+  const shown = oddValuesShown();
   const news = shown.filter((one) => isNew(one) || again);
   // What has gone is news when it comes back.
   told = new WeakMap();

@@ -1,11 +1,11 @@
 import type { RuntimeCommands } from '../../protocol/commands.ts';
 import { LONG_TASK_MS, type LongTask } from '../../protocol/symptoms.ts';
-import { takeOddValues } from './odd-values.ts';
+import { oddValuesShown, takeOddValues } from './odd-values.ts';
 import { watchWriters } from './writers.ts';
 
 const MOST_TASKS = 50;
 
-export function watchSymptoms(): Pick<RuntimeCommands, 'takeSymptoms' | 'takeLongTasks'> {
+export function watchSymptoms(): Pick<RuntimeCommands, 'takeSymptoms' | 'takeLongTasks'> & { hasSymptoms(): boolean } {
   watchWriters();
   const longTasks: LongTask[] = [];
   const keep = (entries: PerformanceEntry[]): void => {
@@ -18,5 +18,12 @@ export function watchSymptoms(): Pick<RuntimeCommands, 'takeSymptoms' | 'takeLon
     keep(observer.takeRecords());
     return longTasks.splice(0);
   };
-  return { takeLongTasks, takeSymptoms: (again) => ({ longTasks: takeLongTasks(), values: takeOddValues(again) }) };
+  return {
+    takeLongTasks,
+    takeSymptoms: (again) => ({ longTasks: takeLongTasks(), values: takeOddValues(again) }),
+    hasSymptoms() {
+      keep(observer.takeRecords());
+      return longTasks.length + oddValuesShown().length > 0;
+    },
+  };
 }

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { OUTLINE_BUDGET } from '../../browser/action.ts';
 import { inspectElement } from '../../browser/inspection/inspect-element.ts';
 import type { UserTabs } from '../../browser/user-tabs/user-tabs.ts';
 import type { App } from '../../core/app.ts';
 import { ToolError } from '../../core/errors.ts';
 import { clip, counted, duration, lines } from '../../core/text.ts';
+import { OUTLINE_BUDGET } from '../../protocol/commands.ts';
 import { word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { effectsText, lateText } from '../browser/effects-text.ts';

@@ -32,6 +32,40 @@ describe('what only a driven browser can do', () => {
     expect(await tab.out()).toBe('true');
   });
 
+  test('a page has an ordinary window and a mouse, except on a phone', async () => {
+    const queries = JSON.stringify(['(display-mode: browser)', '(hover)', '(pointer: fine)', '(pointer: coarse)']);
+    const matches = () => tab.value(`${queries}.map((query) => matchMedia(query).matches)`);
+    await tab.visit('<p style="height: 3000px">Here</p>');
+    expect(await matches()).toEqual([true, true, true, false]);
+    await tab.driver.emulate({ device: 'mobile' });
+    await tab.driver.screenshot({ fullPage: true, maxSide: 9000 });
+    const onPhone = await matches();
+    await tab.driver.emulate({ device: 'desktop' });
+    expect(onPhone).toEqual([true, false, false, true]);
+    expect(await matches()).toEqual([true, true, true, false]);
+  });
+
+  test.each([
+    ['a frame that it asks for', '<script>onload = () => requestAnimationFrame(done)</script>'],
+    ['a scroll', '<script>onscroll = done; onload = () => scrollTo(0, 50)</script>'],
+    ['an autofocus', '<input autofocus onfocus="done()">'],
+    ['a lazy image', '<img loading="lazy" src="/none.png" onerror="done()" style="position: fixed; top: 0">'],
+    ['an observer', '<script>new IntersectionObserver(done).observe(out)</script>'],
+    ['an import', `<script>import('/later.js')</script>`],
+    ['a worker', `<script>new Worker('/worker.js').onmessage = done</script>`],
+  ])('a load is followed through %s before its page is read', async (_, markup) => {
+    tab.site.script('/later.js', 'done()', { delayMs: 30 });
+    tab.site.script('/worker.js', 'postMessage(1)');
+    await tab.visit(`<p id="out" style="height: 3000px">Waiting</p>
+      <script>const done = () => (out.textContent = 'done')</script>${markup}`);
+    expect(tab.driver.glance?.outline.text ?? (await tab.out())).toMatch(/done/);
+  });
+
+  test('a load tells of an image that only its styles ask for', async () => {
+    await tab.visit('<p style="background: url(/backdrop.png)">Here</p>');
+    expect(tab.request('/backdrop.png').status).toBe(404);
+  });
+
   test('pages share no cookies', async () => {
     const { url } = await tab.visit('<script>document.cookie = "who=ada"</script><img src="/pixel.png">');
     await tab.driver.travel('reload');
