@@ -88,7 +88,7 @@ async function starts({ name }: QuietApp, sides: Side[]): Promise<Row> {
 }
 
 async function requests({ name }: QuietApp, sides: Running[]): Promise<Row> {
-  const rounds = name === express.name ? { rounds: 1000, warmUps: 500 } : { rounds: 101, warmUps: 20 };
+  const rounds = name === express.name ? { rounds: 1000, warmUps: 500 } : { rounds: 301, warmUps: 20 };
   const figures = await inTurn(sides, rounds, (side) =>
     timed(async () => {
       const { body, isProbed } = await ask(`${side.url}/books`);
