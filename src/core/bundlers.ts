@@ -31,3 +31,8 @@ export function isWrapperParam(name: string): boolean {
 export function callsHelper(code: string): boolean {
   return /^(?:\(0, ?)?__(?!name\b|TURBOPACK|vi(?:te_ssr)?_import)/.test(code);
 }
+
+/** Hot reload puts such a function at the head of each module. */
+export function isRefreshHook(name: string): boolean {
+  return /^\$Refresh(?:Reg|Sig)\$$/.test(name);
+}

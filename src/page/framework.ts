@@ -11,6 +11,8 @@ export interface Hooks {
   owners?(logged: unknown[]): string | undefined;
   /** Whether the element's `onclick` is the framework's own, and no sign that it can be clicked. */
   ownsOnclick?(element: Element): boolean;
+  /** The errors that a form library holds for a form that has been submitted, nested as its values are. */
+  formErrors?(form: Element): unknown;
 }
 
 /** What a library for fetching data holds under one key, as it is in the page. */

@@ -28,7 +28,14 @@ export interface LongTask {
 
 export const LONG_TASK_MS = 200;
 
+/** What a form's validation has refused, and the page does not say. */
+export interface UnshownErrors {
+  ref: string;
+  fields: { path: string; message: string; rule?: string }[];
+}
+
 export interface Symptoms {
+  form?: UnshownErrors;
   values: OddValue[];
   /** By the clock, so on a loaded machine any task may be one. */
   longTasks: LongTask[];

@@ -1,4 +1,4 @@
-import { copyTree } from './app-cache.ts';
+import { copyTree, prepared } from './app-cache.ts';
 import { makeProject, writeFiles, type Files } from './projects.ts';
 
 export * from './app-cache.ts';
@@ -9,4 +9,12 @@ export function copyOf(app: string, files: Files = {}) {
   copyTree(app, root);
   writeFiles(root, files);
   return root;
+}
+
+/** React 18, whose plugin runs Babel after esbuild. */
+export function vite5App() {
+  return prepared('vite-5-react-18', [
+    ['npx', '--yes', 'create-vite@5.5.5', '.', '--template', 'react'],
+    ['npm', 'install', 'sass@1.80.7'],
+  ]);
 }

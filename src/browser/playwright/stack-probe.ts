@@ -1,7 +1,7 @@
 import { within } from '../../core/waiting.ts';
 import { OwnScripts } from '../../errors/catching/code.ts';
-import { muteStatement, type Exchange, type Pause } from '../../errors/catching/exchange.ts';
-import { BACKED_OFF, isAtException, Throws } from '../../errors/catching/throws.ts';
+import { isAtException, muteStatement, type Exchange, type Pause } from '../../errors/catching/exchange.ts';
+import { BACKED_OFF, Throws } from '../../errors/catching/throws.ts';
 import type { ParsedScript, WatchOrder } from '../driver.ts';
 import { stackOf } from './call-frames.ts';
 import { InputGuard } from './input-guard.ts';
@@ -70,7 +70,8 @@ export class StackProbe {
   }
 
   prepareForLoad(url: string): Promise<void> {
-    const wanted = this.wasNeeded || this.watches.isWatching || !this.loadedBefore.has(url);
+    // A trace keeps the engine pausing at throws, and leaves those pauses to us.
+    const wanted = this.wasNeeded || this.isShared || this.watches.isWatching || !this.loadedBefore.has(url);
     if (this.loadedBefore.size < MAX_ADDRESSES) this.loadedBefore.add(url);
     return this.prepare(wanted);
   }

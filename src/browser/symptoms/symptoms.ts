@@ -31,9 +31,10 @@ export class TabSymptoms {
     return glance ? { values: [], longTasks: [] } : driver.call('takeSymptoms', isEdited);
   }
 
-  async notesOf(driver: PageDriver, { values, longTasks }: Symptoms, steps: Step[]): Promise<Note[]> {
+  async notesOf(driver: PageDriver, { values, longTasks, form }: Symptoms, steps: Step[]): Promise<Note[]> {
     const slow = await this.slowNotes(driver, longTasks);
-    return [...(await this.valueNotes(driver, this.withoutGiven(values, steps))), ...slow];
+    const refused = form ? [await (await import('./form-notes.ts')).formNote(this.tab.app, driver, form)] : [];
+    return [...refused, ...(await this.valueNotes(driver, this.withoutGiven(values, steps))), ...slow];
   }
 
   /** The `slow` notes of the code that the page runs, with those of what it has done since the last action. */

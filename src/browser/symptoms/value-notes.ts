@@ -10,6 +10,7 @@ import { BODY_LIMIT } from '../../protocol/runtime.ts';
 import { neighboursOf, phraseOf, type OddValue } from '../../protocol/symptoms.ts';
 import { ElementSources, type ElementSource } from '../inspection/source/element-source.ts';
 import { ProjectTexts } from '../inspection/source/project-texts.ts';
+import { jsxSlotOf } from './jsx-slots.ts';
 
 /** `${total}`, `{{ total }}`, `<%= total %>` or `' + total + '`. */
 const SLOT = {
@@ -70,7 +71,8 @@ export class ValueNotes {
     const below = slots.find(({ file, line = 0 }) => file === source?.file && line >= (source.line ?? 0));
     const slot = below ?? (slots.length === 1 ? slots[0] : undefined);
     const isInside = slot === below && (slot?.line ?? 0) - (source?.line ?? 0) < 30;
-    const { file, line, excerpt } = (slot && (isInside || !source?.line) ? slot : source) ?? {};
+    const filled = source && !(slot && isInside) ? await jsxSlotOf(this.app, source, value) : undefined;
+    const { file, line, excerpt } = filled ?? (slot && (isInside || !source?.line) ? slot : source) ?? {};
     const user = owners.length > 1 && owners[0]?.line ? owners[0] : undefined;
     const remarks = [
       slot && slot.line !== line && `made at ${placeText({ ...slot, column: undefined })}`,

@@ -13,7 +13,7 @@ import type { Ran } from '../../project/abilities/probe.ts';
 import { MARK_BINDING, RECORDER, type Mark } from '../../protocol/trace/marks.ts';
 import type { PlaywrightDriver } from '../playwright/playwright-driver.ts';
 import { ignore } from '../playwright/session.ts';
-import { isAtException } from '../../errors/catching/throws.ts';
+import { isAtException } from '../../errors/catching/exchange.ts';
 import type { ParsedScript } from '../driver.ts';
 import { shortUrl } from '../urls.ts';
 import { PagePlans } from './page-plans.ts';
@@ -108,7 +108,9 @@ export class PageTrace {
     ]);
     skips = false;
     driver.stackProbe.share(true);
-    await session.send('Debugger.setBlackboxPatterns', { patterns: LIBRARIES, skipAnonymous: true });
+    // The engine passes over a throw only where every session lets it.
+    const patterns = [...LIBRARIES, ...driver.stackProbe.scripts.libraries];
+    await session.send('Debugger.setBlackboxPatterns', { patterns, skipAnonymous: true });
     await session.send('Debugger.setInstrumentationBreakpoint', { instrumentation: 'beforeScriptExecution' });
     await Promise.all(this.preparing.values());
     return true;

@@ -104,7 +104,16 @@ export class RunReader {
           `not observed, it was passed on to ${new URL(unseen.url).host}, which has no probe`,
         ...eventsOf(story, 'unobserved').flatMap(({ what }) => (/\btrace\b/.test(what) ? `not observed: ${what}` : [])),
       ].find((text) => typeof text === 'string');
-      legs.push({ request, time, service: story.service, runs, caveat });
+      // Another server of ours, or the same one, may have been called on the way.
+      const own = [story.method, story.url, story.status].filter(Boolean).join(' ');
+      const isCalled = story.method !== stories[0]?.method || story.url !== stories[0]?.url;
+      legs.push({
+        request: isCalled && story.url ? `${own}, called for ${request}` : request,
+        time,
+        service: story.service,
+        runs,
+        caveat,
+      });
     }
     // A front end that only passes a request on has nothing to add.
     const telling = legs.filter(({ runs, caveat }) => runs.length > 0 || caveat);

@@ -10,6 +10,8 @@ export interface Catch {
   stop?: Spot;
   isEmpty?: boolean;
   parameter?: string;
+  /** The start of its `try` block, if the catch cannot itself show what it gets. */
+  blindFrom?: Spot;
   /** The offsets of its `try` block. */
   guards?: { start: number; end: number };
 }
@@ -58,6 +60,8 @@ function clauseOf(code: Code, clause: NodeOf<'CatchClause'>, { block }: NodeOf<'
     stop: first?.type === 'ThrowStatement' ? undefined : code.spotAt(first?.start ?? after(clause)),
     isEmpty: !first,
     parameter: nameOf(clause.param),
+    blindFrom:
+      first && (nameOf(clause.param) || first.type === 'ThrowStatement') ? undefined : code.spotAt(block.start),
     guards: { start: block.start, end: block.end },
   };
 }

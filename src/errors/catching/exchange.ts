@@ -25,6 +25,7 @@ export interface PausedFrame {
   callFrameId: string;
   functionName: string;
   location: Pick<Spot, 'scriptId' | 'lineNumber'> & { columnNumber?: number };
+  functionLocation?: PausedFrame['location'];
 }
 
 export interface Pause {
@@ -33,6 +34,8 @@ export interface Pause {
   hitBreakpoints?: string[];
   data?: object;
 }
+
+export const isAtException = (reason: string): boolean => reason === 'exception' || reason === 'promiseRejection';
 
 export function* askAll<Reply>(method: string, all: object[]): Exchange<(Reply | undefined)[]> {
   return all.length === 0 ? [] : ((yield all.map((params) => [method, params])) as (Reply | undefined)[]);

@@ -5,6 +5,7 @@ import { catchesIn, MAY_CATCH, type Catch } from './catches.ts';
 import type { OwnScripts } from './code.ts';
 import {
   askAll,
+  isAtException,
   removeBreakpoints,
   together,
   type Exchange,
@@ -12,6 +13,7 @@ import {
   type PausedFrame,
   type Remote,
 } from './exchange.ts';
+import { catchesItself } from './library-catches.ts';
 import { isRethrowAt, readsAt } from './line-names.ts';
 import { valuesIn } from './paused-values.ts';
 
@@ -24,8 +26,6 @@ const MOST = { scripts: 5000, frames: 40 };
 const DRY_RUN = /^(?:DetermineComponentFrameRoot|describeNativeComponentFrame|checkIfSnapshotChanged)$/;
 
 export const BACKED_OFF = 'swallowed errors and values, while errors are thrown too often to follow';
-
-export const isAtException = (reason: string): boolean => reason === 'exception' || reason === 'promiseRejection';
 
 /**
  * Follows errors from throw to catch. The engine pauses at a throw, which gives the values. A breakpoint in each of the
@@ -104,9 +104,10 @@ export class Throws {
   *arm(scriptIds: Iterable<string>): Exchange<Catch[]> {
     const due = [...new Set(scriptIds)].filter((id) => this.scripts.known.has(id) && !this.armed.has(id));
     for (const id of due) this.armed.add(id);
-    const all = (yield* together(due.map((id) => this.catchesOf(id)))).flat().filter(({ isEmpty }) => !isEmpty);
+    const all = (yield* together(due.map((id) => this.catchesOf(id)))).flat();
+    const filled = all.filter(({ isEmpty }) => !isEmpty);
     const call = ({ site, parameter }: Catch): string => `caught(${JSON.stringify(site)}, ${parameter ?? ''})`;
-    this.standing.push(...(yield* this.set(all, call)));
+    this.standing.push(...(yield* this.set(filled, call)));
     return all;
   }
 
@@ -181,19 +182,20 @@ export class Throws {
   /** The nearest catch, if it is empty and no library between the user's functions may take the error first. */
   private *emptyAround(frames: PausedFrame[]): Exchange<Catch[]> {
     if (!frames.some(({ location }) => this.catches.get(location.scriptId)?.some(({ isEmpty }) => isEmpty))) return [];
-    let hasBegun = false;
-    for (const { location } of frames) {
+    let firstOwn: number | undefined;
+    for (const [depth, { location }] of frames.entries()) {
       const code = yield* this.scripts.codeOf(location.scriptId);
       const node = code?.nodeAt(code.offsetOf(location));
-      if (!node && hasBegun) break;
+      if (!node && firstOwn !== undefined) break;
       if (!node) continue;
-      hasBegun = true;
+      firstOwn ??= depth;
       const from = ancestorsOf(node).find(isFunction)?.start ?? 0;
       const catches = this.catches.get(location.scriptId) ?? [];
       const nearest = catches.findLast(
         ({ guards }) => guards && guards.start >= from && guards.start <= node.start && node.end <= guards.end,
       );
-      if (nearest) return nearest.isEmpty ? [nearest] : [];
+      if (!nearest) continue;
+      return nearest.isEmpty && !(yield* catchesItself(frames.slice(0, firstOwn), this.scripts)) ? [nearest] : [];
     }
     return [];
   }

@@ -1,6 +1,6 @@
 import { parse } from 'acorn';
 import type { Node } from 'oxc-parser';
-import { callsHelper, isWrapperParam } from '../../core/bundlers.ts';
+import { callsHelper, isRefreshHook, isWrapperParam } from '../../core/bundlers.ts';
 import { distinct } from '../../core/grouped.ts';
 import type { Leaving } from '../../protocol/trace/marks.ts';
 import { ancestorsOf, childrenOf, isFunction, keyOf, walk, type FunctionNode } from '../../source/syntax/walk.ts';
@@ -17,7 +17,7 @@ export interface Exit {
 }
 
 /** One breakpoint at an exit. */
-export interface Stop extends Pick<Leaving, 'exit' | 'staysOpen' | 'hasResult'> {
+export interface Stop extends Pick<Leaving, 'exit' | 'staysOpen' | 'mayThrow' | 'hasResult'> {
   at: Position;
   /** It is the position at which the engine returns. Anywhere else, it would be hit for some other reason. */
   isExact?: boolean;
@@ -130,7 +130,7 @@ class Planner {
   /** A module's wrapper, the getter of an export, a slot, or a piece of a template. */
   private isCompilers(fn: FunctionNode, source: Original): boolean {
     if (!this.script.map) return false;
-    if (fn.params.flatMap(boundBy).some(isWrapperParam)) return true;
+    if (fn.params.flatMap(boundBy).some(isWrapperParam) || isRefreshHook(nameOfFunction(fn))) return true;
     if (fn.params.length > 0 || fn.id || fn.async || fn.generator) return false;
     const holder = ancestorsOf(fn).find(({ type }) => !/^(?:Property|ObjectExpression|ArrayExpression)$/.test(type));
     const isHelper =
@@ -234,7 +234,7 @@ class Planner {
       const { argument } = node;
       const around = ancestorsOf(node);
       const blocks = around.slice(0, around.indexOf(body));
-      const origin = positions.origin(node.start, node.end);
+      const origin = positions.originOfStatement(node.start, node.end);
       const throws = node.type === 'ThrowStatement';
       const isDrawing = isElement(argument);
       const tested = blocks.flatMap(testsOf);
@@ -266,6 +266,7 @@ class Planner {
           reads: true,
           result,
           staysOpen: endsLater || throws,
+          mayThrow: throws || (!!argument && !isPlain),
         });
       if (endsLater)
         planned.stops.push({ at: positions.inEngine(node.end), exit, isExact: true, reads: !needsBlocks, hasResult });

@@ -64,6 +64,13 @@ export class Positions {
     return undefined;
   }
 
+  /** Babel maps a statement from the spaces before it on, and a bare `return` has nothing else to map. */
+  originOfStatement(from: number, to: number): Origin | undefined {
+    let start = from;
+    while (/[ \t]/.test(this.script.text.charAt(start - 1))) start--;
+    return this.origin(from, to) ?? this.origin(start, to);
+  }
+
   private lineAndColumn(offset: number): [number, number] {
     const line = firstIndex(this.starts.length, (at) => (this.starts[at] ?? 0) > offset) - 1;
     return [line, offset - (this.starts[line] ?? 0)];

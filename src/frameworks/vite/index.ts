@@ -47,7 +47,7 @@ export const vite: Framework = {
   },
   limits: [
     'Where the pages are rendered on a server, a file is checked once it is edited or loaded, and an edited script only for its syntax.',
-    'As a middleware of your own server, its build is known only from the log, and an error that does not pass `ssrFixStacktrace` has the line of the compiled module.',
+    'As a middleware of your own server, its build is known only from the log. Without the probe, an error that does not pass `ssrFixStacktrace` has the line of the compiled module.',
   ],
   routes: () => import('./routes.ts'),
   checkers: () => import('./checkers.ts'),

@@ -72,6 +72,21 @@ const transformError: LogFormat = (lines, index) => {
   return { next, error: viteBuildError(report, file ? (frameAt(file) ?? { location: file }) : undefined) };
 };
 
+/** A server that loads modules through Vite gets a compiler's error thrown at it. Vite logs that, and then the server may. */
+const thrownReport: LogFormat = (lines, index) => {
+  const first = /(?:Error when evaluating SSR module \S+|\bError): (Transform failed with .*)/.exec(
+    lines[index] ?? '',
+  )?.[1];
+  if (!first) return undefined;
+  const said = skipWhile(lines, index + 1, (line) => !isViteLine(line) && !isFrameLine(line), LONGEST_REPORT);
+  const report = [first, ...lines.slice(index + 1, said)].join('\n');
+  // esbuild's form is also that of a loader such as tsx, and ends the server.
+  if (!isFrameLine(lines[said] ?? '') || !(isViteLine(lines[index] ?? '') || report.includes('─['))) return undefined;
+  const end = skipWhile(lines, said, isFrameLine);
+  const next = lines[end - 1]?.endsWith(' {') ? skipWhile(lines, end, (line) => /^\s/.test(line)) : end;
+  return placeInMessage(report) && { next, error: viteBuildError(report, undefined) };
+};
+
 const proxyError: LogFormat = (lines, index) => {
   const path = /\[vite\] http proxy error:? (?:at )?(\S+)/.exec(lines[index] ?? '')?.[1];
   if (!path) return undefined;
@@ -87,4 +102,4 @@ const forwardedConsole: LogFormat = (lines, index) => {
   return { next: skipWhile(lines, index + 1, (line) => /^\s|^$/.test(line)) };
 };
 
-export const viteLogFormats: LogFormat[] = [transformError, proxyError, forwardedConsole];
+export const viteLogFormats: LogFormat[] = [transformError, thrownReport, proxyError, forwardedConsole];

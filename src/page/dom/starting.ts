@@ -1,6 +1,7 @@
 // An app that has drawn nothing yet is told from a blank page by what it still waits for.
 import { loadTiming } from '../load-timing.ts';
 import { now, within } from '../natives.ts';
+import { LAST_TIMER_MS } from '../settle/upcoming.ts';
 import { outline } from './outline.ts';
 import { linesOf } from './print.ts';
 import { pageRoot } from './tree.ts';
@@ -9,8 +10,6 @@ import { pageRoot } from './tree.ts';
 const QUIET_MS = 1500;
 const LONGEST_WAIT_MS = 5000;
 const POLL_MS = 30;
-/** A later timer is a heartbeat or a time-out. */
-const LAST_TIMER_MS = 15_000;
 const MOST_AWAITED = 200;
 const TIMER = 'a timer';
 const UNSEEN = 'the app to start';

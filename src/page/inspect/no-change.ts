@@ -2,6 +2,7 @@ import inspectors from 'virtual:inspector';
 import { defaultButtonOf } from '../dom/submit.ts';
 import { clip } from '../dom/text.ts';
 import { isElement, lineage } from '../dom/tree.ts';
+import { LAST_TIMER_MS } from '../settle/upcoming.ts';
 
 /** The console's `getEventListeners`, which only a debugger can hand over. */
 export type ListenersOf = (target: EventTarget) => Record<string, { listener: { name: string; isOurs?: boolean } }[]>;
@@ -13,9 +14,8 @@ const SELF_ACTING = [
   'a[href],area,label,summary,select,textarea,video,audio,iframe,embed,object,[contenteditable]',
   'input:not([type=button],[type=submit]),[popovertarget],[commandfor]',
 ].join();
+const NO_SUBMIT = 'it has type="button", so it does not submit its form';
 const MOST_INSIDE = 200;
-/** A later timer is a heartbeat or a time-out. */
-const LAST_TIMER_MS = 15_000;
 
 function eventsAt(target: EventTarget, listenersOf: ListenersOf | undefined): string[] {
   const delegations = inspectors.flatMap(({ delegation }) => delegation ?? []);
@@ -56,22 +56,24 @@ function reasonForNothing(element: Element, listenersOf?: ListenersOf): string |
   const hear = (targets: EventTarget[], events = CLICKING): boolean =>
     targets.some((target) => eventsAt(target, listenersOf).some((type) => events.test(type)));
   const itself = [...new Set([element, button ?? element]), ...inside];
-  if (hear(itself) || hear([button ?? element], FOCUSING)) return undefined;
+  // A framework's elements get their handlers from it. Its page still listens everywhere, for a click outside a menu.
+  const isFrameworks =
+    inspectors.some(({ trace }) => trace(element, element)) &&
+    !element.getAttributeNames().some((name) => /^data-.*(?:toggle|action|target|dismiss)/.test(name));
+  // A kit's button listens for its ripple, and its dialog for a press outside. A menu's button opens on the press.
+  const isBare = listenersOf && isFrameworks && button && !button.matches('[aria-haspopup]') && !hear(itself, /click$/);
+  const bare = isBare ? (button.form ? NO_SUBMIT : 'it has no click handler of its own') : undefined;
+  if (hear(itself) || hear([button ?? element], FOCUSING)) return bare;
   const { ownerDocument: page } = element;
   const everywhere = [page.body, page.documentElement, page, page.defaultView ?? window];
   const nearby = [...around, ...around.map((one) => one.getRootNode())].filter(
     (one) => !everywhere.some((top) => top === one),
   );
   const isUnhandled = listenersOf !== undefined && !hear(nearby);
-  // A framework's elements get their handlers from it. Its page still listens everywhere, for a click outside a menu.
-  const isFrameworks =
-    inspectors.some(({ trace }) => trace(element, element)) &&
-    !element.getAttributeNames().some((name) => /^data-.*(?:toggle|action|target|dismiss)/.test(name));
   const isUnheard = isUnhandled && !hear(everywhere);
 
-  if (button?.form && (isUnheard || (isUnhandled && isFrameworks) || !defaultButtonOf(button.form)))
-    return 'it has type="button", so it does not submit its form';
+  if (button?.form && (isUnheard || (isUnhandled && isFrameworks) || !defaultButtonOf(button.form))) return NO_SUBMIT;
   const outside = button?.getAttribute('type') === 'submit' ? ', and it is in no form' : '';
   if (isUnheard) return `nothing listens for a click on it${outside}`;
-  return isUnhandled && isFrameworks ? `neither it nor an element around it has a click handler${outside}` : undefined;
+  return isUnhandled && isFrameworks ? `neither it nor an element around it has a click handler${outside}` : bare;
 }

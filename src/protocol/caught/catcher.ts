@@ -22,6 +22,8 @@ export interface Runtime {
   watched(watch: string, values: Record<string, string>): void;
   /** Told of each catch that runs. True if they are too many. */
   isFlooded?(): boolean;
+  /** Where the runtime can tell: what the `await` that has just ended was rejected with, since a rejection was seen. */
+  awaited?(): { error: unknown } | undefined;
 }
 
 /** An error on its way to a catch. */
@@ -117,10 +119,10 @@ export class Catcher {
 
   /** After a catch that is empty, and so has no place for a breakpoint. It ran if an error is on its way. */
   passed(site: Site, isRejection: boolean): boolean {
-    const all = [...this.flying];
-    const found = isRejection ? this.rejection() : all.findLast(({ isLate }) => !isLate);
-    if (found) this.judge(site, found.error);
-    return found !== undefined || all.length === 0;
+    const found = isRejection ? this.resumedBy() : this.exception();
+    const isNews = found !== undefined && this.flightOf(found.error) !== undefined;
+    if (isNews) this.judge(site, found.error);
+    return isNews || this.flying.size === 0;
   }
 
   /** `isAsked`: the expressions are the caller's, and not just the names in the line. */
@@ -153,9 +155,17 @@ export class Catcher {
   }
 
   /** An exception goes straight to its catch. */
-  private heading({ isHandler, awaits }: Site): Flying | undefined {
-    const [latest, rejection] = [[...this.flying].findLast(({ isLate }) => !isLate), this.rejection()];
-    return isHandler ? rejection : (latest ?? (awaits ? rejection : undefined));
+  private exception(): Flying | undefined {
+    return [...this.flying].findLast(({ isLate }) => !isLate);
+  }
+
+  /** A library may have kept its rejections to itself, which only some runtimes can tell. */
+  private resumedBy(): { error: unknown } | undefined {
+    return this.runtime.awaited ? this.runtime.awaited() : this.rejection();
+  }
+
+  private heading({ isHandler, awaits }: Site): { error: unknown } | undefined {
+    return isHandler ? this.rejection() : (this.exception() ?? (awaits ? this.resumedBy() : undefined));
   }
 
   private flightOf(error: unknown): Flying | undefined {

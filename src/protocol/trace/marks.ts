@@ -22,6 +22,8 @@ export interface Leaving extends Entering {
   exit: number;
   /** Another breakpoint may follow in this run. */
   staysOpen?: boolean;
+  /** It stands at the start of a statement that may throw. */
+  mayThrow?: boolean;
   /** The debugger holds the result here. */
   hasResult?: boolean;
 }

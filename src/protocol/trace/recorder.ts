@@ -18,6 +18,8 @@ interface OpenRun {
   key: string;
   /** Where it was called from. A run that goes on after an `await` has lost that. */
   from: string;
+  /** The exit that it has come to, and not yet left by. */
+  exit?: number;
 }
 
 /** A condition costs about 0.1 ms, and a pause some milliseconds. */
@@ -81,11 +83,15 @@ export class Recorder implements Reader {
   private held: ((result: unknown[]) => void)[] = [];
   private result: unknown[] = [];
   private lastRun = 0;
+  /** Hits that may only be repeats. The pause that follows tells. */
+  private doubted: (() => void)[] = [];
 
   constructor(
     private readonly recording: () => Recording,
     private readonly now: () => number,
     readonly isProxy: (value: unknown) => boolean = () => false,
+    /** At a throw, the engine runs that statement's conditions once more, and stops only if one of them gives true. */
+    private readonly repeatsAtThrows = false,
   ) {}
 
   enter(at: Entering, args: Look[]): boolean {
@@ -93,18 +99,37 @@ export class Recorder implements Reader {
     // oxlint-disable-next-line typescript/unbound-method
     const stack = stackBelow(this.enter);
     const from = spotOf(stack[1]);
-    const isAgain = at.repeats && recording.open.some((run) => run.fn === at.fn && (run.from === from || !from));
+    const isOpen = recording.open.some((run) => run.fn === at.fn && (run.from === from || !from));
     // A loop's head is hit at each turn, and counts as often.
-    if (!isAgain) this.begin(recording, at, args, stack);
-    else this.admits(recording, at.fn);
-    return this.mustPause;
+    return this.unlessRepeat(isOpen, () =>
+      isOpen && at.repeats ? this.admits(recording, at.fn) : this.begin(recording, at, args, stack),
+    );
   }
 
   leave(at: Leaving, args: Look[], looks?: Look[], result?: Look): boolean {
     const recording = this.recording();
+    const open = this.leaving(recording, at, args);
     // oxlint-disable-next-line typescript/unbound-method
-    const run = this.leaving(recording, at, args) ?? this.begin(recording, at, args, stackBelow(this.leave));
-    if (!run) return this.mustPause;
+    const stack = open ? [] : stackBelow(this.leave);
+    return this.unlessRepeat(!!at.mayThrow && (!open || open.exit === at.exit), () => {
+      const run = this.leaving(recording, at, args) ?? this.begin(recording, at, args, stack);
+      if (run) this.end(recording, run, at, looks, result);
+    });
+  }
+
+  /** In a pause at a throw, which is then why the last conditions have run. */
+  threw(): void {
+    this.doubted = [];
+  }
+
+  private unlessRepeat(mayBe: boolean, record: () => void): boolean {
+    if (this.repeatsAtThrows && (mayBe || this.doubted.length > 0)) this.doubted.push(record);
+    else record();
+    return this.mustPause;
+  }
+
+  private end(recording: Recording, run: OpenRun, at: Leaving, looks?: Look[], result?: Look): void {
+    run.exit = at.exit;
     if (!at.staysOpen) recording.open.splice(recording.open.indexOf(run), 1);
     const values = looks?.map((look) => this.follow(look));
     const known = result ? [read(result)].filter((value) => value !== UNREAD) : [];
@@ -118,11 +143,11 @@ export class Recorder implements Reader {
       const seen = values?.map((value) => this.seen(value));
       recording.send({ kind: 'left', run: run.id, exit: at.exit, isOver: !at.staysOpen, values: seen, result: text });
     });
-    return this.mustPause;
   }
 
   /** In a pause: takes the returned value, if there is one. */
   paused(...result: unknown[]): Wants {
+    for (const record of this.doubted.splice(0)) record();
     this.result = result;
     this.spot(this.recording(), result);
     const wants = { mute: this.mute.splice(0), peek: this.lazy !== undefined };
@@ -138,7 +163,7 @@ export class Recorder implements Reader {
   }
 
   private get mustPause(): boolean {
-    return this.held.length + this.mute.length > 0;
+    return this.held.length + this.mute.length + this.doubted.length > 0;
   }
 
   private send(waits: boolean | undefined, send: (result: unknown[]) => void): void {

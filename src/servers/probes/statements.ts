@@ -87,9 +87,12 @@ export function hasMissed(statement: Statement, all: Statement[]): boolean {
   )
     return false;
   const isByOwnKey = /(?<!\w)(?:id|uuid|slug)\b/.test(write.condition);
+  const isOfChildren =
+    !isByOwnKey &&
+    (write.verb === 'delete' || !/^\(?(?:\w+\.)?(?:e?mail|(?:user_?)?name) ?= ?\S+$/.test(write.condition));
   return !all.some((other) => {
     const { verb, table } = (other !== statement && !other.internal && !other.error && writeOf(other)) || {};
     if (verb === 'insert' && table === write.table) return all.indexOf(other) > all.indexOf(statement);
-    return verb !== undefined && other.rows !== 0 && !isByOwnKey;
+    return verb !== undefined && other.rows !== 0 && isOfChildren;
   });
 }

@@ -4,6 +4,7 @@ import type { FailedRequest } from '../../browser/failed-requests.ts';
 import { variedFirst } from '../../core/crowded.ts';
 import { diagnosticText, placeText, type Diagnostic } from '../../core/diagnostic.ts';
 import { counted, indent, lines, times } from '../../core/text.ts';
+import { isSameCause } from '../../errors/timeline/causes.ts';
 import { shapeOf } from '../../protocol/runtime.ts';
 import { buildErrorText, problemText } from '../diagnose/problem-text.ts';
 import { notesText, notesUnder } from './notes-text.ts';
@@ -17,9 +18,14 @@ const JOINS = {
 const MESSAGE_OPENING = 40;
 const SHORT_OUTLINE = 200;
 
-function causeText({ serverError, serverOutput }: FailedRequest): string | undefined {
+/** A reply that has `buildErrors` opens with them. */
+type Told = Effects & { buildErrors?: Diagnostic[] };
+
+function causeText({ serverError, serverOutput }: FailedRequest, { buildErrors = [] }: Told): string | undefined {
   if (serverOutput) return `[${serverOutput.service}] printed during this request: ${serverOutput.lines.join(' | ')}`;
   if (!serverError) return undefined;
+  if (buildErrors.slice(0, SHOWN.buildErrors).some((error) => isSameCause(error, serverError)))
+    return 'because of that build error';
   const { service, joinedBy } = serverError;
   const how = service ? `[${service}] ${JOINS[joinedBy]}` : 'its reply holds';
   return `${how}: ${diagnosticText(serverError).replaceAll('\n  ', '\n')}`;
@@ -34,7 +40,7 @@ function repeats(body: string, cause: string): boolean {
 
 const labelOf = ({ method, url, status }: FailedRequest): string => [method, url, status].filter(Boolean).join(' ');
 
-function failedRequestText(request: FailedRequest, effects: Effects): string {
+function failedRequestText(request: FailedRequest, effects: Told): string {
   const { method, url, status, failure, sentFrom, requestBody, responseBody, resource, serverError } = request;
   // A page's own body is in the outline, and an asset's or an error page's says nothing more than the cause.
   const cause = serverError?.message;
@@ -44,7 +50,7 @@ function failedRequestText(request: FailedRequest, effects: Effects): string {
   const outcome = [status, failure].filter(Boolean).join(' ');
   return lines(
     `${method} ${url} ${outcome}${times(request.count)}${sentFrom ? `, sent from ${sentFrom}` : ''}`,
-    indent(lines(bodies, causeText(request), notesUnder(labelOf(request), effects))),
+    indent(lines(bodies, causeText(request, effects), notesUnder(labelOf(request), effects))),
   );
 }
 
@@ -63,7 +69,7 @@ function noticeLines(notices: string[]): string[] {
     : shown;
 }
 
-export function effectsText(effects: Effects): string {
+export function effectsText(effects: Told): string {
   const { errors, failedRequests, notices } = effects;
   const unshown = Math.max(0, errors.length - SHOWN.errors) + Math.max(0, failedRequests.length - SHOWN.requests);
   const byMessage = variedFirst(errors, ({ message }) => shapeOf(message));

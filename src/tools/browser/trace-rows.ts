@@ -15,7 +15,20 @@ export interface Row {
 }
 
 const RUNS_SHOWN = { ordinary: 3, unusual: 4 };
-const RANK = { perDepth: 0.3, detail: 1.2, inRender: 2, again: 1.5, toldBefore: 3, striking: -1, renders: 1 };
+const RANK = {
+  onServer: -1,
+  mute: 1.5,
+  helper: 2,
+  perDepth: 0.3,
+  detail: 1.2,
+  inRender: 2,
+  again: 1.5,
+  toldBefore: 3,
+  striking: -1,
+  renders: 1,
+};
+/** A function that renders call this often, such as one that joins class names, is hardly what went wrong. */
+const HELPER_RUNS = 6;
 const LONGEST_CODE = 120;
 const BRIEF_VALUE = 70;
 const RENDERS_NAMED = 8;
@@ -28,6 +41,13 @@ const outcomeOf = ({ args, result, threw, leftAt }: Run): string => JSON.stringi
 /** A template's function has a name that its compiler made up. */
 const drawnBy = ({ name, file }: Run): string => (name.startsWith('_') ? file.replace(/.*\//, '') : name);
 const isOdd = ({ result, values }: Run): boolean => ODD.test(`${result} ${valuesText(values)}`);
+/** A figure that is a text beside one that is a number, as behind `"2" + 1`. */
+function mixesFigures({ args, values, result = '' }: Run): boolean {
+  const held = Object.entries({ ...args, ...values, result }).filter(([name]) => !/id$/i.test(name));
+  return [/^"-?[\d.]+"$/, /^-?[\d.]+$/].every((figure) => held.some(([, text]) => figure.test(text)));
+}
+const isMute = ({ args = {}, values = {}, result = 'undefined' }: Run): boolean =>
+  result === 'undefined' && [...Object.values(args), ...Object.values(values)].every((held) => SAYS_NOTHING.test(held));
 const hasThrown = ({ threw, unfinished }: Run): boolean => threw !== undefined || unfinished === true;
 /** The same for runs that went the same way. */
 const wayOf = (run: Run): string => `${run.leftAt?.line} ${hasThrown(run)} ${isOdd(run)}`;
@@ -136,13 +156,17 @@ function rowsOfRuns(runs: Run[], told: Set<string>, root?: Row): Row[] {
     callers.length = run.depth;
     callers.push({ run });
     const extra = chosen.get(run);
-    const isStriking = run.under !== undefined || hasThrown(run) || isOdd(run);
+    const isStriking = run.under !== undefined || hasThrown(run) || isOdd(run) || mixesFigures(run);
     const exit = `${idOf(run)} ${run.leftAt?.line}`;
     if (extra === undefined || (run.isRender && !isStriking && !valuesText(run.values))) continue;
     const key = idOf(run) + outcomeOf(run);
     const isInRender = callers.some((caller) => caller.run.isRender);
+    const isHelper = isInRender && !run.isRender && (byFunction.get(idOf(run))?.length ?? 0) >= HELPER_RUNS;
     const rank =
       extra +
+      (root ? RANK.onServer : 0) +
+      (!isStriking && run !== runs[0] && isMute(run) ? RANK.mute : 0) +
+      (!isStriking && isHelper ? RANK.helper : 0) +
       run.depth * RANK.perDepth +
       (isInRender ? RANK.inRender : 0) +
       (told.has(key) ? RANK.toldBefore : 0) +

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { connect, type Server } from '../../support/client.ts';
 import { nextApp, node24Environment, nuxtApp } from '../../support/frameworks.ts';
 import { edit, placeOf, type Files } from '../../support/projects.ts';
-import { copyOf, prepared, viteApp } from '../../support/real-apps.ts';
+import { copyOf, vite5App, viteApp } from '../../support/real-apps.ts';
 import { expectBuildErrors } from '../../support/replies.ts';
 import { slowVariant } from '../../support/variants.ts';
 
@@ -166,12 +166,7 @@ createRoot(document.getElementById('root')).render(<Rows />);\n`,
 });
 
 describe('React 18 on Vite 5, with Sass', () => {
-  const app = () =>
-    prepared('vite-5-react-18', [
-      ['npx', '--yes', 'create-vite@5.5.5', '.', '--template', 'react'],
-      ['npm', 'install', 'sass@1.80.7'],
-    ]);
-  const site = served(app, {
+  const site = served(vite5App, {
     ...reactFiles('src'),
     'shop.html': entry('shop.jsx'),
     'src/shop.jsx': reactMain('./all.scss').replace('./Shop', './ShopPage'),

@@ -9,6 +9,7 @@ import { createPortal } from 'react-dom';
 import { useQuery } from '@tanstack/react-query';
 import useSWR from 'swr';
 import { burn } from './burn';
+import { Signup } from './Signup';
 
 const Row = memo(function Row({ name, onPick }) {
   return <li onClick={onPick}>{name}</li>;
@@ -20,7 +21,11 @@ function Report() {
 }
 
 function Price({ amount }) {
-  return <b>{amount * 2}</b>;
+  return (
+    <b>
+      {amount * 2}
+    </b>
+  );
 }
 
 function Teas() {
@@ -40,7 +45,10 @@ export default function App() {
       <button onClick={() => setShown('price')}>Price</button>
       <button onClick={() => setShown('rows')}>Rows</button>
       <button onClick={() => fetch('/api/teas')}>Fetch</button>
+      <button onClick={() => setShown('signup')}>Signup</button>
+      {shown === 'signup' && <Signup />}
       <button>Dead</button>
+      <div onPointerDownCapture={() => {}}><button>Inside</button></div>
       <button onClick={() => {}}>Quiet</button>
       <div onClick={() => {}}>{createPortal(<button>Portal</button>, document.body)}</div>
       <ul>{['Mint', 'Chai', 'Sencha'].map((name) => <Row key={name} name={name} onPick={() => {}} />)}</ul>
@@ -51,6 +59,31 @@ export default function App() {
     </main>
   );
 }
+`;
+
+const SIGNUP = `import { zodResolver } from '@hookform/resolvers/zod';
+import { useForm } from 'react-hook-form';
+import { member } from './member';
+
+export function Signup() {
+  const { register, handleSubmit, formState } = useForm({ resolver: zodResolver(member) });
+  return (
+    <form onSubmit={handleSubmit(() => {})}>
+      <input aria-label="Name" {...register('name')} />
+      <p>{formState.errors.name?.message}</p>
+      <button type="button" onMouseDown={() => {}}>Ripple</button>
+      <button>Join</button>
+    </form>
+  );
+}
+`;
+
+const MEMBER = `import { z } from 'zod';
+
+export const member = z.object({
+  name: z.string().min(1, 'Give a name'),
+  phone: z.string('Give a phone'),
+});
 `;
 
 const CART = `<script setup>
@@ -75,6 +108,9 @@ const root = copyOf(
   await viteApp('react-ts', [
     '@tanstack/react-query@5',
     'swr@2',
+    'react-hook-form@7',
+    '@hookform/resolvers@5',
+    'zod@4',
     'vue@3',
     '@vitejs/plugin-vue@6',
     '@tanstack/vue-query@5',
@@ -92,6 +128,8 @@ import App from './App.jsx';
 createRoot(document.getElementById('root')).render(<QueryClientProvider client={new QueryClient()}><App /></QueryClientProvider>);
 `,
     'src/App.jsx': APP,
+    'src/Signup.jsx': SIGNUP,
+    'src/member.js': MEMBER,
     'src/burn.js': `export ${BURN}\n`,
     'cart.html':
       '<!doctype html><title>Cart</title><div id="app"></div><script type="module" src="/src/cart.js"></script>',
@@ -134,7 +172,7 @@ describe('React', () => {
   test('a slow render is a note, and fails the audit at its line', async () => {
     await open('/');
     expect(await click('Report')).toMatch(
-      /note: your code blocked the page .*from Report at src\/App.jsx:11\), src\/burn.js:2$/,
+      /note: your code blocked the page .*from Report at src\/App.jsx:12\), src\/burn.js:2$/,
     );
     const { data } = await server.call('browser_audit', { kinds: ['performance'] });
     expect(data.findings).toContainEqual(expect.objectContaining({ code: 'long-task', file: 'src/burn.js', line: 2 }));
@@ -142,7 +180,7 @@ describe('React', () => {
 
   test('an odd value has its line and its owner', async () => {
     expect(await click('Price')).toContain(
-      `note: the page shows "NaN" (in the <Price> of ${at('<Price />')}), ${at('<b>')}`,
+      `note: the page shows "NaN" (in the <Price> of ${at('<Price />')}), ${at('amount * 2')}`,
     );
   });
 
@@ -151,6 +189,16 @@ describe('React', () => {
       `clicked button "Dead": no change seen: nothing listens for a click on it, ${at('>Dead')}`,
     );
     for (const name of ['Quiet', 'Portal']) expect(await click(name)).toMatch(/no change seen$/);
+    expect(await click('Inside')).toContain(`no change seen: it has no click handler of its own, ${at('>Inside')}`);
+  });
+
+  test("a form's error that the page does not show is told at its rule, and a kit's button by its type", async () => {
+    await click('Signup');
+    expect(await click('Ripple')).toContain('it has type="button", so it does not submit its form, src/Signup.jsx:11');
+    expect(await click('Join')).toContain(
+      "note: a form's errors are not shown: phone (Give a phone) (in the form of src/Signup.jsx:8), src/member.js:5",
+    );
+    await click('Price');
   });
 
   test('components show their queries', async () => {

@@ -53,9 +53,7 @@ test.each([['Turbopack', 'next dev'], ...slowVariant(['webpack', 'next dev --web
     const click = (name: string) => traced('browser_click', { selector: `button "${name}"` });
 
     const load = await traced('browser_navigate', { url: '/' });
-    // An older V8 cannot follow throws and count calls at once, which the reply says in place of an all-clear.
-    const isLimited = parseInt(process.versions.node) < 24;
-    expect(load.split('\n')[1]).toMatch(isLimited ? /^\[next\] not observed: .* before Node 24$/ : /^no errors/);
+    expect(load.split('\n')[0]).toMatch(/no errors$/);
     expect(load).toMatch(/GET \/ 200[^]*rendered .*Page[^]*\n {2}rendered Desk/);
     await expectDeskExplained(root, click, 'app/api/bill/route.ts');
     const action = await click('Join');

@@ -14,6 +14,8 @@ ${BUTTONS.map((name) => `<button onclick="${name}()">${name}</button>`).join('')
     return mode + '!';
   }
   start('cold');
+  if (location.search === '?again' && sessionStorage.seen) try { null.total; } catch {}
+  sessionStorage.seen = location.search;
 </script>`;
 
 const STEPS = Array.from({ length: 60 }, (_, index) => `step${index}`);
@@ -141,6 +143,12 @@ const traced = async (tool: string, args: object) => {
 const click = (name: string) => traced('browser_click', { selector: `button "${name}"` });
 const evaluate = async (code: string) => (await server.call('browser_eval', { code })).data.result;
 const at = (text: string) => placeOf(root, 'public/shop.js', text);
+
+test('a traced load that repeats an uneventful one goes on after a throw', async () => {
+  await server.call('browser_navigate', { url: '/?again' });
+  expect(await traced('browser_navigate', { url: '/?again' })).toContain('caught and not reported');
+  await server.call('browser_navigate', { url: '/' });
+});
 
 test('an early return is told with its line, and no getter runs', async () => {
   const text = await click('peek');

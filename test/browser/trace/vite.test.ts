@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { REPOSITORY } from '../../support/client.ts';
 import { edit, freePort, serveProject } from '../../support/projects.ts';
-import { copyOf, viteApp } from '../../support/real-apps.ts';
+import { copyOf, vite5App, viteApp } from '../../support/real-apps.ts';
 import { DESK, expectDeskExplained, LATE, LOGIC } from './apps.ts';
 
 // The API is a module that Vite compiles for the server, as under SvelteKit or React Router.
@@ -75,6 +75,20 @@ test('React, and a module that Vite compiles for the server', async () => {
 
   edit(root, 'src/Desk.tsx', '  function onRenew', '\n\n  function onRenew');
   await expect.poll(() => click('Renew')).toContain('left at src/Desk.tsx:16 > if (!canRenew(loan)) return;');
+});
+
+test('a bare return has its line where Babel follows esbuild, and hot reload is not traced', async () => {
+  const app = `export default function App() {
+  function onSave({ detail }) {
+    if (detail < 9) return;
+    alert('Saved');
+  }
+  return <button onClick={onSave}>Save</button>;
+}
+`;
+  const { load, click } = await started(copyOf(await vite5App(), { 'src/App.jsx': app }));
+  expect(load).not.toContain('$Refresh');
+  expect(await click('Save')).toContain('left at src/App.jsx:3 > if (detail < 9) return;');
 });
 
 test('Vue', async () => {

@@ -56,6 +56,7 @@ test.each([
   [false, ran('delete from tokens where expires < ?', 0)],
   [false, ran('delete from cache', 0)],
   [false, ran('update counts set n = n + 1 where id = ?', 0), ran('insert into counts (id, n) values (?, 1)', 1)],
+  [true, ran('update users set name = ? where users.email = ?', 0), ran('insert into logs (what) values (?)', 1)],
   [false, ran('delete from comments where post_id = ?', 0), ran('delete from posts where id = ?', 1)],
 ])('a write that matched no row has missed: %s, %j', (expected, ...all) => {
   expect(hasMissed(all[0], all)).toBe(expected);

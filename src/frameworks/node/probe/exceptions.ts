@@ -1,5 +1,7 @@
 import { stripVTControlCharacters, types } from 'node:util';
+import facts from 'virtual:facts';
 import type { Frame } from '../../../core/frame.ts';
+import { matchesAny } from '../../../protocol/page-facts.ts';
 import { reportedValues } from './caught/values.ts';
 import { framesOf } from './frames.ts';
 import { blamedFrames } from './origins.ts';
@@ -7,7 +9,6 @@ import { isObject, safely, type Fields } from './patch.ts';
 import { classOf, cut, shortText } from './short-text.ts';
 import { currentStory, recordIn, type Story } from './story.ts';
 
-const CONTROL_FLOW = /^(?:NEXT_|BAILOUT_TO_CLIENT|DYNAMIC_SERVER_USAGE|HANGING_PROMISE)/;
 const COMPILERS =
   /^(?:Module(?:Build|Parse|NotFound)Error|Turbopack|Rol(?:lup|ldown)Error|TransformError|CssSyntaxError)/;
 /** As Next begins a compiler's report: with the file. */
@@ -43,7 +44,10 @@ function isNoException(error: Fields): boolean {
   const isCompilers = [textOf(error.name), classOf(error)].some((name) => COMPILERS.test(name));
   const isBundlers = error.code === 'VITE_ERROR' || 'pluginCode' in error || ('plugin' in error && 'id' in error);
   return (
-    CONTROL_FLOW.test(textOf(error.digest)) || isCompilers || isBundlers || COMPILERS_REPORT.test(textOf(error.message))
+    matchesAny(facts.controlFlow, textOf(error.digest)) ||
+    isCompilers ||
+    isBundlers ||
+    COMPILERS_REPORT.test(textOf(error.message))
   );
 }
 

@@ -25,14 +25,28 @@ export function callSites(depth = DEPTH.searched): NodeJS.CallSite[] {
 
 const blank = new Error();
 
+/**
+ * Set once the server listens. Gives frames of modules that Vite has evaluated the lines of their source. `isSure`: they
+ * are as the engine has them.
+ */
+export const evaluated: { inSource?(frames: Frame[], isSure: boolean): Frame[] | undefined } = {};
+
+function inSource(frames: Frame[], isSure: boolean): Frame[] {
+  const format: unknown = Reflect.get(Error, 'prepareStackTrace');
+  const mayBeMapped =
+    process.sourceMapsEnabled || (typeof format === 'function' && format.name !== 'ErrorPrepareStackTrace');
+  return (mayBeMapped ? undefined : safely(() => evaluated.inSource?.(frames, isSure))) ?? frames;
+}
+
 /** As the app's own errors would print them, so through whatever source maps its loader applies. */
 export function framesAt(sites: NodeJS.CallSite[]): Frame[] {
   const own = sites.filter((site) => mayBeOwn(site.getScriptNameOrSourceURL())).slice(0, DEPTH.kept);
   if (own.length === 0) return [];
   const printed = safely((): unknown => Error.prepareStackTrace?.(blank, own));
-  return parseStack(
+  const frames = parseStack(
     typeof printed === 'string' ? printed : own.map((site) => `at ${site as unknown as string}`).join('\n'),
   );
+  return own.some((site) => site.isEval()) ? inSource(frames, true) : frames;
 }
 
 /** The running stack and the functions that await it, without what is plainly a library's. */
@@ -42,5 +56,8 @@ export function framesHere(): Frame[] {
 
 export function framesOf(error: unknown): Frame[] {
   const stack = safely(() => isObject(error) && error.stack);
-  return typeof stack === 'string' ? parseStack(stack).filter(({ location }) => location !== __filename) : [];
+  if (typeof stack !== 'string') return [];
+  const frames = parseStack(stack).filter(({ location }) => location !== __filename);
+  // `ssrFixStacktrace` leaves the stack enumerable.
+  return Object.prototype.propertyIsEnumerable.call(error, 'stack') ? frames : inSource(frames, false);
 }

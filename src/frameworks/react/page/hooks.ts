@@ -1,6 +1,7 @@
 import type { Hooks } from '../../../page/framework.ts';
 import { OWNERS_MARK, PARENTS_MARK } from '../../../protocol/runtime.ts';
 import { HOOK } from './fiber.ts';
+import { formErrors } from './forms.ts';
 
 interface Renderer {
   currentDispatcherRef?: { getCurrentStack?: (() => string) | null };
@@ -47,6 +48,7 @@ function owners(logged: unknown[]): string | undefined {
 export default {
   install: watchRenderers,
   owners,
+  formErrors,
   // React sets `onclick` wherever there is an onClick, and also on the element that it mounts into.
   ownsOnclick: (element) => Object.keys(element).some((key) => key.startsWith('__reactContainer')),
 } satisfies Hooks;

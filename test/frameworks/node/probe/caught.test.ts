@@ -7,6 +7,7 @@ import { edit, freePort, makeProject, placeOf } from '../../../support/projects.
 const APP = `import { readFile } from 'node:fs/promises';
 import express from 'express';
 import { z } from 'zod';
+import lenient from './lib/node_modules/lenient.cjs';
 
 let reads = 0;
 const app = express();
@@ -46,6 +47,36 @@ app.get('/schema', (request, response) => {
 });
 app.get('/folder', async (request, response) => {
   response.json(await readFile('.').catch(() => 'nothing'));
+});
+app.get('/parsed', (request, response) => {
+  const input = { age: '7' };
+  try {
+    z.object({ age: z.number() }).parse(input);
+  } catch {} // parsed
+  response.json('Saved');
+});
+app.get('/read', async (request, response) => {
+  try {
+    await readFile('/');
+  } catch {} // read
+  response.json('Read');
+});
+app.get('/body', async (request, response) => {
+  try {
+    response.json(await new Response('<p>').json());
+  } catch { // body
+    response.json([]);
+  }
+});
+app.get('/kept', async (request, response) => {
+  try { lenient.now('<'); } catch {}
+  try { await lenient.later(); } catch {}
+  try { await new Response('1').json(); } catch {}
+  response.json('Fine');
+});
+app.get('/twice', (request, response) => {
+  console.error(new Error('no mail'));
+  throw new Error('no order');
 });
 app.get('/hidden', async (request, response) => {
   await Promise.allSettled([null].map(async (cart) => cart.total));
@@ -100,7 +131,16 @@ app.use((error, request, response, next) => response.status(500).json('Sorry'));
 app.listen(process.env.PORT, () => console.log('listening on http://localhost:' + process.env.PORT));
 `;
 
-const root = makeProject({ 'package.json': { scripts: { dev: 'node app.mjs' } }, 'app.mjs': APP, 'idle.mjs': 'a();' });
+const LENIENT = `exports.now = (text) => { try { return JSON.parse(text); } catch { return text; } };
+exports.later = () => Promise.reject(new Error('tried first')).catch(() => 'second');
+`;
+
+const root = makeProject({
+  'package.json': { scripts: { dev: 'node app.mjs' } },
+  'app.mjs': APP,
+  'lib/node_modules/lenient.cjs': LENIENT,
+  'idle.mjs': 'a();',
+});
 let server: Server;
 const at = (code: string) => placeOf(root, 'app.mjs', code);
 const get = async (url: string) => (await server.call('http_request', { url })).text;
@@ -119,12 +159,25 @@ test.each([
   ['/ping', '// ping', 'TypeError', 'body.items', 'body = {ping: 1}'],
   ['/schema', '// schema', 'ZodError', 'age: z.number()', 'expected number'],
   ['/folder', "'nothing'", 'Error: EISDIR', "'nothing'", ''],
+  ['/parsed', '// parsed', 'ZodError', '.parse(input)', 'with input = {age: "7"}'],
+  ['/read', '// read', 'Error: EISDIR', '// read', ''],
+  ['/body', '// body', 'SyntaxError', '// body', ''],
 ])('what %s swallows is told at its catch and at its throw', async (url, caught, message, thrown, more) => {
   const reply = await get(url);
   expect(reply).toContain(`note: caught and not reported at ${at(caught)}: ${message}`);
   expect(reply).toContain(at(thrown));
   expect(reply).toContain(more);
   expect(reply.match(/note/g)).toHaveLength(1);
+});
+
+test("what a library catches for itself inside the user's `try` gets no note, however often", async () => {
+  for (let round = 0; round < 8; round++) expect(await get('/kept')).toBe('GET /kept 200\n"Fine"');
+  expect(await get('/read')).toContain('EISDIR');
+});
+
+test('both exceptions of a failed request are told', async () => {
+  const reply = await get('/twice');
+  for (const words of ['no mail', 'no order']) expect(reply).toMatch(new RegExp(`Error: ${words}\\n +${at(words)}:`));
 });
 
 test('a fault of which only the message is logged, and one of which nothing is', async () => {
@@ -191,7 +244,11 @@ test('a line that throws is counted once by a watch and by a trace, and its erro
   expect(reply).toContain('TypeError');
   const { text } = await server.call('http_request', { url: '/first', trace: true });
   expect(text).toContain('first(order = {id: 2}) did not return');
-  expect(text).not.toMatch(/×2|of 2/);
+  expect(text).toContain('with order.lines = undefined');
+  expect(text).not.toMatch(/×2|of 2|not observed/);
+  const swallowing = (await server.call('http_request', { url: '/ping', trace: true })).text;
+  expect(swallowing).toContain('Cannot read properties');
+  expect(swallowing).not.toMatch(/×2|of 2|not observed/);
   expect(await get('/crash')).toContain('user.address = undefined');
 });
 

@@ -1,7 +1,10 @@
+import path from 'node:path';
 import { CHECK_HEADER } from '../../../../core/check-header.ts';
+import type { Frame } from '../../../../core/frame.ts';
 import { channelFolder, orders, write } from '../channel.ts';
 import { epochTime } from '../clock.ts';
 import { describeThrown } from '../exceptions.ts';
+import { evaluated, mayBeOwn } from '../frames.ts';
 import { safely } from '../patch.ts';
 import { contexts, currentStory, inStory, record, storyListeners, type Story } from '../story.ts';
 import type { ServerDebugger } from './server-debugger.ts';
@@ -66,8 +69,19 @@ function begin(story: Story): void {
   running ??= safely(start);
   hasFailed = !running;
   if (hasFailed) story.add({ kind: 'unobserved', what: 'swallowed errors, values and watched lines' });
-  running?.giveWay(orders().trace);
   running?.watch(orders().watches);
+}
+
+/** Node names a file that it has loaded by its URL, or holds it in this cache. */
+function mayBeEvaluated({ location }: Frame): boolean {
+  return path.isAbsolute(location) && mayBeOwn(location) && !(location in require.cache);
+}
+
+/** Only the debugger has the map of such a module, so an error in one does not wait for the first request. */
+function inSource(frames: Frame[], isSure: boolean): Frame[] | undefined {
+  if (!frames.some(mayBeEvaluated)) return undefined;
+  if (!isSure && !hasFailed && !isDebugged()) running ??= safely(start);
+  return running?.inSource(frames, isSure);
 }
 
 /** For a library's work that throws and catches by design, and calls nothing of the user's. */
@@ -78,5 +92,6 @@ export function unfollowed<Result>(work: () => Result): Result {
 /** From the user's first request on, or a moment after our own, so that a server's start is no slower. */
 export function followThrows(): void {
   storyListeners.begin.add(begin);
+  evaluated.inSource = inSource;
   storyListeners.write.add((story) => dueAtEnd.get(story)?.forEach((work) => inStory(story, work)));
 }

@@ -1,12 +1,13 @@
 // Built to a file of its own, which the probe loads at the first request.
 import inspector from 'node:inspector';
+import path from 'node:path';
 import { types } from 'node:util';
 import { originalPositionFor, LEAST_UPPER_BOUND } from '@jridgewell/trace-mapping';
 import facts from 'virtual:facts';
 import { BoundedMap } from '../../../../core/bounded-map.ts';
 import type { Frame } from '../../../../core/frame.ts';
 import { OwnScripts, type Script } from '../../../../errors/catching/code.ts';
-import { muteStatement, type Exchange, type Pause } from '../../../../errors/catching/exchange.ts';
+import { isAtException, muteStatement, type Exchange, type Pause } from '../../../../errors/catching/exchange.ts';
 import { BACKED_OFF, Throws } from '../../../../errors/catching/throws.ts';
 import { WatchPoints, type Sources } from '../../../../errors/catching/watch-points.ts';
 import { OTHER_LANGUAGE, type ProbeEvent, type Thrown, type Watch } from '../../../../project/abilities/probe.ts';
@@ -15,6 +16,8 @@ import type { Spot } from '../../../../protocol/caught/sites.ts';
 import { valueText } from '../../../../protocol/trace/value-text.ts';
 import { safely, wrap } from '../patch.ts';
 import { mayBeOwn, sourcesOf, type Parsed } from '../trace/server-plans.ts';
+import { Blackbox } from './blackbox.ts';
+import { SettledPromises } from './settled-promises.ts';
 
 /** What it needs of the probe, whose state is in another file. */
 export interface Host {
@@ -32,12 +35,14 @@ const REST_MS = 3000;
 const TOOLING_COST = 0.1;
 /** A catch's condition costs this much of a pause. */
 const CATCH_COST = 0.1;
-const UNSEEN_IN_TRACE = "errors' values, and what an empty catch swallows, during a trace before Node 24";
 const MAPS_KEPT = 20;
-const OWN_FILES = 'node-(probe|debugger|tracer)\\.cjs$';
-/** At a throw, it runs the conditions of that statement's breakpoints once more. */
-const REPEATS_CONDITIONS = parseInt(process.versions.v8) < 13;
+const MODULES_KEPT = 5000;
+const HIDES_LIBRARY_THROWS = parseInt(process.versions.v8) < 13;
 const reader = { isProxy: types.isProxy, peeked: new WeakMap<object, unknown>() };
+
+function isBlackboxing(method: string, params: object): params is { scriptId: string } {
+  return method === 'Debugger.setBlackboxedRanges' && (params as { positions: unknown[] }).positions.length > 0;
+}
 
 /** Follows throws and watches lines through a session on this very thread. It opens no port. */
 export class ServerDebugger {
@@ -46,6 +51,13 @@ export class ServerDebugger {
   private readonly throws = new Throws(this.scripts);
   private readonly points = new WatchPoints(this.scripts);
   private readonly sources = new BoundedMap<string, Sources>(MAPS_KEPT);
+  /** The latest script of each module that has been evaluated from a text, with its map, under its file's name. */
+  private readonly evaluated = new BoundedMap<string, string>(MODULES_KEPT);
+  private readonly origins = new BoundedMap<string, Frame | undefined>(MODULES_KEPT);
+  private readonly settled = new SettledPromises();
+  /** The scripts whose `try` blocks open the blackbox. */
+  private readonly opening = new WeakSet<Script>();
+  private readonly blackbox: Blackbox;
   private readonly catcher: Catcher;
   /** They count only if the pause that follows is their breakpoint's. */
   private readonly hits = new Map<string, ProbeEvent>();
@@ -55,10 +67,10 @@ export class ServerDebugger {
   private isListing = true;
   /** While it has backed off. `isTooling`: from throws that were not the user's code's own. */
   private rest: { timer: NodeJS.Timeout; isTooling: boolean } | undefined;
-  private isGivingWay = false;
 
   constructor(private readonly host: Host) {
     this.scripts.leaveOut(facts.frameworkScripts);
+    this.blackbox = new Blackbox(this.scripts.libraries);
     this.catcher = new Catcher({
       controlFlow: facts.controlFlow,
       microtask: queueMicrotask,
@@ -68,6 +80,7 @@ export class ServerDebugger {
       swallowed: (what) => safely(() => this.tell(what)),
       watched: (watch, values) => this.hits.set(watch, { kind: 'watched', watch, values }),
       isFlooded: () => !this.throws.spend(CATCH_COST),
+      awaited: this.settled.canTell ? () => this.run(this.settled.rejection()) : undefined,
     });
     this.session.connect();
     // It is told before the script runs.
@@ -78,10 +91,7 @@ export class ServerDebugger {
       this.throws.noteResumed();
     });
     this.post('Debugger.enable', { maxScriptsCacheSize: 0 });
-    this.post('Debugger.setBlackboxPatterns', {
-      patterns: [...this.scripts.libraries, OWN_FILES],
-      skipAnonymous: true,
-    });
+    this.run(this.blackbox.apply());
     this.isListing = false;
     this.follow();
   }
@@ -95,18 +105,24 @@ export class ServerDebugger {
     for (const scriptId of this.scripts.known.keys()) this.place(scriptId, added);
   }
 
-  /** A trace would otherwise count a function that throws twice. */
-  giveWay(isTraced: boolean): void {
-    if (!REPEATS_CONDITIONS || isTraced === this.isGivingWay) return;
-    this.isGivingWay = isTraced;
-    this.admitGivingWay();
-    this.pauseAtThrows();
-  }
-
-  /** A bundler that only passes requests on runs nothing of the user's, and so misses nothing. */
-  private admitGivingWay(): void {
-    if (this.isGivingWay && this.scripts.known.size > 0)
-      this.host.announce({ kind: 'unobserved', what: UNSEEN_IN_TRACE });
+  /** Undefined if the frames seem to have been mapped already: the engine gives only positions at which something begins. */
+  inSource(frames: Frame[], isSure: boolean): Frame[] | undefined {
+    const spots = frames.map(({ location: url, line = 0, column = 0 }): Spot | undefined => {
+      const scriptId = this.evaluated.get(url);
+      return scriptId === undefined ? undefined : { scriptId, url, lineNumber: line - 1, columnNumber: column - 1 };
+    });
+    const isEngines = (spot: Spot): boolean => {
+      const code = this.run(this.scripts.codeOf(spot.scriptId));
+      const offset = code?.offsetOf(spot) ?? 0;
+      const isOnLine = code?.spotAt(offset).lineNumber === spot.lineNumber;
+      return isOnLine && (code.nodeAt(offset)?.start === offset || /[([=`]/.test(code.text.charAt(offset)));
+    };
+    if (!isSure && !spots.every((spot) => !spot || isEngines(spot))) return undefined;
+    return frames.map((frame, index) => {
+      const spot = spots[index];
+      const found = spot && this.originOf(spot);
+      return spot ? { ...frame, line: found?.line, column: found?.column } : frame;
+    });
   }
 
   withoutPauses<Result>(work: () => Result): Result {
@@ -128,7 +144,7 @@ export class ServerDebugger {
     this.throws.renew();
     // One by one, so that no more than one tree is held.
     for (const scriptId of this.scripts.known.keys()) this.arm(scriptId);
-    this.pauseAtThrows();
+    this.post('Debugger.setPauseOnExceptions', { state: 'all' });
   }
 
   /** A compiler's flood ends as the user's code loads, and then nothing was missed. */
@@ -136,17 +152,15 @@ export class ServerDebugger {
     if (this.rest) this.host.record({ kind: 'unobserved', what: BACKED_OFF });
   }
 
-  private pauseAtThrows(): void {
-    this.post('Debugger.setPauseOnExceptions', { state: this.isGivingWay || this.rest ? 'none' : 'all' });
-  }
-
-  private take({ scriptId, url, hash, startLine, startColumn, sourceMapURL }: Script & Parsed): void {
+  private take({ scriptId, url, hash, startLine, startColumn, sourceMapURL, hasSourceURL }: Script & Parsed): void {
     if (url.startsWith('node:')) this.builtIns.add(scriptId);
     // An inline map is as large as its script, which has it anyway.
     const map = sourceMapURL?.startsWith('data:') ? 'data:' : sourceMapURL;
     const script = { scriptId, url, hash, startLine, startColumn, sourceMapURL: map };
-    if (!mayBeOwn(script) || !this.scripts.add(script) || this.isListing) return;
-    if (this.scripts.known.size === 1) this.admitGivingWay();
+    if (!mayBeOwn(script) || !this.scripts.add(script)) return;
+    const isLatest = Number(scriptId) > Number(this.evaluated.get(url) ?? 0);
+    if (hasSourceURL && map === 'data:' && path.isAbsolute(url) && isLatest) this.evaluated.set(url, scriptId);
+    if (this.isListing) return;
     if (this.rest?.isTooling) this.follow();
     else if (!this.rest) this.arm(scriptId);
     this.place(scriptId, this.watches);
@@ -155,6 +169,11 @@ export class ServerDebugger {
   /** Ahead of any throw, since Node 20 does not pause at a library's. */
   private arm(scriptId: string): void {
     const catches = this.run(this.throws.arm([scriptId]));
+    const script = this.scripts.known.get(scriptId);
+    if (HIDES_LIBRARY_THROWS && script && !this.opening.has(script)) {
+      this.opening.add(script);
+      this.run(this.blackbox.openAt(catches.flatMap(({ blindFrom }) => blindFrom ?? [])));
+    }
     if (!catches.some(({ site, parameter }) => site.isHandler && !parameter)) return;
     const { catcher } = this;
     wrap(Promise.prototype, 'catch', (original) => {
@@ -172,11 +191,13 @@ export class ServerDebugger {
       this.host.announce({ kind: 'watched', watch: id });
   }
 
-  private serve(pause: Pause): void {
+  private serve(given: Pause): void {
+    const pause = this.run(this.blackbox.serve(given));
     const hits = [...this.hits.values()];
     this.hits.clear();
     if (this.run(this.points.serve(pause))) return hits.forEach((hit) => this.host.record(hit));
-    if (!this.throws.isOurs(pause)) return void this.run(muteStatement(pause));
+    if (!this.throws.isOurs(pause)) return void (pause === given && this.run(muteStatement(pause)));
+    if (isAtException(pause.reason)) this.noteThrow(pause);
     const caller = pause.callFrames.find(({ location }) => !this.builtIns.has(location.scriptId));
     const isTooling = !this.scripts.known.has(caller?.location.scriptId ?? '');
     if (this.run(this.throws.serve(pause, isTooling ? TOOLING_COST : undefined))) return;
@@ -186,6 +207,14 @@ export class ServerDebugger {
       const timer = setTimeout(() => safely(() => this.follow()), REST_MS);
       this.rest = { timer: timer.unref(), isTooling };
     });
+  }
+
+  private noteThrow({ reason, callFrames: [top] }: Pause): void {
+    if (reason === 'promiseRejection') this.host.outsideRequests(() => this.settled.follow());
+    const closes = this.scripts.known.has(top?.location.scriptId ?? '') ? undefined : this.blackbox.noteThrow();
+    const close = (): void => safely(() => this.run(this.blackbox.close()));
+    if (closes === 'atOnce') close();
+    else if (closes) this.host.atEnd(close);
   }
 
   private tell({ error, site, at, values, expected }: Swallowed): void {
@@ -198,7 +227,18 @@ export class ServerDebugger {
   }
 
   /** In the source: a loader's script has the name of its file, and other lines. Undefined in a library. */
-  private frameAt({ scriptId, lineNumber, columnNumber: column }: Spot): Frame | undefined {
+  private frameAt(spot: Spot): Frame | undefined {
+    const frame = this.originOf(spot);
+    return frame && { location: frame.location, line: frame.line };
+  }
+
+  private originOf(spot: Spot): Frame | undefined {
+    const key = `${spot.scriptId} ${spot.lineNumber}:${spot.columnNumber}`;
+    if (!this.origins.has(key)) this.origins.set(key, this.findOrigin(spot));
+    return this.origins.get(key);
+  }
+
+  private findOrigin({ scriptId, lineNumber, columnNumber: column }: Spot): Frame | undefined {
     const { map, originals } = this.sourcesOf(scriptId);
     const needle = { line: lineNumber + 1, column };
     const found =
@@ -207,7 +247,7 @@ export class ServerDebugger {
         .map((bias) => originalPositionFor(map, { ...needle, bias }))
         .find(({ source }) => source);
     const location = originals[map ? map.resolvedSources.indexOf(found?.source ?? '') : 0]?.location;
-    return location ? { location, line: found?.line ?? needle.line } : undefined;
+    return location ? { location, line: found?.line ?? needle.line, column: (found?.column ?? column) + 1 } : undefined;
   }
 
   private sourcesOf(scriptId: string): Sources {
@@ -236,6 +276,7 @@ export class ServerDebugger {
 
   private post(method: string, params: object): unknown {
     let reply: unknown;
+    if (isBlackboxing(method, params) && !this.blackbox.admits(params)) return reply;
     safely(() => this.session.post(method, params, (_, given) => (reply = given)));
     return reply;
   }

@@ -1,6 +1,6 @@
 import { types } from 'node:util';
 import { isAwake } from '../channel.ts';
-import { bound, fromOrigin, newOrigin } from '../origins.ts';
+import { blame, bound, fromOrigin, newOrigin } from '../origins.ts';
 import { after, isObject, ownerOf, wrap, type Fields, type Method } from '../patch.ts';
 import type { Origin } from '../story.ts';
 
@@ -40,7 +40,13 @@ function runFromOrigin(then: Method<object>): Method<object> {
     const origin = origins.get(this);
     if (!origin) return then.apply(this, callbacks);
     const own = callbacks.map(outside);
-    return fromOrigin(origin, () => then.apply(this, own));
+    try {
+      return fromOrigin(origin, () => then.apply(this, own));
+    } catch (error) {
+      // The statement could not be built, as with a column that the table lacks.
+      blame(error, origin);
+      throw error;
+    }
   };
 }
 

@@ -16,6 +16,7 @@ export interface Parsed {
   startColumn: number;
   isModule?: boolean;
   sourceMapURL?: string;
+  hasSourceURL?: boolean;
 }
 
 interface Sectioned {

@@ -2,6 +2,7 @@
 import inspector from 'node:inspector';
 import path from 'node:path';
 import { types } from 'node:util';
+import { isAtException } from '../../../../errors/catching/exchange.ts';
 import { Breakpoints, type Exchange, type Reply, type ScriptHandle } from '../../../../errors/tracing/breakpoints.ts';
 import { runsOf } from '../../../../errors/tracing/runs.ts';
 import type { ProbeEvent, ProbeRecord } from '../../../../project/abilities/probe.ts';
@@ -14,6 +15,7 @@ type Script = Parsed & ScriptHandle & { executionContextAuxData?: { isDefault?: 
 
 /** Next takes a look at the clock during a render for a fault of the app. */
 const NO_CLOCK = (): number => 0;
+const REPEATS_AT_THROWS = parseInt(process.versions.v8) < 13;
 
 /** Records the user's functions, request by request, through a session on this very thread. It opens no port. */
 export class Tracer {
@@ -31,18 +33,19 @@ export class Tracer {
   ) {
     if (inspector.url()) throw new Error('A real debugger would stop at our pauses.');
     const recording = (): Recording => this.recordings.get(requestNow() ?? this) ?? this.unheard;
-    Object.defineProperty(globalThis, RECORDER, {
-      value: new Recorder(recording, NO_CLOCK, types.isProxy),
-      configurable: true,
-    });
+    const recorder = new Recorder(recording, NO_CLOCK, types.isProxy, REPEATS_AT_THROWS);
+    Object.defineProperty(globalThis, RECORDER, { value: recorder, configurable: true });
     this.session.connect();
     // It is told before the script runs.
     this.session.on('Debugger.scriptParsed', ({ params }) => safely(() => this.take(params as Script)));
     this.session.on('Debugger.paused', ({ params }) => {
+      if (isAtException(params.reason)) recorder.threw();
       safely(() => this.drive(this.breakpoints.serve(params)));
       this.post('Debugger.resume', {});
     });
     this.post('Debugger.enable', { maxScriptsCacheSize: 0 });
+    // The engine passes over a throw only where every session lets it. Breakpoints hold all the same.
+    this.post('Debugger.setBlackboxPatterns', { patterns: ['^'], skipAnonymous: true });
     const { waiting = [] } = this;
     this.waiting = undefined;
     for (const script of waiting) this.take(script);
