@@ -94,3 +94,6 @@ export interface PageRuntime {
 export const OWNERS_MARK = '\n    rendered by:\n';
 /** Where a framework knows no owners, they are an element and its parents instead. */
 export const PARENTS_MARK = '\n    rendered in:\n';
+
+/** A later timer is a heartbeat or a time-out. */
+export const LAST_TIMER_MS = 15_000;

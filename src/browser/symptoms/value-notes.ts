@@ -71,9 +71,9 @@ export class ValueNotes {
     const below = slots.find(({ file, line = 0 }) => file === source?.file && line >= (source.line ?? 0));
     const slot = below ?? (slots.length === 1 ? slots[0] : undefined);
     const isInside = slot === below && (slot?.line ?? 0) - (source?.line ?? 0) < 30;
-    const filled = source && !(slot && isInside) ? await jsxSlotOf(this.app, source, value) : undefined;
-    const { file, line, excerpt } = filled ?? (slot && (isInside || !source?.line) ? slot : source) ?? {};
     const user = owners.length > 1 && owners[0]?.line ? owners[0] : undefined;
+    const filled = source && !(slot && isInside) ? await this.filledAt(value, source, user) : undefined;
+    const { file, line, excerpt } = filled ?? (slot && (isInside || !source?.line) ? slot : source) ?? {};
     const remarks = [
       slot && slot.line !== line && `made at ${placeText({ ...slot, column: undefined })}`,
       user && `in the <${user.name}> of ${placeText(user)}`,
@@ -87,6 +87,13 @@ export class ValueNotes {
       line,
       excerpt,
     };
+  }
+
+  /** A shared link or field passes on the attributes that it is given. */
+  private async filledAt(value: OddValue, source: Place, user: Partial<Place> | undefined): Promise<Place | undefined> {
+    const own = await jsxSlotOf(this.app, source, value);
+    if (own || value.holder === 'text' || !user?.file) return own;
+    return jsxSlotOf(this.app, { file: user.file, line: user.line }, value);
   }
 
   /** Under a framework, a script's line counts only if it wrote to the element itself. */

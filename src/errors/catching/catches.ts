@@ -1,6 +1,7 @@
 import type { Node } from 'oxc-parser';
 import type { Site, Spot } from '../../protocol/caught/sites.ts';
 import { childrenOf, isFunction, keyOf, walk, type NodeOf } from '../../source/syntax/walk.ts';
+import { calleeName } from '../tracing/function-names.ts';
 import type { Code } from './code.ts';
 import { handlingOf } from './handling.ts';
 
@@ -66,9 +67,28 @@ function clauseOf(code: Code, clause: NodeOf<'CatchClause'>, { block }: NodeOf<'
   };
 }
 
-function handlerOf(code: Code, { callee, arguments: given }: NodeOf<'CallExpression'>): Catch[] {
-  const method = callee.type === 'MemberExpression' ? keyOf(callee) : undefined;
-  const handler = method === 'catch' ? given[0] : method === 'then' ? given[1] : undefined;
+function handlerGivenTo(call: Node | null | undefined): Node | undefined {
+  if (call?.type !== 'CallExpression' || call.callee.type !== 'MemberExpression') return undefined;
+  const method = keyOf(call.callee);
+  return method === 'catch' ? call.arguments[0] : method === 'then' ? call.arguments[1] : undefined;
+}
+
+/** The function behind `.catch(ignore)`, at its first use, if the script has it for nothing else. */
+function namedHandler(code: Code, use: Node & { name: string }): Node | undefined {
+  const mentions = code.nodes.filter((node) => node.type === 'Identifier' && node.name === use.name);
+  // A compiler may pass it to `__name`, which keeps its name.
+  const [name, ...others] = mentions.filter(
+    (node) => handlerGivenTo(node.parent) !== node && !(node.parent && calleeName(node.parent) === '__name'),
+  );
+  if (others.length > 0 || mentions.find((node) => handlerGivenTo(node.parent) === node) !== use) return undefined;
+  const held = name?.parent?.type === 'VariableDeclarator' ? name.parent.init : undefined;
+  if (held?.type === 'CallExpression') return calleeName(held) === '__name' ? held.arguments[0] : undefined;
+  return held ?? (name?.parent?.type === 'FunctionDeclaration' && name.parent.id === name ? name.parent : undefined);
+}
+
+function handlerOf(code: Code, call: NodeOf<'CallExpression'>): Catch[] {
+  const given = handlerGivenTo(call);
+  const handler = given?.type === 'Identifier' ? namedHandler(code, given) : given;
   if (!isFunction(handler) || !handler.body) return [];
   const { body, params } = handler;
   const first = body.type === 'BlockStatement' ? body.body.find(runs) : body;

@@ -1,7 +1,7 @@
 // An app that has drawn nothing yet is told from a blank page by what it still waits for.
+import { LAST_TIMER_MS } from '../../protocol/runtime.ts';
 import { loadTiming } from '../load-timing.ts';
 import { now, within } from '../natives.ts';
-import { LAST_TIMER_MS } from '../settle/upcoming.ts';
 import { outline } from './outline.ts';
 import { linesOf } from './print.ts';
 import { pageRoot } from './tree.ts';

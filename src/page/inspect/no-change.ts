@@ -1,8 +1,8 @@
 import inspectors from 'virtual:inspector';
+import { LAST_TIMER_MS } from '../../protocol/runtime.ts';
 import { defaultButtonOf } from '../dom/submit.ts';
 import { clip } from '../dom/text.ts';
 import { isElement, lineage } from '../dom/tree.ts';
-import { LAST_TIMER_MS } from '../settle/upcoming.ts';
 
 /** The console's `getEventListeners`, which only a debugger can hand over. */
 export type ListenersOf = (target: EventTarget) => Record<string, { listener: { name: string; isOurs?: boolean } }[]>;

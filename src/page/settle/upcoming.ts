@@ -1,7 +1,5 @@
 import { now, startTimer } from '../natives.ts';
 
-/** A later timer is a heartbeat or a time-out. */
-export const LAST_TIMER_MS = 15_000;
 const LOOK_EVERY_MS = 25;
 const MAX_TRACKED = 1000;
 

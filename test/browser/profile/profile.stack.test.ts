@@ -28,6 +28,8 @@ function Price({ amount }) {
   );
 }
 
+const Anchor = (props) => <a {...props} />;
+
 function Teas() {
   const { data } = useQuery({ queryKey: ['teas', 1], queryFn: async () => ['Assam'] });
   useQuery({ queryKey: ['stock'], queryFn: () => Promise.reject(new Error('no stock')), retry: false });
@@ -54,6 +56,13 @@ export default function App() {
       <ul>{['Mint', 'Chai', 'Sencha'].map((name) => <Row key={name} name={name} onPick={() => {}} />)}</ul>
       {shown === 'report' && <Report />}
       {shown === 'price' && <Price />}
+      {shown === 'signup' && (
+        <Anchor
+          href={'/teas/' + window.tea}
+        >
+          Tea
+        </Anchor>
+      )}
       {shown === 'rows' && Array.from({ length: 3000 }, (_, row) => <i key={row}>{row} </i>)}
       <Teas />
     </main>
@@ -193,7 +202,9 @@ describe('React', () => {
   });
 
   test("a form's error that the page does not show is told at its rule, and a kit's button by its type", async () => {
-    await click('Signup');
+    expect(await click('Signup')).toContain(
+      `is "/teas/undefined" (in the <Anchor> of ${at('<Anchor')}), ${at('window.tea')}`,
+    );
     expect(await click('Ripple')).toContain('it has type="button", so it does not submit its form, src/Signup.jsx:11');
     expect(await click('Join')).toContain(
       "note: a form's errors are not shown: phone (Give a phone) (in the form of src/Signup.jsx:8), src/member.js:5",

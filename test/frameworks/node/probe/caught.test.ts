@@ -68,6 +68,8 @@ app.get('/body', async (request, response) => {
     response.json([]);
   }
 });
+const ignore = () => {};
+app.get('/named', async (request, response) => response.json(await readFile('..').catch(ignore)));
 app.get('/kept', async (request, response) => {
   try { lenient.now('<'); } catch {}
   try { await lenient.later(); } catch {}
@@ -161,6 +163,7 @@ test.each([
   ['/folder', "'nothing'", 'Error: EISDIR', "'nothing'", ''],
   ['/parsed', '// parsed', 'ZodError', '.parse(input)', 'with input = {age: "7"}'],
   ['/read', '// read', 'Error: EISDIR', '// read', ''],
+  ['/named', 'const ignore', 'Error: EISDIR', 'const ignore', ''],
   ['/body', '// body', 'SyntaxError', '// body', ''],
 ])('what %s swallows is told at its catch and at its throw', async (url, caught, message, thrown, more) => {
   const reply = await get(url);
