@@ -74,6 +74,12 @@ export function writeOf({ text }: Statement): Write | undefined {
     : undefined;
 }
 
+/** Eloquent's relations add `key is not null` to their `key = ?`. That sweeps nothing, if more is asked for than all the children. */
+function withoutRelationKey(condition: string): string {
+  const rest = condition.replace(/([\w.]+) = \? and \1 is not null/, '');
+  return rest !== condition && /(?<!_type) (?:=|in) /.test(rest) ? rest : condition;
+}
+
 /**
  * Whether a write that matched no row was meant to. It was not if it sweeps a range or a whole table, if the row is then
  * inserted, or if it clears away the children of a row that the request goes on to write.
@@ -83,7 +89,7 @@ export function hasMissed(statement: Statement, all: Statement[]): boolean {
   if (!write || write.verb === 'insert' || statement.rows !== 0) return false;
   if (
     !/=|\bin\b|\bis null\b/.test(write.condition) ||
-    /[<>]|!=|\bnot\b|\bbetween\b|\b0 = 1\b|\b1 ?= ?0\b/.test(write.condition.replace(/->>?/g, ''))
+    /[<>]|!=|\bnot\b|\bbetween\b|\b0 = 1\b|\b1 ?= ?0\b/.test(withoutRelationKey(write.condition).replace(/->>?/g, ''))
   )
     return false;
   const isByOwnKey = /(?<!\w)(?:id|uuid|slug)\b/.test(write.condition);

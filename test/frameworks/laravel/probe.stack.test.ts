@@ -76,6 +76,7 @@ test.each([
   ['renamed', QUIET, '->address', 'address, which the request lacks, and does not read its email'],
   ['dropped', QUIET, 'to_route', 'made a RedirectResponse and dropped it'],
   ['typed?owner=1', QUIET, '->owner', 'compared int with string'],
+  ['keyed', QUIET, 'parentId', 'the array has no parentId, but has parent_id'],
   ['related', ORDER, 'function buyer', 'this Order has no attribute buyer_id'],
   ['eager', QUIET, "with('user')", 'this Order has no attribute user_id'],
   ['summed', QUIET, "sum('total')", 'this Order has no attribute total'],
@@ -89,6 +90,7 @@ test.each([
 
 test('so do a missing row, a file that was not copied or not sent, and a middleware that answers itself', async () => {
   await app.expectNote('/quiet/absent', 'sql', [QUIET, '404'], 'delete() did nothing', FORM);
+  await app.expectNote('/quiet/child', 'sql', [QUIET, 'Theirs'], 'matched no row', FORM);
   await app.expectNote('/quiet/copied', 'swallowed', [QUIET, 'none.pdf'], 'UnableToCopyFile');
   await app.expectNote('/quiet/upload', 'refused', [QUIET, 'hasFile'], 'enctype', { body: 'photo=me.png' });
   const { text } = await app.ask('/verified', { body: 'verified=0' });
@@ -113,7 +115,7 @@ test('a message that is flashed under another name than the page asks for gets a
   expect(text).toContain(`the session has no status, but has success, ${PAGES}layout.blade.php:1`);
 });
 
-test.each(['cart', 'ensured', 'unchanged', 'searched'])('/quiet/%s means to write nothing', async (action) => {
+test.each(['cart', 'basket', 'ensured', 'unchanged', 'searched', 'childless'])('/quiet/%s means to write nothing', async (action) => {
   expect((await app.ask(`/quiet/${action}`, FORM)).data).toMatchObject({ status: 200, notes: [] });
 });
 

@@ -87,7 +87,7 @@ class QuietController
     {
         $order = Order::find(1);
         if (! $order->note) {
-            return back();
+            return back()->with('error', 'Not yet')->withInput();
         }
         $order->update(['note' => 'Shipped']);
     }
@@ -156,6 +156,23 @@ class QuietController
     public function typed(Request $request)
     {
         return [Order::find(1)->user_id === $request->owner];
+    }
+
+    public function keyed()
+    {
+        $input = ['parent_id' => 1, 'data' => 2, 'items' => 3];
+        return [$input['date'] ?? 0, $input['item'] ?? $input['items'],
+            $input['parentId'] ?? null];
+    }
+
+    public function child()
+    {
+        User::find(1)->hasMany(Order::class)->whereKey(407)->update(['note' => 'Theirs']);
+    }
+
+    public function childless()
+    {
+        User::find(1)->hasMany(Order::class, 'price')->delete();
     }
 
     public function copied()
@@ -232,6 +249,18 @@ class QuietController
             Order::find(1)->save();
         }
         session()->put('cart', [1]);
+    }
+
+    public function basket()
+    {
+        session()->push('basket', 1);
+        $this->keep(null);
+    }
+
+    private function keep(?User $owner): void
+    {
+        if (! $owner) return;
+        $owner->save();
     }
 
     public function ensured()

@@ -61,6 +61,7 @@ function compared(Row $row, $other) {
 function redirect() { echo "sent\n"; return new Row(0); }
 function answered() { if (true) redirect()->save(); else redirect(); try { stop(); } catch (\Exception) { redirect(); } }
 answered();
+echo $unset['key'] ?? $_GET['key'] ?? 'none', $all['key'] ?? redirect()->gone ?? 1 + 1;
 echo json_encode([compared(new Row(1), 1), compared(new Row(1), '1'), compared(new Row(2), 3), compared(new Row(1), 0)]);
 $all = [1];
 $held = &first($all);

@@ -72,6 +72,7 @@ final class Laravel
         LaravelModels::listen($on);
         LaravelFalses::listen($on);
         LaravelKeys::attach();
+        Story::$isWrite && class_exists(LaravelSession::class);
         $app['events']->listen('eloquent.retrieved: *', LaravelReads::retrieved(...));
         Classes::when('Inertia\Response', static fn () => LaravelRouting::checkInertiaPage());
         $refusals = new LaravelRefusals($app, $on);

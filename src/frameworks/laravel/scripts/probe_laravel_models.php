@@ -39,12 +39,18 @@ namespace WebDevMcp\Probe {
                     [$value, $cast] = $case ? [$case, null] : [$value, $cast];
                 }
                 $isPlain = null === $cast || (\in_array($cast, ['int', 'integer', 'bool', 'boolean', 'string'], true) && \is_scalar($value) && settype($value, $cast));
-                if ($isPlain && !method_exists($model, "get{$method}Attribute") && !method_exists($model, $method)) {
+                if ($isPlain && !method_exists($model, "get{$method}Attribute") && !self::isAccessor($model, $method)) {
                     $contents[$name] = $value;
                 }
             }
 
             return $contents + $properties['relations'];
+        }
+
+        /** A method of an attribute's name may also be a relation, as createdBy() is. */
+        private static function isAccessor(Model $model, string $method): bool
+        {
+            return method_exists($model, $method) && str_ends_with((string) (new \ReflectionMethod($model, $method))->getReturnType(), 'Attribute');
         }
 
         public static function discarding(array $attributes, array $stack): void
@@ -99,7 +105,8 @@ namespace WebDevMcp\Probe {
         {
             foreach (self::$saved as $model) {
                 $properties = Values::properties($model);
-                $held = array_map(static fn (mixed $value) => $value instanceof \BackedEnum ? $value->value : $value, self::contents($model, $properties))
+                $secrets = preg_grep('/password|token|secret/', $properties['hidden']);
+                $held = array_map(static fn (mixed $value) => $value instanceof \BackedEnum ? $value->value : $value, self::contents($model, ['hidden' => $secrets] + $properties))
                     + array_fill_keys(array_diff($properties['fillable'], array_keys($properties['attributes'])), null);
                 $isLeftOut = static fn (mixed $value, string|int $name) => \is_scalar($value) && \array_key_exists($name, $held) && $held[$name] != $value
                     && !isset(self::$given[Names::plain($name)]) && !preg_match(Fields::ROUTINE, $name);

@@ -8,6 +8,10 @@ final class LaravelViews
     /** @param list<string> $paths Of all the views that the page was made of. */
     public static function check(array $paths): void
     {
+        $gives = static fn (string $path) => Frames::isOwn((string) realpath($path)) && preg_grep('/@(?:section|push|prepend)/', Values::linesOf($path));
+        if (!array_filter($paths, $gives)) {
+            return;
+        }
         $blank = static fn (array $comment) => str_repeat("\n", substr_count($comment[0], "\n"));
         $read = static fn (string $path) => preg_replace_callback('/\{\{--.*?--\}\}|@verbatim.*?@endverbatim/s', $blank, implode('', Values::linesOf($path)));
         $sources = array_combine($paths, array_map($read, $paths));

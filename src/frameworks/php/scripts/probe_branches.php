@@ -7,7 +7,7 @@ final class Branches
 {
     /** The names of methods that change something which outlasts the request. */
     public const WRITE = '(?!create(?:From|Form|View|Query|Named|\w*Exception))(?:(?:save|update|create|insert|upsert|delete|destroy|remove|restore|store|attach|detach|sync'
-        .'|toggle|increment|decrement|touch|dispatch|notify|send|mark|charge|refund|cancel|approve|publish)(?:[A-Z]\w*)?|forceDelete|firstOrCreate|queue|persist|flush|handle|execute)';
+        .'|toggle|increment|decrement|touch|dispatch|notify|send|mark|charge|refund|cancel|approve|reject|publish|archive|assign|submit|subscribe|unsubscribe|complete|confirm|transfer|import|process|redeem)(?:[A-Z]\w*)?|(?:put|addTo|place)[A-Z]\w*|ship|pay|checkout|forceDelete|firstOrCreate|queue|persist|flush|handle|execute)';
     /** Changes that no probe sees. A path that makes one has done something. */
     private const UNSEEN = '/\b(?:put|push|forget|pull|forever|set|setcookie|(?:with)?[cC]ookie|login\w*|logout|file_put_contents) \(|\bsession \( \[|\$_SESSION|\$this -> \w+ (?:[.+-]?=|\+\+|--) /';
 
@@ -39,7 +39,8 @@ final class Branches
     private static function writeIn(Tokens $tokens, int $from, int $to): ?int
     {
         for ($at = $from, $innerEnd = $from - 1; $at < $to; ++$at) {
-            $isCalled = $tokens->is($at + 1, '(');
+            // An event that is only a name is for the page, as Livewire's are.
+            $isCalled = $tokens->is($at + 1, '(') && !('dispatch' === $tokens->text($at) && $tokens->is($at + 2, \T_CONSTANT_ENCAPSED_STRING));
             $isMethod = $tokens->is($at - 1, \T_OBJECT_OPERATOR, \T_NULLSAFE_OBJECT_OPERATOR, \T_DOUBLE_COLON);
             if ($isCalled && preg_match($isMethod ? '/^'.self::WRITE.'$/' : '/^(?:\$next|dispatch|event)$/', $tokens->text($at))) {
                 return $at;

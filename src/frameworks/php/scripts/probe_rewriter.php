@@ -92,6 +92,7 @@ final class Rewriter
                 $at = $tokens->end($at);
             } elseif ('class' !== $within) {
                 SlipSites::comparison($tokens, $at);
+                SlipSites::fallback($tokens, $at);
                 'block' === $within && SlipSites::statement($tokens, $at);
                 $this->call($at);
             }

@@ -2,7 +2,7 @@
 
 namespace WebDevMcp\Probe;
 
-/** Finds the comparisons and statements that Slips is to see. */
+/** Finds the comparisons, look-ups and statements that Slips is to see. */
 final class SlipSites
 {
     private const SLIPS = Rewriter::OURS.'Slips::';
@@ -38,6 +38,15 @@ final class SlipSites
             $tokens->putBefore($at, ($tokens->is($sign, \T_IS_IDENTICAL) ? '' : ' !').self::SLIPS.'identical(');
             $tokens->instead[$sign] = ',';
             $tokens->putBefore($end, ')');
+        }
+    }
+
+    /** `$array['key'] ??` may begin at `$at`. */
+    public static function fallback(Tokens $tokens, int $at): void
+    {
+        $isLookUp = $tokens->is($at, \T_VARIABLE) && $tokens->is($at + 1, '[') && $tokens->is($at + 3, ']') && $tokens->is($at + 4, \T_COALESCE);
+        if ($isLookUp && $tokens->is($at - 1, ...self::OPENERS) && preg_match('/^([\'"])[\w-]+\1$/', $tokens->text($at + 2)) && '$GLOBALS' !== $tokens->text($at)) {
+            $tokens->putAfter($at + 4, self::SLIPS."absent({$tokens->text($at)} ?? null, {$tokens->text($at + 2)}) ??");
         }
     }
 

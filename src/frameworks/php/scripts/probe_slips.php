@@ -2,13 +2,15 @@
 
 namespace WebDevMcp\Probe;
 
-/** Slips that PHP lets pass in the app's own code: a comparison that fails by type alone, and a response that is made and dropped. */
+/** Slips that PHP lets pass in the app's own code: a comparison that fails by type alone, a wrong key before `??`, and a response that is dropped. */
 final class Slips
 {
     private const MOST = 10;
+    private const MOST_KEYS = 100;
 
     /** @var array<string, true> */
     private static array $told = [];
+    private static int $absences = 0;
 
     /** In place of `===`. */
     public static function identical(mixed $left, mixed $right): bool
@@ -29,6 +31,17 @@ final class Slips
         $left instanceof \BackedEnum && $left->value === $literal && self::tellUnequal($left, $literal);
 
         return $left;
+    }
+
+    /** Stands between `$array['key'] ??` and its fallback, and so gives null. */
+    public static function absent(mixed $array, string $key): mixed
+    {
+        if (\is_array($array) && \count($array) <= self::MOST_KEYS && ++self::$absences <= self::MOST_KEYS && !\array_key_exists($key, $array) && $like = Names::like($key, array_keys($array))) {
+            // Code that names both knows of both.
+            self::tell(static fn () => preg_match('/\[[\'"]'.preg_quote($like, '/').'[\'"]]/', Values::functionAt(Frames::here()[0])) ? null : "read null: the array has no {$key}, but has {$like}");
+        }
+
+        return null;
     }
 
     /** Takes the value of a statement. Livewire's redirect() acts by itself, and gives no response. */
@@ -58,7 +71,7 @@ final class Slips
     {
         if (\count(self::$told) < self::MOST) {
             ['file' => $file, 'line' => $line] = current(array_filter(debug_backtrace(\DEBUG_BACKTRACE_IGNORE_ARGS, 3), static fn (array $entry) => __FILE__ !== $entry['file']));
-            isset(self::$told["{$file}:{$line}"]) || safely(static fn () => Story::refused($message(), Frames::here()));
+            isset(self::$told["{$file}:{$line}"]) || safely(static fn () => ($text = $message()) && Story::refused($text, Frames::here()));
             self::$told["{$file}:{$line}"] = true;
         }
     }
