@@ -115,9 +115,12 @@ test('a message that is flashed under another name than the page asks for gets a
   expect(text).toContain(`the session has no status, but has success, ${PAGES}layout.blade.php:1`);
 });
 
-test.each(['cart', 'basket', 'ensured', 'unchanged', 'searched', 'childless'])('/quiet/%s means to write nothing', async (action) => {
-  expect((await app.ask(`/quiet/${action}`, FORM)).data).toMatchObject({ status: 200, notes: [] });
-});
+test.each(['cart', 'basket', 'ensured', 'unchanged', 'searched', 'childless'])(
+  '/quiet/%s means to write nothing',
+  async (action) => {
+    expect((await app.ask(`/quiet/${action}`, FORM)).data).toMatchObject({ status: 200, notes: [] });
+  },
+);
 
 test('a view that only looks like those gets no note', async () => {
   expect((await app.ask('/pages/healthy')).data).toMatchObject({ status: 200, notes: [] });
