@@ -34,7 +34,7 @@ final class LaravelReads
             if (is_numeric($value) && (int) $value != $value) {
                 $file = (string) (new \ReflectionClass($model))->getFileName();
                 $index = Frames::isOwn($file) ? array_key_first(preg_grep('/[\'"]'.preg_quote($name, '/').'[\'"]\s*=>\s*[\'"]int/', Values::linesOf($file))) : null;
-                $index && Story::refused('the integer cast of '.shortName($model)."'s {$name} cuts {$value} to ".(int) $value, [['location' => $file, 'line' => $index + 1]], ['expected' => true]);
+                $index && Story::refused('the integer cast of '.shortName($model)."'s {$name} cuts {$value} to ".(int) $value, [['location' => $file, 'line' => $index + 1]]);
                 self::$loaded[$event] = self::ROWS_CHECKED;
             }
         }
