@@ -7,8 +7,9 @@ import { handlingOf } from './handling.ts';
 
 export interface Catch {
   site: Site;
-  /** Where its breakpoint goes: at its start, or if it is empty at what runs next. Absent if it throws at once. */
+  /** Where its breakpoint goes: at its start, or if it is empty at what runs next. Absent if it only throws the error on. */
   stop?: Spot;
+  throwsAtOnce?: boolean;
   isEmpty?: boolean;
   parameter?: string;
   /** The start of its `try` block, if the catch cannot itself show what it gets. */
@@ -55,14 +56,14 @@ function clauseOf(code: Code, clause: NodeOf<'CatchClause'>, { block }: NodeOf<'
   );
   const isTrial = !awaits && block.body.length <= MOST_IN_TRIAL;
   const first = clause.body.body.find(runs);
+  const [handling, throwsAtOnce] = [handlingOf(clause.body, clause.param), first?.type === 'ThrowStatement'];
   return {
-    site: { at: code.spotAt(clause.start), handling: handlingOf(clause.body, clause.param), awaits, isTrial },
-    // The engine does not stop for what is thrown at a breakpoint whose condition is false.
-    stop: first?.type === 'ThrowStatement' ? undefined : code.spotAt(first?.start ?? after(clause)),
+    site: { at: code.spotAt(clause.start), handling, awaits, isTrial },
+    throwsAtOnce,
+    stop: throwsAtOnce && handling !== 'tells' ? undefined : code.spotAt(first?.start ?? after(clause)),
     isEmpty: !first,
     parameter: nameOf(clause.param),
-    blindFrom:
-      first && (nameOf(clause.param) || first.type === 'ThrowStatement') ? undefined : code.spotAt(block.start),
+    blindFrom: first && nameOf(clause.param) ? undefined : code.spotAt(block.start),
     guards: { start: block.start, end: block.end },
   };
 }
@@ -93,8 +94,9 @@ function handlerOf(code: Code, call: NodeOf<'CallExpression'>): Catch[] {
   const { body, params } = handler;
   const first = body.type === 'BlockStatement' ? body.body.find(runs) : body;
   const site = { at: code.spotAt(handler.start), handling: handlingOf(body, params[0]), isHandler: true };
-  const stop = first?.type === 'ThrowStatement' ? undefined : code.spotAt(first?.start ?? body.end - 1);
-  return [{ site, stop, parameter: nameOf(params[0]) }];
+  const throwsAtOnce = first?.type === 'ThrowStatement';
+  const stop = throwsAtOnce && site.handling !== 'tells' ? undefined : code.spotAt(first?.start ?? body.end - 1);
+  return [{ site, stop, throwsAtOnce, parameter: nameOf(params[0]) }];
 }
 
 /** Where a script catches errors, outer ones first. */

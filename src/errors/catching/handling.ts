@@ -87,11 +87,12 @@ export function handlingOf(body: Node, parameter: Node | null | undefined): Hand
   const logs = calls.some((call) => !shows(call) && LOGS.test(wordsOf(call.callee)));
   const isUsed = uses.length > 0 || (!!parameter && parameter.type !== 'Identifier');
   if (logs && isUsed) return answers(nodes, 5) ? 'explains' : 'reports';
+  // An error of its own in place of one that it never looks at says nothing of that.
   if (
     nodes.some(({ type }) => type === 'ThrowStatement') ||
     calls.some(({ callee }) => /\breject$/.test(wordsOf(callee)))
   )
-    return 'rethrows';
+    return isUsed || reads.length > 0 ? 'rethrows' : logs ? 'mentions' : 'tells';
   if (uses.some(isPassedOn)) return 'reports';
   if (answers(nodes, 5)) return 'fails';
   if (logs) return 'mentions';

@@ -106,7 +106,9 @@ class Reader {
     const all = (yield* this.properties(owner, isIndex))?.result;
     const found = all?.find(({ name }) => name === (owner.className === 'RefImpl' && key === 'value' ? '_value' : key));
     // Not every engine lists what is inherited.
-    const isInherited = owner.subtype === 'array' ? key in [] : owner.className !== 'Object' || key in {};
+    const listsInherited = !owner.subtype && all?.some(({ name }) => name === 'isPrototypeOf');
+    const isInherited =
+      !listsInherited && (owner.subtype === 'array' ? key in [] : owner.className !== 'Object' || key in {});
     if (!found)
       return all && owner === given && !isInherited
         ? UNDEFINED

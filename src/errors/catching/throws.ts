@@ -106,7 +106,9 @@ export class Throws {
     for (const id of due) this.armed.add(id);
     const all = (yield* together(due.map((id) => this.catchesOf(id)))).flat();
     const filled = all.filter(({ isEmpty }) => !isEmpty);
-    const call = ({ site, parameter }: Catch): string => `caught(${JSON.stringify(site)}, ${parameter ?? ''})`;
+    // The engine does not stop for what is thrown at a breakpoint whose condition is false.
+    const call = ({ site, parameter, throwsAtOnce }: Catch): string =>
+      `caught(${JSON.stringify(site)}, ${parameter ?? ''})${throwsAtOnce ? ' || true' : ''}`;
     this.standing.push(...(yield* this.set(filled, call)));
     return all;
   }

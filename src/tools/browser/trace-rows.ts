@@ -16,6 +16,7 @@ export interface Row {
 
 const RUNS_SHOWN = { ordinary: 3, unusual: 4 };
 const RANK = {
+  odd: -2,
   onServer: -1,
   mute: 1.5,
   helper: 2,
@@ -164,6 +165,7 @@ function rowsOfRuns(runs: Run[], told: Set<string>, root?: Row): Row[] {
     const isHelper = isInRender && !run.isRender && (byFunction.get(idOf(run))?.length ?? 0) >= HELPER_RUNS;
     const rank =
       extra +
+      (isOdd(run) ? RANK.odd : 0) +
       (root ? RANK.onServer : 0) +
       (!isStriking && run !== runs[0] && isMute(run) ? RANK.mute : 0) +
       (!isStriking && isHelper ? RANK.helper : 0) +

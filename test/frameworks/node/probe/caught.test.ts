@@ -76,6 +76,13 @@ app.get('/kept', async (request, response) => {
   try { await new Response('1').json(); } catch {}
   response.json('Fine');
 });
+app.get('/replaced', (request, response) => {
+  try {
+    response.json(request.user.mail);
+  } catch (error) { // replaced
+    throw new Error('could not send ' + request.path);
+  }
+});
 app.get('/twice', (request, response) => {
   console.error(new Error('no mail'));
   throw new Error('no order');
@@ -176,6 +183,14 @@ test.each([
 test("what a library catches for itself inside the user's `try` gets no note, however often", async () => {
   for (let round = 0; round < 8; round++) expect(await get('/kept')).toBe('GET /kept 200\n"Fine"');
   expect(await get('/read')).toContain('EISDIR');
+});
+
+test('a fault is told beside the error that has taken its place', async () => {
+  const reply = await get('/replaced');
+  expect(reply).toMatch(new RegExp(`Error: could not send /replaced\\n +${at('could not send')}:`));
+  expect(reply).toContain(`note: caught and not reported at ${at('// replaced')}: TypeError`);
+  expect(reply).toContain('with request.user = undefined');
+  expect(reply.match(/note/g)).toHaveLength(1);
 });
 
 test('both exceptions of a failed request are told', async () => {
