@@ -196,7 +196,7 @@ export class ServerDebugger {
     const hits = [...this.hits.values()];
     this.hits.clear();
     if (this.run(this.points.serve(pause))) return hits.forEach((hit) => this.host.record(hit));
-    if (!this.throws.isOurs(pause)) return void (pause === given && this.run(muteStatement(pause)));
+    if (!this.throws.isOurs(pause)) return pause === given ? void this.run(muteStatement(pause)) : undefined;
     if (isAtException(pause.reason)) this.noteThrow(pause);
     const caller = pause.callFrames.find(({ location }) => !this.builtIns.has(location.scriptId));
     const isTooling = !this.scripts.known.has(caller?.location.scriptId ?? '');
