@@ -196,6 +196,29 @@ def retitle(request):
     form.save()
 
 
+def preview(request):
+    shown = Book.objects.get(pk=1)
+    shown.title = "Draft"
+
+
+def compose(request):
+    return preview(request)
+
+
+class Sequel(forms.ModelForm):
+    class Meta:
+        model, fields = Book, ["title"]
+
+
+def both(request):
+    forms.modelform_factory(Book, fields=["author"])(request.POST, instance=Book.objects.get(pk=3)).save()
+    Sequel(request.POST, instance=Book.objects.get(pk=4)).save()
+
+
+def optional(request):
+    return render(request, "optional.html", {"description": "A shop", "line1": "High Street", "book": Book.objects.get(pk=1)})
+
+
 def card(request):
     return render(request, request.GET["view"], {"book": Book.objects.get(pk=1), "book_list": []})
 
@@ -232,6 +255,8 @@ def renew(request):
 `,
   'pages/templates/shelf.html': '{% for book in books %}\n  <p>{{ book.author.name }}</p>\n{% endfor %}\n',
   'pages/templates/typo.html': '<h1>Book</h1>\n{{ book.titel }}',
+  'pages/templates/optional.html':
+    '{{ meta_description }}\n{{ line2 }}\n{% for one in users %}{% endfor %}\n{% for one in books %}{% endfor %}',
   'pages/templates/rows.html': '{% for one in books %}{% endfor %}',
   'pages/templates/sparse.html': '{{ heading }}{{ book.badge|default:"" }}{% if book.star %}{% endif %}',
   'shop/urls.py': `from asgiref.sync import async_to_sync, iscoroutinefunction
@@ -316,6 +341,10 @@ testNotes(
     'GET /joined',
     'GET /card?view=sparse.html',
     'POST /retitle author=3',
+    'POST /preview title=Draft',
+    'POST /compose title=Draft&preview=1',
+    'POST /both author=3&title=Sequel',
+    'GET /optional',
     'POST /publish id=2',
     'GET /signup',
     'GET /guess',

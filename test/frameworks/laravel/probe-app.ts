@@ -1,3 +1,4 @@
+import { HEALTHY_APP, HEALTHY_ROUTES } from './healthy-app.ts';
 import { QUIET_APP, QUIET_ROUTES } from './quiet-app.ts';
 
 export const ROUTES = 'routes/web.php';
@@ -10,6 +11,7 @@ export const CARD = 'resources/views/card.blade.php';
 
 export const APP = {
   ...QUIET_APP,
+  ...HEALTHY_APP,
   [ROUTES]: String.raw`<?php
 
 use App\Http\Controllers\{EditController, ShopController};
@@ -36,7 +38,7 @@ foreach (get_class_methods(EditController::class) as $action) {
 }
 Route::get('/members/{id}', fn (User $member) => $member);
 Route::get('/lookup/{id}', fn (User $users, $key) => $users->find($key)->name);
-${QUIET_ROUTES}`,
+${QUIET_ROUTES}${HEALTHY_ROUTES}`,
   [EDITS]: String.raw`<?php
 
 namespace App\Http\Controllers;

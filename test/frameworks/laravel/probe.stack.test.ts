@@ -7,6 +7,7 @@ import { askerOf, expectMockable } from '../../support/php-probes.ts';
 import { edit, freePort, makeProject, placeOf, readText, serveProject } from '../../support/projects.ts';
 import { copyOf } from '../../support/real-apps.ts';
 import { expectPairedErrors } from '../probed.ts';
+import { HEALTHY_GETS, HEALTHY_POSTS } from './healthy-app.ts';
 import { APP, CARD, CONTROLLER, EDITS, LIST, POLICY, REQUEST, ROUTES } from './probe-app.ts';
 import { GUARD, ORDER, PAGES, QUIET, QUIET_SQL } from './quiet-app.ts';
 
@@ -67,6 +68,7 @@ test.each([
 test.each([
   ['early', QUIET, '! $order->note', 'so it returned at line 15, before the update() of line 17'],
   ['skipped', QUIET, 'isMethod', 'so it skipped the save()'],
+  ['inverted', QUIET, 'hasVerifiedEmail', 'before the markEmailAsVerified()'],
   ['denied', POLICY, 'return false', 'authorisation refused "update"'],
   ['unsure', QUIET, '->fails()', 'validation refused title'],
   ['login', QUIET, 'Auth::attempt', 'no user has that email'],
@@ -88,11 +90,12 @@ test.each([
   app.expectNote(`/quiet/${action}`, 'refused', [file, code], message, FORM),
 );
 
-test('so do a missing row, a file that was not copied or not sent, and a middleware that answers itself', async () => {
+test('so do a missing row, a file that was not copied or not sent, a checkbox of another name, and a middleware that answers itself', async () => {
   await app.expectNote('/quiet/absent', 'sql', [QUIET, '404'], 'delete() did nothing', FORM);
   await app.expectNote('/quiet/child', 'sql', [QUIET, 'Theirs'], 'matched no row', FORM);
   await app.expectNote('/quiet/copied', 'swallowed', [QUIET, 'none.pdf'], 'UnableToCopyFile');
   await app.expectNote('/quiet/upload', 'refused', [QUIET, 'hasFile'], 'enctype', { body: 'photo=me.png' });
+  await app.expectNote('/quiet/ticked', 'refused', [QUIET, 'newsletter'], 'not read its news', { body: 'news=on' });
   const { text } = await app.ask('/verified', { body: 'verified=0' });
   expect(text).toContain(
     `${placeOf(root, GUARD, 'if (')} > if (! $request->verified) {   with $request->verified = "0"`,
@@ -121,6 +124,17 @@ test.each(['cart', 'basket', 'ensured', 'unchanged', 'searched', 'childless'])(
     expect((await app.ask(`/quiet/${action}`, FORM)).data).toMatchObject({ status: 200, notes: [] });
   },
 );
+
+test.each(HEALTHY_POSTS)('the everyday form %s gets no note', async (action, more) => {
+  const { data, text } = await app.ask(`/fine/${action}`, { body: FORM.body + more, headers: { accept: 'text/html' } });
+  expect(data.status, text).toBeLessThan(400);
+  expect(data.notes, text).toEqual([]);
+});
+
+test.each(HEALTHY_GETS)('the everyday page %s gets no note', async (action) => {
+  const { data, text } = await server.call('browser_navigate', { url: `/fine/${action}` });
+  expect(data, text).toMatchObject({ notes: [], errors: [] });
+});
 
 test('a view that only looks like those gets no note', async () => {
   expect((await app.ask('/pages/healthy')).data).toMatchObject({ status: 200, notes: [] });

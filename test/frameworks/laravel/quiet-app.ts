@@ -148,6 +148,22 @@ class QuietController
         return [$request->hasFile('photo')];
     }
 
+    public function ticked(Request $request)
+    {
+        if ($request->has('newsletter')) {
+            Order::create([]);
+        }
+    }
+
+    public function inverted()
+    {
+        $user = User::find(1);
+        if (! $user->hasVerifiedEmail()) {
+            return back()->with('status', 'Already verified');
+        }
+        $user->markEmailAsVerified();
+    }
+
     public function dropped()
     {
         to_route('storage.local', 'x')->with('status', 'Saved');

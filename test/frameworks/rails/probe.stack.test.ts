@@ -22,6 +22,8 @@ const files = (service: string) => ({
 end
 `,
   'app/models/author.rb': 'class Author < ApplicationRecord\n  has_many :books, dependent: :delete_all\nend\n',
+  'app/models/reprint.rb':
+    'class Reprint < ApplicationRecord\n  self.table_name = "books"\n  after_initialize { self.title = title.upcase }\nend\n',
   'app/models/writer.rb':
     'class Writer < ApplicationRecord\n  self.table_name = "authors"\n  has_many :books, foreign_key: :author_id, dependent: :restrict_with_error\nend\n',
   [BOOK]: `class Book < ApplicationRecord
@@ -152,6 +154,21 @@ class BooksController < ApplicationController
     Book.find(1).title = "Forgotten"
   end
 
+  def preview
+    Book.find(1).title = params[:title]
+  end
+
+  def import
+    Book.transaction do
+      Book.find(1).update!(title: "Imported")
+      raise ActiveRecord::Rollback if params[:dry_run]
+    end
+  end
+
+  def defaulted
+    Reprint.find(1)
+  end
+
   def undone
     Book.transaction { raise ActiveRecord::Rollback }
   end
@@ -258,7 +275,7 @@ testNotes(
     ],
     ['POST /secret', 'refused', /^before_action :require_staff halted/, CONTROLLER, 'params[:staff]'],
     ['POST /forgotten', 'refused', /^set title of this Book, which/, CONTROLLER, '"Forgotten"'],
-    ['POST /undone', 'refused', /^rolled back/, CONTROLLER, 'Rollback'],
+    ['POST /undone', 'refused', /^rolled back/, CONTROLLER, 'Rollback }'],
     ['POST /restricted', 'refused', /^the destroy of Writer was refused \(Cannot delete/, CONTROLLER, 'Writer'],
     ['GET /book', 'refused', /^not found: Couldn't find Book with 'id'=99/, CONTROLLER, 'find(99)'],
     ['POST /guarded', 'refused', /^CSRF check refused/, CONTROLLER, 'def guarded'],
@@ -271,6 +288,9 @@ testNotes(
     'GET /joined',
     'POST /publish id=3',
     'POST /store title=Dune',
+    'POST /preview title=Draft',
+    'POST /import dry_run=1',
+    'POST /defaulted',
     'POST /search title=a&year=1&page=2&commit=Go',
     'GET /secret',
     'GET /guess',

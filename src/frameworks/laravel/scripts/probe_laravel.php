@@ -98,8 +98,8 @@ final class Laravel
             if (self::$views && !Story::$isWrite && 200 === $event->response->getStatusCode()) {
                 safely(LaravelViews::check(...), array_keys(self::$views));
             }
-            safely(static fn () => $event->response->isSuccessful() && LaravelKeys::tellSessionSlips((string) $event->response->getContent()));
-            $refusals->answered($event->request, $event->response->getStatusCode(), self::$handler);
+            safely(static fn () => $event->response->isSuccessful() && LaravelKeys::tellSessionSlips((string) $event->response->getContent(), array_keys(self::$views)));
+            $refusals->answered($event->request, $event->response->getStatusCode(), self::$handler, (bool) self::$views);
         });
         $on('Illuminate\Log\Events\MessageLogged', static function (object $event): void {
             Story::log($event->level, \is_string($event->message) ? $event->message : Values::text($event->message));

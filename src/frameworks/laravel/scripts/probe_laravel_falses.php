@@ -46,7 +46,8 @@ namespace WebDevMcp\Probe {
                 $what = isset($match[3]) ? 'sending of a '.strtolower($match[3]) : "{$match[1]} of this ".shortName($match[2]);
                 $pattern = preg_grep(self::FALSE, Frames::codeOf(current($suspects))) ? self::FALSE : LaravelGate::VERDICT;
                 $place = 1 === \count($suspects) ? Frames::ofFunction(current($suspects), $pattern) : [];
-                Story::refused("a listener returned false, which cancelled the {$what}", [...$place, ...Frames::here()]);
+                // That is how an app honours an opt-out.
+                Story::refused("a listener returned false, which cancelled the {$what}", [...$place, ...Frames::here()], ['expected' => isset($match[3])]);
             }
         }
 
@@ -56,7 +57,9 @@ namespace WebDevMcp\Probe {
             $stack = Frames::stack();
             $frame = Frames::of($stack)[0] ?? null;
             if ($error instanceof \Throwable && $frame && !Frames::passes($stack, '~^vendor/(?!laravel/framework/)~')) {
-                Catches::silenced($error, ['location' => $frame['location'], 'line' => $frame['line']], Names::isTestedIn(Values::lineAt($frame)));
+                $isTested = Names::isTestedIn(Values::lineAt($frame));
+                $isOptionalRead = $isTested && preg_match('/Read|Retrieve/', $error::class);
+                $isOptionalRead || Catches::silenced($error, ['location' => $frame['location'], 'line' => $frame['line']], $isTested);
             }
         }
     }

@@ -51,13 +51,14 @@ final class LaravelGate
     public static function tellQuiet(int $status): void
     {
         $frames = self::$denied['frames'] ?? [];
-        $isDecisive = $frames && !Story::hasActed() && (Skips::follows($frames) || ($status >= 300 && preg_match('/\bif\s*\(/', Values::lineAt($frames[0]))));
+        $isDecisive = $frames && !Story::hasActed() && Intent::isToChange() && (Skips::follows($frames) || ($status >= 300 && preg_match('/\bif\s*\(/', Values::lineAt($frames[0]))));
         if ($isDecisive) {
             unset(self::$undefined[self::$denied['ability']]);
             self::tell($frames);
         }
         foreach (array_filter(self::$undefined) as $ability => $asked) {
-            Story::refused(self::wording($ability, null), $asked);
+            // A policy may leave out what it allows to nobody.
+            Story::refused(self::wording($ability, null), $asked, ['expected' => !Names::like($ability, array_keys(self::gate()->abilities()))]);
         }
     }
 

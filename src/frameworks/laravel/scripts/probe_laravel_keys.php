@@ -27,7 +27,7 @@ namespace WebDevMcp\Probe {
                 safely(static function () use ($key): void {
                     [$all, $frames] = [Container::getInstance()->make('config')->all(), Frames::here()];
                     $like = self::likeIn($all, $key);
-                    if (!Arr::has($all, $key) && ($like || !Names::isTestedIn(Values::lineAt($frames[0])))) {
+                    if (!Arr::has($all, $key) && (($like && !Names::areKin($key, $like)) || !self::isTested($frames[0]))) {
                         Story::refused("read null: the configuration has no {$key}".($like ? ", but has {$like}" : ''), $frames, ['expected' => !$like]);
                     }
                 });
@@ -68,12 +68,13 @@ namespace WebDevMcp\Probe {
             return $result;
         }
 
-        /** Not if the page has asked for the other key too, or shows its text. */
-        public static function tellSessionSlips(string $page): void
+        /** Not if the page has asked for the other key too, shows its text, or is made of a view that names it. */
+        public static function tellSessionSlips(string $page, array $views): void
         {
             foreach (self::$sessionSlips as $other => [$key, $value, $frames]) {
-                $words = \is_string($value) && preg_match('/[a-z][a-z ]{2,}/i', $value, $match) ? $match[0] : null;
-                if (!isset(self::$judged["session {$other}"]) && !($words && str_contains($page, $words))) {
+                $words = \is_string($value) && preg_match('/\pL[\pL ]{2,}/u', $value, $match) ? $match[0] : null;
+                $names = static fn (string $view) => preg_grep('/session\b.*[\'"]'.preg_quote($other, '/').'[\'"]/i', Values::linesOf($view));
+                if (!isset(self::$judged["session {$other}"]) && !array_filter($views, $names) && !($words && str_contains($page, $words))) {
                     Story::refused("read null: the session has no {$key}, but has {$other}", $frames);
                 }
             }
@@ -107,6 +108,16 @@ namespace WebDevMcp\Probe {
             }
 
             return implode('.', $path);
+        }
+
+        /** In its line, or as a variable in the next few. */
+        private static function isTested(array $frame): bool
+        {
+            $line = Values::lineAt($frame);
+            $below = \array_slice(Values::linesOf($frame['location']), $frame['line'], 4);
+            $uses = preg_match('/(\$\w+)\s*=\s*config\(/', $line, $match) ? preg_grep('/'.preg_quote($match[1], '/').'\b/', $below) : [];
+
+            return Names::isTestedIn($line.implode('', $uses));
         }
 
         private static function isNew(string $key): bool

@@ -85,8 +85,8 @@ namespace WebDevMcp\Probe {
                 $name = current(array_filter(array_keys($now), static fn (string|int $one) => Names::plain($one) === $plain));
                 $isLost = $name && ($model->exists
                     ? \array_key_exists($name, $stored) && $now[$name] != $stored[$name] && !preg_grep('/\b'.preg_quote($model->getTable(), '/').'\b/', Sql::$writes)
-                    : !$stored && !Sql::$writes && !Story::has('announced') && !Story::has('outgoing'));
-                if ($isLost) {
+                    : !$stored && !Story::hasActed() && !Story::has('announced') && !Story::has('outgoing'));
+                if ($isLost && Intent::isToChange()) {
                     $unsaved[spl_object_id($model)] ??= ['model' => $model, 'frames' => $frames];
                     $unsaved[spl_object_id($model)]['names'][] = $name;
                 }

@@ -31,7 +31,7 @@ final class LaravelReads
         ['attributes' => $attributes, 'casts' => $casts] = Values::properties($model);
         foreach (array_keys(array_filter($casts, static fn (mixed $cast) => 'int' === $cast || 'integer' === $cast)) as $name) {
             $value = $attributes[$name] ?? null;
-            if (is_numeric($value) && (int) $value != $value) {
+            if (is_numeric($value) && (int) $value != $value && self::hasKey($model)) {
                 $file = (string) (new \ReflectionClass($model))->getFileName();
                 $index = Frames::isOwn($file) ? array_key_first(preg_grep('/[\'"]'.preg_quote($name, '/').'[\'"]\s*=>\s*[\'"]int/', Values::linesOf($file))) : null;
                 $index && Story::refused('the integer cast of '.shortName($model)."'s {$name} cuts {$value} to ".(int) $value, [['location' => $file, 'line' => $index + 1]]);
@@ -63,8 +63,9 @@ final class LaravelReads
 
             return;
         }
-        $like = 'offsetExists' === $stack[2]['function'] ? Names::like($name, $held) : self::near($name, $held);
-        if (!isset(self::$judged[$lack]) && self::isMeant($name, $model, $stack, (bool) $like, \in_array($name, $fillable, true))) {
+        $slip = Names::like($name, $held);
+        $like = 'offsetExists' === $stack[2]['function'] ? $slip : $slip ?? self::near($name, $held);
+        if (!isset(self::$judged[$lack]) && self::isMeant($name, $model, $stack, $slip && !Names::areKin($name, $slip), \in_array($name, $fillable, true))) {
             self::$judged[$lack] = true;
             Story::refused("read null: {$lack}".($like ? ", but has {$like}" : ''), Frames::here());
         }
@@ -84,8 +85,25 @@ final class LaravelReads
         if ('__get' !== $stack[2]['function'] || ($isPassedOn && $read['object'] === $model) || !Frames::isOwn($read['file'])) {
             return false;
         }
+        // What a model appends is worked out for every row that is sent, also for a total or a few columns that have no use for it.
+        if (!$isSlip && self::isAppending() && (!self::hasKey($model) || $isFillable)) {
+            return false;
+        }
 
         return $isSlip || $isFillable || !Names::isTestedIn(Values::linesOf($read['file'])[$read['line'] - 1]);
+    }
+
+    private static function isAppending(): bool
+    {
+        return \in_array('mutateAttributeForArray', array_column(Frames::stack(), 'function'), true);
+    }
+
+    /** A row of totals has none. */
+    private static function hasKey(Model $model): bool
+    {
+        ['attributes' => $attributes, 'primaryKey' => $key] = Values::properties($model);
+
+        return !\is_string($key) || isset($attributes[$key]);
     }
 
     private static function near(string $name, array $held): ?string

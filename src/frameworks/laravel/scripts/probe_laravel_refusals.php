@@ -54,7 +54,7 @@ final class LaravelRefusals
     }
 
     /** A validator that failed without throwing counts only if the reply is a refusal, or nothing was done: it may have been a mere question. */
-    public function answered(object $request, int $status, mixed $handler): void
+    public function answered(object $request, int $status, mixed $handler, bool $hasViews): void
     {
         if ($this->isTold || $status >= 500) {
             return;
@@ -73,10 +73,12 @@ final class LaravelRefusals
         } else {
             LaravelFalses::tellFailedLogin();
             class_exists(LaravelGate::class, false) && LaravelGate::tellQuiet($status);
-            LaravelSql::tellUndone();
+            Story::$isWrite && LaravelSql::tellUndone();
         }
         if (!$hasErrors && $status < 400 && !$isLivewire && Story::$isWrite) {
-            LaravelModels::tellUnsaved();
+            // A form that is answered with a page, and not sent on, is a preview or the next step.
+            $isShown = $hasViews && 200 === $status && str_starts_with($_SERVER['HTTP_ACCEPT'] ?? '', 'text/html');
+            $isShown || LaravelModels::tellUnsaved();
             $this->passed && $this->tellUnruled(...$this->passed);
         }
         if (!$isLivewire && (Story::$isWrite || $request->query->count())) {

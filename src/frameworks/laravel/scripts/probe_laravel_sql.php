@@ -53,7 +53,7 @@ final class LaravelSql
     /** After a request that was not refused. */
     public static function tellUndone(): void
     {
-        self::$rolledBack && Story::refused('rolled back what the transaction had written', self::$rolledBack);
+        self::$rolledBack && Intent::isToChange() && Story::refused('rolled back what the transaction had written', self::$rolledBack);
         $frame = self::$last->frames[0] ?? null;
         if ($frame && 0 === self::$last->rows && !Story::hasActed()) {
             $code = implode('', \array_slice(Values::linesOf($frame['location']), $frame['line'] - 1, 4));

@@ -24,9 +24,17 @@ final class Branches
         $isUnseen = static fn (int $from, int $to) => preg_match(self::UNSEEN, $tokens->words($from, $to));
         $hook = static fn (int $write, string $how) => Rewriter::OURS."Skips::met({$tokens->line($at)}, '{$tokens->text($write)}', {$tokens->line($write)}, {$how}, \\get_defined_vars())";
         $isOn = Rewriter::OURS.'Story::$isWrite';
+        $words = static fn (int $from, int $to) => $tokens->words($from, min($to, $tokens->end($body)));
+        $condition = $words($at + 2, $paren);
         if ($inside && !$after && !$isUnseen($body, $at) && !$isUnseen($end, $tokens->end($body))) {
+            if (Guards::isMeantToSkip($condition, $words($start, $end + 1), $words($end + 1, $tokens->count))) {
+                return;
+            }
             $tail = ") ||{$isOn} && !{$hook($inside, 'null')}";
-        } elseif (!$inside && $after && ($return = self::givingUp($tokens, $at, $start, $end)) && !$isUnseen($body, $end)) {
+        } elseif (!$inside && $after && ($return = self::givingUp($tokens, $start, $end)) && !$isUnseen($body, $end)) {
+            if (Guards::isMeantToReturn($condition, $words($return + 1, $tokens->next($return, ';')), $words($end + 1, $tokens->end($after + 1) + 1))) {
+                return;
+            }
             $tail = ") && (!{$isOn} ||{$hook($after, (string) $tokens->line($return))})";
         } else {
             return;
@@ -42,6 +50,7 @@ final class Branches
             // An event that is only a name is for the page, as Livewire's are.
             $isCalled = $tokens->is($at + 1, '(') && !('dispatch' === $tokens->text($at) && $tokens->is($at + 2, \T_CONSTANT_ENCAPSED_STRING));
             $isMethod = $tokens->is($at - 1, \T_OBJECT_OPERATOR, \T_NULLSAFE_OBJECT_OPERATOR, \T_DOUBLE_COLON);
+            $isCalled = $isCalled && !($isMethod && preg_match('/(?:Carbon\w*|Date)$/', $tokens->text($at - 2)));
             if ($isCalled && preg_match($isMethod ? '/^'.self::WRITE.'$/' : '/^(?:\$next|dispatch|event)$/', $tokens->text($at))) {
                 return $at;
             }
@@ -64,17 +73,12 @@ final class Branches
         return $tokens->is($statement - 1, '{', ';', '}');
     }
 
-    /** The `return` that ends a branch, unless that gives a page or the very thing that it looked for. */
-    private static function givingUp(Tokens $tokens, int $if, int $start, int $end): ?int
+    /** The `return` that ends a branch. */
+    private static function givingUp(Tokens $tokens, int $start, int $end): ?int
     {
         $return = $tokens->next($tokens->is($start, '{') ? $start + 1 : $start, \T_RETURN);
-        if ($return >= $end || ($return > $start && !self::isUnconditional($tokens, $return)) || $tokens->has($start, $end, \T_CONTINUE, \T_BREAK, \T_THROW, \T_GOTO)) {
-            return null;
-        }
-        [$condition, $given] = [$tokens->words($if + 2, $start - 1), $tokens->words($return + 1, $tokens->next($return, ';'))];
-        $isPage = preg_match('/\b(?:view|render|inertia|download|stream\w*) \(/', $given) && !preg_match('/method/i', $condition);
-        $isFound = '' !== $given && preg_match('/^(?:isset \( |null !== )?'.preg_quote($given, '/').'(?: \)| !== null| = .*)?$/s', $condition);
+        $isLast = $return < $end && ($return === $start || self::isUnconditional($tokens, $return));
 
-        return $isPage || $isFound ? null : $return;
+        return $isLast && !$tokens->has($start, $end, \T_CONTINUE, \T_BREAK, \T_THROW, \T_GOTO) ? $return : null;
     }
 }

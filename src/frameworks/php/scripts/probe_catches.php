@@ -159,7 +159,7 @@ final class Catches
             ['message' => $message, 'frames' => $frames, 'values' => $values] = $catch->about->thrown;
             if ($status >= 500) {
                 Story::add('exception', $catch->about->thrown);
-            } elseif (Story::$isWrite && !$catch->isNarrow && !Story::hasActed() && !Story::has('outgoing')) {
+            } elseif (!$catch->isNarrow && !Story::hasActed() && !Story::has('outgoing') && Intent::isToChange()) {
                 Story::refused("caught, with only a line in the log: {$message}", $frames, compact('values'));
             }
         }

@@ -13,6 +13,9 @@ final class Fields
         .'|(?<![\w>:$])(request)\(\s*[\'"](\w+)[\'"]\s*([,)])|\$request->()(\w++)(?!\s*(?:\(|=[^=>]))())/';
     /** After these, any field may have been read. */
     private const WHOLE = '/(?<!Request )\$(?:this->)?request\b(?!->)|(?:->|::)(?:all|validated|safe|collect|input|post|toArray|get(?:Post|Var|Validated))\(\s*[^\'"\s]|->except\(|\$_(?:POST|REQUEST)/';
+    /** Fields that a form has for its own sake, and those that it sends only when they are ticked. */
+    private const INCIDENTAL = '/^(?:action|save|button|redirect\w*|timezone)$|captcha|turnstile/';
+    private const CHECKBOX = '/^(?:is|has|can|remember)(?:_|[A-Z]|$)/';
     private const BAGS = ['attributes', 'request', 'query', 'server', 'files', 'cookies', 'headers'];
 
     /** For a framework that takes them as PHP gives them, which holds only for a query and a posted form. */
@@ -29,7 +32,8 @@ final class Fields
      */
     public static function check(array $sent, array $others, mixed $handler, array $ruled = []): void
     {
-        $code = $sent ? Frames::codeOf($handler) : [];
+        // A route's `$request` may be a model of that name.
+        $code = $sent && !\in_array('request', $others, true) ? Frames::codeOf($handler) : [];
         $reads = self::readsIn($code);
         $known = [...array_keys($sent), ...$others, ...self::BAGS];
         $unread = array_diff(array_keys(array_filter($sent, static fn (mixed $value) => null !== $value)), array_keys($reads));
@@ -42,10 +46,14 @@ final class Fields
             }
         }
         $needed = array_filter($absent, static fn (array $read) => $read['isNeeded']);
-        foreach ($absent as $name => ['line' => $line]) {
+        $text = implode('', $code);
+        foreach ($absent as $name => ['line' => $line, 'method' => $method, 'isNeeded' => $isNeeded]) {
             if ($other = Names::like($name, $unread) ?? current(array_intersect($unread, ["{$name}_id", preg_replace('/_id$/', '', $name)]))) {
-                $tell("the code reads the field {$name}, but the request has {$other} instead", $line);
-            } elseif ([$name] === array_keys($needed) && $other = self::leftOver(array_diff($unread, $ruled), implode('', $code))) {
+                // A form may have both, and leave the optional one out.
+                $isKnown = \in_array($other, $ruled, true) || preg_match('/[\'"]'.preg_quote($other, '/').'[\'"](?!\s*=>)/', $text);
+                $hasBoth = $isKnown && (\in_array($name, $ruled, true) || (!$isNeeded && Names::areKin($name, $other)));
+                $hasBoth || $tell("the code reads the field {$name}, but the request has {$other} instead", $line);
+            } elseif (($other = self::leftOver(array_diff($unread, $ruled), $text)) && self::standsFor($sent[$other], $name, $method, [$name] === array_keys($needed))) {
                 $tell("the code reads the field {$name}, which the request lacks, and does not read its {$other}", $line);
             }
         }
@@ -66,10 +74,21 @@ final class Fields
         return $reads;
     }
 
+    /** Whether the value that nothing reads is of the sort that the absent field would have. */
+    private static function standsFor(mixed $value, string $name, string $method, bool $isOnlyNeed): bool
+    {
+        if (\in_array($method, ['file', 'hasFile', 'getFile'], true)) {
+            return $value instanceof \SplFileInfo || (\is_array($value) && !empty($value['tmp_name']));
+        }
+
+        return \in_array($method, ['has', 'filled', 'boolean'], true) || preg_match(self::CHECKBOX, $name) ? 'on' === $value : $isOnlyNeed;
+    }
+
     /** The one field of a form that the handler has no use for. */
     private static function leftOver(array $unread, string $code): ?string
     {
-        $isUnused = static fn (string|int $name) => !preg_match(self::ROUTINE, $name) && !preg_match('/[\'"]'.preg_quote($name, '/').'[\'".](?!\s*=>\s*(?:\$(?:this->)?request|request\())/', $code);
+        $isUnused = static fn (string|int $name) => !preg_match(self::ROUTINE, $name) && !preg_match(self::INCIDENTAL, $name)
+            && !preg_match('/[\'"]'.preg_quote($name, '/').'[\'".](?!\s*=>\s*(?:\$(?:this->)?request|request\())/', $code);
         $unused = array_filter($unread, $isUnused);
 
         return Story::$isWrite && 1 === \count($unused) && !preg_match(self::WHOLE, $code) ? current($unused) : null;

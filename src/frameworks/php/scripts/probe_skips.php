@@ -50,7 +50,7 @@ final class Skips
     private static function tell(int $status): void
     {
         [$skip, self::$met] = [self::decisive(), []];
-        if ($skip && $status < 500 && !Story::hasActed() && !Story::has('refused') && !Story::has('exception')) {
+        if ($skip && $status < 500 && !Story::hasActed() && !Story::has('refused') && !Story::has('exception') && ($skip['isMiddleware'] || Intent::isToChange())) {
             Story::$handler = $skip['isMiddleware'] ? [] : Story::$handler;
             Story::refused($skip['message'], $skip['frames'], ['values' => $skip['values']]);
         }

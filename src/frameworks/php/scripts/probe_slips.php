@@ -38,7 +38,8 @@ final class Slips
     {
         if (\is_array($array) && \count($array) <= self::MOST_KEYS && ++self::$absences <= self::MOST_KEYS && !\array_key_exists($key, $array) && $like = Names::like($key, array_keys($array))) {
             // Code that names both knows of both.
-            self::tell(static fn () => preg_match('/\[[\'"]'.preg_quote($like, '/').'[\'"]]/', Values::functionAt(Frames::here()[0])) ? null : "read null: the array has no {$key}, but has {$like}");
+            $around = static fn (array $frame) => Names::areKin($key, $like) ? implode('', Values::linesOf($frame['location'])) : Values::functionAt($frame);
+            self::tell(static fn () => preg_match('/\[[\'"]'.preg_quote($like, '/').'[\'"]]/', $around(Frames::here()[0])) ? null : "read null: the array has no {$key}, but has {$like}");
         }
 
         return null;

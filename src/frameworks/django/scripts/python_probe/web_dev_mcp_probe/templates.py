@@ -1,6 +1,7 @@
 """Names in the user's templates that Django takes for an empty text or an empty list."""
 
 import difflib
+import re
 import sys
 import traceback
 
@@ -13,11 +14,16 @@ from . import stacks
 from .hooks import quiet, wrap
 from .story import current
 
+# Context processors give these to every page.
+AMBIENT = ("user", "request", "messages", "perms", "debug", "view")
+
 
 def _like(name, others):
-    """A list view names its rows `book_list`."""
+    """A list view names its rows `book_list`. `meta_title` is no slip for `title`, nor `line2` for `line1`."""
+    digits = re.sub(r"\D", "", name)
+    near = [one for one in others if abs(len(one) - len(name)) <= 1 and re.sub(r"\D", "", one) == digits]
     listed = f"{name.removesuffix('s')}_list"
-    return listed if listed in others else next(iter(difflib.get_close_matches(name, others, 1, 0.8)), None)
+    return listed if listed in others else next(iter(difflib.get_close_matches(name, near, 1, 0.8)), None)
 
 
 @quiet
@@ -37,7 +43,9 @@ def _missed(lookup):
         message = f"this {type(holder).__name__} has no attribute {name}"
     else:
         # A page leaves out many of the names that its layout could use.
-        like = _like(name, [key for key in holder.flatten() if type(key) is str])
+        given = {key: value for key, value in holder.flatten().items() if type(key) is str and key not in AMBIENT}
+        # By its type, since asking a lazy object for its class would load it.
+        like = _like(name, [key for key, value in given.items() if not (isinstance(node, ForNode) and issubclass(type(value), Model))])
         message = like and (isinstance(node, ForNode) or like not in (f"{name}s", f"{name}_list")) and f"the context has no {name}"
     if message:
         text = f"found no value: {message}" + (f", but has {like}" if like else "")

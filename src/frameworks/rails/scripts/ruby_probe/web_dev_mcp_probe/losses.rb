@@ -2,6 +2,10 @@ module WebDevMcpProbe
   # Values that the user's code sets, and that never reach the database.
   module Losses
     MOST_RECORDS = 20
+    ASKING = /\A(?!save|store|create|add|update|delete|send|accept)(.*_)?(search|filter|preview|quote|estimate|calculate|lookup|suggest|autocomplete|simulate|validate)(?![a-z])/
+    TRIALS = %w[preview dry_run].freeze
+    # These fill in defaults and tidy values whether or not a save is to follow.
+    TIDYING = /_run_(initialize|find|validation)_callbacks/
 
     module Assigning
       # Called by a column's own writer.
@@ -20,6 +24,7 @@ module WebDevMcpProbe
 
       def assigned(story, record, name, location)
         return unless Stacks.own?(location.path) && record.persisted?
+        return if caller_locations(1, 40).any? { |one| TIDYING.match?(one.base_label) }
         records = (story.seen[:assigned] ||= {}.compare_by_identity)
         return records[record] << name if records[record]
         return if records.size >= MOST_RECORDS
@@ -27,17 +32,26 @@ module WebDevMcpProbe
         frames = Stacks.here
         story.at_end do
           lost = names & record.changed
-          next if lost.empty? || record.destroyed? || !quiet?(story)
+          next if lost.empty? || record.destroyed? || !quiet?(story) || !to_change?(story) || shown?(story)
           Refusals.refuse(story, "set #{lost.join(", ")} of this #{record.class.name}, which the request did not save", frames)
         end
       end
 
       def rolled_back(story)
         frames = Stacks.here
-        story.at_end { Refusals.refuse(story, "rolled back the transaction", frames) if quiet?(story) }
+        story.at_end { Refusals.refuse(story, "rolled back the transaction", frames) if quiet?(story) && to_change?(story) }
       end
 
       private
+
+      # Not if the action's name, or the form's button or checkbox, asks a question.
+      def to_change?(story)
+        sent = story.env["action_dispatch.request.parameters"] || {}
+        !ASKING.match?(sent["action"]) && sent["commit"] != "Preview" && TRIALS.all? { |name| [nil, false, "0", "false"].include?(sent[name]) }
+      end
+
+      # A form that is answered with a page, and not sent on, is a preview or the next step.
+      def shown?(story) = story.status == 200 && story.env["HTTP_ACCEPT"].to_s.start_with?("text/html")
 
       # A refusal says better why nothing was kept.
       def quiet?(story) = story.status < 400 && !story.told?("refused") && story.seen.keys.none? { |key| Array === key && key.first == :invalid }
