@@ -4,10 +4,17 @@ import { refOf } from '../dom/refs.ts';
 
 const MOST = { depth: 5, fields: 5, message: 100 };
 
-let submitted: Element | undefined;
+let submitted: HTMLFormElement | undefined;
+/** What each form said before its first submit. */
+const firstLines = new WeakMap<Element, Set<string>>();
+
+const linesOf = (form: HTMLElement): string[] => `${form.innerText}`.split('\n').filter((line) => line.trim());
 
 export function watchSubmits(): void {
-  const note = (event: Event): void => void (submitted = event.composedPath()[0] as Element);
+  const note = (event: Event): void => {
+    submitted = event.composedPath()[0] as HTMLFormElement;
+    if (!firstLines.has(submitted)) firstLines.set(submitted, new Set(linesOf(submitted)));
+  };
   addEventListener('submit', Object.assign(note, { isOurs: true }), true);
 }
 
@@ -21,19 +28,27 @@ function fieldsOf(errors: unknown, path: string[]): UnshownErrors['fields'] {
   return Object.entries(errors).flatMap(([key, inner]) => fieldsOf(inner, [...path, key]));
 }
 
-/** Of the form that was submitted since the last call, the errors whose messages are nowhere on the page. */
+/** An app may word an error itself, or translate it: then the form has gained a line, or there is no message to show. */
+function unshownAmong(all: UnshownErrors['fields'], form: HTMLFormElement): UnshownErrors['fields'] {
+  if (all.length === 0) return [];
+  const page = document.body.innerText;
+  const shown = all.filter(({ message }) => message && page.includes(message));
+  const others = all.filter((field) => !shown.includes(field));
+  const ownLines = linesOf(form).filter(
+    (line) => !firstLines.get(form)?.has(line) && !shown.some(({ message }) => line.includes(message)),
+  );
+  if (ownLines.length >= others.length) return [];
+  return others.filter(({ path, message }) => (message && ownLines.length === 0) || !form.elements.namedItem(path));
+}
+
+/** Of the form that was submitted since the last call, the errors of which the page says nothing. */
 export function takeUnshownErrors(): UnshownErrors | undefined {
   const form = submitted;
   submitted = undefined;
   if (!form?.isConnected) return undefined;
   try {
     const all = hooks.flatMap(({ formErrors }) => fieldsOf(formErrors?.(form), []));
-    const shown = all.length > 0 ? document.body.innerText : '';
-    // Without a message, the app words the error itself, as it may beside a field that it has.
-    const isUnshown = ({ path, message }: (typeof all)[number]): boolean =>
-      message ? !shown.includes(message) : !(form as HTMLFormElement).elements.namedItem(path);
-    const fields = all
-      .filter(isUnshown)
+    const fields = unshownAmong(all, form)
       .slice(0, MOST.fields)
       .map((field) => ({ ...field, message: field.message.slice(0, MOST.message) }));
     return fields.length > 0 ? { ref: refOf(form), fields } : undefined;

@@ -9,7 +9,7 @@ import { createPortal } from 'react-dom';
 import { useQuery } from '@tanstack/react-query';
 import useSWR from 'swr';
 import { burn } from './burn';
-import { Signup } from './Signup';
+import { Signup, Translated } from './Signup';
 
 const Row = memo(function Row({ name, onPick }) {
   return <li onClick={onPick}>{name}</li>;
@@ -48,7 +48,7 @@ export default function App() {
       <button onClick={() => setShown('rows')}>Rows</button>
       <button onClick={() => fetch('/api/teas')}>Fetch</button>
       <button onClick={() => setShown('signup')}>Signup</button>
-      {shown === 'signup' && <Signup />}
+      {shown === 'signup' && <><Signup /><Translated fields={['name']} /><Translated fields={['name', 'phone']} /></>}
       <button>Dead</button>
       <div onPointerDownCapture={() => {}}><button>Inside</button></div>
       <button onClick={() => {}}>Quiet</button>
@@ -85,13 +85,23 @@ export function Signup() {
     </form>
   );
 }
+
+export function Translated({ fields }) {
+  const { register, handleSubmit, formState } = useForm({ resolver: zodResolver(member) });
+  return (
+    <form onSubmit={handleSubmit(() => {})}>
+      {fields.map((name) => <p key={name}><input {...register(name)} />{formState.errors[name] && name + ' fehlt'}</p>)}
+      <button>Mit {fields.length}</button>
+    </form>
+  );
+}
 `;
 
 const MEMBER = `import { z } from 'zod';
 
 export const member = z.object({
   name: z.string().min(1, 'Give a name'),
-  phone: z.string('Give a phone'),
+  phone: z.string('Give a phone').min(1, 'Give a phone'),
 });
 `;
 
@@ -206,6 +216,8 @@ describe('React', () => {
       `is "/teas/undefined" (in the <Anchor> of ${at('<Anchor')}), ${at('window.tea')}`,
     );
     expect(await click('Ripple')).toContain('it has type="button", so it does not submit its form, src/Signup.jsx:11');
+    expect(await click('Mit 1')).toContain("a form's errors are not shown: phone (Give a phone) (in");
+    expect(await click('Mit 2')).not.toContain('note:');
     expect(await click('Join')).toContain(
       "note: a form's errors are not shown: phone (Give a phone) (in the form of src/Signup.jsx:8), src/member.js:5",
     );

@@ -202,7 +202,8 @@ def preview(request):
 
 
 def compose(request):
-    return preview(request)
+    if request.POST.get("preview"):
+        return preview(request)
 
 
 class Sequel(forms.ModelForm):

@@ -262,13 +262,17 @@ test('a line that throws is counted once by a watch and by a trace, and its erro
   expect(reply).toContain('TypeError');
   const { text } = await server.call('http_request', { url: '/first', trace: true });
   expect(text).toContain('first(order = {id: 2}) did not return');
-  // A later engine passes over a throw in a statement that has a trace's breakpoint.
-  if (parseInt(process.versions.node) < 24) expect(text).toContain('with order.lines = undefined');
   expect(text).not.toMatch(/×2|of 2|not observed/);
   const swallowing = (await server.call('http_request', { url: '/ping', trace: true })).text;
   expect(swallowing).toContain('Cannot read properties');
   expect(swallowing).not.toMatch(/×2|of 2|not observed/);
   expect(await get('/crash')).toContain('user.address = undefined');
+});
+
+// A later engine passes over a throw in a statement that has a trace's breakpoint.
+test.runIf(parseInt(process.versions.node) < 24)('an error has its values during a trace', async () => {
+  const { text } = await server.call('http_request', { url: '/first', trace: true });
+  expect(text).toContain('with order.lines = undefined');
 });
 
 test('a flood is said to be unobserved, and later errors are followed again', async () => {
