@@ -1,4 +1,6 @@
 import { execFileSync } from 'node:child_process';
+import { cpus } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import type { Figure } from './row.ts';
 
@@ -12,6 +14,18 @@ export async function timed(work: () => unknown): Promise<number> {
   const start = performance.now();
   await work();
   return performance.now() - start;
+}
+
+const IDLE = { overMs: 30, mostBusyMs: 10, tries: 30 };
+
+/** A server may work on after its answer, as Next does to validate a page. That would fall on whatever is timed next. */
+export async function untilIdle(): Promise<void> {
+  const busy = (): number => cpus().reduce((sum, { times }) => sum + times.user + times.sys, 0);
+  for (let tries = 0; tries < IDLE.tries; tries++) {
+    const before = busy();
+    await sleep(IDLE.overMs);
+    if (busy() - before <= IDLE.mostBusyMs) return;
+  }
 }
 
 /** The median for each subject. They take turns, so that a busy moment of the machine falls on all alike. */

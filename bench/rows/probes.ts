@@ -5,7 +5,7 @@ import { edit, readText, writeFiles } from '../../test/support/files.ts';
 import { firstGroup } from '../contenders/contender.ts';
 import { startOurs } from '../contenders/ours.ts';
 import type { Session } from '../contenders/session.ts';
-import { assertHolds, inTurn, memoryOf, timed } from '../measure.ts';
+import { assertHolds, inTurn, memoryOf, timed, untilIdle } from '../measure.ts';
 import { plant, type QuietApp } from '../quiet-bugs/app.ts';
 import { express } from '../quiet-bugs/express.ts';
 import { chosenApps } from '../quiet-bugs/index.ts';
@@ -88,14 +88,16 @@ async function starts({ name }: QuietApp, sides: Side[]): Promise<Row> {
 }
 
 async function requests({ name }: QuietApp, sides: Running[]): Promise<Row> {
-  const rounds = name === express.name ? { rounds: 1000, warmUps: 500 } : { rounds: 301, warmUps: 20 };
-  const figures = await inTurn(sides, rounds, (side) =>
-    timed(async () => {
+  const isQuick = name === express.name;
+  const rounds = isQuick ? { rounds: 1000, warmUps: 500 } : { rounds: 301, warmUps: 20 };
+  const figures = await inTurn(sides, rounds, async (side) => {
+    if (!isQuick) await untilIdle();
+    return timed(async () => {
       const { body, isProbed } = await ask(`${side.url}/books`);
       assertHolds(body, 'Book 12');
       if (isProbed !== (side === sides[0])) throw new Error(`${name}, ${side.name}: probed is ${isProbed}.`);
-    }),
-  );
+    });
+  });
   return allowanceRow(`A request with SQL, ${name}`, figures, 1.1, 1);
 }
 
