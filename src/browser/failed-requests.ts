@@ -13,7 +13,7 @@ import type { Problem } from '../errors/timeline/verdict.ts';
 import type { RequestEvent } from '../protocol/events.ts';
 import { DevServers } from '../servers/dev-servers.ts';
 import { Probes } from '../servers/probes/probes.ts';
-import { eventsOf } from '../servers/probes/story.ts';
+import { eventsOf, handlerOf, placeIn } from '../servers/probes/story.ts';
 import type { Met } from './attempts.ts';
 import { errorInBody, gistOf } from './bodies.ts';
 import { storiesOf } from './server-side.ts';
@@ -41,6 +41,9 @@ export interface FailedRequest {
   count: number;
   /** The error behind it. `joinedBy`: its id, which a probe gave it; what its reply held; or only the time of a log entry. */
   serverError?: Diagnostic & { service?: string; joinedBy: 'id' | 'reply' | 'time' };
+  /** Where nothing was thrown: the line that gave the status, and the handler, as far as a probe saw them. */
+  answeredAt?: string;
+  handledAt?: string;
   /** Failing that, the last lines that a server printed meanwhile. */
   serverOutput?: { service: string; lines: string[] };
 }
@@ -210,6 +213,16 @@ export interface Explained extends Pick<Failure, 'times'> {
   endedAt: number;
 }
 
+async function answerOf(app: App, event: RequestEvent): Promise<Pick<FailedRequest, 'answeredAt' | 'handledAt'>> {
+  // A front end's server may only have passed the answer on.
+  for (const story of storiesOf(app, event).filter(({ status }) => status === event.status)) {
+    const places = [await placeIn(app, story, story.answeredAt ?? []), await handlerOf(app, story)];
+    const [answeredAt, handledAt] = places.map((place) => placeText({ ...place, column: undefined }) || undefined);
+    if (answeredAt ?? handledAt) return { answeredAt, handledAt };
+  }
+  return {};
+}
+
 async function explain(app: App, failure: Failure, cause: Cause | undefined): Promise<Explained> {
   const { event, url, sighting } = failure;
   let diagnostic = cause?.sighting.diagnostic;
@@ -233,6 +246,7 @@ async function explain(app: App, failure: Failure, cause: Cause | undefined): Pr
     responseBody: gistOf(app, event.responseBody),
     count: 1,
     serverError: diagnostic && { ...diagnostic, service: cause?.sighting.service, joinedBy },
+    ...(explanation ? {} : await answerOf(app, event)),
     serverOutput: !explanation && (status ?? 0) >= 500 ? outputDuring(app, failure) : undefined,
   };
   return { times: failure.times, errors, request, endedAt: Math.max(sighting.time, cause?.sighting.time ?? 0) };

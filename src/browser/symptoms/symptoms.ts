@@ -81,14 +81,16 @@ export class TabSymptoms {
     ]);
     const replies = log.requests().flatMap(({ responseBody }) => responseBody ?? []);
     const judge = new ValueNotes(app, replies);
-    const notes: Note[] = [];
+    // The rows of a list show one fault.
+    const notes = new Map<string, Note>();
     for (const { ref, ...value } of values) {
       const provenance = await inspectModule.call({ driver, ref }, 'provenance', ref);
       const key = JSON.stringify([value, provenance]);
       const note = this.verdicts.has(key) ? this.verdicts.get(key) : await judge.of({ ref, ...value }, provenance);
       this.verdicts.set(key, note);
-      if (note) notes.push(note);
+      const fault = note?.line ? `${placeText(note)} ${value.word} ${value.holder}` : key;
+      if (note && !notes.has(fault)) notes.set(fault, note);
     }
-    return notes;
+    return [...notes.values()];
   }
 }

@@ -136,7 +136,8 @@ export class Breakpoints {
       const [getter] = yield call('getter', [], false);
       const scopes = yield* propertiesOf((yield* propertiesOf(getter?.result as Remote)).get('[[Scopes]]'));
       const closure = yield* propertiesOf(scopes.get('0'));
-      yield call('peek(...arguments)', [closure.get('error'), closure.get('issues')]);
+      const zod3 = yield* propertiesOf((yield* propertiesOf(closure.get('ctx'))).get('common'));
+      yield call('peek(...arguments)', [closure.get('error'), closure.get('issues') ?? zod3.get('issues')]);
       yield [['Runtime.releaseObjectGroup', { objectGroup: OBJECT_GROUP }]];
     }
     const muted = mute.flatMap((fn) => (fn === 'all' ? this.functions : (this.functions[fn] ?? [])));

@@ -137,6 +137,8 @@ export interface ProbeRecord {
   ms?: number;
   /** The function that the framework gave the request to: its first line, or a stack that leads to it. */
   handler?: Frame[];
+  /** The stack that gave a status of 400 or above. */
+  answeredAt?: Frame[];
   events?: ProbeEvent[];
   /** Events that a cap left out. */
   dropped?: number;

@@ -8,6 +8,7 @@ import { clip, duration, oneLine } from '../../core/text.ts';
 import { Messages } from '../../errors/messages.ts';
 import { withValues } from '../../errors/values.ts';
 import type { Outgoing, Statement } from '../../project/abilities/probe.ts';
+import { isForeseenDuplicate, isForeseenStatus } from './foreseen.ts';
 import { alike, hasMissed, statementText, writeOf } from './statements.ts';
 import { eventsOf, handlerOf, placeIn, type Story } from './story.ts';
 
@@ -75,7 +76,9 @@ class Reading {
     const failed = eventsOf(this.story, 'outgoing').filter(({ status }) => (status ?? 400) >= 400);
     const notes = failed.map(async (call) => {
       const message = `the server's call ${outgoingText(call)}${call.body ? `, ${oneLine(call.body, 160)}` : ''}`;
-      return { ...(await this.note('outgoing', message, call.frames)), cause: call.failure ?? String(call.status) };
+      const note = await this.note('outgoing', message, call.frames);
+      const expected = isForeseenStatus(this.app, note, call.status) || undefined;
+      return { ...note, expected, cause: call.failure ?? String(call.status) };
     });
     return (await Promise.all(notes)).filter(({ file }) => file);
   }
@@ -99,7 +102,8 @@ class Reading {
           expected,
         });
     }
-    return [...swallowed, ...failures.map(({ cause: _cause, ...note }) => note)];
+    const unforeseen = failures.filter((note) => !isForeseenDuplicate(this.app, note, note.cause));
+    return [...swallowed, ...unforeseen.map(({ cause: _cause, ...note }) => note)];
   }
 
   private hasReported(message: string): boolean {

@@ -94,6 +94,7 @@ const record = z.object({
   status: maybe(z.int()),
   ms: maybe(count),
   handler: maybe(frames),
+  answeredAt: maybe(frames),
   events: few(z.unknown(), MOST.events).default([]),
   dropped: maybe(count),
 });

@@ -80,9 +80,16 @@ function withoutRelationKey(condition: string): string {
   return rest !== condition && /(?<!_type) (?:=|in) /.test(rest) ? rest : condition;
 }
 
+/** As `set seen = true where seen = false` does, or `set read_at = ? where read_at is null`. */
+function marksTheRest({ text, params = [] }: Statement, condition: string): boolean {
+  const [, column, value = ''] = /\sset\s+(?:\w+\.)?(\w+)\s*=\s*([^\s,]+)/.exec(plain(text).toLowerCase()) ?? [];
+  const isFlag = /^(?:true|false|[01])$/i.test(/^(?:\?|\$1|%s)$/.test(value) ? (params[0] ?? '') : value);
+  return column !== undefined && new RegExp(`\\b${column} ?(?:is null${isFlag ? '|=' : ''})`).test(condition);
+}
+
 /**
- * Whether a write that matched no row was meant to. It was not if it sweeps a range or a whole table, if the row is then
- * inserted, or if it clears away the children of a row that the request goes on to write.
+ * Whether a write that matched no row was meant to. It was not if it sweeps a range, a whole table or what is unmarked,
+ * if the row is then inserted, or if it clears away the children of a row that the request goes on to write.
  */
 export function hasMissed(statement: Statement, all: Statement[]): boolean {
   const write = writeOf(statement);
@@ -93,6 +100,7 @@ export function hasMissed(statement: Statement, all: Statement[]): boolean {
   )
     return false;
   const isByOwnKey = /(?<!\w)(?:id|uuid|slug)\b/.test(write.condition);
+  if (!isByOwnKey && marksTheRest(statement, write.condition)) return false;
   const isOfChildren =
     !isByOwnKey &&
     (write.verb === 'delete' || !/^\(?(?:\w+\.)?(?:e?mail|(?:user_?)?name) ?= ?\S+$/.test(write.condition));

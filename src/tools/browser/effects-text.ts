@@ -21,14 +21,25 @@ const SHORT_OUTLINE = 200;
 /** A reply that has `buildErrors` opens with them. */
 type Told = Effects & { buildErrors?: Diagnostic[] };
 
-function causeText({ serverError, serverOutput }: FailedRequest, { buildErrors = [] }: Told): string | undefined {
-  if (serverOutput) return `[${serverOutput.service}] printed during this request: ${serverOutput.lines.join(' | ')}`;
+function causeText({ serverError }: FailedRequest, { buildErrors = [] }: Told): string | undefined {
   if (!serverError) return undefined;
   if (buildErrors.slice(0, SHOWN.buildErrors).some((error) => isSameCause(error, serverError)))
     return 'because of that build error';
   const { service, joinedBy } = serverError;
   const how = service ? `[${service}] ${JOINS[joinedBy]}` : 'its reply holds';
   return `${how}: ${diagnosticText(serverError).replaceAll('\n  ', '\n')}`;
+}
+
+/** For a failure that neither an error nor a note explains. */
+function leadsText({ answeredAt, handledAt, serverOutput: output }: FailedRequest): string {
+  const places = [
+    answeredAt && `answered at ${answeredAt}`,
+    handledAt && handledAt !== answeredAt && `handled at ${handledAt}`,
+  ];
+  return lines(
+    places.filter(Boolean).join(', '),
+    output && `[${output.service}] printed during this request: ${output.lines.join(' | ')}`,
+  );
 }
 
 /** A debug reply holds the message without the error's name, escaped, and with the paths in full. */
@@ -48,9 +59,10 @@ function failedRequestText(request: FailedRequest, effects: Told): string {
   const got = resource === 'fetch' && !isRepeat && responseBody;
   const bodies = [requestBody && `sent ${requestBody}`, got && `got ${got}`].filter(Boolean).join('  ');
   const outcome = [status, failure].filter(Boolean).join(' ');
+  const notes = notesUnder(labelOf(request), effects);
   return lines(
     `${method} ${url} ${outcome}${times(request.count)}${sentFrom ? `, sent from ${sentFrom}` : ''}`,
-    indent(lines(bodies, causeText(request, effects), notesUnder(labelOf(request), effects))),
+    indent(lines(bodies, causeText(request, effects), notes.length > 0 ? notes : leadsText(request))),
   );
 }
 

@@ -25,6 +25,7 @@ const RANK = {
   inRender: 2,
   again: 1.5,
   toldBefore: 3,
+  inEveryRequest: 2,
   striking: -1,
   renders: 1,
 };
@@ -135,8 +136,15 @@ function rendersText(runs: Run[]): string {
   return renders.length > 0 ? `rendered ${listed(distinct(renders), RENDERS_NAMED)}` : '';
 }
 
-/** `told` holds the texts of earlier requests, since each passes through the same middleware. */
-function rowsOfRuns(runs: Run[], told: Set<string>, root?: Row): Row[] {
+/** What requests have in common, since each passes through the same middleware. */
+interface Common {
+  /** The texts of earlier requests. */
+  told: Set<string>;
+  /** The functions that ran in all of several requests. */
+  routine: Set<string>;
+}
+
+function rowsOfRuns(runs: Run[], { told, routine }: Common, root?: Row): Row[] {
   const byFunction = new Map(grouped(runs, idOf));
   const chosen = new Map([...byFunction.values()].flatMap((all) => [...worthShowing(all)]));
   const rows: Row[] = [];
@@ -171,7 +179,7 @@ function rowsOfRuns(runs: Run[], told: Set<string>, root?: Row): Row[] {
       (!isStriking && isHelper ? RANK.helper : 0) +
       run.depth * RANK.perDepth +
       (isInRender ? RANK.inRender : 0) +
-      (told.has(key) ? RANK.toldBefore : 0) +
+      (told.has(key) ? RANK.toldBefore : !isStriking && routine.has(idOf(run)) ? RANK.inEveryRequest : 0) +
       (isStriking ? RANK.striking : 0);
     const detail = detailText(run, told.has(exit));
     told.add(key).add(exit);
@@ -185,23 +193,25 @@ function rowsOfRuns(runs: Run[], told: Set<string>, root?: Row): Row[] {
   return renders ? [...rows, { text: renders, depth, rank: RANK.renders, parent: root, time: Infinity }] : rows;
 }
 
-function rowsOfLeg({ request, service, runs, caveat }: Leg, count: number, told: Set<string>): Row[] {
+function rowsOfLeg({ request, service, runs, caveat }: Leg, count: number, common: Common): Row[] {
   const outcome = caveat ?? (runs.length === 0 ? 'no function of yours was seen to run' : '');
   const text = `${clip(request, 120)}${times(count)}${service ? ` [${service}]` : ''}:${outcome && ` ${outcome}`}`;
   const root = { text, depth: 0, rank: runs.length > 0 ? 0 : RANK.renders };
-  return [root, ...rowsOfRuns(runs, told, root)];
+  return [root, ...rowsOfRuns(runs, common, root)];
 }
 
 /** Loops and renders are folded, and each request stands where it was sent. */
 export function rowsOf({ page, servers, caveats }: Path): Row[] {
-  const told = new Set<string>();
-  const rows = rowsOfRuns(page ?? [], told);
+  const [first = [], ...others] = distinct(servers, ({ request }) => request).map(({ runs }) => runs.map(idOf));
+  const routine = first.filter((id) => others.length > 0 && others.every((ids) => ids.includes(id)));
+  const common = { told: new Set<string>(), routine: new Set(routine) };
+  const rows = rowsOfRuns(page ?? [], common);
   const legs = grouped(servers, ({ request, service, runs }) =>
     JSON.stringify([request, service, runs.map(outcomeOf)]),
   );
   for (const [, [leg, ...repeats]] of legs) {
     const next = rows.findIndex(({ time = 0 }) => time > leg.time);
-    const own = rowsOfLeg(leg, 1 + repeats.length, told);
+    const own = rowsOfLeg(leg, 1 + repeats.length, common);
     // Rows that go on after it must not seem to be the server's.
     const shift = rows[next]?.depth ?? 0;
     rows.splice(

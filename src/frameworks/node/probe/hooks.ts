@@ -1,7 +1,7 @@
 export { keepBundle } from './bundles.ts';
 export { watchExpressLayers, watchExpressRouter } from './libraries/express.ts';
 export { watchFastify } from './libraries/fastify.ts';
-export { passManifestReads } from './libraries/next.ts';
+export { watchNext } from './libraries/next.ts';
 export { watchPino } from './logs.ts';
 export { tellOnce } from './once.ts';
 export { watchedFetch, watchStripe } from './outgoing/fetch.ts';

@@ -62,6 +62,7 @@ function finish(story: Story | undefined, status: number): void {
   settleErrors(story, status);
   // Without a framework, the outermost of the user's functions that ends the response is the handler.
   if (story.isTold) story.handler ??= framesHere().reverse();
+  if (story.isTold && status >= 400 && story.answer?.status !== status) story.answer = { status, frames: framesHere() };
   // Some frameworks answer first, and log the reason next.
   if (status >= 500) process.nextTick(() => safely(() => story.end(status)));
   else story.end(status);

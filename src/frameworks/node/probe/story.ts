@@ -37,6 +37,8 @@ export class Story {
   readonly method: string;
   readonly url: string;
   handler?: Frame[];
+  /** Where the user's code gave a status of failure. */
+  answer?: { status: number; frames: Frame[] };
   /** Of a module or an asset, which is told only if something happens in it. */
   isQuiet = false;
   endedAt?: number;
@@ -83,8 +85,10 @@ export class Story {
   flush(ending?: { status?: number; ms: number }): void {
     if (!this.isTold || this.endedAt !== undefined) return;
     for (const listener of storyListeners.write) safely(() => listener(this));
-    const { id, time, method, url, handler, events, dropped } = this;
-    write({ id, time, method, url, ...(this.endsLater ? {} : ending), handler, events, dropped: dropped || undefined });
+    const { id, time, method, url, handler, answer, events, dropped } = this;
+    const answeredAt = answer && answer.status === ending?.status ? answer.frames : undefined;
+    const told = { handler, answeredAt, events, dropped: dropped || undefined };
+    write({ id, time, method, url, ...(this.endsLater ? {} : ending), ...told });
     [this.events, this.dropped] = [[], 0];
   }
 

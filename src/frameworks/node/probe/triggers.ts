@@ -20,7 +20,7 @@ const FILES: [RegExp, (exports: Fields, name: string, module: Fields) => void][]
     (database) => hooks().watchSqlite(database),
   ],
   [/^sqlite3\/lib\/sqlite3\.js$/, (sqlite3) => hooks().watchSqlite3(sqlite3)],
-  [/^next\/dist\/server\/load-manifest\.external\.js$/, (_, __, module) => hooks().passManifestReads(module)],
+  [/^next\/dist\/server\/load-manifest\.external\.js$/, (_, __, module) => hooks().watchNext(module)],
   [/^pino\/lib\/proto\.js$/, (proto) => hooks().watchPino(proto)],
   [/^undici\/index\.js$/, (undici) => hooks().mockUndici(undici)],
   [

@@ -30,7 +30,8 @@ export async function GET(request: Request, { params }) {
   return Response.json('done');
 }
 `,
-  'app/page.tsx': `import { crash, miss } from '@/ways/drizzle-postgres.ts';
+  'app/page.tsx': `import { charge } from '@/lib/work';
+import { crash, miss } from '@/ways/drizzle-postgres.ts';
 
 export default async function Page({ searchParams }) {
   if ((await searchParams).crash) await crash();
@@ -42,7 +43,11 @@ export default async function Page({ searchParams }) {
     'use server';
     await crash();
   }
-  return <form><button formAction={archive}>Archive</button><button formAction={add}>Add</button></form>;
+  async function pay() {
+    'use server';
+    await charge();
+  }
+  return <form><button formAction={pay}>Pay</button><button formAction={archive}>Archive</button><button formAction={add}>Add</button></form>;
 }
 `,
   'lib/work.ts': `export async function charge() {
@@ -58,6 +63,12 @@ export async function row(id: number) {
   'lib/held.ts': `export async function held() {
   await (await fetch(process.env.PARTNER + '/hold', { signal: new AbortController().signal })).text();
   throw new Error('held too long');
+}
+`,
+  'app/staff/route.ts': `import { NextResponse } from 'next/server';
+
+export async function POST() {
+  return NextResponse.json({ error: 'Forbidden' }, { status: 403 });
 }
 `,
   'app/held/route.ts': `import { held } from '@/lib/held';
@@ -120,6 +131,15 @@ describe.each([
     const { text } = await server.call('browser_click', { selector: 'button "Add"' });
     expect(text.match(/duplicate key/g), text).toHaveLength(1);
     expect(text).toMatch(new RegExp(`duplicate key.*\\n +${query('add')}\\b`));
+  });
+
+  test("a Server Action's failed call and a route's refusal are at their lines", async () => {
+    await server.call('browser_navigate', { url: '/' });
+    const { text } = await server.call('browser_click', { selector: 'button "Pay"' });
+    expect(text).toMatch(new RegExp(`answered 402.*, ${placeOf(root, 'lib/work.ts', 'fetch(')}`));
+    await compile('/staff');
+    const refused = await send('/staff', { method: 'POST' });
+    expect(refused.text).toContain(`answered at ${placeOf(root, 'app/staff/route.ts', 'Forbidden')}`);
   });
 
   test("a call is noted and mocked, at an address that the app's own preload gives", async () => {

@@ -27,6 +27,12 @@ app.post('/orders', (request, response) => {
   if (!request.body.name) throw Object.assign(new Error('A name is needed'), { status: 422 });
   response.status(201).json(request.body.lines.length);
 });
+const onlyStaff = (request, response) => response.status(403).json('Forbidden');
+app.get('/staff', onlyStaff, () => {});
+app.get('/maybe', async (request, response) => {
+  const reply = await fetch(partner + '/maybe');
+  response.json(reply.status === 402 ? 'unpaid' : 'paid');
+});
 app.get('/job', (request, response) => {
   jobs.push(response);
 });
@@ -101,6 +107,14 @@ describe("Node's probe", () => {
     ]);
   });
 
+  test('names the line that refused a request without throwing, and its route', async () => {
+    expect((await send('/staff')).text).toContain(`answered at ${at('const onlyStaff')}, handled at ${at("'/staff'")}`);
+  });
+
+  test('tells once of a status that the code asks for', async () => {
+    expect([await notes('/maybe'), await notes('/maybe')]).toEqual([[expect.stringContaining('answered 402')], []]);
+  });
+
   test('gives the handler and the log lines of a request', async () => {
     const { id } = (await send('/orders', { body: { name: 'Bob', lines: [] } })).data;
     const { text } = await server.call('browser_network', { id });
@@ -121,7 +135,7 @@ describe("Node's probe", () => {
       const place = at(`  ${client}: `);
       expect(await notes(`/call/${client}`)).toEqual([
         expect.stringMatching(
-          new RegExp(`GET http://127.0.0.1:\\d+/charge answered 402, card declined \\d @ ${place}$`),
+          new RegExp(`GET http://127.0.0.1:\\d+/charge answered 402, card declined \\d+ @ ${place}$`),
         ),
       ]);
       const before = reached;

@@ -14,7 +14,7 @@ import { PrismaClient } from '@prisma/client';
 import { PrismaPg } from '@prisma/adapter-pg';
 const prisma = new PrismaClient({ adapter: new PrismaPg({ connectionString: process.env.PG }) });
 const app = express();
-app.get('/sql/:way/:work', async (request, response) => {
+app.all('/sql/:way/:work', async (request, response) => {
   await ways[request.params.way][request.params.work]();
   response.json('done');
 });
@@ -44,6 +44,14 @@ afterAll(() => Promise.all([server?.close(), ...databases.map(({ stop }) => stop
 
 describe("SQL at the user's line, under tsx watch", () => {
   test.each(ALL)('%s', (way) => expectSqlAtItsLines(server, root, way));
+
+  test.each(ALL.filter((way) => /^(?:drizzle|knex)/.test(way)))('a write of %s that lacks its await', async (way) => {
+    const notesOf = async (work: string) => (await send(`/sql/${way}/${work}`, { method: 'POST' })).data.notes;
+    expect(await notesOf('healthy')).toEqual([]);
+    const [{ message, file, line }] = await notesOf('forget');
+    expect(message).toContain('this update never ran');
+    expect(`${file}:${line}`).toBe(placeOf(root, `ways/${way}.ts`, 'const forget'));
+  });
 
   test("Drizzle's wrapper, which the log has, is not told beside the database's error", async () => {
     await crash('/sql/drizzle-pg/crash');

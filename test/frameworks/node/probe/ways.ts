@@ -82,6 +82,14 @@ export const healthy = async () => { await read(1); await change(1); };
 export const loop = async () => { for (let id = 1; id <= 6; id++) await read(id); };
 export const miss = () => change(404);
 export const crash = () => add(1);
+export const forget = (id = 1) => void ${update};
+export async function ensure(id = 1) {
+  try {
+    await ${insert};
+  } catch (error) {
+    if (!/P2002|23505|ER_DUP_ENTRY|UNIQUE constraint/.test([error.code, error.message, error.cause?.code, error.cause].join())) throw error;
+  }
+}
 `;
 
 /** Imports these ways' modules from a folder, as `ways`. */
@@ -103,5 +111,6 @@ export async function expectSqlAtItsLines(server: Server, root: string, way: str
   expect(await notes(`/sql/${way}/miss`)).toEqual([
     expect.stringMatching(new RegExp(`^update .*404.* matched no row @ ${at('change')}$`, 'i')),
   ]);
+  expect(await notes(`/sql/${way}/ensure`)).toEqual([]);
   expect(await crash(`/sql/${way}/crash`)).toMatch(new RegExp(`(?:duplicate|unique).* @ ${at('add')}$`, 'is'));
 }

@@ -1,5 +1,8 @@
 import { unfollowed } from '../caught/follow.ts';
-import { isObject, type Fields, type Method } from '../patch.ts';
+import { framesHere } from '../frames.ts';
+import { fromOrigin, originHere } from '../origins.ts';
+import { after, isObject, wrap, type Fields, type Method } from '../patch.ts';
+import { currentStory } from '../story.ts';
 
 /** Those that were there at their last read. To switch pauses off and on costs more than such a read does. */
 const present = new Set<unknown>();
@@ -16,7 +19,7 @@ function read(load: Method, args: unknown[]): unknown {
  * Next tries to read several manifests that are not there, at every request. The engine would stop at each of those
  * errors for some milliseconds: the code that Node starts with cannot be marked as a library's.
  */
-export function passManifestReads(module: Fields): void {
+function passManifestReads(module: Fields): void {
   const loaders = module.exports as Fields;
   // Its exports are getters that cannot be replaced.
   const copy = Object.getOwnPropertyDescriptors(loaders) as PropertyDescriptorMap;
@@ -26,4 +29,33 @@ export function passManifestReads(module: Fields): void {
     copy[name] = { value, enumerable: true };
   }
   module.exports = Object.defineProperties({}, copy);
+}
+
+/** Next puts a `fetch` of its own before ours, again after each edit. By the time that calls on, the user's stack is gone. */
+function followFetch(): void {
+  const held: { fetch: unknown } = { fetch };
+  const fromCaller = (original: Method): Method =>
+    function (...args) {
+      return fromOrigin(originHere(), () => original.apply(this, args));
+    };
+  const set = (value: unknown): void => {
+    held.fetch = value;
+    if (isObject(value) && value.__nextPatched) wrap(held, 'fetch', fromCaller);
+  };
+  Object.defineProperty(globalThis, 'fetch', { get: () => held.fetch, set, configurable: true, enumerable: true });
+}
+
+/** A route's handler returns its response, so it is off the stack by the time that is sent. */
+function followResponses(): void {
+  after(Response, 'json', (response) => {
+    const [story, { status }] = [currentStory(), response as Response];
+    if (story && status >= 400) story.answer = { status, frames: framesHere() };
+  });
+}
+
+/** `module` is the loader of manifests, which every server of Next's has. */
+export function watchNext(module: Fields): void {
+  passManifestReads(module);
+  followFetch();
+  followResponses();
 }

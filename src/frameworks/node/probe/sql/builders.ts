@@ -3,6 +3,7 @@ import { isAwake } from '../channel.ts';
 import { blame, bound, fromOrigin, newOrigin } from '../origins.ts';
 import { after, isObject, ownerOf, wrap, type Fields, type Method } from '../patch.ts';
 import type { Origin } from '../story.ts';
+import { expectToRun, noteUse } from './unrun.ts';
 
 // A query builder runs when it is awaited, from a stack without the user's code. So the stack that made it is kept.
 
@@ -37,6 +38,7 @@ function outside(callback: unknown): unknown {
 
 function runFromOrigin(then: Method<object>): Method<object> {
   return function (...callbacks) {
+    noteUse(this);
     const origin = origins.get(this);
     if (!origin) return then.apply(this, callbacks);
     const own = callbacks.map(outside);
@@ -53,7 +55,10 @@ function runFromOrigin(then: Method<object>): Method<object> {
 function follow(made: unknown, origin: Origin | undefined): void {
   if (!origin || !isObject(made) || types.isPromise(made) || Array.isArray(made)) return;
   origins.set(made, origin);
-  if (typeof made.then === 'function') return wrap(ownerOf(made, 'then'), 'then', runFromOrigin);
+  if (typeof made.then === 'function') {
+    wrap(ownerOf(made, 'then'), 'then', runFromOrigin);
+    return expectToRun(made, origin);
+  }
   for (const name of DRIZZLE.next)
     after<object>(ownerOf(made, name), name, (next, self) => follow(next, origins.get(self)));
 }

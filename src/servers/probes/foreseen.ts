@@ -1,0 +1,31 @@
+import type { App } from '../../core/app.ts';
+import type { Place } from '../../core/diagnostic.ts';
+import { textOf } from '../../core/files.ts';
+
+// Code that asks for one very failure, just below the call that met it, has foreseen it.
+
+const LINES_BELOW = 10;
+const MOST_BYTES = 1_000_000;
+const DUPLICATE = /unique constraint|duplicate (?:key|entry)/i;
+const NAMES_DUPLICATE =
+  /Unique(?:Constraint)?Violation|RecordNotUnique|CONSTRAINT_(?:UNIQUE|PRIMARYKEY)|UNIQUE constraint|ER_DUP_ENTRY|\b(?:23505|1062|P2002)\b/;
+
+function codeBelow({ workspace }: App, { file, line = 0 }: Partial<Place>): string {
+  const path = file === undefined ? undefined : workspace.find(file);
+  const text = (path && textOf(path.absolute, MOST_BYTES)) ?? '';
+  return text
+    .split('\n', line + LINES_BELOW)
+    .slice(line)
+    .join('\n');
+}
+
+/** An insert that is left to fail when its row is there already. */
+export function isForeseenDuplicate(app: App, place: Partial<Place>, error: string): boolean {
+  return DUPLICATE.test(error) && NAMES_DUPLICATE.test(codeBelow(app, place));
+}
+
+export function isForeseenStatus(app: App, place: Partial<Place>, status: number | undefined): boolean {
+  return (
+    status !== undefined && new RegExp(`(?:[=!]==?|\\b(?:case|when))\\s*['"]?${status}\\b`).test(codeBelow(app, place))
+  );
+}
