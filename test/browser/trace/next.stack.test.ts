@@ -7,6 +7,7 @@ import { DESK, expectDeskExplained, LATE, LOGIC } from './apps.ts';
 
 const FILES = {
   ...LOGIC,
+  'src/members.ts': LOGIC['src/members.ts'].replace("'zod'", "'zod/v3'").replace('z.email()', 'z.string().email()'),
   'src/Desk.tsx': `'use client';\n${DESK}`,
   'src/late.ts': LATE,
   'app/page.tsx': `import Desk from '../src/Desk';
