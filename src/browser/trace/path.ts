@@ -90,7 +90,9 @@ export class RunReader {
   async legsOf(request: string, time: number, stories: Story[]): Promise<Leg[]> {
     if (stories.length === 0) return [{ request, time, runs: [], caveat: 'not observed, no probe told of it' }];
     const legs: Leg[] = [];
-    for (const story of stories) {
+    // Next names the page that it has fetched for a redirect first.
+    const asked = stories.find(({ method, url }) => request.startsWith(`${method} ${url} `)) ?? stories[0];
+    for (const story of stories.toSorted((a, b) => Number(b === asked) - Number(a === asked))) {
       const runs = await this.runsOf(eventsOf(story, 'ran'), story.base);
       const unseen = eventsOf(story, 'outgoing').find(
         ({ url, timing, mocked }) =>
@@ -106,7 +108,7 @@ export class RunReader {
       ].find((text) => typeof text === 'string');
       // Another server of ours, or the same one, may have been called on the way.
       const own = [story.method, story.url, story.status].filter(Boolean).join(' ');
-      const isCalled = story.method !== stories[0]?.method || story.url !== stories[0]?.url;
+      const isCalled = story.method !== asked?.method || story.url !== asked?.url;
       legs.push({
         request: isCalled && story.url ? `${own}, called for ${request}` : request,
         time,

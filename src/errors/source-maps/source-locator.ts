@@ -3,6 +3,7 @@ import type { App } from '../../core/app.ts';
 import { BoundedMap } from '../../core/bounded-map.ts';
 import { isEvaluated } from '../../core/bundlers.ts';
 import { placeText, type Diagnostic, type Place } from '../../core/diagnostic.ts';
+import { SCRIPT_FILE } from '../../core/file-kinds.ts';
 import { statOf, textOf } from '../../core/files.ts';
 import type { Frame } from '../../core/frame.ts';
 import { isLocalHost } from '../../core/local-hosts.ts';
@@ -12,6 +13,7 @@ import type { ErrorFacts, Script } from '../../project/abilities/errors.ts';
 import { Frameworks } from '../../project/framework.ts';
 import { Project } from '../../project/project.ts';
 import { maskFileText } from '../../source/files/masking.ts';
+import { InlineScripts } from './inline-scripts.ts';
 import { KnownTexts } from './known-texts.ts';
 import { Scripts } from './scripts.ts';
 import { siblingPlace } from './sibling-place.ts';
@@ -56,6 +58,7 @@ function relocate(
 /** Traces stack frames, from the browser, a server or a check, back to lines of the user's original source. */
 export class SourceLocator {
   private readonly scripts: Scripts;
+  private readonly inlineScripts: InlineScripts;
   private readonly texts = new KnownTexts();
   private readonly servers = new BoundedMap<string, WorkspacePath | undefined>(100);
   /** By origin, for a dev server that serves its folder below a base path: `shop/`. */
@@ -63,6 +66,7 @@ export class SourceLocator {
 
   constructor(private readonly app: App) {
     this.scripts = app.use(Scripts);
+    this.inlineScripts = new InlineScripts(app.workspace);
   }
 
   private get facts(): ErrorFacts[] {
@@ -123,6 +127,8 @@ export class SourceLocator {
       // Served without a map: it is the user's file only if that very line is in it.
       const file = script && (await this.fileOf({ ...frame, content: script.text }, base));
       if (file) return this.placeIn(file, { ...frame, content: script.text }, true);
+      const inTemplate = script && this.inTemplate(frame, script);
+      if (inTemplate) return inTemplate;
       return this.inSibling(isEvaluated(location) ? { location, function: frame.function } : frame);
     }
 
@@ -140,6 +146,12 @@ export class SourceLocator {
     const file =
       onDisk && isEvaluated(location) ? onDisk : await this.fileOf(position, base ?? this.folderServing(location));
     return file ? this.placeIn(file, position) : this.inSibling(position);
+  }
+
+  private inTemplate({ location, line, function: name }: Frame, { text }: Script): Place | undefined {
+    const isPage = isServed(location) && !SCRIPT_FILE.test(location.replace(/[?#].*/s, ''));
+    const found = isPage && line ? this.inlineScripts.find(text, line) : undefined;
+    return found && this.placeIn(found.file, { location, line: found.line, function: name });
   }
 
   private inSibling({ content, ...frame }: Position): Place | undefined {

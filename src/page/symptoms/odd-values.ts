@@ -10,7 +10,7 @@ import { hasOddWord, renewStacks, writerOf } from './writers.ts';
 
 /** Code, what a person writes, and what is no part of the app. */
 const NOT_SHOWN_VALUES = [
-  'script,style,noscript,template,pre,code,kbd,samp,var,tt,textarea,[role=code]',
+  'script,style,noscript,template,pre:has(*),code,kbd,samp,var,tt,textarea,[role=code]',
   '[contenteditable]:not([contenteditable=false]),.monaco-editor,.CodeMirror,.cm-editor,.xterm',
   FOREIGN,
   ...facts.debugBars,
@@ -52,7 +52,9 @@ function standingOf(text: string): OddValue['standing'] {
 
 function textOf(element: Element): Shown | undefined {
   const pieces = ownTexts(element).map(collapse);
-  const odd = pieces.filter((piece) => ODD_VALUE.test(piece));
+  // An app shows its output in a `pre` too. Code is full of the other two words.
+  const word = element.localName === 'pre' ? /\[object Object\]|Invalid Date/ : ODD_VALUE;
+  const odd = pieces.filter((piece) => word.test(piece));
   if (odd.length === 0) return undefined;
   const { parentElement: parent } = element;
   if (parent && element.matches(EMPHASIS) && wordCount(ownTexts(parent).join(' ')) > MOST.labelWords)

@@ -16,6 +16,8 @@ const JOINS = {
   time: 'logged during this request (matched by time)',
 };
 const MESSAGE_OPENING = 40;
+/** A framework's own stack for a refusal, of which the note says more. */
+const DEBUG_REPLY = /"exception": ?".*"file": ?"/;
 const SHORT_OUTLINE = 200;
 
 /** A reply that has `buildErrors` opens with them. */
@@ -55,11 +57,12 @@ function failedRequestText(request: FailedRequest, effects: Told): string {
   const { method, url, status, failure, sentFrom, requestBody, responseBody, resource, serverError } = request;
   // A page's own body is in the outline, and an asset's or an error page's says nothing more than the cause.
   const cause = serverError?.message;
-  const isRepeat = cause && responseBody && repeats(responseBody, cause);
+  const notes = notesUnder(labelOf(request), effects);
+  const isRepeat =
+    responseBody && (cause ? repeats(responseBody, cause) : notes.length > 0 && DEBUG_REPLY.test(responseBody));
   const got = resource === 'fetch' && !isRepeat && responseBody;
   const bodies = [requestBody && `sent ${requestBody}`, got && `got ${got}`].filter(Boolean).join('  ');
   const outcome = [status, failure].filter(Boolean).join(' ');
-  const notes = notesUnder(labelOf(request), effects);
   return lines(
     `${method} ${url} ${outcome}${times(request.count)}${sentFrom ? `, sent from ${sentFrom}` : ''}`,
     indent(lines(bodies, causeText(request, effects), notes.length > 0 ? notes : leadsText(request))),

@@ -78,7 +78,8 @@ function shortened(held: string): string {
     if (/^[[\]{}]$/.test(mark)) depth += '[{'.includes(mark) ? 1 : -1;
     else if (mark === ', ' && depth === 1 && index <= BRIEF_VALUE) end = index + mark.length;
   }
-  return `${held.slice(0, end)}…${closing}`;
+  // A request's body is its first field, and what a handler works on.
+  return held.startsWith('body: ', end) ? held : `${held.slice(0, end)}…${closing}`;
 }
 
 /** What is odd, or decided which way it left, is kept whole. */
@@ -190,7 +191,8 @@ function rowsOfRuns(runs: Run[], { told, routine }: Common, root?: Row): Row[] {
   }
   const renders = rendersText(runs);
   const depth = root ? root.depth + 1 : 0;
-  return renders ? [...rows, { text: renders, depth, rank: RANK.renders, parent: root, time: Infinity }] : rows;
+  const time = root ? undefined : Infinity;
+  return renders ? [...rows, { text: renders, depth, rank: RANK.renders, parent: root, time }] : rows;
 }
 
 function rowsOfLeg({ request, service, runs, caveat }: Leg, count: number, common: Common): Row[] {

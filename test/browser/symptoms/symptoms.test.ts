@@ -10,8 +10,9 @@ const page = (body: string) => `<!doctype html>\n<title>Page</title>\n${body}\n`
 const buttons = (...names: string[]) => names.map((name) => `<button id="${name}">${name}</button>`).join('\n');
 
 const root = makeProject({
-  'shop.html': page(`${buttons('total', 'date', 'object', 'list', 'field', 'link', 'name', 'reveal', 'fine', 'rows')}
-<p id="out"></p><ul id="items"></ul><input id="amount" aria-label="Amount"><a id="profile" href="/">Profile</a>
+  'shop.html':
+    page(`${buttons('total', 'date', 'object', 'list', 'field', 'link', 'name', 'reveal', 'fine', 'rows', 'dump')}
+<p id="out"></p><pre id="dumped"></pre><ul id="items"></ul><input id="amount" aria-label="Amount"><a id="profile" href="/">Profile</a>
 <p id="later" hidden></p><input id="search" aria-label="Search"><p id="echo"></p><script src="shop.js"></script>`),
   'shop.js': `const user = { first: 'Ada' }, on = (id, handler) => document.getElementById(id).addEventListener('click', handler);
 on('total', () => (out.textContent = '$' + (user.price * 2).toFixed(2)));
@@ -29,6 +30,7 @@ later.textContent = user.stock / 2;
 on('reveal', () => (later.hidden = false));
 on('fine', () => (out.textContent = Math.random()));
 on('rows', () => (items.innerHTML = '<li>Tea</li>'.repeat(9999) + '<li>' + user.rows * 1));
+on('dump', () => (dumped.textContent = 'Saved ' + user));
 search.oninput = () => (echo.textContent = 'Results: ' + search.value);
 `,
   'prose.html':
@@ -96,6 +98,7 @@ describe('value notes', () => {
       ['link', "'link'", 'the href of link "Profile" is "/users/undefined"'],
       ['name', "'name'", 'the page shows "Ada undefined"'],
       ['reveal', 'user.stock', 'the page shows "NaN"'],
+      ['dump', "'dump'", 'the page shows "Saved [object Object]"'],
       ['rows', "'rows'", 'the page shows "NaN"'],
     ])
       expect(told(await click(id)), id).toEqual([`value ${inShop(line)} ${message}`]);

@@ -30,6 +30,17 @@ export default function Page() {
   );
 }
 `,
+  'app/leave/page.tsx': `import { redirect } from 'next/navigation';
+
+async function leave() {
+  'use server';
+  redirect('/');
+}
+
+export default function Page() {
+  return <form action={leave}><button>Leave</button></form>;
+}
+`,
   'app/api/bill/route.ts': `import { totalOf } from '../../../src/loans';
 
 export async function POST(request: Request) {
@@ -63,5 +74,10 @@ test.each([['Turbopack', 'next dev'], ...slowVariant(['webpack', 'next dev --web
 
     edit(root, 'src/Desk.tsx', '  function onRenew', '\n\n  function onRenew');
     await expect.poll(() => click('Renew')).toContain('left at src/Desk.tsx:17 > if (!canRenew(loan)) return;');
+
+    await server.call('browser_navigate', { url: '/leave' });
+    expect(await click('Leave')).toMatch(
+      /POST \/leave \d+ \[\w+\]:\n +app\/leave\/page.tsx:3 leave[^]*GET \/\S* 200, called for POST \/leave/,
+    );
   },
 );

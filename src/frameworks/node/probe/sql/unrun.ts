@@ -13,7 +13,7 @@ const built = new WeakMap<Story, Map<Fields, Origin>>();
 const used = new WeakSet<object>();
 
 function verbOf(builder: Fields): string | undefined {
-  const kind = builder._method ?? Reflect.get(builder.constructor, DRIZZLE_KIND);
+  const kind: unknown = builder._method ?? Reflect.get(builder.constructor, DRIZZLE_KIND);
   return /insert|update|del/i.exec(String(kind))?.[0].toLowerCase().replace('del', 'delete');
 }
 
