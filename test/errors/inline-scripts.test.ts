@@ -17,12 +17,14 @@ const root = makeProject({
     '}',
   ),
   'views/order.html.erb': onClick("  fetch('/orders/<%= @order.id %>/pay', { method: 'POST' });"),
+  'views/stats.twig': '<script>window.tracked = true</script>',
   'views/create.twig': onClick('  form.submitNow();'),
   'views/edit.twig': onClick('  form.submitNow();'),
 });
 const PAGES = {
   '/cart': onClick('  const cart = null;', '  cart.total = 0;'),
   '/order': onClick("  fetch('/orders/7/pay', { method: 'POST' });"),
+  '/shared': '<script>boom()</script><script>window.tracked = true</script>',
   '/twin': onClick('  form.submitNow();'),
   '/stranger': script(
     'const one = 1;',
@@ -62,6 +64,10 @@ test('a line that the template fills in is found too', async () => {
   expect((await clickAt('/order')).failedRequests).toMatchObject([
     { sentFrom: placeOf(root, 'views/order.html.erb', 'fetch(') },
   ]);
+});
+
+test('a script is not taken for its neighbour on the same line', async () => {
+  expect((await open('/shared')).data.errors).toMatchObject([{ unmapped: expect.stringContaining('/shared:4') }]);
 });
 
 test('no line is guessed between twins, nor for a script that only shares one line with a template', async () => {

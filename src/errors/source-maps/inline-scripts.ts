@@ -42,7 +42,9 @@ export class InlineScripts {
   find(page: string, line: number): { file: WorkspacePath; line: number } | undefined {
     const from = Math.max(0, line - 1 - AROUND.sent);
     const near = page.split('\n', line + AROUND.sent).slice(from);
-    if ((near[line - 1 - from] ?? '').length > MOST.lineLength) return undefined;
+    const whole = near[line - 1 - from] ?? '';
+    // Scripts that share a line may come from several templates.
+    if (whole.length > MOST.lineLength || whole.split('<script').length > 2) return undefined;
     const sent = near.map((text) => codeOf(text.slice(0, MOST.lineLength)));
     const wanted = sent[line - 1 - from];
     if (!wanted) return undefined;

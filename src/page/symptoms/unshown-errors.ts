@@ -3,6 +3,9 @@ import type { UnshownErrors } from '../../protocol/symptoms.ts';
 import { refOf } from '../dom/refs.ts';
 
 const MOST = { depth: 5, fields: 5, message: 100 };
+/** A form that checks as one types shows these before its first submit. */
+const ALERTS =
+  ':is(p,span,div,small,li):is([role=alert],[class*=rror],[class*=invalid],[class*=destructive],[class*=text-red],[class*=danger]):not(:has(*))';
 
 let submitted: HTMLFormElement | undefined;
 /** What each form said before its first submit. */
@@ -34,8 +37,11 @@ function unshownAmong(all: UnshownErrors['fields'], form: HTMLFormElement): Unsh
   const page = document.body.innerText;
   const shown = all.filter(({ message }) => message && page.includes(message));
   const others = all.filter((field) => !shown.includes(field));
+  const alerts = [...form.querySelectorAll<HTMLElement>(ALERTS)].flatMap(linesOf).filter((line) => /\p{L}/u.test(line));
   const ownLines = linesOf(form).filter(
-    (line) => !firstLines.get(form)?.has(line) && !shown.some(({ message }) => line.includes(message)),
+    (line) =>
+      (!firstLines.get(form)?.has(line) || alerts.includes(line)) &&
+      !shown.some(({ message }) => line.includes(message)),
   );
   if (ownLines.length >= others.length) return [];
   return others.filter(({ path, message }) => (message && ownLines.length === 0) || !form.elements.namedItem(path));

@@ -87,10 +87,10 @@ export function Signup() {
 }
 
 export function Translated({ fields }) {
-  const { register, handleSubmit, formState } = useForm({ resolver: zodResolver(member) });
+  const { register, handleSubmit, formState } = useForm({ resolver: zodResolver(member), mode: 'onChange' });
   return (
     <form onSubmit={handleSubmit(() => {})}>
-      {fields.map((name) => <p key={name}><input {...register(name)} />{formState.errors[name] && name + ' fehlt'}</p>)}
+      {fields.map((name) => <p key={name}><input id={name + fields.length} {...register(name)} />{formState.errors[name] && <span role="alert">{name} fehlt</span>}</p>)}
       <button>Mit {fields.length}</button>
     </form>
   );
@@ -217,6 +217,7 @@ describe('React', () => {
     );
     expect(await click('Ripple')).toContain('it has type="button", so it does not submit its form, src/Signup.jsx:11');
     expect(await click('Mit 1')).toContain("a form's errors are not shown: phone (Give a phone) (in");
+    for (const value of ['x', '']) await server.call('browser_fill', { selector: '#phone2', value });
     expect(await click('Mit 2')).not.toContain('note:');
     expect(await click('Join')).toContain(
       "note: a form's errors are not shown: phone (Give a phone) (in the form of src/Signup.jsx:8), src/member.js:5",

@@ -68,6 +68,7 @@ test.each([
 test.each([
   ['early', QUIET, '! $order->note', 'so it returned at line 15, before the update() of line 17'],
   ['skipped', QUIET, 'isMethod', 'so it skipped the save()'],
+  ['forked', QUIET, '! Order::find(1)->note', 'so it returned before the create()'],
   ['inverted', QUIET, 'hasVerifiedEmail', 'before the markEmailAsVerified()'],
   ['denied', POLICY, 'return false', 'authorisation refused "update"'],
   ['unsure', QUIET, '->fails()', 'validation refused title'],

@@ -148,6 +148,17 @@ class QuietController
         return [$request->hasFile('photo')];
     }
 
+    public function forked(Request $request)
+    {
+        if (! Order::find(1)->note) {
+            if ($request->name) {
+                return ['Not yet'];
+            }
+            return back();
+        }
+        Order::create([]);
+    }
+
     public function ticked(Request $request)
     {
         if ($request->has('newsletter')) {

@@ -61,6 +61,11 @@ function compared(Row $row, $other) {
 function redirect() { echo "sent\n"; return new Row(0); }
 function answered() { if (true) redirect()->save(); else redirect(); try { stop(); } catch (\Exception) { redirect(); } }
 answered();
+set_error_handler(fn ($level, $message) => print $message);
+echo array_map(fn ($row) => $row['user_name'] ?? 'anon', [['userName' => 'a']])[0];
+[$rows, $at] = [[new Row(1)], 0];
+echo json_encode([$at === $rows[$at++]->id, $rows[0]->id == 'ab'[$at++], $at]);
+try { assert($rows[0]->id === 2); } catch (\AssertionError $error) { echo $error->getMessage(); }
 echo $unset['key'] ?? $_GET['key'] ?? 'none', $all['key'] ?? redirect()->gone ?? 1 + 1;
 echo json_encode([compared(new Row(1), 1), compared(new Row(1), '1'), compared(new Row(2), 3), compared(new Row(1), 0)]);
 $all = [1];
@@ -110,11 +115,11 @@ echo new Tea()->name |> strtoupper(...), (Tea::BREW)(1);`,
   ],
 ])('%s prints the same for rewritten code (%#)', async (php, code, part) => {
   const folder = makeProject({ 'odd.php': code });
-  const printed = await run(folder, [php, 'odd.php']);
+  const printed = await run(folder, [php, '-d', 'zend.assertions=1', 'odd.php']);
   expect(printed).toContain(part);
   const { faults, out, files } = await rewrite(php, folder);
   expect([faults, files.length]).toEqual([[], 2]);
-  const probed = [php, '-d', `auto_prepend_file=${SCRIPTS}/probe.php`];
+  const probed = [php, '-d', 'zend.assertions=1', '-d', `auto_prepend_file=${SCRIPTS}/probe.php`];
   for (const file of files) expect(await run(out, [...probed, file]), file).toBe(printed);
 });
 

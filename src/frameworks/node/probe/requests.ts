@@ -1,10 +1,11 @@
 import type { EventEmitter } from 'node:events';
 import { ServerResponse, type IncomingMessage } from 'node:http';
 import type { Server } from 'node:net';
+import type { Frame } from '../../../core/frame.ts';
 import { isHeard, refreshOrders } from './channel.ts';
 import { epochTime } from './clock.ts';
 import { escaping, settleErrors } from './exceptions.ts';
-import { framesHere } from './frames.ts';
+import { callSites, framesAt, framesHere, mayBeOwn } from './frames.ts';
 import { before, isObject, safely, type Method } from './patch.ts';
 import { inStory, Story, storyListeners, storyOf } from './story.ts';
 
@@ -12,6 +13,8 @@ const TOOLING =
   /^\/(?:_next\/(?!data\/)|__nextjs|_nuxt\/|__nuxt_(?:devtools|vite_node)|_nitro\/|@(?:vite|fs|id|react-refresh)\b|__vite|__open-in-editor|__webpack|node_modules\/|\.well-known\/appspecific\/)/;
 const ASSET_NAME = /^[^?]*\.(?:[cm]?[jt]sx?|vue|svelte|s?css|map|ico|png|jpe?g|gif|svg|webp|avif|woff2?|ttf)(?:\?|$)/;
 const ASSET_USE = /^(?:script|style|image|font|worker|manifest)$/;
+/** What routers call the functions that pass a request on. */
+const PASSING_ON = /^(?:next|dispatch|handle(?:_?request|_?error)?)$/i;
 /** How long a response may stay open before its story so far is written. */
 const OPEN_MS = 100;
 /** The same for one that has not begun, as when a handler forgets to answer. */
@@ -57,12 +60,22 @@ function nameStory(response: ServerResponse, args: unknown[]): void {
   timer.unref();
 }
 
+/** Below a router's own frame there is only middleware that has let the request through. */
+function answeringFrames(): Frame[] {
+  const sites = callSites();
+  const isRouters = (site: NodeJS.CallSite): boolean =>
+    !mayBeOwn(site.getScriptNameOrSourceURL()) && PASSING_ON.test(site.getFunctionName() ?? '');
+  const end = sites.findIndex(isRouters);
+  return safely(() => framesAt(end < 0 ? sites : sites.slice(0, end))) ?? [];
+}
+
 function finish(story: Story | undefined, status: number): void {
   if (!story || story.endedAt !== undefined) return;
   settleErrors(story, status);
   // Without a framework, the outermost of the user's functions that ends the response is the handler.
   if (story.isTold) story.handler ??= framesHere().reverse();
-  if (story.isTold && status >= 400 && story.answer?.status !== status) story.answer = { status, frames: framesHere() };
+  if (story.isTold && status >= 400 && story.answer?.status !== status)
+    story.answer = { status, frames: answeringFrames() };
   // Some frameworks answer first, and log the reason next.
   if (status >= 500) process.nextTick(() => safely(() => story.end(status)));
   else story.end(status);

@@ -35,7 +35,7 @@ final class Branches
             if (Guards::isMeantToReturn($condition, $words($return + 1, $tokens->next($return, ';')), $words($end + 1, $tokens->end($after + 1) + 1))) {
                 return;
             }
-            $tail = ") && (!{$isOn} ||{$hook($after, (string) $tokens->line($return))})";
+            $tail = ") && (!{$isOn} ||{$hook($after, (string) ($tokens->has($start, $return, \T_RETURN) ? 0 : $tokens->line($return)))})";
         } else {
             return;
         }

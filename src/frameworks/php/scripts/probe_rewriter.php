@@ -79,6 +79,9 @@ final class Rewriter
                 }
                 $this->walk($at + 1, $tokens->end($at), $inner, $tracesReturns && 'class' !== $inner);
                 [$at, $nextBraces] = [$tokens->end($at), null];
+            } elseif ('(' === $kind && $at > 0 && 'assert' === ltrim($tokens->text($at - 1), '\\')) {
+                // Its message is the text of its argument.
+                $at = $tokens->end($at);
             } elseif ('(' === $kind || '[' === $kind) {
                 $this->walk($at + 1, $tokens->end($at), 'class' === $within ? $within : 'expression', false);
                 $at = $tokens->end($at);

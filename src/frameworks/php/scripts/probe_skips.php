@@ -10,19 +10,19 @@ final class Skips
     /** @var list<array{message: string, frames: array, values: array, isReturn: bool, isMiddleware: bool}> */
     private static array $met = [];
 
-    /** Stands in a condition, and so gives true. Without `$returnLine`, the write is in the branch that was not taken. */
+    /** Stands in a condition, and so gives true. Without `$returnLine`, the write is in the branch that was not taken. It is 0 for a branch with several. */
     public static function met(int $line, string $write, int $writeLine, ?int $returnLine, array $variables): bool
     {
         if (\count(self::$met) < self::MOST && !Story::hasActed() && !Story::$isMuted) {
             $stack = debug_backtrace(\DEBUG_BACKTRACE_PROVIDE_OBJECT | \DEBUG_BACKTRACE_IGNORE_ARGS, 2);
             self::$met || Story::$endings[] = self::tell(...);
             safely(static fn () => self::$met[] = [
-                'message' => $returnLine
-                    ? "a condition held, so it returned at line {$returnLine}, before the {$write}() of line {$writeLine}"
+                'message' => null !== $returnLine
+                    ? 'a condition held, so it returned'.($returnLine ? " at line {$returnLine}," : '')." before the {$write}() of line {$writeLine}"
                     : "a condition was false, so it skipped the {$write}() of line {$writeLine}",
                 'frames' => array_replace_recursive(Frames::here(), [['line' => $line]]),
                 'values' => Values::inLine($stack[0]['file'], $line, Values::scope($variables, $stack[1] ?? [])),
-                'isReturn' => (bool) $returnLine,
+                'isReturn' => null !== $returnLine,
                 'isMiddleware' => '$next' === $write,
             ]);
         }

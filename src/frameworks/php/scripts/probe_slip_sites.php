@@ -29,12 +29,12 @@ final class SlipSites
             return;
         }
         if ($tokens->is($sign, \T_IS_EQUAL, \T_IS_NOT_EQUAL)) {
-            if ($tokens->is($sign + 1, ...self::LITERALS)) {
+            if ($tokens->is($sign + 1, ...self::LITERALS) && $end === $sign + 2) {
                 $tokens->putBefore($at, self::SLIPS.'compared(');
                 $tokens->putBefore($sign, ", {$right})");
             }
-        // PHP reads a plain variable only after it has worked out the other side, which a call could change.
-        } elseif ($sign > $at + 1 || !$tokens->has($sign, $end, '(')) {
+        // PHP reads a plain variable only after it has worked out the other side, which could change it.
+        } elseif ($sign > $at + 1 || !$tokens->has($sign, $end, '(', '[')) {
             $tokens->putBefore($at, ($tokens->is($sign, \T_IS_IDENTICAL) ? '' : ' !').self::SLIPS.'identical(');
             $tokens->instead[$sign] = ',';
             $tokens->putBefore($end, ')');

@@ -71,7 +71,7 @@ final class Slips
     private static function tell(\Closure $message): void
     {
         if (\count(self::$told) < self::MOST) {
-            ['file' => $file, 'line' => $line] = current(array_filter(debug_backtrace(\DEBUG_BACKTRACE_IGNORE_ARGS, 3), static fn (array $entry) => __FILE__ !== $entry['file']));
+            ['file' => $file, 'line' => $line] = current(array_filter(debug_backtrace(\DEBUG_BACKTRACE_IGNORE_ARGS, 3), static fn (array $entry) => __FILE__ !== ($entry['file'] ?? __FILE__)));
             isset(self::$told["{$file}:{$line}"]) || safely(static fn () => ($text = $message()) && Story::refused($text, Frames::here()));
             self::$told["{$file}:{$line}"] = true;
         }

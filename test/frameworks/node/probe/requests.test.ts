@@ -29,6 +29,7 @@ app.post('/orders', (request, response) => {
 });
 const onlyStaff = (request, response) => response.status(403).json('Forbidden');
 app.get('/staff', onlyStaff, () => {});
+app.post('/files', (request, response, next) => next(), express.static('.', { fallthrough: false }));
 app.get('/maybe', async (request, response) => {
   const reply = await fetch(partner + '/maybe');
   response.json(reply.status === 402 ? 'unpaid' : 'paid');
@@ -109,6 +110,11 @@ describe("Node's probe", () => {
 
   test('names the line that refused a request without throwing, and its route', async () => {
     expect((await send('/staff')).text).toContain(`answered at ${at('const onlyStaff')}, handled at ${at("'/staff'")}`);
+  });
+
+  test("does not take the middleware before a library's refusal for its cause", async () => {
+    const [failed] = (await send('/files', { method: 'POST' })).data.failedRequests;
+    expect([failed.status, failed.answeredAt, failed.handledAt]).toEqual([405, undefined, at("'/files'")]);
   });
 
   test('tells once of a status that the code asks for', async () => {

@@ -18,6 +18,10 @@ app.all('/sql/:way/:work', async (request, response) => {
   await ways[request.params.way][request.params.work]();
   response.json('done');
 });
+app.post('/aside/:way', (request, response) => {
+  ways[request.params.way].aside();
+  response.json('done');
+});
 app.get('/invalid', () => prisma.notes.create({ data: { id: 2 } }));
 app.get('/unknown', async (request, response) => response.json(typeof (await import('mysql'))));
 app.listen(process.env.PORT, () => console.log('listening on http://localhost:' + process.env.PORT));
@@ -48,6 +52,8 @@ describe("SQL at the user's line, under tsx watch", () => {
   test.each(ALL.filter((way) => /^(?:drizzle|knex)/.test(way)))('a write of %s that lacks its await', async (way) => {
     const notesOf = async (work: string) => (await send(`/sql/${way}/${work}`, { method: 'POST' })).data.notes;
     expect(await notesOf('healthy')).toEqual([]);
+    expect((await send(`/aside/${way}`, { method: 'POST' })).data.notes).toEqual([]);
+    expect(await notesOf('nested')).toEqual([]);
     const [{ message, file, line }] = await notesOf('forget');
     expect(message).toContain('this update never ran');
     expect(`${file}:${line}`).toBe(placeOf(root, `ways/${way}.ts`, 'const forget'));

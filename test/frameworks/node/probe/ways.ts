@@ -83,6 +83,8 @@ export const loop = async () => { for (let id = 1; id <= 6; id++) await read(id)
 export const miss = () => change(404);
 export const crash = () => add(1);
 export const forget = (id = 1) => void ${update};
+export const aside = async (id = 1) => void (await ${update});
+export const nested = (id = 1) => (db.raw ? db.raw('?', [${update}]) : change(id));
 export async function ensure(id = 1) {
   try {
     await ${insert};

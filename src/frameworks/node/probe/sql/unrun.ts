@@ -1,12 +1,13 @@
+import { write } from '../channel.ts';
 import { framesFrom } from '../origins.ts';
-import { before, ownerOf, type Fields } from '../patch.ts';
+import { before, ownerOf, safely, type Fields } from '../patch.ts';
 import { currentStory, storyListeners, type Origin, type Story } from '../story.ts';
 
 // A query builder does nothing until it is awaited, so a write without `await` is lost, and nothing fails.
 
 const MOST_BUILDERS = 100;
 /** Every other way to run or prepare a builder goes through one of these. */
-const USES = ['getSQL', 'toSQL'];
+const USES = ['getSQL', 'toSQL', 'clone'];
 const DRIZZLE_KIND = Symbol.for('drizzle:entityKind');
 
 const built = new WeakMap<Story, Map<Fields, Origin>>();
@@ -17,13 +18,26 @@ function verbOf(builder: Fields): string | undefined {
   return /insert|update|del/i.exec(String(kind))?.[0].toLowerCase().replace('del', 'delete');
 }
 
+const unusedIn = (story: Story): [Fields, Origin][] =>
+  [...(built.get(story) ?? [])].filter(([builder]) => !used.has(builder) && verbOf(builder));
+
 function tellUnrun(story: Story): void {
-  for (const [builder, origin] of built.get(story) ?? []) {
-    const verb = !used.has(builder) && verbOf(builder);
-    const message = `this ${verb} never ran: a query runs only when it is awaited`;
-    if (verb) story.add({ kind: 'refused', message, frames: framesFrom(origin) });
+  for (const [builder, origin] of unusedIn(story)) {
+    const message = `this ${verbOf(builder)} never ran: a query runs only when it is awaited`;
+    story.add({ kind: 'refused', message, frames: framesFrom(origin) });
   }
   built.delete(story);
+}
+
+/** An `await` takes up its query in a microtask, which may come after the answer. */
+function judgeAtEnd(story: Story): void {
+  if (unusedIn(story).length === 0) return;
+  const { id, time, endsLater = (ending): void => write({ id, time, ...ending }) } = story;
+  story.endsLater = (ending) =>
+    queueMicrotask(() => {
+      safely(() => tellUnrun(story));
+      endsLater(ending);
+    });
 }
 
 export function noteUse(builder: object): void {
@@ -36,5 +50,7 @@ export function expectToRun(builder: Fields, origin: Origin): void {
   const all = built.get(story) ?? new Map<Fields, Origin>();
   if (all.size < MOST_BUILDERS) built.set(story, all.set(builder, origin));
   for (const name of USES) before<object>(ownerOf(builder, name), name, noteUse);
-  storyListeners.write.add(tellUnrun);
+  // Knex compiles a builder that stands inside another without a call to it.
+  before(ownerOf(builder.client, 'queryCompiler'), 'queryCompiler', (_, [inner]) => noteUse(inner as object));
+  storyListeners.write.add(judgeAtEnd);
 }
