@@ -65,7 +65,9 @@ describe('http_request', () => {
       type: 'application/x-www-form-urlencoded',
     });
     expect(await echo({ body: 'a=1', headers: { 'Content-Type': 'text/csv' } })).toMatchObject({ type: 'text/csv' });
-    expect((await send({ url: '/nowhere' })).text).toBe('GET /nowhere 404\nNo such route');
+    expect((await send({ url: '/nowhere' })).text).toBe(
+      `GET /nowhere 404\n  answered at ${placeOf(root, 'server.cjs', 'writeHead(status')}\nNo such route`,
+    );
   });
 
   test('keeps a login without a browser, follows no redirect, and keeps tabs apart', async () => {

@@ -227,7 +227,10 @@ export const settings: Setting[] = [
           has(text, 'GET /crash 500', "the server's error page");
           assert.doesNotMatch(text, /button "Share"|menu\.css|_ignition|no theme|localStorage'|CORS/);
         }
-        assert.doesNotMatch((await scene.call('browser_navigate', { url: '/crash' })).text, /menu\.css|_ignition/);
+        assert.doesNotMatch(
+          (await scene.call('browser_navigate', { url: '/crash' })).text,
+          /GET \S*(?:menu\.css|_ignition)/,
+        );
       },
       async 'a redirect of the past is not the status of the page'({ call }) {
         await call('browser_navigate', { url: '/guarded' });

@@ -2,9 +2,9 @@ const HEALTHY = String.raw`<?php
 
 namespace App\Http\Controllers;
 
-use App\Models\{Order, Sale, User};
+use App\Models\{Order, Sale, User, Witness};
 use Illuminate\Http\Request;
-use Illuminate\Support\Facades\{DB, Storage};
+use Illuminate\Support\Facades\{DB, Gate, Storage};
 
 class HealthyController
 {
@@ -208,6 +208,16 @@ class HealthyController
         return [$order->priced ? 'yes' : 'no', $order->noted ? 'yes' : 'no'];
     }
 
+    public function untouched(Request $request)
+    {
+        $request->validate(['name' => 'required']);
+        $order = new Order(['note' => $request->name]);
+        $order->setRelation('twin', new Witness)->save();
+        Gate::policy(Witness::class, Witness::class);
+        Gate::forUser(User::find(1))->allows('undecided', Witness::class);
+        app()->terminating(fn () => file_put_contents(storage_path('witnessed'), json_encode(Witness::$calls)));
+    }
+
     public function told()
     {
         return redirect('/pages/told')->with('success', 'Сохранено');
@@ -239,6 +249,19 @@ class Sale extends \Illuminate\Database\Eloquent\Model
         $note = $this->note ?: 'None';
         return "{$this->status}: {$note}";
     }
+}
+`,
+  'app/Models/Witness.php': String.raw`<?php
+
+namespace App\Models;
+
+class Witness
+{
+    public static array $calls = [];
+
+    public function __construct() { self::$calls[] = 'built'; }
+    public function __toString() { return self::$calls[] = 'read'; }
+    public function undecided() {}
 }
 `,
   'resources/views/pages/told.blade.php': "{{ session('error') }} @session('success') {{ $value }} @endsession",

@@ -132,6 +132,11 @@ test.each(HEALTHY_POSTS)('the everyday form %s gets no note', async (action, mor
   expect(data.notes, text).toEqual([]);
 });
 
+test('the probe builds no policy, and turns no related model into text', async () => {
+  await app.ask('/fine/untouched', { body: `${FORM.body}&twin=1` });
+  await expect.poll(() => readText(root, 'storage/witnessed')).toBe('["built","built"]');
+});
+
 test.each(HEALTHY_GETS)('the everyday page %s gets no note', async (action) => {
   const { data, text } = await server.call('browser_navigate', { url: `/fine/${action}` });
   expect(data, text).toMatchObject({ notes: [], errors: [] });

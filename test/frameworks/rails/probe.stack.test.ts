@@ -85,7 +85,7 @@ class BooksController < ApplicationController
 
   def twin
     Author.create!(name: "A")
-  rescue ActiveRecord::RecordNotUnique
+  rescue ActiveRecord::StatementInvalid
     head :ok
   end
 
@@ -163,6 +163,12 @@ class BooksController < ApplicationController
       Book.find(1).update!(title: "Imported")
       raise ActiveRecord::Rollback if params[:dry_run]
     end
+  end
+
+  def ensured
+    Author.create!(id: 1, name: "Again")
+  rescue ActiveRecord::RecordNotUnique
+    head :ok
   end
 
   def defaulted
@@ -291,6 +297,7 @@ testNotes(
     'POST /preview title=Draft',
     'POST /import dry_run=1',
     'POST /defaulted',
+    'POST /ensured',
     'POST /search title=a&year=1&page=2&commit=Go',
     'GET /secret',
     'GET /guess',

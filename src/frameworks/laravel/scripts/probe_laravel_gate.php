@@ -80,12 +80,27 @@ final class LaravelGate
 
     private static function ruleOf(string $ability, mixed $subject): mixed
     {
-        $policy = \is_string($subject) ? self::gate()->getPolicyFor($subject) : null;
+        $policy = \is_string($subject) ? self::policyOf($subject) : null;
         $method = str_replace('-', '', $ability);
 
-        return $policy && \is_callable([$policy, $method])
+        return $policy && (method_exists($policy, $method) || method_exists($policy, '__call'))
             ? [$policy, $method]
             : Values::properties(self::gate())['stringCallbacks'][$ability] ?? self::gate()->abilities()[$ability] ?? null;
+    }
+
+    /** Its class. The gate itself would build one, whose constructor is the app's. */
+    private static function policyOf(string $subject): ?string
+    {
+        $names = new class {
+            public function make(string $class): string
+            {
+                return $class;
+            }
+        };
+        $gate = clone self::gate();
+        (fn () => $this->container = $names)->call($gate);
+
+        return $gate->getPolicyFor($subject);
     }
 
     /** Packages for permissions define no ability, and answer for all. */

@@ -7,7 +7,7 @@ namespace WebDevMcp\Probe {
     /** Look-ups by a key that is not there: in the configuration, the translations, the session and another server's JSON. */
     final class LaravelKeys
     {
-        private const MOST_JSON_KEYS = 300;
+        private const JSON_WRAPPERS = ['data', 'result', 'results', '0', 'data.0', 'result.0', 'results.0'];
         private const MESSAGE = '/^(?:success|status|message|msg|notice|info|warning|error|alert)$/';
 
         /** @var array<string, true> */
@@ -56,7 +56,7 @@ namespace WebDevMcp\Probe {
         {
             if (null !== $key && self::isNew("session {$key}") && null === $result) {
                 safely(static function () use ($key): void {
-                    $held = Container::getInstance()->make('session.store')->all();
+                    $held = Container::getInstance()->make('session')->driver()->all();
                     $flashed = preg_match(self::MESSAGE, $key) ? array_filter(preg_grep(self::MESSAGE, $held['_flash']['old'] ?? []), static fn (string $one) => \is_string($held[$one] ?? null)) : [];
                     $other = Names::like($key, array_diff(array_keys($held), ['errors', '_token'])) ?? current($flashed);
                     if ($other && !\array_key_exists($key, $held)) {
@@ -86,9 +86,12 @@ namespace WebDevMcp\Probe {
             if (Arr::has($json, $key) || str_contains($key, '*') || !self::isNew("json {$key}")) {
                 return;
             }
-            $paths = array_keys(\array_slice(Arr::dot(\array_slice($json, 0, self::MOST_JSON_KEYS, true)), 0, self::MOST_JSON_KEYS, true));
-            $isNested = static fn (string|int $path) => str_ends_with(".{$key}", ".{$path}") || preg_match('/^(?:data|results?|0)\.(?:0\.)?'.preg_quote($key, '/').'$/', $path);
-            $like = self::likeIn($json, $key) ?? current(array_filter($paths, $isNested));
+            $parts = explode('.', $key);
+            $nearby = [
+                ...array_map(static fn (int $from) => implode('.', \array_slice($parts, $from)), array_keys($parts)),
+                ...array_map(static fn (string $wrapper) => "{$wrapper}.{$key}", self::JSON_WRAPPERS),
+            ];
+            $like = self::likeIn($json, $key) ?? current(array_filter($nearby, static fn (string $path) => Arr::has($json, $path)));
             $frames = $like && !preg_match('/^errors?\b/', $key) ? Frames::here() : [];
             if ($frames && !Names::isTestedIn(Values::lineAt($frames[0]))) {
                 Story::refused("read null: the reply's JSON has no {$key}, but has {$like}", $frames);

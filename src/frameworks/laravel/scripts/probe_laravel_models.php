@@ -84,7 +84,7 @@ namespace WebDevMcp\Probe {
                 ['attributes' => $now, 'original' => $stored] = Values::properties($model);
                 $name = current(array_filter(array_keys($now), static fn (string|int $one) => Names::plain($one) === $plain));
                 $isLost = $name && ($model->exists
-                    ? \array_key_exists($name, $stored) && $now[$name] != $stored[$name] && !preg_grep('/\b'.preg_quote($model->getTable(), '/').'\b/', Sql::$writes)
+                    ? \array_key_exists($name, $stored) && (\is_object($now[$name]) || $now[$name] != $stored[$name]) && !preg_grep('/\b'.preg_quote($model->getTable(), '/').'\b/', Sql::$writes)
                     : !$stored && !Story::hasActed() && !Story::has('announced') && !Story::has('outgoing'));
                 if ($isLost && Intent::isToChange()) {
                     $unsaved[spl_object_id($model)] ??= ['model' => $model, 'frames' => $frames];
@@ -106,7 +106,9 @@ namespace WebDevMcp\Probe {
             foreach (self::$saved as $model) {
                 $properties = Values::properties($model);
                 $secrets = preg_grep('/password|token|secret/', $properties['hidden']);
-                $held = array_map(static fn (mixed $value) => $value instanceof \BackedEnum ? $value->value : $value, self::contents($model, ['hidden' => $secrets] + $properties))
+                $all = array_map(static fn (mixed $value) => $value instanceof \BackedEnum ? $value->value : $value, self::contents($model, ['hidden' => $secrets] + $properties));
+                // To compare a related model with a text would run its accessors.
+                $held = array_filter($all, static fn (mixed $value) => !\is_object($value))
                     + array_fill_keys(array_diff($properties['fillable'], array_keys($properties['attributes'])), null);
                 $isLeftOut = static fn (mixed $value, string|int $name) => \is_scalar($value) && \array_key_exists($name, $held) && $held[$name] != $value
                     && !isset(self::$given[Names::plain($name)]) && !preg_match(Fields::ROUTINE, $name);
@@ -126,7 +128,7 @@ namespace WebDevMcp\Probe {
             foreach (array_splice(self::$discards, 0) as [$model, $attributes, $before, $frames]) {
                 $now = Values::properties($model)['attributes'];
                 $isLost = static fn (mixed $value, string|int $name) => ($now[$name] ?? null) === ($before[$name] ?? null)
-                    && !(isset($now[$name]) && \is_scalar($value) && $now[$name] == $value)
+                    && !(\is_scalar($now[$name] ?? null) && \is_scalar($value) && $now[$name] == $value)
                     && !isset(self::$assigned[spl_object_id($model).' '.Names::plain($name)]) && !self::isHandled($name, $frames);
                 if (!$model::preventsSilentlyDiscardingAttributes() && $lost = array_filter($attributes, $isLost, \ARRAY_FILTER_USE_BOTH)) {
                     Story::refused(shortName($model).' discarded '.implode(', ', array_keys($lost)).': not in $fillable', $frames);

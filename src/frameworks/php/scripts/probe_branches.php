@@ -10,13 +10,15 @@ final class Branches
         .'|toggle|increment|decrement|touch|dispatch|notify|send|mark|charge|refund|cancel|approve|reject|publish|archive|assign|submit|subscribe|unsubscribe|complete|confirm|transfer|import|process|redeem)(?:[A-Z]\w*)?|(?:put|addTo|place)[A-Z]\w*|ship|pay|checkout|forceDelete|firstOrCreate|queue|persist|flush|handle|execute)';
     /** Changes that no probe sees. A path that makes one has done something. */
     private const UNSEEN = '/\b(?:put|push|forget|pull|forever|set|setcookie|(?:with)?[cC]ookie|login\w*|logout|file_put_contents) \(|\bsession \( \[|\$_SESSION|\$this -> \w+ (?:[.+-]?=|\+\+|--) /';
+    /** Each `if` looks through the rest of its function, which in a longer one would hold up the request. */
+    private const MOST_TOKENS = 3000;
 
     /** `$body` is the opening of the function that the `if` at `$at` stands in. */
     public static function follow(Tokens $tokens, int $at, int $body): void
     {
         $paren = $tokens->end($at + 1);
         $start = $paren + 1;
-        if (!$tokens->is($start, '{', \T_RETURN, \T_VARIABLE, \T_STRING)) {
+        if (!$tokens->is($start, '{', \T_RETURN, \T_VARIABLE, \T_STRING) || $tokens->end($body) - $body > self::MOST_TOKENS) {
             return;
         }
         $end = $tokens->is($start, '{') ? $tokens->end($start) : $tokens->next($start, ';');

@@ -31,8 +31,10 @@ module WebDevMcpProbe
         names = records[record] = [name]
         frames = Stacks.here
         story.at_end do
-          lost = names & record.changed
-          next if lost.empty? || record.destroyed? || !quiet?(story) || !to_change?(story) || shown?(story)
+          next if record.destroyed? || !quiet?(story) || !to_change?(story) || shown?(story)
+          # Asking for all that has changed would run the coders of other columns.
+          lost = names.uniq.select { |one| record.attribute_changed?(one) }
+          next if lost.empty?
           Refusals.refuse(story, "set #{lost.join(", ")} of this #{record.class.name}, which the request did not save", frames)
         end
       end
