@@ -111,9 +111,11 @@ export class EffectCollector {
 
   addNote(event: NoteEvent): void {
     const { time, causedAt = time } = this.tab.attempts.timesOf(event);
+    const loadedAt = this.tab.attempts.loaded.code;
     this.enqueue(0, true, async () => {
       const note = await pageNote(this.app, event);
-      if (note && this.notes.length < MOST_PENDING) this.notes.push({ note, causedAt });
+      if (!note || this.notes.length >= MOST_PENDING) return;
+      this.notes.push({ note, causedAt, oldCode: oldCodeNote(this.app, note, loadedAt) });
     });
   }
 

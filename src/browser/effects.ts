@@ -20,6 +20,8 @@ export interface Effects {
   notes: Note[];
   /** What the watched lines held, or that they did not run. Only in an action's reply. */
   watched?: string[];
+  /** That the page or a server ran a file as it was before an edit, and what to do. Only in an action's reply. */
+  oldCode?: string[];
   /** Dialogs, popups, downloads, a stopped script, a lost browser. */
   notices: string[];
   warnings: number;

@@ -8,7 +8,7 @@ import { grouped } from '../core/grouped.ts';
 import { counted, indent, lines, times } from '../core/text.ts';
 import type { WorkspacePath } from '../core/workspace.ts';
 import { shownValues } from '../errors/values.ts';
-import { OTHER_LANGUAGE, type Watch } from '../project/abilities/probe.ts';
+import { OTHER_LANGUAGE, watchedLineIn, type Watch } from '../project/abilities/probe.ts';
 import { Project } from '../project/project.ts';
 import { MOST_HITS } from '../protocol/caught/sites.ts';
 import type { WatchedEvent } from '../protocol/events.ts';
@@ -27,8 +27,6 @@ interface Watched {
   watch: Watch;
   file: WorkspacePath;
   owner: Caller;
-  /** The line's text, by which it is found again after an edit. */
-  code: string;
   loadedIn: Set<string>;
   hits: Hit[];
 }
@@ -45,8 +43,7 @@ export interface WatchState {
 
 const MOST = { watches: 8, hits: 200, first: 3, last: 2 };
 
-const linesOf = ({ absolute }: WorkspacePath): string[] =>
-  (textOf(absolute) ?? '').split('\n').map((line) => line.trim());
+const codeAt = (text: string, line: number): string => text.split('\n')[line - 1]?.trim() ?? '';
 
 /** Runs that held the same are one line, and of many only the first and the last are shown. */
 function hitsText(hits: Hit[], since: number): string {
@@ -77,8 +74,9 @@ export class LineWatches {
     if (others.filter((one) => one.owner === owner).length >= MOST.watches)
       throw new ToolError(`${MOST.watches} lines are watched already. Clear one first.`);
     const relative = path.posix.relative(this.app.use(Project).owning(file.relative).dir.relative, file.relative);
-    const watch = { id: `w${++this.count}`, file: file.absolute, relative, line, expressions };
-    this.all = [...others, { watch, file, owner, code: linesOf(file)[line - 1] ?? '', loadedIn: new Set(), hits: [] }];
+    const code = codeAt(textOf(file.absolute) ?? '', line);
+    const watch = { id: `w${++this.count}`, file: file.absolute, relative, line, code, expressions };
+    this.all = [...others, { watch, file, owner, loadedIn: new Set(), hits: [] }];
     owner.left?.addEventListener('abort', () => void this.remove(owner), { once: true });
     await this.order();
   }
@@ -118,12 +116,12 @@ export class LineWatches {
   async followEdits(): Promise<void> {
     const { count } = this;
     for (const one of this.all) {
-      const [all, { line }] = [linesOf(one.file), one.watch];
-      const same = all.flatMap((text, at) => (text === one.code ? at + 1 : []));
-      const [nearest = line] = same.toSorted((a, b) => Math.abs(a - line) - Math.abs(b - line));
-      one.code = all[nearest - 1] || one.code;
-      if (nearest !== line)
-        Object.assign(one, { watch: { ...one.watch, id: `w${++this.count}`, line: nearest }, hits: [] });
+      const text = textOf(one.file.absolute) ?? '';
+      const line = watchedLineIn(text, one.watch) ?? one.watch.line;
+      const code = codeAt(text, line) || one.watch.code;
+      if (line === one.watch.line && code === one.watch.code) continue;
+      const watch = { ...one.watch, id: `w${++this.count}`, line, code };
+      Object.assign(one, { watch, loadedIn: new Set(), hits: [] });
     }
     if (count !== this.count) await this.order();
   }
@@ -139,7 +137,7 @@ export class LineWatches {
       const unseen =
         one.loadedIn.size > 0
           ? 'did not run'
-          : 'was not seen to run: no page or request has had its code yet, or no statement begins there';
+          : 'was not seen to run: no page or request has had the file as it is now, or there is nothing to stop at in that line';
       const outcome =
         hits.length > 0 ? hitsText(hits, since) : isBlind ? "ran on no server; not observed in a user's tab" : unseen;
       return `watched ${one.file.relative}:${one.watch.line} ${outcome}`;

@@ -69,8 +69,8 @@ export async function pageNote(app: App, event: NoteEvent): Promise<Note | undef
   const [catcher] = parseStack(caughtStack ?? '');
   const caughtAt = catcher && (await app.use(SourceLocator).locate(catcher));
   const found = await traceInPage(app, stack);
-  const { file, line, excerpt } = found.file ? found : (caughtAt ?? {});
+  const { file, line, excerpt, ran } = found.file ? found : (caughtAt ?? {});
   if (catcher ? !caughtAt : kind !== 'value' && !file) return undefined;
   const message = app.use(Messages).essenceOf(event.message);
-  return withValues({ kind, message, file, line, excerpt, caughtAt, expected }, values);
+  return withValues({ kind, message, file, line, excerpt, ran, caughtAt, expected }, values);
 }

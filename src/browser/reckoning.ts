@@ -1,9 +1,10 @@
 import type { Place } from '../core/diagnostic.ts';
-import { grouped } from '../core/grouped.ts';
+import { distinct, grouped } from '../core/grouped.ts';
 import type { Note } from '../core/note.ts';
 import { distinctCauses, isSameCause } from '../errors/timeline/causes.ts';
 import { isBuild, type Sighting } from '../errors/timeline/facts.ts';
 import { Timeline } from '../errors/timeline/timeline.ts';
+import { oldCodeIn } from '../servers/probes/story.ts';
 import type { Met } from './attempts.ts';
 import type { Effects } from './effects.ts';
 import { countedRequests, explainFailures, withoutEchoes, type Explained, type Failure } from './failed-requests.ts';
@@ -21,6 +22,7 @@ export interface Pending extends Met {
 export interface CausedNote {
   note: Note;
   causedAt: number;
+  oldCode?: string;
 }
 
 /** All that has come in between two replies, before it is known what goes with what. */
@@ -94,9 +96,12 @@ export class Reckoning {
       };
     };
     const watched = since > 0 ? await app.use(LineWatches).tell(this.tab, since) : [];
+    const own = await part(true);
+    const oldCode = since > 0 ? await this.oldCodeOf(gathered, own, since) : [];
     return [
       {
-        ...(await part(true)),
+        ...own,
+        ...(oldCode.length > 0 && { oldCode }),
         ...(watched.length > 0 && { watched }),
         notices,
         warnings,
@@ -105,6 +110,21 @@ export class Reckoning {
       },
       { ...(await part(false)), notices: [], warnings: 0, dropped: 0 },
     ];
+  }
+
+  /** Without it, a fix that has not been loaded would look like one that failed. An error says so itself. */
+  private async oldCodeOf(
+    { served, notes }: Gathered,
+    { errors, failedRequests }: Pick<Effects, 'errors' | 'failedRequests'>,
+    since: number,
+  ): Promise<string[]> {
+    const stories = served.flatMap((one) => (one.causedAt >= since ? one.stories : []));
+    const all = [
+      ...notes.map(({ causedAt, oldCode }) => (causedAt >= since ? oldCode : undefined)),
+      ...(await Promise.all(stories.map((story) => oldCodeIn(this.tab.app, story)))),
+    ];
+    const told = [...errors, ...failedRequests.map(({ serverError }) => serverError)].map((error) => error?.note);
+    return distinct(all.flatMap((text) => (text && !told.includes(text) ? text : [])));
   }
 
   /** What the servers have logged that explains no request, and that no reply has told. */

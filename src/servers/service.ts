@@ -27,6 +27,7 @@ import { followFiles } from './log-files.ts';
 import { closeChannel } from './probes/attach.ts';
 import type { Channel } from './probes/channel.ts';
 import { Probes } from './probes/probes.ts';
+import type { Story } from './probes/story.ts';
 import { Pulse, silence } from './pulse.ts';
 import { firstReply, type Ready } from './readiness.ts';
 
@@ -79,7 +80,8 @@ export class Service implements Observer {
     const hasLogFiles = plan.stacks.some(({ dev }) => dev?.logFiles);
     const source = { name: plan.name, base: plan.pkg.dir, review: this.review.bind(this) };
     const probes = app.use(Probes);
-    if (channel) void probes.follow({ ...source, channel }, job).then(() => attached || closeChannel(channel));
+    const oldCode = (): Story['oldCode'] => this.frozen() && this.oldCode.bind(this);
+    if (channel) void probes.follow({ ...source, oldCode, channel }, job).then(() => attached || closeChannel(channel));
     if (attached && !hasLogFiles && !channel) return;
     const pollFiles = hasLogFiles
       ? followFiles(job, logFiles, (file) => app.workspace.find(file) !== undefined)
@@ -280,16 +282,24 @@ export class Service implements Observer {
     return fatal || !this.ready ? { check: this.startKey } : {};
   }
 
+  private oldCode(file: string): string | undefined {
+    const [, startedAt] = this.frozen() ?? [];
+    const { workspace } = this.app;
+    if (startedAt === undefined || workspace.kinds.is(file, 'template')) return undefined;
+    if ((statOf(workspace.find(file)?.absolute ?? '')?.mtimeMs ?? 0) <= startedAt) return undefined;
+    const next = this.attached ? 'ask the user to restart it' : `proc {action: "restart", processId: "${this.job.id}"}`;
+    return `${this.plan.name} runs the old code from before your edit: ${next}`;
+  }
+
   /** The line of an edited file is not the one that ran, so it is quoted only as it was seen before the edit. */
   private markOldCode(error: Diagnostic): void {
+    const note = filesOf(error)
+      .map((file) => this.oldCode(file))
+      .find(Boolean);
+    if (!note) return this.markUnbuilt(error);
+    error.note = note;
+    if (!error.file || !this.oldCode(error.file)) return;
     const [, startedAt = Infinity] = this.frozen() ?? [];
-    const { workspace } = this.app;
-    const isEdited = (file: string): boolean =>
-      !workspace.kinds.is(file, 'template') && (statOf(workspace.find(file)?.absolute ?? '')?.mtimeMs ?? 0) > startedAt;
-    if (!filesOf(error).some(isEdited)) return this.markUnbuilt(error);
-    const next = this.attached ? 'ask the user to restart it' : `proc {action: "restart", processId: "${this.job.id}"}`;
-    error.note = `${this.plan.name} runs the old code from before your edit: ${next}`;
-    if (!error.file || !isEdited(error.file)) return;
     const isSame = ({ diagnostic: { file, line }, last }: Problem): boolean =>
       file === error.file && line === error.line && last.time > startedAt;
     error.excerpt = this.timeline.problems().find(isSame)?.diagnostic.excerpt;

@@ -70,7 +70,7 @@ export class RunReader {
   constructor(private readonly app: App) {}
 
   /** A run that is not the user's is left out, and what it called moves up. */
-  async runsOf(events: (Ran & Pick<Run, 'time'>)[], base?: WorkspacePath): Promise<Run[]> {
+  async runsOf(events: (Ran & Pick<Run, 'time'>)[], story?: Story): Promise<Run[]> {
     for (const { args, values } of events)
       for (const [name, value] of Object.entries({ ...args, ...values }))
         if (value.length >= SHORTEST_SECRET && shownValue(name, value) === MASK) this.secrets.add(value);
@@ -78,7 +78,7 @@ export class RunReader {
     const callers: number[] = [];
     for (const event of events) {
       while ((callers.at(-1) ?? -1) >= event.depth) callers.pop();
-      const run = await this.runOf(event, base);
+      const run = await this.runOf(event, story);
       if (!run) continue;
       runs.push({ ...run, depth: callers.length });
       callers.push(event.depth);
@@ -93,7 +93,7 @@ export class RunReader {
     // Next names the page that it has fetched for a redirect first.
     const asked = stories.find(({ method, url }) => request.startsWith(`${method} ${url} `)) ?? stories[0];
     for (const story of stories.toSorted((a, b) => Number(b === asked) - Number(a === asked))) {
-      const runs = await this.runsOf(eventsOf(story, 'ran'), story.base);
+      const runs = await this.runsOf(eventsOf(story, 'ran'), story);
       const unseen = eventsOf(story, 'outgoing').find(
         ({ url, timing, mocked }) =>
           !mocked && idsIn(timing).length === 0 && URL.canParse(url) && isLocalHost(new URL(url).hostname),
@@ -122,7 +122,8 @@ export class RunReader {
     return telling.length > 0 ? telling : legs.slice(-1);
   }
 
-  private async runOf(event: Ran, base?: WorkspacePath): Promise<Run | undefined> {
+  private async runOf(event: Ran, story?: Story): Promise<Run | undefined> {
+    const base = story?.base;
     const { kind: _, frames, leftAt: exit, args, values, result, threw, ...rest } = event;
     const [first] = frames;
     const place = first && (await this.place(first, base));
@@ -130,13 +131,15 @@ export class RunReader {
     const name = first.function ?? '';
     const left = exit && (await this.place(exit, base));
     const line = left?.file === place.file ? left.line : undefined;
-    const lines = event.isOld ? [] : this.linesOf(place.file);
+    const isOld = event.isOld || Boolean(story?.oldCode?.(place.file)) || undefined;
+    const lines = isOld ? [] : this.linesOf(place.file);
     const at = (number?: number): Run['leftAt'] =>
       number === undefined ? undefined : { line: number, excerpt: lines[number - 1]?.trim().slice(0, LONGEST_VALUE) };
     const guard = line && guardOf(lines, line);
     const returned = /\breturn\s+([\w$.>-]+);?$/.exec(at(line)?.excerpt ?? '')?.[1] ?? '';
     return {
       ...rest,
+      isOld,
       file: place.file,
       line: place.line,
       name,

@@ -19,6 +19,8 @@ async function legsOf(tab: Tab, reader: RunReader, earlier: Set<string>, since: 
     const request = [method, shortUrl(url, tab.url), status].filter(Boolean).join(' ');
     const named = storiesOf(tab.app, event);
     const stories = named.filter((story) => story.time >= since);
+    // It was on its way as the action began.
+    if (time < since && stories.length === 0) continue;
     if (status === undefined) legs.push({ request, time, runs: [], caveat: 'not observed, no response came' });
     else if (stories.length === 0 && named.length > 0) legs.push({ request, time, runs: [], caveat: 'from a cache' });
     else legs.push(...(await reader.legsOf(request, time, stories)));

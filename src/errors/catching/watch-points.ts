@@ -1,5 +1,5 @@
 import { decodedMappings } from '@jridgewell/trace-mapping';
-import type { Watch } from '../../project/abilities/probe.ts';
+import { watchedLineIn, type Watch } from '../../project/abilities/probe.ts';
 import { CATCHER, MOST_HITS } from '../../protocol/caught/sites.ts';
 import type { Compiled, Position } from '../tracing/positions.ts';
 import type { Code, OwnScripts } from './code.ts';
@@ -17,12 +17,19 @@ interface Point {
   breakpointId?: string;
 }
 
+type Stop = Position & { type?: string };
+
 const MOST = { tries: 4, names: 6 };
+const MAY_BRANCH = /[?&|]|=>|;.|\)\{|^(?:if|for|while|switch)\b.*\)/;
 
 /** The stretches of a script that were made from a line, each by its start and the column at which it ends. */
-function stretchesOf({ file, line }: Watch, { map, originals }: Sources): (Position & { end: number })[] {
-  if (!map) return originals[0]?.location === file ? [{ lineNumber: line - 1, columnNumber: 0, end: Infinity }] : [];
-  if (!originals.some((original) => original?.location === file)) return [];
+function stretchesOf(watch: Watch, { map, originals }: Sources): (Position & { end: number })[] {
+  const { file } = watch;
+  const own = originals.find((original) => original?.location === file);
+  // The script may be from before an edit.
+  const line = own?.content === undefined ? watch.line : watchedLineIn(own.content, watch);
+  if (!own || !line) return [];
+  if (!map) return [{ lineNumber: line - 1, columnNumber: 0, end: Infinity }];
   return decodedMappings(map).flatMap((segments, lineNumber) => {
     const isOfLine = segments.map(([, source = -1, from]) => from === line - 1 && originals[source]?.location === file);
     const columnNumber = segments[isOfLine.indexOf(true)]?.[0];
@@ -30,6 +37,19 @@ function stretchesOf({ file, line }: Watch, { map, originals }: Sources): (Posit
       ? []
       : { lineNumber, columnNumber, end: segments[isOfLine.lastIndexOf(true) + 1]?.[0] ?? Infinity };
   });
+}
+
+/**
+ * tsx leaves out all spaces, so a line may begin at the very end of a `return`, and a breakpoint there is that one's. A
+ * later stop will do if the line's first statement always comes to it.
+ */
+function ownStop(code: Code | undefined, start: Position, stops: Stop[]): Stop | undefined {
+  const [first, next] = stops;
+  const offset = code?.offsetOf(start) ?? 0;
+  const isTaken = first?.type === 'return' && first.columnNumber === start.columnNumber;
+  if (!code || !isTaken || code.text.charAt(offset - 1) !== ';') return first;
+  const between = next && code.text.slice(offset, code.offsetOf(next));
+  return between && !MAY_BRANCH.test(between) ? next : undefined;
 }
 
 /** Each with the code that reads it. A method's object stands for the method. */
@@ -93,21 +113,23 @@ export class WatchPoints {
   /** Only where the engine can stop within the line: asked for anywhere else, it would take a later one. */
   private *place(scriptId: string, watch: Watch, stretches: ReturnType<typeof stretchesOf>): Exchange<boolean> {
     for (const { end, ...start } of stretches.slice(0, MOST.tries)) {
+      // A `return` of its own stops at its very end.
       const until =
-        end === Infinity ? { lineNumber: start.lineNumber + 1, columnNumber: 0 } : { ...start, columnNumber: end };
+        end === Infinity ? { lineNumber: start.lineNumber + 1, columnNumber: 0 } : { ...start, columnNumber: end + 1 };
       const range = { start: { scriptId, ...start }, end: { scriptId, ...until } };
-      const stops = (yield* ask<{ locations: Position[] }>('Debugger.getPossibleBreakpoints', range))?.locations;
-      const location = stops?.find(({ lineNumber }) => lineNumber === start.lineNumber);
+      const stops = (yield* ask<{ locations: Stop[] }>('Debugger.getPossibleBreakpoints', range))?.locations ?? [];
+      const code = yield* this.scripts.codeOf(scriptId);
+      const returns = code?.text.startsWith('return', code.offsetOf(start));
+      const isWithin = ({ lineNumber, columnNumber, type }: Stop): boolean =>
+        lineNumber === start.lineNumber && (columnNumber < end || (!!returns && type === 'return'));
+      const location = ownStop(code, start, stops.filter(isWithin));
       if (!location) continue;
       const { id, expressions } = watch;
       const isAsked = expressions.length > 0;
       const names = isAsked
         ? expressions.map((text) => [text, text])
-        : namesAt(yield* this.scripts.codeOf(scriptId), [
-            location,
-            ...stretches.filter(({ lineNumber }) => lineNumber > start.lineNumber),
-          ]);
-      const reads = names.map(([label, code]) => `[${JSON.stringify(label)}, () => (${code}\n)]`);
+        : namesAt(code, [location, ...stretches.filter(({ lineNumber }) => lineNumber > start.lineNumber)]);
+      const reads = names.map(([label, read]) => `[${JSON.stringify(label)}, () => (${read}\n)]`);
       const condition = `globalThis.${CATCHER}?.watched(${JSON.stringify(id)}, [${reads.join()}], ${isAsked})`;
       const asked = { location, condition };
       const breakpointId = (yield* ask<{ breakpointId: string }>('Debugger.setBreakpoint', asked))?.breakpointId;

@@ -41,8 +41,6 @@ export interface ScriptHandle {
 export interface Traced extends Planned {
   script: ScriptHandle;
   breakpoints: string[];
-  /** Some way out of it has no breakpoint, or has had none for a while. */
-  mayLeaveUnseen?: boolean;
 }
 
 /** Setting one costs about 0.1 ms. */

@@ -43,6 +43,8 @@ export interface Planned {
   entry?: { at: Position; repeats?: boolean };
   exits: Exit[];
   stops: Stop[];
+  /** Some way out of it has no breakpoint, or has had none for a while. */
+  mayLeaveUnseen?: boolean;
 }
 
 const MOST = { params: 8, looks: 6 };
@@ -229,11 +231,15 @@ class Planner {
         .toReversed()
         .map((name): NamePath => [name]),
     ];
+    const blocksAround = (node: Node): Node[] => ancestorsOf(node).slice(0, ancestorsOf(node).indexOf(body));
+    // tsx leaves out all spaces. A breakpoint at the very end of a `return` is that one's, whatever begins there.
+    const returns = own.filter((node) => node.type === 'ReturnStatement' && !blocksAround(node).some(delaysReturn));
+    const taken = new Set(returns.map(({ end }) => end));
     for (const node of own) {
       if (node.type !== 'ReturnStatement' && node.type !== 'ThrowStatement') continue;
       const { argument } = node;
-      const around = ancestorsOf(node);
-      const blocks = around.slice(0, around.indexOf(body));
+      const blocks = blocksAround(node);
+      const isHidden = taken.has(node.start);
       const origin = positions.originOfStatement(node.start, node.end);
       const throws = node.type === 'ThrowStatement';
       const isDrawing = isElement(argument);
@@ -249,19 +255,22 @@ class Planner {
       const looks = origin ? looksAt(node, [...tested, ...rest]) : [];
       const exit =
         planned.exits.push({ line: origin?.source === planned.source ? origin.line : undefined, throws, looks }) - 1;
-      const isPlain = argument?.type === 'Literal' || (argument?.type === 'Identifier' && scopeOf(argument.name, node));
+      const isPlain =
+        !isHidden &&
+        (argument?.type === 'Literal' || (argument?.type === 'Identifier' && scopeOf(argument.name, node)));
       const result =
         isPlain && origin && !throws && (!planned.isRender || argument.type === 'Literal')
           ? this.script.text.slice(argument.start, argument.end)
           : undefined;
       const hasResult = !!argument && !!origin && !isPlain && !throws && !planned.isRender && !isFunction(argument);
       // What a `return` calls belongs to this run, so that stays open until the engine returns.
-      const endsLater = !!argument && !isPlain && !throws && !blocks.some(delaysReturn);
+      const endsLater = (!!argument || isHidden) && !isPlain && !throws && !blocks.some(delaysReturn);
       // There the variables of inner blocks are gone.
       const needsBlocks = looks.some(([root]) => blocks.includes(scopeOf(root, node) ?? body));
-      if (!endsLater || needsBlocks)
+      const start = !isHidden ? node.start : argument?.type === 'NewExpression' ? argument.start : undefined;
+      if (start !== undefined && (!endsLater || needsBlocks))
         planned.stops.push({
-          at: positions.inEngine(node.start),
+          at: positions.inEngine(start),
           exit,
           reads: true,
           result,
@@ -273,6 +282,8 @@ class Planner {
     }
     const last = statements.findLast(({ type }) => type !== 'FunctionDeclaration' && type !== 'EmptyStatement');
     if (last?.type === 'ReturnStatement' || last?.type === 'ThrowStatement') return;
+    planned.mayLeaveUnseen = taken.has(body.end - 1);
+    if (planned.mayLeaveUnseen) return;
     // Without a result, what it did last is what it came to: `setItems(items)`.
     const given = last?.type === 'ExpressionStatement' ? looksAt(last, readBy(last.expression)) : [];
     const origin = last && given.length > 0 ? positions.origin(last.start, last.end) : undefined;

@@ -154,8 +154,16 @@ export interface Watch {
   /** From the package's folder, for a server that sees other paths. */
   relative: string;
   line: number;
+  /** The line's text, trimmed, by which it is found in another version of the file. */
+  code: string;
   /** Empty for the names in that line. */
   expressions: string[];
+}
+
+/** Where a watch's line is in this version of its file, if it is there. */
+export function watchedLineIn(text: string, { line, code }: Watch): number | undefined {
+  const same = text.split('\n').flatMap((one, at) => (one.trim() === code ? at + 1 : []));
+  return same.toSorted((a, b) => Math.abs(a - line) - Math.abs(b - line))[0];
 }
 
 /** A probe looks for new orders as each request begins. */

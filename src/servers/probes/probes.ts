@@ -24,6 +24,7 @@ export interface Probed {
   base: WorkspacePath;
   /** As for a log's errors. */
   review(diagnostic: Diagnostic, error: LoggedError): Report | undefined;
+  oldCode: () => Story['oldCode'];
   /** Set by its first record. Until then, the probe may not have attached. */
   hasSpoken?: boolean;
   /** When we began to listen. */
@@ -214,8 +215,14 @@ export class Probes implements Observer {
     this.thrown = [...this.thrown, { service, time, diagnostic }].slice(-KEPT.thrown);
   }
 
-  private add({ name: service, base }: Probed, { events = [], dropped = 0, ...about }: ProbeRecord): Story {
-    const story = this.stories.get(about.id ?? '') ?? { service, base, time: about.time, events: [] };
+  private add({ name: service, base, oldCode }: Probed, { events = [], dropped = 0, ...about }: ProbeRecord): Story {
+    const story = this.stories.get(about.id ?? '') ?? {
+      service,
+      base,
+      oldCode: oldCode(),
+      time: about.time,
+      events: [],
+    };
     const { time: _, ...known } = about;
     Object.assign(story, Object.fromEntries(Object.entries(known).filter(([, value]) => value !== undefined)));
     story.time = Math.min(story.time, about.time);

@@ -1,6 +1,7 @@
 import type { App } from '../../core/app.ts';
 import type { Place } from '../../core/diagnostic.ts';
 import type { Frame } from '../../core/frame.ts';
+import { distinct } from '../../core/grouped.ts';
 import type { WorkspacePath } from '../../core/workspace.ts';
 import { SourceLocator, type Trace } from '../../errors/source-maps/source-locator.ts';
 import { STORY_ID, type ProbeEvent, type ProbeRecord } from '../../project/abilities/probe.ts';
@@ -10,6 +11,8 @@ export interface Story extends ProbeRecord {
   service: string;
   /** Where its relative paths start. */
   base: WorkspacePath;
+  /** Of a server that does not restart by itself: says so, with the way out, if it runs this file as it was before an edit. */
+  oldCode?: (file: string) => string | undefined;
   events: ProbeEvent[];
 }
 
@@ -37,9 +40,25 @@ const traced = new WeakMap<Story, Map<string, Promise<Trace>>>();
 export function placeIn(app: App, story: Story, frames: Frame[]): Promise<Trace> {
   const known = traced.get(story) ?? new Map<string, Promise<Trace>>();
   const key = JSON.stringify(frames);
-  const trace = known.get(key) ?? app.use(SourceLocator).trace(frames, story.base);
+  const trace = known.get(key) ?? traceOf(app, story, frames);
   traced.set(story, known.set(key, trace));
   return trace;
+}
+
+/** The line of an edited file is not the one that ran. */
+async function traceOf(app: App, story: Story, frames: Frame[]): Promise<Trace> {
+  const trace = await app.use(SourceLocator).trace(frames, story.base);
+  return trace.file && story.oldCode?.(trace.file) ? { ...trace, excerpt: undefined } : trace;
+}
+
+/** Judged by the files that the story shows to have run. */
+export async function oldCodeIn(app: App, story: Story): Promise<string | undefined> {
+  if (!story.oldCode) return undefined;
+  const stacks = [story.handler, ...story.events.map((event) => ('frames' in event ? event.frames : undefined))];
+  const firsts = distinct(stacks, (frames = []) => frames.map(({ location }) => location).join());
+  const traces = await Promise.all(firsts.map((frames = []) => placeIn(app, story, frames)));
+  const places = traces.flatMap((trace) => [trace, ...(trace.callers ?? [])]);
+  return places.map(({ file }) => file && story.oldCode?.(file)).find(Boolean);
 }
 
 export async function handlerOf(app: App, story: Story): Promise<Place | undefined> {

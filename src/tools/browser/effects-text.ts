@@ -99,6 +99,7 @@ export function effectsText(effects: Told): string {
     unshown > 0 && `and ${counted(unshown, 'more error')}: browser_get_console_logs`,
     notesText(effects, requests.map(labelOf)),
     effects.watched,
+    effects.oldCode,
   );
 }
 

@@ -8,7 +8,8 @@ const SHOWN = { notes: 3, writes: 3, repeat: 60, query: 30 };
 
 function codeText(note: Note): string {
   const held = valuesText(note.values);
-  return `${placeText(note)} > ${clip(note.excerpt ?? '', 120)}${held && `   with ${held}`}`;
+  const code = note.excerpt ? ` > ${clip(note.excerpt, 120)}` : '';
+  return `${placeText(note)}${code}${held && `   with ${held}`}`;
 }
 
 function noteText(note: Note): string {

@@ -36,7 +36,8 @@ function componentText({ component, count, ms, causes, ...place }: Renders): str
 }
 
 function rendersText(renders: Profile['renders']): string {
-  if (!renders) return 'renders: not observed. They need a development build of React or Vue';
+  if (!renders)
+    return 'renders: not observed. They need a development build of React or Vue, and a page that comes to rest';
   const total = renders.reduce((sum, { count }) => sum + count, 0);
   return lines(`renders: ${total || 'none'}`, indent(firstLines(renders.map(componentText), SHOWN.components)));
 }

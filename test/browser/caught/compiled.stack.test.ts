@@ -94,6 +94,61 @@ test('tsx', async () => {
   );
 });
 
+const LOANS = `import express from 'express';
+
+const loans: string[] = [];
+
+function find(title?: string) {
+  if (!title) return null;
+  return title;
+}
+
+function lend(title?: string) {
+  if (title === undefined) return 'no title';
+  loans.push(title);
+  if (title === 'Emma') return loans.length;
+}
+
+express()
+  .get('/:title', ({ params }, response) => {
+    const title = params.title === 'none' ? undefined : params.title;
+    response.json([find(title), lend(title)]);
+  })
+  .listen(process.env.PORT, () => console.log('listening on http://localhost:' + process.env.PORT));
+`;
+
+test('tsx, which leaves no space between a return and what follows it', async () => {
+  const files = { 'package.json': { scripts: { dev: 'tsx loans.ts' }, dependencies: { express: '5' } } };
+  const root = copyOf(await libraries(), files);
+  const server = await serveProject({ 'loans.ts': LOANS }, { root });
+  await server.call('start_dev_server', { port: await freePort(), timeoutMs: 300_000 });
+  const at = (code: string) => placeOf(root, 'loans.ts', code);
+  const get = async (url: string, trace = false) => (await server.call('http_request', { url, trace })).text;
+
+  const [none, emma, other] = [await get('/none', true), await get('/Emma', true), await get('/Dune', true)];
+  expect(none).toContain('find(title = undefined) returned null at :6');
+  expect(emma).toContain('find(title = "Emma") returned "Emma" at :7');
+  expect(emma).toContain('lend(title = "Emma") returned 1 at :13');
+  expect(other).toContain('lend(title = "Dune")');
+  expect(none + emma + other).not.toMatch(/×2|of 2|did not return/);
+
+  for (const code of ['return title;', 'loans.push']) await server.call('watch_line', { at: at(code) });
+  expect((await get('/none')).match(/^watched .*/gm)).toEqual([
+    `watched ${at('return title;')} did not run`,
+    `watched ${at('loans.push')} did not run`,
+  ]);
+  const lent = await get('/Dune');
+  expect(lent).toContain(`watched ${at('return title;')} ran with title = "Dune"`);
+  expect(lent).toMatch(new RegExp(`watched ${at('loans.push')} ran with .*loans = \\["Emma", "Dune"]`));
+
+  // The server does not restart, and its line of that number is another.
+  edit(root, 'loans.ts', 'const loans', '\n'.repeat(6) + 'const loans');
+  const stale = await get('/Emma', true);
+  expect(stale).toContain(`watched ${at('return title;')} was not seen to run`);
+  expect(stale).toMatch(/find\(.*old code/);
+  expect(stale).not.toContain(' > ');
+});
+
 test.each([['Turbopack', 'next dev'], ...slowVariant(['webpack', 'next dev --webpack'])])(
   'Next with %s',
   async (_, command) => {

@@ -166,6 +166,15 @@ describe('swallowed errors', () => {
     expect(reply.match(/note/g)).toHaveLength(1);
   });
 
+  test('one from before an edit says that the page runs old code', async () => {
+    await open();
+    expect(await click('send')).not.toContain('old code');
+    onTestFinished(edit(root, 'shop.js', 'draft.to.trim()', 'draft.to?.trim()'));
+    expect(await click('send')).toMatch(
+      /note: caught[^]*the page runs old code, shop.js from before your edit: reload/,
+    );
+  });
+
   test('a reply that is no JSON', async () => {
     expect(await click('html')).toContain(`caught and not reported at ${at('// html')}: SyntaxError: Unexpected token`);
   });

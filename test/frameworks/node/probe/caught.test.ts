@@ -248,8 +248,22 @@ test('a watch gives values, says what did not run, and outlasts an edit and a re
   expect(reply).toContain('watched idle.mjs:1 was not seen to run');
   expect(await get('/reads')).toContain(`watched ${at('total += price')} did not run`);
   edit(root, 'app.mjs', 'let reads', '\n\nlet reads');
+  // Until the restart, the server's line of that number is another.
+  expect(await get('/sum')).toContain(`watched ${at('total += price')} was not seen to run`);
   await server.call('proc', { action: 'restart', processId: 'p1' });
   expect(await get('/sum')).toContain(`watched ${at('total += price')} ran 2 times`);
+});
+
+test('after an edit, a note and a quiet request say that the server runs old code, as an error does', async () => {
+  edit(root, 'app.mjs', 'let reads', '\nlet reads');
+  const oldCode = /runs the old code from before your edit: proc \{action: "restart", processId: "(\w+)"/g;
+  const noted = await get('/empty');
+  expect(noted).toContain('note: caught and not reported');
+  expect(noted).not.toContain(' > ');
+  const replies = [noted, await get('/sum'), await get('/crash')];
+  expect(replies.map((reply) => reply.match(oldCode)?.length)).toEqual([1, 1, 1]);
+  await server.call('proc', { action: 'restart', processId: [...noted.matchAll(oldCode)][0][1] });
+  expect(await get('/sum')).not.toContain('old code');
 });
 
 test('a line that throws is counted once by a watch and by a trace, and its error is still seen', async () => {

@@ -29,6 +29,7 @@ function atEnd(work: () => void): void {
 function start(): ServerDebugger {
   return new (require(DEBUGGER_FILE) as typeof import('./server-debugger.ts')).ServerDebugger({
     folder: channelFolder(),
+    now: epochTime,
     describe: describeThrown,
     record,
     atEnd,

@@ -15,13 +15,14 @@ import { Catcher, UNNAMED_ERROR, type Swallowed } from '../../../../protocol/cau
 import type { Spot } from '../../../../protocol/caught/sites.ts';
 import { valueText } from '../../../../protocol/trace/value-text.ts';
 import { safely, wrap } from '../patch.ts';
-import { mayBeOwn, sourcesOf, type Parsed } from '../trace/server-plans.ts';
+import { mayBeOwn, sourcesOf, withoutEdited, type Parsed } from '../trace/server-plans.ts';
 import { Blackbox } from './blackbox.ts';
 import { SettledPromises } from './settled-promises.ts';
 
 /** What it needs of the probe, whose state is in another file. */
 export interface Host {
   folder: string;
+  now(): number;
   describe(error: unknown): Thrown;
   /** For the request that is running. */
   record(event: ProbeEvent): void;
@@ -47,7 +48,7 @@ function isBlackboxing(method: string, params: object): params is { scriptId: st
 /** Follows throws and watches lines through a session on this very thread. It opens no port. */
 export class ServerDebugger {
   private readonly session = new inspector.Session();
-  private readonly scripts = new OwnScripts<Script & Parsed>();
+  private readonly scripts = new OwnScripts<Script & Parsed & { loadedAt: number }>();
   private readonly throws = new Throws(this.scripts);
   private readonly points = new WatchPoints(this.scripts);
   private readonly sources = new BoundedMap<string, Sources>(MAPS_KEPT);
@@ -156,7 +157,8 @@ export class ServerDebugger {
     if (url.startsWith('node:')) this.builtIns.add(scriptId);
     // An inline map is as large as its script, which has it anyway.
     const map = sourceMapURL?.startsWith('data:') ? 'data:' : sourceMapURL;
-    const script = { scriptId, url, hash, startLine, startColumn, sourceMapURL: map };
+    const loadedAt = this.isListing ? performance.timeOrigin : this.host.now();
+    const script = { scriptId, url, hash, startLine, startColumn, sourceMapURL: map, loadedAt };
     if (!mayBeOwn(script) || !this.scripts.add(script)) return;
     const isLatest = Number(scriptId) > Number(this.evaluated.get(url) ?? 0);
     if (hasSourceURL && map === 'data:' && path.isAbsolute(url) && isLatest) this.evaluated.set(url, scriptId);
@@ -187,7 +189,9 @@ export class ServerDebugger {
   private place(scriptId: string, watches: Watch[]): void {
     const wanted = watches.filter(({ file }) => !OTHER_LANGUAGE.test(file));
     if (wanted.length === 0) return;
-    for (const { id } of this.run(this.points.add(scriptId, this.sourcesOf(scriptId), wanted)))
+    const { loadedAt = 0 } = this.scripts.known.get(scriptId) ?? {};
+    const sources = withoutEdited(this.sourcesOf(scriptId), loadedAt, this.host.now());
+    for (const { id } of this.run(this.points.add(scriptId, sources, wanted)))
       this.host.announce({ kind: 'watched', watch: id });
   }
 

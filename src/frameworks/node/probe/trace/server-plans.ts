@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { AnyMap, type SectionedSourceMapInput, type TraceMap } from '@jridgewell/trace-mapping';
@@ -74,6 +74,19 @@ export function sourcesOf(script: Parsed, folder: string): Pick<Compiled, 'map' 
     ? map.resolvedSources.map((source, index) => originalOf(source, map.sourcesContent?.[index]))
     : [url.startsWith('webpack') ? undefined : originalOf(url)];
   return { map, originals };
+}
+
+/** Where a script does not hold a file's text, only the file's time tells that its lines may have moved. */
+export function withoutEdited(
+  { map, originals }: Pick<Compiled, 'map' | 'originals'>,
+  loadedAt: number,
+  now: number,
+): Pick<Compiled, 'map' | 'originals'> {
+  const isEdited = ({ location, content }: Original): boolean => {
+    const time = content === undefined ? (statSync(location, { throwIfNoEntry: false })?.mtimeMs ?? 0) : 0;
+    return time > loadedAt + 1 && time <= now + 1;
+  };
+  return { map, originals: originals.map((original) => (original && isEdited(original) ? undefined : original)) };
 }
 
 function make(script: Parsed, folder: string, textOf: () => string): Planned[] {
