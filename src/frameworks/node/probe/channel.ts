@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fstatSync, openSync, readFileSync, renameSync, statSync, writeSync } from 'node:fs';
+import { existsSync, fstatSync, openSync, readFileSync, renameSync, statSync, writeSync } from 'node:fs';
 import path from 'node:path';
 import {
   ORDERS_FILE,
@@ -7,7 +7,7 @@ import {
   type ProbeOrders,
   type ProbeRecord,
 } from '../../../project/abilities/probe.ts';
-import { epochTime } from './clock.ts';
+import { closeFile, epochTime } from './clock.ts';
 import { safely } from './patch.ts';
 
 const NO_ORDERS: ProbeOrders = { mocks: [], trace: false, watches: [] };
@@ -43,7 +43,7 @@ export function write(record: ProbeRecord): void {
       if (fstatSync(file).size > RECORDS_BYTES && statSync(files.records).size > RECORDS_BYTES)
         renameSync(files.records, `${files.records}.1`);
     } finally {
-      closeSync(file);
+      closeFile(file);
     }
   });
 }

@@ -32,6 +32,15 @@ async function rowsOf(body) {
   return body.items.slice(1);
 }
 app.get('/rows', async (request, response) => response.json(await rowsOf({ rows: 1 }).catch(() => [])));
+// As graceful-fs does. Its replacement looks at the clock, which Next forbids during a render.
+let closes = 0;
+const files = process.getBuiltinModule('node:fs');
+files.closeSync = new Proxy(files.closeSync, { apply: (close, _, args) => (closes++, close(...args)) });
+app.get('/closes', (request, response) => {
+  const before = closes;
+  console.error(new Error('written at once'));
+  response.json({ closes: closes - before });
+});
 app.get('/ping', async (request, response) => {
   try {
     await rowsOf({ ping: 1 });
@@ -191,6 +200,10 @@ test('a fault is told beside the error that has taken its place', async () => {
   expect(reply).toContain(`note: caught and not reported at ${at('// replaced')}: TypeError`);
   expect(reply).toContain('with request.user = undefined');
   expect(reply.match(/note/g)).toHaveLength(1);
+});
+
+test("the probe writes without the app's own closeSync", async () => {
+  expect(await get('/closes')).toMatch(/written at once[^]*\{"closes":0\}/);
 });
 
 test('both exceptions of a failed request are told', async () => {

@@ -70,6 +70,17 @@ export async function row(id: number) {
 export async function POST() {
   return NextResponse.json({ error: 'Forbidden' }, { status: 403 });
 }
+
+export const PUT = () => new Response(null, { status: 400 });
+`,
+  'app/gone/page.tsx': `import { notFound } from 'next/navigation';
+
+// Or Next would log an error of its own, some time after the answer.
+export const instant = false;
+
+export default function Gone() {
+  notFound();
+}
 `,
   'app/held/route.ts': `import { held } from '@/lib/held';
 
@@ -140,6 +151,11 @@ describe.each([
     await compile('/staff');
     const refused = await send('/staff', { method: 'POST' });
     expect(refused.text).toContain(`answered at ${placeOf(root, 'app/staff/route.ts', 'Forbidden')}`);
+    const bare = await send('/staff', { method: 'PUT' });
+    expect(bare.text).toContain(`handled at ${placeOf(root, 'app/staff/route.ts', 'PUT')}`);
+    const gone = await server.call('browser_navigate', { url: '/gone' });
+    expect(gone.text).toContain(`handled at ${placeOf(root, 'app/gone/page.tsx', 'export default')}`);
+    expect((await server.call('browser_navigate', { url: '/nowhere' })).text).not.toContain('handled at');
   });
 
   test("a call is noted and mocked, at an address that the app's own preload gives", async () => {

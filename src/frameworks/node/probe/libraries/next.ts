@@ -1,8 +1,14 @@
+import { readFileSync } from 'node:fs';
 import { unfollowed } from '../caught/follow.ts';
-import { framesHere } from '../frames.ts';
+import { framesHere, mayBeOwn } from '../frames.ts';
 import { fromOrigin, originHere } from '../origins.ts';
 import { after, isObject, wrap, type Fields, type Method } from '../patch.ts';
-import { currentStory } from '../story.ts';
+import { currentStory, storyListeners, type Story } from '../story.ts';
+
+/** In development, its file is the source. */
+type Route = Partial<Record<'kind' | 'page' | 'filename', string>>;
+
+const REQUEST_META = Symbol.for('NextInternalRequestMeta');
 
 /** Those that were there at their last read. To switch pauses off and on costs more than such a read does. */
 const present = new Set<unknown>();
@@ -53,9 +59,23 @@ function followResponses(): void {
   });
 }
 
+/** For a failed request whose stacks show no handler. A Server Action is not the work of the page that it is sent to. */
+function placeHandler(story: Story): void {
+  const { request, method, answer, handler = [] } = story;
+  if (!answer || 'next-action' in request.headers) return;
+  const meta = Reflect.get(request, REQUEST_META) as { match?: { definition?: Route } } | undefined;
+  const { kind, page, filename: location = '' } = meta?.match?.definition ?? {};
+  if (!mayBeOwn(location) || page?.startsWith('/_')) return;
+  const declaration = new RegExp(`^export\\b[^(=]*\\b${kind === 'APP_ROUTE' ? method : 'default'}\\b`);
+  const lines = readFileSync(location, 'utf8').split('\n');
+  const line = 1 + lines.findIndex((text) => declaration.test(text));
+  if (line > 0) story.handler = [...handler, { location, line }];
+}
+
 /** `module` is the loader of manifests, which every server of Next's has. */
 export function watchNext(module: Fields): void {
   passManifestReads(module);
   followFetch();
   followResponses();
+  storyListeners.write.add(placeHandler);
 }
