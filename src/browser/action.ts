@@ -1,5 +1,5 @@
 import type { Call } from '../core/call.ts';
-import type { Diagnostic } from '../core/diagnostic.ts';
+import { placeText, type Diagnostic } from '../core/diagnostic.ts';
 import { ToolError } from '../core/errors.ts';
 import { distinctCauses, isSameCause } from '../errors/timeline/causes.ts';
 import { standingBuildErrors } from '../errors/timeline/current-errors.ts';
@@ -178,6 +178,13 @@ async function whyNoChange(
   return (await import('./symptoms/no-change.ts')).explainNoChange(app, driver, ref);
 }
 
+/** Why a control is disabled stands in its source. */
+async function withDisabledPlace({ app }: Tab, driver: PageDriver, failure: string): Promise<string> {
+  const ref = / (e\d+) is disabled\.$/.exec(failure)?.[1];
+  const place = ref && (await unlessGone((await import('./symptoms/no-change.ts')).placeOfControl(app, driver, ref)));
+  return place && place.line ? `${failure} It is written at ${placeText(place)}.` : failure;
+}
+
 /** Does the steps in order, stopping at the first that fails, and gathers what they caused. */
 export async function runAction(
   tab: Tab,
@@ -257,7 +264,7 @@ async function doSteps(
     tab: tab.name,
     url: tab.url,
     steps: outcomes,
-    failure,
+    failure: failure && (await withDisabledPlace(tab, driver, failure)),
     page,
     changes: hasMoved ? [] : (changes ?? []),
     noChange,

@@ -5,6 +5,7 @@ import { literalPattern, oneLine } from '../core/text.ts';
 
 const MOST_VALUES = 5;
 const LONGEST_VALUE = 100;
+const SHORTEST_SESSION_ID = 20;
 /** `password: "…"`, `'token' => '…'` or `secret=…` inside the text of an object. */
 const FIELD = /([\w-]+)(["']?\s*(?:=>|[:=])\s*)("(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|\d+)/g;
 /** What a line declares holds nothing yet. */
@@ -16,12 +17,19 @@ export function holdsSecret(name: string): boolean {
   return isCredentialName(name) || SECRET_FIELD.test(name) || /pass(?:word|wd)|^pwd$/i.test(name);
 }
 
+/** A session's id logs its holder in. An app may have sessions of another kind, with short ids. */
+export function isSessionId(name: string, value: string): boolean {
+  return /^(?:sess(?:ion)?_?(?:id|key)|sid)$/i.test(name) && value.length >= SHORTEST_SESSION_ID;
+}
+
 /** A value's text, cut to size and masked by its own name and by those of its fields. That it is empty stays visible. */
 export function shownValue(name: string, value: string, length = LONGEST_VALUE): string {
   const lastName = name.match(/[a-z_][\w-]*/gi)?.at(-1) ?? '';
-  if (holdsSecret(lastName) && !NOTHING.test(value)) return MASK;
+  const isSecret = (key: string, held: string): boolean =>
+    (holdsSecret(key) && !NOTHING.test(held)) || isSessionId(key, held);
+  if (isSecret(lastName, value)) return MASK;
   const masked = value.replace(FIELD, (whole, field: string, sign: string, held: string) =>
-    holdsSecret(field) && !NOTHING.test(held) ? `${field}${sign}${MASK}` : whole,
+    isSecret(field, held) ? `${field}${sign}${MASK}` : whole,
   );
   return oneLine(masked, length);
 }

@@ -23,13 +23,16 @@ async function reasonFor(driver: PageDriver, ref: string): Promise<string | unde
   return typeof reason === 'string' ? reason : undefined;
 }
 
-export async function explainNoChange(app: App, driver: PageDriver, ref: string): Promise<NoChange | undefined> {
-  const reason = await reasonFor(driver, ref);
-  if (!reason) return undefined;
+export async function placeOfControl(app: App, driver: PageDriver, ref: string): Promise<Partial<Place>> {
   const { source, owners } = await sourceOfRef(app, driver, ref);
   // A shared button passes on what it is given, so the fault is where it is used.
   const [user] = owners;
   const isShared = user?.line !== undefined && /(?:button|btn)$/i.test(user.name);
   const { file, line } = (isShared ? user : source) ?? {};
-  return { reason, file, line };
+  return { file, line };
+}
+
+export async function explainNoChange(app: App, driver: PageDriver, ref: string): Promise<NoChange | undefined> {
+  const reason = await reasonFor(driver, ref);
+  return reason ? { reason, ...(await placeOfControl(app, driver, ref)) } : undefined;
 }

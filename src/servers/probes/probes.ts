@@ -123,8 +123,9 @@ export class Probes implements Observer {
     const all = [...this.stories.values()].filter(
       (story) => story.method === method && story.url === pathname + search && story.time >= from && story.time <= to,
     );
+    if (new Set(all.map(({ service, base }) => `${service} ${base.relative}`)).size < all.length) return undefined;
     // A front end that passes a request on tells of it as well, and first.
-    return new Set(all.map(({ service }) => service)).size === all.length ? all.at(-1) : undefined;
+    return all.toSorted((a, b) => a.time - b.time || (a.handler?.length ?? 0) - (b.handler?.length ?? 0)).at(-1);
   }
 
   /** Reads until the stories that these headers name have ended, which some runtimes write just after the response. */

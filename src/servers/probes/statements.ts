@@ -1,13 +1,15 @@
 import { grouped } from '../../core/grouped.ts';
 import { MASK } from '../../core/secrets/patterns.ts';
 import { oneLine } from '../../core/text.ts';
-import { holdsSecret, shownValue } from '../../errors/values.ts';
+import { holdsSecret, isSessionId, shownValue } from '../../errors/values.ts';
 import type { Statement } from '../../project/abilities/probe.ts';
 
 const LONGEST_STATEMENT = 220;
 const PARAMS_SHOWN = { first: 4, last: 4 };
 const PLACEHOLDER = /\?|\$\d+|%s|(?<![:\w]):[a-z_]\w*/gi;
 const LITERAL = /'(?:[^'\\]|''|\\.)*'/g;
+const SESSION_TABLE = /\b(?:from|update|into)\s+(?:\w+[._])?sessions?\b/i;
+const SESSION_COLUMN = /^(?:(?:sess(?:ion)?_?)?(?:id|key|data)|sid|sess|payload)$/i;
 const COMMENT = /\/\*.*?\*\//gs;
 
 /** Without the quotes around plain names, which cost tokens and say nothing. */
@@ -28,7 +30,12 @@ function columnAt(sql: string, position: number): string {
   return insert[1]?.split(',')[row.slice(row.indexOf('(')).split(',').length - 1]?.trim() ?? '';
 }
 
-/** `UPDATE threads SET archived = 1 WHERE id = ? [null]`, with what goes to a password or token column masked. */
+/** A store's data may hold a CSRF token, and is masked as its id is. */
+function isOfSession(sql: string, column: string, value: string): boolean {
+  return isSessionId(SESSION_COLUMN.test(column) && SESSION_TABLE.test(sql) ? 'sid' : column, value);
+}
+
+/** `UPDATE threads SET archived = 1 WHERE id = ? [null]`, with passwords, tokens and sessions masked. */
 export function statementText({ text, params = [] }: Statement, length = LONGEST_STATEMENT): string {
   const sql = plain(text);
   const places = [...sql.replace(LITERAL, (literal) => ' '.repeat(literal.length)).matchAll(PLACEHOLDER)];
@@ -37,9 +44,13 @@ export function statementText({ text, params = [] }: Statement, length = LONGEST
     if (index >= PARAMS_SHOWN.first && index < params.length - PARAMS_SHOWN.last)
       return index === PARAMS_SHOWN.first ? '…' : [];
     const place = places.find(([mark]) => mark === `$${index + 1}`) ?? places[index];
-    return oneLine(shownValue(place ? columnAt(sql, place.index) : '', param), 60);
+    const column = place ? columnAt(sql, place.index) : '';
+    return isOfSession(sql, column, param) ? MASK : oneLine(shownValue(column, param), 60);
   });
-  const masked = sql.replace(LITERAL, (literal, at: number) => (holdsSecret(columnAt(sql, at)) ? MASK : literal));
+  const masked = sql.replace(LITERAL, (literal, at: number) => {
+    const column = columnAt(sql, at);
+    return holdsSecret(column) || isOfSession(sql, column, literal) ? MASK : literal;
+  });
   const brief = masked
     .replace(/^(select\s+(?:distinct\s+)?)[^()]{60,}?(\sfrom\s)/i, '$1…$2')
     .replace(/^(update\s+\S+\s+set\s[^,()]+,)[^()]{100,}?(\swhere\s)/i, '$1 …$2');

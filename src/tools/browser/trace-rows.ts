@@ -34,8 +34,8 @@ const HELPER_RUNS = 6;
 const LONGEST_CODE = 120;
 const BRIEF_VALUE = 70;
 const RENDERS_NAMED = 8;
-/** A function, or an object of which only the class is known. */
-const SAYS_NOTHING = /^(?:ƒ.*|[\w$\\:]* ?\{…\})$/;
+/** A function, an object of which only the class is known, or one such as a module, which shows only methods and getters. */
+const SAYS_NOTHING = /^(?:ƒ.*|[\w$\\:]* ?\{(?:…|(?:[\w$]+: (?:ƒ|\(getter\))(?:, )?){5,}…?)\})$/;
 const ODD = /\bNaN\b|Infinity|Invalid Date|\[object Object\]|success: false|not awaited/;
 
 const idOf = ({ file, line, name }: Run): string => `${file}:${line} ${name}`;
@@ -50,6 +50,9 @@ function mixesFigures({ args, values, result = '' }: Run): boolean {
 }
 const isMute = ({ args = {}, values = {}, result = 'undefined' }: Run): boolean =>
   result === 'undefined' && [...Object.values(args), ...Object.values(values)].every((held) => SAYS_NOTHING.test(held));
+/** Only the first runs of a function have their results. */
+const makesHandlers = (runs: Run[]): boolean =>
+  runs[0]?.result === 'ƒ' && runs.every(({ result = 'ƒ' }) => result === 'ƒ');
 const hasThrown = ({ threw, unfinished }: Run): boolean => threw !== undefined || unfinished === true;
 /** The same for runs that went the same way. */
 const wayOf = (run: Run): string => `${run.leftAt?.line} ${hasThrown(run)} ${isOdd(run)}`;
@@ -171,6 +174,7 @@ function rowsOfRuns(runs: Run[], { told, routine }: Common, root?: Row): Row[] {
     if (extra === undefined || (run.isRender && !isStriking && !valuesText(run.values))) continue;
     const key = idOf(run) + outcomeOf(run);
     const isInRender = callers.some((caller) => caller.run.isRender);
+    if (isInRender && !isStriking && makesHandlers(byFunction.get(idOf(run)) ?? [])) continue;
     const isHelper = isInRender && !run.isRender && (byFunction.get(idOf(run))?.length ?? 0) >= HELPER_RUNS;
     const rank =
       extra +

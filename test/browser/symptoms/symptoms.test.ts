@@ -52,6 +52,7 @@ waits.onclick = () => { const request = new XMLHttpRequest(); request.open('GET'
 <form onsubmit="return false"><input aria-label="Name">
 <button id="save" type="button">Save</button></form>
 <form onsubmit="return false"><button id="send">Send</button></form>
+<button id="locked" disabled>Locked</button>
 <script>around.addEventListener('mousedown', () => {})</script>`),
 });
 
@@ -159,6 +160,12 @@ describe('no change seen', () => {
     for (const id of ['quiet', 'inner', 'send']) expect(await outcome(id), id).toBe('no change seen');
     await server.call('browser_eval', { code: `document.addEventListener('click', () => {})` });
     expect(await outcome('dead')).toBe('no change seen');
+  });
+
+  test('a disabled control is named with its line', async () => {
+    await open('/dead.html');
+    const { text } = await server.attempt('browser_click', { selector: '#locked' });
+    expect(text).toMatch(/is disabled\. It is written at dead.html:9\.$/);
   });
 
   test("a user's tab gets value notes and the button's type, and is not said to have no listener", async () => {

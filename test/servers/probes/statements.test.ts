@@ -31,6 +31,27 @@ test.each([
     `UPDATE users SET name = 'a, "b"?', password = [REDACTED] WHERE id = ? [7]`,
   ],
   ['update users set password = ? where id = 1', ['null'], 'update users set password = ? where id = 1 [null]'],
+  [
+    'update "sessions" set "payload" = ?, "user_id" = ? where "id" = ?',
+    ['"YTozOntzOjY6Il90b2tlbiI7czo0MDoi"', '7', '"CARo9TvLQjUCG5CgQNQifvyxZmVFbxzj"'],
+    'update sessions set payload = ?, user_id = ? where id = ? [[REDACTED], 7, [REDACTED]]',
+  ],
+  [
+    'SELECT 1 FROM "django_session" WHERE "django_session"."session_key" = %s',
+    ["'k2v7m0q9x4c1b8n5z3l6j0h2g4f7d9s1'"],
+    'SELECT 1 FROM django_session WHERE django_session.session_key = %s [[REDACTED]]',
+  ],
+  [
+    "SELECT data FROM ci_sessions WHERE id = 'ci_session:0a1b2c3d4e5f6a7b8c9d'",
+    [],
+    'SELECT data FROM ci_sessions WHERE id = [REDACTED]',
+  ],
+  [
+    'delete from carts where session_id = ?',
+    ['"CARo9TvLQjUCG5CgQNQi"'],
+    'delete from carts where session_id = ? [[REDACTED]]',
+  ],
+  ['delete from training_sessions where id = ?', ['12'], 'delete from training_sessions where id = ? [12]'],
 ])('what goes to a secret column is masked: %s', (text, params, shown) => {
   expect(statementText(ran(text, 1, params))).toBe(shown);
 });

@@ -37,6 +37,7 @@ export interface Peculiar {
 
 const LEAKS = [
   'SELECT * FROM users',
+  "SELECT 'k2v7m0q9' AS session_key",
   'SELECT password AS p, email FROM users',
   'SELECT email, upper(password) x FROM users',
   'SELECT *, substr(u.password, 1, 20) AS x FROM users u',

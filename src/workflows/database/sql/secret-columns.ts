@@ -12,7 +12,8 @@ export interface Source {
 }
 
 const ABOUT_A_SECRET = /(?:_(?:at|on|id|count|length|date|type|name|expires|expiry|required|enabled)|[a-z](?:At|Id))$/;
-const ALSO_SECRET = /(?:recovery|backup)_?codes?$|^(?:otp|authentication_string|key_?hash|hashed_?key)$/i;
+const ALSO_SECRET =
+  /(?:recovery|backup)_?codes?$|^(?:otp|authentication_string|key_?hash|hashed_?key|session_?(?:key|data)|sess_(?:id|data))$/i;
 /** What these give tells nothing of a value. */
 const BLIND = ['count', 'length', 'char_length', 'octet_length', 'exists', 'typeof', 'pg_typeof', 'filter', 'over'];
 const KEEPS_NAMES = ['to_json', 'to_jsonb', 'row_to_json', 'json_agg', 'jsonb_agg'];
