@@ -4,6 +4,12 @@ import { frameAt, LONGEST_FRAME, type Frame } from '../../core/frame.ts';
 const MAX_FRAMES = 60;
 /** Made up by an engine, so not to be found in the source. */
 const GENERATED_NAME = /<anonymous>|<computed>|<unknown>|^eval$/;
+/** The helper that runs an `async` function for an old target. It is in no source, though it has the file's name. */
+const LOWERED_ASYNC = new RegExp(
+  String.raw`^ {4}at (?:Generator|step .*\n {4}at Object)\.(?:next|throw) .*\n` +
+    String.raw` {4}at (?:(?:fulfilled|rejected) .*|.*\n {4}at new Promise .*\n {4}at (?:\w+\.)?__a(?:waiter|sync) .*)`,
+  'gm',
+);
 const GECKO_FRAME = new RegExp(String.raw`^([^@\s]*)@((?:https?|file|blob|${MODULE_SCHEME}[\w-]*):.+)$`);
 
 /** A function's name as the source has it, if it does. */
@@ -29,7 +35,7 @@ export function parseFrame(line: string): Frame | undefined {
 
 export function parseStack(stack: string | undefined): Frame[] {
   const frames: Frame[] = [];
-  for (const [line] of (stack ?? '').matchAll(/[^\n]+/g)) {
+  for (const [line] of (stack ?? '').replace(LOWERED_ASYNC, '').matchAll(/[^\n]+/g)) {
     const frame = parseFrame(line);
     if (frame && frames.push(frame) === MAX_FRAMES) break;
   }

@@ -5,6 +5,7 @@ import { distinct } from '../../core/grouped.ts';
 import type { Leaving } from '../../protocol/trace/marks.ts';
 import { ancestorsOf, childrenOf, isFunction, keyOf, walk, type FunctionNode } from '../../source/syntax/walk.ts';
 import { callAround, calleeName, drawsElement, isElement, nameOfFunction } from './function-names.ts';
+import { loweredWork } from './lowered.ts';
 import { Positions, type Compiled, type Origin, type Original, type Position } from './positions.ts';
 import { boundBy, declaredIn, readBy, scopeOf, type NamePath } from './scopes.ts';
 
@@ -99,6 +100,8 @@ function delaysReturn(node: Node): boolean {
 class Planner {
   readonly found: Planned[] = [];
   private readonly positions: Positions;
+  /** What is planned as part of the function around it. */
+  private readonly works = new Set<Node | undefined>();
   private readonly words = new Map<Original, Set<string>>();
 
   constructor(private readonly script: Compiled) {
@@ -108,8 +111,9 @@ class Planner {
   visit(node: Node): void {
     const origin = isFunction(node) ? this.originOf(node) : undefined;
     if (origin && !origin.source) return;
+    if (isFunction(node)) this.works.add(loweredWork(node));
     for (const child of childrenOf(node)) this.visit(Object.assign(child, { parent: node }));
-    if (isFunction(node) && origin?.source && !this.isCompilers(node, origin.source))
+    if (isFunction(node) && origin?.source && !this.works.has(node) && !this.isCompilers(node, origin.source))
       this.found.push(this.plan(node, origin.source, origin.line));
   }
 
@@ -148,7 +152,9 @@ class Planner {
   }
 
   private plan(fn: FunctionNode, source: Original, line: number): Planned {
-    const body = fn.body ?? fn;
+    const work = loweredWork(fn);
+    const runner = work?.generator ? work : fn;
+    const body = runner.body ?? runner;
     const own = [...walk(body, (node) => !isFunction(node))];
     const spelled: Planned['spelled'] = {};
     const isUsers = (name: string): boolean => {
@@ -159,7 +165,7 @@ class Planner {
       return true;
     };
     const name = nameOfFunction(fn);
-    const results = fn.expression
+    const results = runner.expression
       ? [body]
       : own.map((node) => (node.type === 'ReturnStatement' ? node.argument : null));
     const draws = results.some(isElement) || (/^[A-Z]\w*$|ssrRender$/.test(name) && own.some(drawsElement));
@@ -167,11 +173,12 @@ class Planner {
       name: this.isWritten(name, source) ? name : name.replace(/(?<=[a-z])\d$/, ''),
       source,
       line,
-      params: fn.params.flatMap(boundBy).filter(isUsers).slice(0, MOST.params),
+      // TypeScript moves parameters that have defaults.
+      params: (runner.params.length > 0 ? runner : fn).params.flatMap(boundBy).filter(isUsers).slice(0, MOST.params),
       spelled,
       unpacked: distinct(own.flatMap(unpackedBy)),
       isRender: draws || /^\$\$(?:anchor|renderer|payload)$/.test(boundBy(fn.params[0] ?? null)[0] ?? ''),
-      isAsync: fn.async,
+      isAsync: fn.async || runner !== fn,
       isGenerator: fn.generator,
       exits: [],
       stops: [],
@@ -182,8 +189,10 @@ class Planner {
         path.length === 1 && known.slice(0, index).some(([root]) => root === path[0]);
       return distinct(known.filter((path, index) => !isCovered(path, index))).slice(0, MOST.looks);
     };
-    if (fn.expression) this.planExpression(fn, body, own, planned, looksAt(body, readBy(body)));
+    if (runner.expression) this.planExpression(fn, body, own, planned, looksAt(body, readBy(body)));
     else this.planBlock(body, own, planned, looksAt);
+    // A state machine's promise is returned at no line of the user's.
+    if (work && !work.generator) planned.exits = planned.exits.map(() => ({ looks: [] }));
     return planned;
   }
 
