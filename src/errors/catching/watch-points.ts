@@ -53,7 +53,7 @@ function ownStop(code: Code | undefined, start: Position, stops: Stop[]): Stop |
 }
 
 /** Each with the code that reads it. A method's object stands for the method. */
-function namesAt(code: Code | undefined, stretches: Position[]): [string, string][] {
+function namesAt(code: Code | undefined, stretches: Position[], source: string): [string, string][] {
   const reads = code ? stretches.flatMap((at) => readsAt(code, code.offsetOf(at))) : [];
   const names = reads.flatMap(({ steps, use }): [string, string][] => {
     const [root, ...rest] = use && (steps.length > 1 || use === 'write') ? steps.slice(0, -1) : steps;
@@ -61,7 +61,10 @@ function namesAt(code: Code | undefined, stretches: Position[]): [string, string
     const label = (rest.at(-1) ?? root)?.label;
     return root && label ? [[label, root.key + keys.join('')]] : [];
   });
-  return [...new Map(names)].slice(0, MOST.names);
+  // A compiled line may hold many of the source's.
+  const words = new Set(source.match(/[\w$]+/g));
+  const written = names.filter(([label]) => label.match(/[\w$]+/g)?.every((word) => words.has(word)));
+  return [...new Map(written.length > 0 ? written : names)].slice(0, MOST.names);
 }
 
 /** Breakpoints whose conditions read the values of watched lines. */
@@ -128,7 +131,7 @@ export class WatchPoints {
       const isAsked = expressions.length > 0;
       const names = isAsked
         ? expressions.map((text) => [text, text])
-        : namesAt(code, [location, ...stretches.filter(({ lineNumber }) => lineNumber > start.lineNumber)]);
+        : namesAt(code, [location, ...stretches.filter(({ lineNumber }) => lineNumber > start.lineNumber)], watch.code);
       const reads = names.map(([label, read]) => `[${JSON.stringify(label)}, () => (${read}\n)]`);
       const condition = `globalThis.${CATCHER}?.watched(${JSON.stringify(id)}, [${reads.join()}], ${isAsked})`;
       const asked = { location, condition };

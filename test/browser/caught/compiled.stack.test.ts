@@ -139,7 +139,7 @@ test('tsx, which leaves no space between a return and what follows it', async ()
   ]);
   const lent = await get('/Dune');
   expect(lent).toContain(`watched ${at('return title;')} ran with title = "Dune"`);
-  expect(lent).toMatch(new RegExp(`watched ${at('loans.push')} ran with .*loans = \\["Emma", "Dune"]`));
+  expect(lent).toContain(`watched ${at('loans.push')} ran with title = "Dune", loans = ["Emma", "Dune"]\n`);
 
   // The server does not restart, and its line of that number is another.
   edit(root, 'loans.ts', 'const loans', '\n'.repeat(6) + 'const loans');

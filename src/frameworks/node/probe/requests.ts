@@ -60,9 +60,12 @@ function nameStory(response: ServerResponse, args: unknown[]): void {
   timer.unref();
 }
 
-/** Below a router's own frame there is only middleware that has let the request through. */
+/**
+ * Below a router's own frame there is only middleware that has let the request through. A method of the response, such
+ * as a logger's `send`, passes on every answer.
+ */
 function answeringFrames(): Frame[] {
-  const sites = callSites();
+  const sites = callSites().filter((site) => site.getTypeName() !== 'ServerResponse');
   const isRouters = (site: NodeJS.CallSite): boolean =>
     !mayBeOwn(site.getScriptNameOrSourceURL()) && PASSING_ON.test(site.getFunctionName() ?? '');
   const end = sites.findIndex(isRouters);

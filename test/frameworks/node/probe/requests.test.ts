@@ -27,6 +27,15 @@ app.post('/orders', (request, response) => {
   if (!request.body.name) throw Object.assign(new Error('A name is needed'), { status: 422 });
   response.status(201).json(request.body.lines.length);
 });
+function keepBody(request, response, next) {
+  const { send } = response;
+  response.send = function (body) {
+    return send.call(this, body);
+  };
+  next();
+}
+app.get('/kept', keepBody, (request, response) =>
+  response.status(409).send('Taken'));
 const onlyStaff = (request, response) => response.status(403).json('Forbidden');
 app.get('/staff', onlyStaff, () => {});
 app.post('/files', (request, response, next) => next(), express.static('.', { fallthrough: false }));
@@ -110,6 +119,10 @@ describe("Node's probe", () => {
 
   test('names the line that refused a request without throwing, and its route', async () => {
     expect((await send('/staff')).text).toContain(`answered at ${at('const onlyStaff')}, handled at ${at("'/staff'")}`);
+  });
+
+  test("does not take a logger's wrapper of send for that line", async () => {
+    expect((await send('/kept')).text).toContain(`answered at ${at("send('Taken')")}`);
   });
 
   test("does not take the middleware before a library's refusal for its cause", async () => {
