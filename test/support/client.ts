@@ -1,4 +1,5 @@
-import { delimiter } from 'node:path';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -34,7 +35,9 @@ export function userEnvironment() {
   const entries = Object.entries(process.env).filter(([name]) => !RUNNER_VARIABLE.test(name));
   const folders = process.env.PATH.split(delimiter).filter((folder) => !folder.includes('node_modules'));
   const noTelemetry = { NEXT_TELEMETRY_DISABLED: '1', NUXT_TELEMETRY_DISABLED: '1', ASTRO_TELEMETRY_DISABLED: '1' };
-  return { ...Object.fromEntries(entries), ...noTelemetry, PATH: folders.join(delimiter) };
+  // Of two Composers that make the same folder in a cache at once, one fails.
+  const COMPOSER_CACHE_DIR = join(tmpdir(), 'web-dev-mcp-composer', process.env.VITEST_POOL_ID ?? '0');
+  return { ...Object.fromEntries(entries), ...noTelemetry, COMPOSER_CACHE_DIR, PATH: folders.join(delimiter) };
 }
 
 export function makeClient({ era = 'legacy', capabilities = {}, prepare }: ConnectOptions) {
