@@ -15,6 +15,9 @@ function laneOf(event: PageEvent): Lane {
 /** What a document has reported while no agent listened. Each kind has room of its own, which no other can take. */
 export class Backlog {
   readonly #lanes = new Map<Lane, PageEvent[]>();
+  /** Parts the events of one millisecond, which may lie in different lanes. */
+  readonly #turns = new WeakMap<PageEvent, number>();
+  #added = 0;
   #dropped = 0;
 
   add(event: PageEvent): void {
@@ -22,6 +25,7 @@ export class Backlog {
     const others = this.#lanes.get('others') ?? [];
     const earlier = others.findIndex((one) => one.type === 'request' && 'id' in event && one.id === event.id);
     if (earlier >= 0) others.splice(earlier, 1);
+    this.#turns.set(event, this.#added++);
     const name = laneOf(event);
     const lane = this.#lanes.get(name) ?? [];
     this.#lanes.set(name, lane);
@@ -30,7 +34,8 @@ export class Backlog {
   }
 
   take(): PageEvent[] {
-    const events = [...this.#lanes.values()].flat().sort((a, b) => a.time - b.time);
+    const turnOf = (event: PageEvent): number => this.#turns.get(event) ?? 0;
+    const events = [...this.#lanes.values()].flat().sort((a, b) => a.time - b.time || turnOf(a) - turnOf(b));
     if (this.#dropped > 0) events.push({ type: 'dropped', time: epochTime(), count: this.#dropped });
     this.#lanes.clear();
     this.#dropped = 0;
