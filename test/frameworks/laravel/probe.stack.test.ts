@@ -137,6 +137,14 @@ test('the probe builds no policy, and turns no related model into text', async (
   await expect.poll(() => readText(root, 'storage/witnessed')).toBe('["built","built"]');
 });
 
+test("a look at the session's keys resolves no service", async () => {
+  expect(JSON.parse((await app.ask('/quiet/asked')).data.body)).toEqual([null, false]);
+});
+
+test('the conditions of a very long function are not followed', async () => {
+  expect((await app.ask('/quiet/lengthy', FORM)).data).toMatchObject({ status: 200, notes: [] });
+});
+
 test.each(HEALTHY_GETS)('the everyday page %s gets no note', async (action) => {
   const { data, text } = await server.call('browser_navigate', { url: `/fine/${action}` });
   expect(data, text).toMatchObject({ notes: [], errors: [] });

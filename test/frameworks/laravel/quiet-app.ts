@@ -234,8 +234,21 @@ class QuietController
 
     public function rate()
     {
-        Http::fake(['*' => Http::response(['data' => ['rate' => 2]])]);
+        Http::fake(['*' => Http::response(['history' => range(1, 1000), 'data' => ['rate' => 2]])]);
         return [Http::get('http://127.0.0.1/rates')->json('rate')];
+    }
+
+    public function asked()
+    {
+        return [session('nothing'), app()->resolved('session.store')];
+    }
+
+    public function lengthy(Request $request)
+    {
+        if (! $request->lengthy) {
+            return [${'1, '.repeat(1500)}];
+        }
+        Order::find(1)->update(['note' => 'Lengthy']);
     }
 
     public function flashed()

@@ -11,7 +11,7 @@ const CONTROLLER = 'app/controllers/books_controller.rb';
 const BOOK = 'app/models/book.rb';
 const SCHEMA = `
   create table authors (id integer primary key, name text unique);
-  create table books (id integer primary key, title text, author_id integer);
+  create table books (id integer primary key, title text, author_id integer, tags text);
   insert into authors (name) values ('A'), ('B'), ('C'), ('D'), ('E'), ('F');
   insert into books (title, author_id) select 'Book ' || id, id from authors;`;
 
@@ -24,6 +24,16 @@ end
   'app/models/author.rb': 'class Author < ApplicationRecord\n  has_many :books, dependent: :delete_all\nend\n',
   'app/models/reprint.rb':
     'class Reprint < ApplicationRecord\n  self.table_name = "books"\n  after_initialize { self.title = title.upcase }\nend\n',
+  'app/models/tagged.rb': `class Tagged < ApplicationRecord
+  DUMPED = []
+  self.table_name = "books"
+  module Tags
+    def self.load(text) = text.to_s.split(",")
+    def self.dump(tags) = (DUMPED << tags) && tags.join(",")
+  end
+  serialize :tags, Tags
+end
+`,
   'app/models/writer.rb':
     'class Writer < ApplicationRecord\n  self.table_name = "authors"\n  has_many :books, foreign_key: :author_id, dependent: :restrict_with_error\nend\n',
   [BOOK]: `class Book < ApplicationRecord
@@ -153,6 +163,14 @@ class BooksController < ApplicationController
   def forgotten
     Book.find(1).title = "Forgotten"
   end
+
+  def retag
+    book = Tagged.find(1)
+    book.tags << "new"
+    book.title = "Retagged"
+  end
+
+  def dumped = render(json: Tagged::DUMPED)
 
   def preview
     Book.find(1).title = params[:title]
@@ -315,6 +333,11 @@ test.each([
   const { data, text } = await send(app, `GET ${url}`);
   expect(text).toContain(placeOf(app.root, CONTROLLER, code));
   expect(data.notes).toEqual([]);
+});
+
+test("to find what was not saved runs no other column's coder", async () => {
+  expect((await send(app, 'POST /retag')).text).toContain('set title of this Tagged');
+  expect((await send(app, 'GET /dumped')).data.body).toBe('[]');
 });
 
 test('a swallowed error has its values, for which no code of the app runs', async () => {
