@@ -4,9 +4,11 @@
 export const ODD_VALUE =
   /(?<![\p{L}_])NaN(?![\p{L}_]{3})|(?<!_)undefined(?!_)|\[object(?: |%20|\+)Object\]|Invalid Date/u;
 
+export const TITLE = "the page's title";
+
 export interface OddValue {
   ref: string;
-  /** `text`, or the field or address that holds it: `the href of link "Profile"`. */
+  /** `text`, `TITLE`, or the field or address that holds it: `the href of link "Profile"`. */
   holder: string;
   word: string;
   /** Some of the text on either side of the word. */

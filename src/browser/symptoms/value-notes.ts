@@ -7,7 +7,7 @@ import { parseStack } from '../../errors/frames/javascript.ts';
 import { SourceLocator } from '../../errors/source-maps/source-locator.ts';
 import type { Provenance } from '../../protocol/inspection.ts';
 import { BODY_LIMIT } from '../../protocol/runtime.ts';
-import { neighboursOf, phraseOf, type OddValue } from '../../protocol/symptoms.ts';
+import { neighboursOf, phraseOf, TITLE, type OddValue } from '../../protocol/symptoms.ts';
 import { ElementSources, type ElementSource } from '../inspection/source/element-source.ts';
 import { ProjectTexts } from '../inspection/source/project-texts.ts';
 import { jsxSlotOf } from './jsx-slots.ts';
@@ -97,10 +97,12 @@ export class ValueNotes {
   }
 
   /** Under a framework, a script's line counts only if it wrote to the element itself. */
-  private async sourceOf({ stack }: OddValue, provenance: Provenance): Promise<ElementSource> {
+  private async sourceOf({ stack, holder }: OddValue, provenance: Provenance): Promise<ElementSource> {
     const frames = parseStack(stack ?? '').slice(0, provenance.framework ? 1 : undefined);
     const { file, line, excerpt } = await this.app.use(SourceLocator).trace(frames, undefined, 0);
-    return file && line ? { source: { file, line, excerpt }, owners: [] } : this.elements.of(provenance);
+    if (file && line) return { source: { file, line, excerpt }, owners: [] };
+    // The tag is mostly a layout's, and its text a page's.
+    return holder === TITLE ? { owners: [] } : this.elements.of(provenance);
   }
 
   /** A short text that came in no data was put together by the page's code. A reply that was cut may hold anything. */

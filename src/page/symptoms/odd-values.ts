@@ -1,6 +1,6 @@
 import facts from 'virtual:facts';
 import { shapeOf } from '../../protocol/runtime.ts';
-import { ODD_VALUE, phraseOf, type OddValue } from '../../protocol/symptoms.ts';
+import { ODD_VALUE, phraseOf, TITLE, type OddValue } from '../../protocol/symptoms.ts';
 import { labelOf } from '../dom/names.ts';
 import { refOf } from '../dom/refs.ts';
 import { collapse } from '../dom/text.ts';
@@ -26,7 +26,7 @@ const SMALL_PAGE = 5000;
 
 interface Shown {
   element: Element;
-  /** An attribute or `value`. Undefined for its text. */
+  /** An attribute, `value` or `title`. Undefined for its text. */
   part?: string;
   text: string;
   standing: OddValue['standing'];
@@ -96,6 +96,11 @@ function addressesUnder(root: ParentNode): Shown[] {
   });
 }
 
+function titles(): Shown[] {
+  const [element, text] = [document.head?.querySelector('title'), document.title];
+  return element && ODD_VALUE.test(text) ? [{ element, part: 'title', text, standing: standingOf(text) }] : [];
+}
+
 function isNew({ element, part, text }: Shown): boolean {
   const known = told.get(element) ?? new Map<string | undefined, string>();
   const isKnown = known.get(part) === text;
@@ -120,7 +125,7 @@ function describe({ element, part, text, standing }: Shown): OddValue {
   const after = text.slice(index + word.length, index + word.length + MOST.context);
   return {
     ref: refOf(element),
-    holder: part ? `the ${part} of ${labelOf(element)}` : 'text',
+    holder: part === 'title' ? TITLE : part ? `the ${part} of ${labelOf(element)}` : 'text',
     word,
     before: index > MOST.context ? before.replace(/^\S*/, '…') : before,
     after: text.endsWith(after) ? after : after.replace(/\S*$/, '…'),
@@ -134,10 +139,12 @@ export function oddValuesShown(): Shown[] {
   if (!document.body) return [];
   const isSmall = !document.getElementsByTagName('*')[SMALL_PAGE];
   const roots = (isSmall ? scopesUnder(document) : [document]).map((scope) => (scope as Document).body ?? scope);
-  return roots
+  const inBody = roots
     .flatMap((root) => [...textsUnder(root), ...fieldsUnder(root), ...addressesUnder(root)])
     .filter(({ element, part }) => !(part ? element.parentElement : element)?.closest(NOT_SHOWN_VALUES))
     .filter(({ element }) => isVisible(element));
+  // A title mostly repeats a heading.
+  return inBody.length > 0 ? inBody : titles();
 }
 
 /** The odd values that have come to show since the last call, or with `again` all that show. */

@@ -8,7 +8,7 @@ const MOST_STACKS = 200;
 /** Deep enough for a helper such as jQuery's `text`, and too shallow to reach the line that started a framework. */
 const FRAMES_KEPT = 6;
 
-const writers = new WeakMap<Element, Error>();
+const writers = new WeakMap<Node, Error>();
 let stacksLeft = MOST_STACKS;
 
 /** Never turns an object into text, which would run the app's code once more. */
@@ -30,15 +30,17 @@ export function watchWriters(): void {
     [HTMLInputElement.prototype, 'value'],
     [HTMLAnchorElement.prototype, 'href'],
     [HTMLImageElement.prototype, 'src'],
+    [Document.prototype, 'title'],
   ];
   for (const [prototype, name] of setters) {
     const native = Object.getOwnPropertyDescriptor(prototype, name);
     if (!native?.set || !native.configurable) continue;
     Object.defineProperty(prototype, name, {
-      set(this: Element, value: unknown) {
+      set(this: Element | Document, value: unknown) {
         native.set?.call(this, value);
-        if (!mayBeOdd(value)) writers.delete(this);
-        else if (stacksLeft-- > 0) writers.set(this, new Error());
+        const written = (name === 'title' && this.querySelector('title')) || this;
+        if (!mayBeOdd(value)) writers.delete(written);
+        else if (stacksLeft-- > 0) writers.set(written, new Error());
       },
     });
   }

@@ -33,6 +33,10 @@ on('rows', () => (items.innerHTML = '<li>Tea</li>'.repeat(9999) + '<li>' + user.
 on('dump', () => (dumped.textContent = 'Saved ' + user));
 search.oninput = () => (echo.textContent = 'Results: ' + search.value);
 `,
+  'titled.html': page(`${buttons('rename')}
+<script>
+rename.onclick = () => (document.title = window.user + ' | Shop');
+</script>`),
   'prose.html':
     page(`<h1>NaN</h1><p>Reading it gives <em>undefined</em>, which is not what most people would expect here.</p>
 <p>Result: undefined</p><pre>[object Object]</pre><p><code>NaN</code></p><button>isNaN</button><p>Invalid Date</p>
@@ -105,6 +109,13 @@ describe('value notes', () => {
       expect(told(await click(id)), id).toEqual([`value ${inShop(line)} ${message}`]);
     expect(told(await click('fine'))).toEqual([]);
     expect((await click('total')).text).toContain(`note, as before: the page shows "$NaN", ${inShop("'total'")}`);
+  });
+
+  test("name the line that set the page's title", async () => {
+    await open('/titled.html');
+    expect(told(await click('rename'))).toEqual([
+      `value ${placeOf(root, 'titled.html', 'document.title')} the page's title is "undefined | Shop"`,
+    ]);
   });
 
   test("a server's template has its line", async () => {
