@@ -1,21 +1,17 @@
 import type { App } from '../../core/app.ts';
 import type { Place } from '../../core/diagnostic.ts';
-import { textOf } from '../../core/files.ts';
+import { linesOf } from './code-around.ts';
 
 // Code that asks for one very failure, just below the call that met it, has foreseen it.
 
 const LINES_BELOW = 10;
-const MOST_BYTES = 1_000_000;
 const DUPLICATE = /unique constraint|duplicate (?:key|entry)/i;
 const NAMES_DUPLICATE =
   /Unique(?:Constraint)?Violation|RecordNotUnique|CONSTRAINT_(?:UNIQUE|PRIMARYKEY)|UNIQUE constraint|ER_DUP_ENTRY|\b(?:23505|1062|P2002)\b/;
 
-function codeBelow({ workspace }: App, { file, line = 0 }: Partial<Place>): string {
-  const path = file === undefined ? undefined : workspace.find(file);
-  const text = (path && textOf(path.absolute, MOST_BYTES)) ?? '';
-  return text
-    .split('\n', line + LINES_BELOW)
-    .slice(line)
+function codeBelow(app: App, { file, line = 0 }: Partial<Place>): string {
+  return linesOf(app, { file })
+    .slice(line, line + LINES_BELOW)
     .join('\n');
 }
 

@@ -8,6 +8,7 @@ import { clip, duration, oneLine } from '../../core/text.ts';
 import { Messages } from '../../errors/messages.ts';
 import { withValues } from '../../errors/values.ts';
 import type { Outgoing, Statement } from '../../project/abilities/probe.ts';
+import { fromAuthor, isInLoop } from './code-around.ts';
 import { isForeseenDuplicate, isForeseenStatus } from './foreseen.ts';
 import { alike, hasMissed, statementText, writeOf } from './statements.ts';
 import { eventsOf, handlerOf, placeIn, type Story } from './story.ts';
@@ -26,6 +27,15 @@ export function outgoingText({ method, url, status, failure, mocked }: Outgoing)
 function quotes(message: string, cause: string): boolean {
   return message.includes(cause) || unescaped(message).includes(cause);
 }
+
+/** The longest word of a URL's path, by which the code that asks for it is known. */
+function landmarkOf({ url }: Outgoing): string {
+  const words = url.replace(/^\w+:\/\/[^/]*|\?.*/g, '').match(/\/[a-z_-]+(?=\/|$)/gi) ?? [];
+  return words.toSorted((a, b) => b.length - a.length)[0] ?? url;
+}
+
+const calledFrom = (caller?: Partial<Place>): string =>
+  caller ? ` (called from ${placeText({ ...caller, column: undefined })})` : '';
 
 /** Finds what is probably wrong in one story. */
 class Reading {
@@ -53,6 +63,20 @@ class Reading {
     return file === undefined ? undefined : { file, line, excerpt };
   }
 
+  private async stackOf(frames: Frame[]): Promise<Partial<Place>[]> {
+    const { file, line, excerpt, callers = [] } = await placeIn(this.app, this.story, frames);
+    return file === undefined ? [] : [{ file, line, excerpt }, ...callers];
+  }
+
+  private async statementStack({ frames, text }: Statement): Promise<Partial<Place>[]> {
+    return fromAuthor(this.app, await this.stackOf(frames), text);
+  }
+
+  private async sqlNote(message: string, statement: Statement): Promise<Note> {
+    const [{ file, line, excerpt } = {}] = await this.statementStack(statement);
+    return file === undefined ? this.note('sql', message, []) : { kind: 'sql', message, file, line, excerpt };
+  }
+
   private get statements(): Statement[] {
     return eventsOf(this.story, 'sql').filter(({ internal }) => !internal);
   }
@@ -65,7 +89,7 @@ class Reading {
     );
     return Promise.all(
       failed.map(async (one) => ({
-        ...(await this.note('sql', `${statementText(one)} failed: ${oneLine(one.error ?? '', 200)}`, one.frames)),
+        ...(await this.sqlNote(`${statementText(one)} failed: ${oneLine(one.error ?? '', 200)}`, one)),
         cause: one.error ?? '',
       })),
     );
@@ -73,11 +97,22 @@ class Reading {
 
   /** A call that none of the user's code made is a dev server's own: its proxy, or a look for updates. */
   private async failedCalls(): Promise<(Note & { cause: string })[]> {
-    const failed = eventsOf(this.story, 'outgoing').filter(({ status }) => (status ?? 400) >= 400);
-    const notes = failed.map(async (call) => {
-      const message = `the server's call ${outgoingText(call)}${call.body ? `, ${oneLine(call.body, 160)}` : ''}`;
-      const note = await this.note('outgoing', message, call.frames);
-      const expected = isForeseenStatus(this.app, note, call.status) || undefined;
+    const calls = eventsOf(this.story, 'outgoing');
+    const hasFailed = ({ status = 400 }: Outgoing): boolean => status >= 400;
+    const notes = calls.filter(hasFailed).map(async (call) => {
+      const stack = await this.stackOf(call.frames);
+      const [author = {}] = fromAuthor(this.app, stack, landmarkOf(call));
+      const retry = calls
+        .slice(calls.indexOf(call))
+        .find((later) => later.method === call.method && later.url === call.url && !hasFailed(later));
+      const message = [
+        `the server's call ${outgoingText(call)}`,
+        retry ? `, and ${retry.status} when it was made again` : call.body && `, ${oneLine(call.body, 160)}`,
+        stack.indexOf(author) > 0 && calledFrom(author),
+      ];
+      const note = await this.note('outgoing', message.filter(Boolean).join(''), call.frames);
+      const isForeseen = [note, author].some((place) => isForeseenStatus(this.app, place, call.status));
+      const expected = isForeseen || retry !== undefined || undefined;
       return { ...note, expected, cause: call.failure ?? String(call.status) };
     });
     return (await Promise.all(notes)).filter(({ file }) => file);
@@ -119,9 +154,9 @@ class Reading {
     const missed = all.filter((one) => !one.fault && hasMissed(one, all));
     const slow = all.filter(({ ms }) => ms >= SLOW_STATEMENT_MS);
     const notes = [
-      ...all.flatMap((one) => (one.fault ? this.note('sql', `${one.fault}: ${statementText(one)}`, one.frames) : [])),
-      ...missed.map((one) => this.note('sql', `${statementText(one)} matched no row`, one.frames)),
-      ...slow.map((one) => this.note('sql', `${statementText(one)} took ${duration(one.ms)}`, one.frames)),
+      ...all.flatMap((one) => (one.fault ? this.sqlNote(`${one.fault}: ${statementText(one)}`, one) : [])),
+      ...missed.map((one) => this.sqlNote(`${statementText(one)} matched no row`, one)),
+      ...slow.map((one) => this.sqlNote(`${statementText(one)} took ${duration(one.ms)}`, one)),
     ];
     for (const group of alike(all)) {
       const least = REPEATS[writeOf(group[0]) ? 'write' : 'read'];
@@ -132,17 +167,19 @@ class Reading {
 
   /** A helper that many lines call once each is no loop, so the line above it has to be the same too. */
   private async repeats(group: Statement[], least: number): Promise<Promise<Note>[]> {
+    // A long loop has few stacks, and reading the code around one is dear.
+    const alikeStacks = grouped(group, ({ frames }) => JSON.stringify(frames));
     const placed = await Promise.all(
-      group.map(async (one) => {
-        const trace = await placeIn(this.app, this.story, one.frames);
-        return { one, path: [trace, trace.callers?.[0] ?? {}].map(placeText).join() };
-      }),
+      alikeStacks.map(async ([, all]) => ({ all, stack: await this.statementStack(all[0]) })),
     );
-    return grouped(placed, ({ path }) => path)
-      .filter(([, all]) => all.length >= least)
-      .map(([, [{ one }, ...rest]]) =>
-        this.note('sql', `N+1: one line ran this ${1 + rest.length} times: ${statementText(one)}`, one.frames),
-      );
+    return grouped(placed, ({ stack }) => stack.slice(0, 2).map(placeText).join()).flatMap(([, parts]) => {
+      const count = parts.flatMap(({ all }) => all).length;
+      if (count < least) return [];
+      const [{ all, stack }] = parts;
+      const looping = stack.find((place) => isInLoop(this.app, place));
+      const from = looping === stack[0] ? '' : calledFrom(looping);
+      return this.sqlNote(`N+1: one line ran this ${count} times: ${statementText(all[0])}${from}`, all[0]);
+    });
   }
 }
 
