@@ -10,7 +10,7 @@ import { BODY_LIMIT } from '../../protocol/runtime.ts';
 import { neighboursOf, phraseOf, TITLE, type OddValue } from '../../protocol/symptoms.ts';
 import { ElementSources, type ElementSource } from '../inspection/source/element-source.ts';
 import { ProjectTexts } from '../inspection/source/project-texts.ts';
-import { jsxSlotOf } from './jsx-slots.ts';
+import { constantBehind, jsxSlotOf } from './jsx-slots.ts';
 
 /** `${total}`, `{{ total }}`, `<%= total %>` or `' + total + '`. */
 const SLOT = {
@@ -74,7 +74,9 @@ export class ValueNotes {
     const user = owners.length > 1 && owners[0]?.line ? owners[0] : undefined;
     const filled = source && !(slot && isInside) ? await this.filledAt(value, source, user) : undefined;
     const { file, line, excerpt } = filled ?? (slot && (isInside || !source?.line) ? slot : source) ?? {};
+    const constant = file && (await constantBehind(this.app, { file, line }, value));
     const remarks = [
+      constant && `${constant[0]} is computed at ${placeText({ ...constant[1], column: undefined })}`,
       slot && slot.line !== line && `made at ${placeText({ ...slot, column: undefined })}`,
       user && `in the <${user.name}> of ${placeText(user)}`,
     ].filter(Boolean);

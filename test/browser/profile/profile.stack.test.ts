@@ -20,6 +20,12 @@ function Report() {
   return <p>Report</p>;
 }
 
+function Due({ order }) {
+  const due = new Date(order.dueAt);
+  const date = new Date(0);
+  return <p>Due on {due.toDateString()} {order.date}</p>;
+}
+
 function Price({ amount }) {
   return (
     <b>
@@ -45,6 +51,7 @@ export default function App() {
       <button onClick={() => setCount(count + 1)}>Count {count}</button>
       <button onClick={() => setShown('report')}>Report</button>
       <button onClick={() => setShown('price')}>Price</button>
+      <button onClick={() => setShown('due')}>Due</button>
       <button onClick={() => setShown('rows')}>Rows</button>
       <button onClick={() => fetch('/api/teas')}>Fetch</button>
       <button onClick={() => setShown('signup')}>Signup</button>
@@ -56,6 +63,7 @@ export default function App() {
       <ul>{['Mint', 'Chai', 'Sencha'].map((name) => <Row key={name} name={name} onPick={() => {}} />)}</ul>
       {shown === 'report' && <Report />}
       {shown === 'price' && <Price />}
+      {shown === 'due' && <Due order={{}} />}
       {shown === 'signup' && (
         <Anchor
           href={'/teas/' + window.tea}
@@ -201,6 +209,10 @@ describe('React', () => {
     expect(await click('Price')).toContain(
       `note: the page shows "NaN" (in the <Price> of ${at('<Price />')}), ${at('amount * 2')}`,
     );
+  });
+
+  test('and the line that computes the constant which it shows', async () => {
+    expect(await click('Due')).toContain(`"Due on Invalid Date" (due is computed at ${at('const due')}, in the <Due>`);
   });
 
   test("a button without a handler is told from one whose handler, or whose portal's, does nothing", async () => {
