@@ -137,6 +137,12 @@ test('the probe builds no policy, and turns no related model into text', async (
   await expect.poll(() => readText(root, 'storage/witnessed')).toBe('["built","built"]');
 });
 
+test('a catch that answers with the message is told once, and again where the answer is a 500', async () => {
+  await app.expectNote('/quiet/quoted?status=200', 'swallowed', [QUIET, '// quoted'], 'ModelNotFoundException');
+  expect(await app.notes('/quiet/quoted?status=200')).toEqual([]);
+  await app.expectNote('/quiet/quoted?status=500', 'swallowed', [QUIET, '// quoted'], 'ModelNotFoundException');
+});
+
 test("a look at the session's keys resolves no service", async () => {
   expect(JSON.parse((await app.ask('/quiet/asked')).data.body)).toEqual([null, false]);
 });

@@ -238,6 +238,15 @@ class QuietController
         return [Http::get('http://127.0.0.1/rates')->json('rate')];
     }
 
+    public function quoted(Request $request)
+    {
+        try {
+            Order::whereKey(404)->firstOrFail(); // quoted
+        } catch (\Throwable $error) {
+            return response()->json(['problem' => $error->getMessage()], $request->integer('status'));
+        }
+    }
+
     public function asked()
     {
         return [session('nothing'), app()->resolved('session.store')];

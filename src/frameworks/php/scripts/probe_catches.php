@@ -31,7 +31,7 @@ final class Catches
         }
     }
 
-    public static function caught(\Throwable $error, array $variables, int $line, int $isNarrow, int $reports): void
+    public static function caught(\Throwable $error, array $variables, int $line, int $isNarrow, int $reports, int $quotes): void
     {
         $stack = debug_backtrace(\DEBUG_BACKTRACE_PROVIDE_OBJECT | \DEBUG_BACKTRACE_IGNORE_ARGS);
         $about = safely(self::see(...), $error, $variables, $stack);
@@ -42,7 +42,7 @@ final class Catches
         $isFault = !$isNarrow && self::isFault($error);
         $isFault && $reports && safely(self::tellOnce(...), $about);
         $place = ['location' => $stack[0]['file'], 'line' => $line];
-        self::$open[] = (object) ['about' => $about, 'place' => $place, 'isNarrow' => (bool) $isNarrow, 'isFault' => $isFault, 'logged' => $reports ? -1 : Story::logged(), 'errorsLogged' => Story::$errorsLogged];
+        self::$open[] = (object) ['about' => $about, 'place' => $place, 'isNarrow' => (bool) $isNarrow, 'isFault' => $isFault, 'isShown' => $quotes && !$isFault, 'logged' => $reports ? -1 : Story::logged(), 'errorsLogged' => Story::$errorsLogged];
     }
 
     /** A catch block has ended. */
@@ -65,7 +65,7 @@ final class Catches
     public static function silenced(\Throwable $error, array $place, bool $isExpected = true): void
     {
         if (self::$isOn) {
-            self::$swallowed[implode(':', $place)] ??= (object) ['about' => self::see($error), 'place' => $place, 'isNarrow' => $isExpected];
+            self::$swallowed[implode(':', $place)] ??= (object) ['about' => self::see($error), 'place' => $place, 'isNarrow' => $isExpected, 'isShown' => false];
         }
     }
 
@@ -166,7 +166,7 @@ final class Catches
         foreach (array_filter(self::$swallowed) as $key => $catch) {
             self::$swallowed[$key] = false;
             if (!$catch->about->isReported) {
-                Story::add('swallowed', $catch->about->thrown + ['caughtAt' => $catch->place, 'expected' => $catch->isNarrow]);
+                Story::add('swallowed', $catch->about->thrown + ['caughtAt' => $catch->place, 'expected' => $catch->isNarrow || ($catch->isShown && $status < 500)]);
             }
         }
     }

@@ -168,7 +168,8 @@ final class Rewriter
             $tokens->putBefore($paren, ' $__wdm');
         }
         $isBroad = preg_match('/(?:^| )\\\\?(?:Throwable|Exception|Error|ErrorException)(?: |$)/i', $tokens->words($at + 2, $paren));
-        $facts = [$isNamed ? $tokens->text($paren - 1) : '$__wdm', '\get_defined_vars()', $tokens->line($at), (int) !$isBroad, (int) preg_match(self::REPORTS, $tokens->words($open, $close))];
+        $body = $tokens->words($open, $close);
+        $facts = [$isNamed ? $tokens->text($paren - 1) : '$__wdm', '\get_defined_vars()', $tokens->line($at), (int) !$isBroad, (int) preg_match(self::REPORTS, $body), (int) str_contains($body, "{$tokens->text($paren - 1)} -> getMessage (")];
         $tokens->putAfter($open, self::CATCHES.'$isOn &&'.self::CATCHES.'caught('.implode(', ', $facts).'); unset($__wdm); try {');
         $left = static fn (string $how): string => self::CATCHES.'$open &&'.self::CATCHES."left(__FILE__, {$tokens->line($at)}, {$how});";
         $tokens->putBefore($close, "} catch (\\Throwable \$__wdm) {{$left('true')} throw \$__wdm; } finally {{$left('false')} }");
