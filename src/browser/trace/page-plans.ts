@@ -10,7 +10,7 @@ import type { Compiled, Original } from '../../errors/tracing/positions.ts';
 import type { ParsedScript } from '../driver.ts';
 
 const PLANS_KEPT = 1500;
-/** A script of one line that begins further along a document's line is a renderer's own, as React streams them. */
+/** A script without indentation that begins further along a document's line is a renderer's own, as React streams them. */
 const LONGEST_WRITTEN_LINE = 1000;
 
 /** Finds the user's functions in a page's scripts, and remembers them for the next trace. */
@@ -54,7 +54,7 @@ export class PagePlans {
     const isInline = lineNumber + columnNumber > 0;
     if (!originals.some(Boolean)) return [];
     const [text, [plain]] = [await textOf(), originals];
-    const isRenderers = columnNumber > LONGEST_WRITTEN_LINE && !text.includes('\n');
+    const isRenderers = columnNumber > LONGEST_WRITTEN_LINE && !/\n[ \t]/.test(text);
     if (!map && (isMinified(text) || isRenderers)) return [];
     if (!map && !isInline && plain) plain.content = text;
     return planOf({ text, isModule, start: { lineNumber, columnNumber }, map, originals });

@@ -64,7 +64,7 @@ function conditionsOf(traced: Planned, fn: number): { at: Position; isExact: boo
     calls.unshift({
       at,
       isExact: false,
-      code: `enter(${JSON.stringify({ fn, waits, repeats } satisfies Entering)},${args})`,
+      code: `enter(${JSON.stringify({ fn, waits, repeats, mayThrow: !traced.isRender } satisfies Entering)},${args})`,
     });
   }
   return grouped(calls, ({ at }) => `${at.lineNumber}:${at.columnNumber}`).map(([, all]) => ({

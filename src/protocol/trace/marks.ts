@@ -15,6 +15,8 @@ export interface Entering {
   repeats?: boolean;
   /** It can wait, so several of its runs may be open side by side. */
   waits?: boolean;
+  /** It stands at the start of a statement that may throw. */
+  mayThrow?: boolean;
 }
 
 export interface Leaving extends Entering {
@@ -22,8 +24,6 @@ export interface Leaving extends Entering {
   exit: number;
   /** Another breakpoint may follow in this run. */
   staysOpen?: boolean;
-  /** It stands at the start of a statement that may throw. */
-  mayThrow?: boolean;
   /** The debugger holds the result here. */
   hasResult?: boolean;
 }

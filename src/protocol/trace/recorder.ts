@@ -23,7 +23,7 @@ interface OpenRun {
 }
 
 /** A condition costs about 0.1 ms, and a pause some milliseconds. */
-const MOST = { runsOfOne: 20, runs: 800, resultsOfOne: 4, results: 40, peeks: 5, frames: 40 };
+const MOST = { runsOfOne: 20, runs: 800, resultsOfOne: 4, results: 40, peeks: 5, frames: 40, shapes: 30 };
 const UNREAD = Symbol('unread');
 
 /** From the function whose breakpoint this is. The app never sees the two settings changed. */
@@ -37,8 +37,9 @@ function stackBelow(top: (...args: never[]) => unknown): Site[] {
   try {
     Object.assign(engine, { stackTraceLimit: MOST.frames, prepareStackTrace: (_: unknown, sites: unknown) => sites });
     engine.captureStackTrace(holder, top);
-    // The first is the condition's own.
-    return Array.isArray(holder.stack) ? (holder.stack.slice(1) as Site[]) : [];
+    // The first is the condition's own. At a throw, that of a built-in such as `JSON.parse` may follow.
+    const sites = Array.isArray(holder.stack) ? (holder.stack.slice(1) as Site[]) : [];
+    return sites.slice(sites.findIndex((site) => site.getScriptNameOrSourceURL()));
   } finally {
     Object.assign(engine, { stackTraceLimit, prepareStackTrace });
   }
@@ -61,6 +62,8 @@ export class Recording {
   readonly open: OpenRun[] = [];
   readonly runs = new Map<number, number>();
   readonly results = new Map<number, number>();
+  /** Each breakpoint that has paused for a throw's sake, with the shape of its arguments then. */
+  readonly shapes = new Set<string>();
   readonly counts = { runs: 0, results: 0, peeks: 0 };
   isFull = false;
 
@@ -101,9 +104,10 @@ export class Recorder implements Reader {
     const from = spotOf(stack[1]);
     const isOpen = recording.open.some((run) => run.fn === at.fn && (run.from === from || !from));
     // A loop's head is hit at each turn, and counts as often.
-    return this.unlessRepeat(isOpen, () =>
+    this.unlessRepeat(isOpen, () =>
       isOpen && at.repeats ? this.admits(recording, at.fn) : this.begin(recording, at, args, stack),
     );
+    return this.mustPause || this.uncoversThrow(recording, at, args);
   }
 
   leave(at: Leaving, args: Look[], looks?: Look[], result?: Look): boolean {
@@ -111,10 +115,11 @@ export class Recorder implements Reader {
     const open = this.leaving(recording, at, args);
     // oxlint-disable-next-line typescript/unbound-method
     const stack = open ? [] : stackBelow(this.leave);
-    return this.unlessRepeat(!!at.mayThrow && (!open || open.exit === at.exit), () => {
+    this.unlessRepeat(!!at.mayThrow && (!open || open.exit === at.exit), () => {
       const run = this.leaving(recording, at, args) ?? this.begin(recording, at, args, stack);
       if (run) this.end(recording, run, at, looks, result);
     });
+    return this.mustPause || this.uncoversThrow(recording, at, args);
   }
 
   /** In a pause at a throw, which is then why the last conditions have run. */
@@ -122,10 +127,20 @@ export class Recorder implements Reader {
     this.doubted = [];
   }
 
-  private unlessRepeat(mayBe: boolean, record: () => void): boolean {
+  private unlessRepeat(mayBe: boolean, record: () => void): void {
     if (this.repeatsAtThrows && (mayBe || this.doubted.length > 0)) this.doubted.push(record);
     else record();
-    return this.mustPause;
+  }
+
+  /**
+   * A newer engine passes over a throw in a statement whose breakpoint has just declined to pause. To pause at each
+   * would be slow, and a throw mostly comes with the first arguments of their shape.
+   */
+  private uncoversThrow({ shapes }: Recording, at: Entering | Leaving, args: Look[]): boolean {
+    if (this.repeatsAtThrows || !at.mayThrow || shapes.size >= MOST.shapes) return false;
+    const given = args.map((arg) => this.seen([read(arg), 0])?.[0]).join();
+    const shape = JSON.stringify(at) + given.replace(/"(?:[^"\\]|\\.)*"/g, '""').replace(/-?[\d.]+/g, '0');
+    return !shapes.has(shape) && Boolean(shapes.add(shape));
   }
 
   private end(recording: Recording, run: OpenRun, at: Leaving, looks?: Look[], result?: Look): void {

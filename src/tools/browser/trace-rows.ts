@@ -38,7 +38,8 @@ const RENDERS_NAMED = 8;
 const SAYS_NOTHING = /^(?:ƒ.*|[\w$\\:]* ?\{(?:…|(?:[\w$]+: (?:ƒ|\(getter\))(?:, )?){5,}…?)\})$/;
 const ODD = /\bNaN\b|Infinity|Invalid Date|\[object Object\]|success: false|not awaited/;
 
-const idOf = ({ file, line, name }: Run): string => `${file}:${line} ${name}`;
+/** Callbacks that share a line differ by their parameters. */
+const idOf = ({ file, line, name, args = {} }: Run): string => `${file}:${line} ${name}(${Object.keys(args).join()})`;
 const outcomeOf = ({ args, result, threw, leftAt }: Run): string => JSON.stringify([args, result, threw, leftAt?.line]);
 /** A template's function has a name that its compiler made up. */
 const drawnBy = ({ name, file }: Run): string => (name.startsWith('_') ? file.replace(/.*\//, '') : name);

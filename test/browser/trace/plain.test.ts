@@ -5,7 +5,7 @@ import { edit, freePort, makeProject, placeOf } from '../../support/projects.ts'
 import { reply, startApp } from '../../support/proxied.ts';
 import { launchUserBrowser } from '../../support/user-browser.ts';
 
-const BUTTONS = ['peek', 'fail', 'race', 'search', 'spin', 'many', 'order', 'login', 'leave', 'shapes'];
+const BUTTONS = ['peek', 'fail', 'race', 'search', 'spin', 'many', 'order', 'login', 'leave', 'shapes', 'csv'];
 
 const PAGE = `<!doctype html><title>Shop</title><script src="/shop.js"></script>
 ${BUTTONS.map((name) => `<button onclick="${name}()">${name}</button>`).join('')}<button>idle</button>
@@ -16,7 +16,9 @@ ${BUTTONS.map((name) => `<button onclick="${name}()">${name}</button>`).join('')
   start('cold');
   if (location.search === '?again' && sessionStorage.seen) try { null.total; } catch {}
   sessionStorage.seen = location.search;
-</script>`;
+</script>
+${'<i></i>'.repeat(150)}<script>$RV=function(a){return a};
+$RC=function(a){return $RV(a)};$RC(1)</script>`;
 
 const STEPS = Array.from({ length: 60 }, (_, index) => `step${index}`);
 
@@ -57,6 +59,10 @@ function drain(queue) {
 function search() {
   find([1, 2, 3], 2);
   drain([1, 2, 3]);
+}
+const quoted = (cell) => cell.replace('"', '');
+function csv() {
+  try { [['a', 'b', 3]].map((row) => row.map((cell) => quoted(cell))); } catch {}
 }
 const square = (n) => n * n;
 function spin() {
@@ -150,6 +156,12 @@ test('a traced load that repeats an uneventful one goes on after a throw', async
   await server.call('browser_navigate', { url: '/' });
 });
 
+test("a script that a renderer streams into the page is not the user's", async () => {
+  const text = await traced('browser_navigate', { url: '/' });
+  expect(text).toContain('start(mode = "cold")');
+  expect(text).not.toContain('$RC');
+});
+
 test('an early return is told with its line, and no getter runs', async () => {
   const text = await click('peek');
   expect(text).toContain('weigh(parcel = {known: false, weight: (getter), toString: ƒ})');
@@ -161,6 +173,12 @@ test('a function that threw is told from one that an exception passed through', 
   const text = await click('fail');
   expect(text).toMatch(/fail\(\) returned "failed".*\n(?:.*\n)? {4}\S+ reserve\(count = 2\) did not return/);
   expect(text).toContain('check(count = 2) threw at :10');
+});
+
+test("a throw at a function's first statement keeps its note, and callbacks on one line are counted apart", async () => {
+  const text = await click('csv');
+  expect(text).toContain(`${at('const quoted')} > const quoted = (cell) => cell.replace('"', '');   with cell = 3`);
+  expect(text).toMatch(/map callback\(cell = 3\).*\(run 3 of 3\)/);
 });
 
 test('runs that wait side by side each get their own result', async () => {

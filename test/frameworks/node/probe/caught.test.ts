@@ -92,6 +92,14 @@ app.get('/replaced', (request, response) => {
     throw new Error('could not send ' + request.path);
   }
 });
+function filterOf(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return 'all';
+  }
+}
+app.get('/filter', (request, response) => response.json(filterOf('{oops')));
 app.get('/twice', (request, response) => {
   console.error(new Error('no mail'));
   throw new Error('no order');
@@ -290,6 +298,8 @@ test('a line that throws is counted once by a watch and by a trace, and its erro
   const { text } = await server.call('http_request', { url: '/first', trace: true });
   expect(text).toContain('first(order = {id: 2}) did not return');
   expect(text).not.toMatch(/×2|of 2|not observed/);
+  const builtIn = (await server.call('http_request', { url: '/filter', trace: true })).text;
+  expect(builtIn.match(/filterOf\(text.*/g)).toEqual([expect.stringMatching(/returned "all" at :\d+$/)]);
   const swallowing = (await server.call('http_request', { url: '/ping', trace: true })).text;
   expect(swallowing).toContain('Cannot read properties');
   expect(swallowing).not.toMatch(/×2|of 2|not observed/);
