@@ -1,9 +1,12 @@
 import { decodedMappings } from '@jridgewell/trace-mapping';
+import type { Node } from 'oxc-parser';
+import { distinct } from '../../core/grouped.ts';
 import { watchedLineIn, type Watch } from '../../project/abilities/probe.ts';
 import { CATCHER, MOST_HITS } from '../../protocol/caught/sites.ts';
 import type { Compiled, Position } from '../tracing/positions.ts';
 import type { Code, OwnScripts } from './code.ts';
 import { ask, removeBreakpoints, type Exchange, type Pause } from './exchange.ts';
+import { functionsToWatch, parametersOf } from './line-functions.ts';
 import { readsAt } from './line-names.ts';
 
 /** Which of the user's files went into a script. */
@@ -18,12 +21,20 @@ interface Point {
 }
 
 type Stop = Position & { type?: string };
+type Stretch = Position & { end: number };
+
+/** Where a breakpoint goes, with the parameters of the line's function that it is in. */
+interface Target {
+  location: Stop;
+  parameters: string[];
+}
 
 const MOST = { tries: 4, names: 6 };
+const MAKES_FUNCTION = /=>|\bfunction\b/;
 const MAY_BRANCH = /[?&|]|=>|;.|\)\{|^(?:if|for|while|switch)\b.*\)/;
 
 /** The stretches of a script that were made from a line, each by its start and the column at which it ends. */
-function stretchesOf(watch: Watch, { map, originals }: Sources): (Position & { end: number })[] {
+function stretchesOf(watch: Watch, { map, originals }: Sources): Stretch[] {
   const { file } = watch;
   const own = originals.find((original) => original?.location === file);
   // The script may be from before an edit.
@@ -53,8 +64,10 @@ function ownStop(code: Code | undefined, start: Position, stops: Stop[]): Stop |
 }
 
 /** Each with the code that reads it. A method's object stands for the method. */
-function namesAt(code: Code | undefined, stretches: Position[], source: string): [string, string][] {
-  const reads = code ? stretches.flatMap((at) => readsAt(code, code.offsetOf(at))) : [];
+function namesAt(code: Code | undefined, target: Target, stretches: Stretch[], source: string): [string, string][] {
+  const { location, parameters } = target;
+  const places = [location, ...stretches.filter(({ lineNumber }) => lineNumber > location.lineNumber)];
+  const reads = code ? places.flatMap((at) => readsAt(code, code.offsetOf(at))) : [];
   const names = reads.flatMap(({ steps, use }): [string, string][] => {
     const [root, ...rest] = use && (steps.length > 1 || use === 'write') ? steps.slice(0, -1) : steps;
     const keys = rest.map(({ key, isVariable }) => `?.[${isVariable ? key : JSON.stringify(key)}]`);
@@ -63,8 +76,43 @@ function namesAt(code: Code | undefined, stretches: Position[], source: string):
   });
   // A compiled line may hold many of the source's.
   const words = new Set(source.match(/[\w$]+/g));
-  const written = names.filter(([label]) => label.match(/[\w$]+/g)?.every((word) => words.has(word)));
+  const given = parameters.map((name): [string, string] => [name, name]);
+  const written = [...given, ...names].filter(([label]) => label.match(/[\w$]+/g)?.every((word) => words.has(word)));
   return [...new Map(written.length > 0 ? written : names)].slice(0, MOST.names);
+}
+
+/** Only where the engine can stop within the line: asked for anywhere else, it would take a later one. */
+function* firstStop(scriptId: string, code: Code | undefined, stretches: Stretch[]): Exchange<Stop | undefined> {
+  for (const { end, ...start } of stretches.slice(0, MOST.tries)) {
+    // A `return` of its own stops at its very end.
+    const until =
+      end === Infinity ? { lineNumber: start.lineNumber + 1, columnNumber: 0 } : { ...start, columnNumber: end + 1 };
+    const range = { start: { scriptId, ...start }, end: { scriptId, ...until } };
+    const stops = (yield* ask<{ locations: Stop[] }>('Debugger.getPossibleBreakpoints', range))?.locations ?? [];
+    const returns = code?.text.startsWith('return', code.offsetOf(start));
+    const isWithin = ({ lineNumber, columnNumber, type }: Stop): boolean =>
+      lineNumber === start.lineNumber && (columnNumber < end || (!!returns && type === 'return'));
+    const location = ownStop(code, start, stops.filter(isWithin));
+    if (location) return location;
+  }
+  return undefined;
+}
+
+/** Those that begin in the line. */
+function nodesIn(code: Code, stretches: Stretch[]): Node[] {
+  const ranges = stretches.map(({ end, ...start }) => {
+    const from = code.offsetOf(start);
+    return { from, to: Math.min(from + end - start.columnNumber, code.lineAround(from).end) };
+  });
+  return code.nodes.filter(({ start }) => ranges.some(({ from, to }) => from <= start && start < to));
+}
+
+function conditionOf(watch: Watch, code: Code | undefined, target: Target, stretches: Stretch[]): string {
+  const { id, expressions } = watch;
+  const isAsked = expressions.length > 0;
+  const names = isAsked ? expressions.map((text) => [text, text]) : namesAt(code, target, stretches, watch.code);
+  const reads = names.map(([label, read]) => `[${JSON.stringify(label)}, () => (${read}\n)]`);
+  return `globalThis.${CATCHER}?.watched(${JSON.stringify(id)}, [${reads.join()}], ${isAsked})`;
 }
 
 /** Breakpoints whose conditions read the values of watched lines. */
@@ -88,7 +136,7 @@ export class WatchPoints {
     const found: Watch[] = [];
     for (const watch of watches)
       if (
-        !this.points.has(`${watch.id} ${scriptId}`) &&
+        !this.points.has(`${watch.id} ${scriptId} 0`) &&
         (yield* this.place(scriptId, watch, stretchesOf(watch, sources)))
       )
         found.push(watch);
@@ -113,32 +161,25 @@ export class WatchPoints {
     }
   }
 
-  /** Only where the engine can stop within the line: asked for anywhere else, it would take a later one. */
-  private *place(scriptId: string, watch: Watch, stretches: ReturnType<typeof stretchesOf>): Exchange<boolean> {
-    for (const { end, ...start } of stretches.slice(0, MOST.tries)) {
-      // A `return` of its own stops at its very end.
-      const until =
-        end === Infinity ? { lineNumber: start.lineNumber + 1, columnNumber: 0 } : { ...start, columnNumber: end + 1 };
-      const range = { start: { scriptId, ...start }, end: { scriptId, ...until } };
-      const stops = (yield* ask<{ locations: Stop[] }>('Debugger.getPossibleBreakpoints', range))?.locations ?? [];
-      const code = yield* this.scripts.codeOf(scriptId);
-      const returns = code?.text.startsWith('return', code.offsetOf(start));
-      const isWithin = ({ lineNumber, columnNumber, type }: Stop): boolean =>
-        lineNumber === start.lineNumber && (columnNumber < end || (!!returns && type === 'return'));
-      const location = ownStop(code, start, stops.filter(isWithin));
-      if (!location) continue;
-      const { id, expressions } = watch;
-      const isAsked = expressions.length > 0;
-      const names = isAsked
-        ? expressions.map((text) => [text, text])
-        : namesAt(code, [location, ...stretches.filter(({ lineNumber }) => lineNumber > start.lineNumber)], watch.code);
-      const reads = names.map(([label, read]) => `[${JSON.stringify(label)}, () => (${read}\n)]`);
-      const condition = `globalThis.${CATCHER}?.watched(${JSON.stringify(id)}, [${reads.join()}], ${isAsked})`;
-      const asked = { location, condition };
-      const breakpointId = (yield* ask<{ breakpointId: string }>('Debugger.setBreakpoint', asked))?.breakpointId;
-      if (breakpointId) this.points.set(`${id} ${scriptId}`, { watch, asked, breakpointId, hits: 0 });
-      return breakpointId !== undefined;
+  private *place(scriptId: string, watch: Watch, stretches: Stretch[]): Exchange<boolean> {
+    const code = stretches.length > 0 ? yield* this.scripts.codeOf(scriptId) : undefined;
+    const nodes = code && MAKES_FUNCTION.test(watch.code) ? nodesIn(code, stretches) : [];
+    const { inner, isOuterToo } = functionsToWatch(nodes, watch.expressions);
+    const targets: Target[] = [];
+    for (const fn of inner) {
+      const range = { start: code?.spotAt(fn.body?.start ?? fn.start), restrictToFunction: true };
+      const [location] = (yield* ask<{ locations: Stop[] }>('Debugger.getPossibleBreakpoints', range))?.locations ?? [];
+      if (location) targets.push({ location, parameters: parametersOf(fn) });
     }
-    return false;
+    const outer = isOuterToo || targets.length === 0 ? yield* firstStop(scriptId, code, stretches) : undefined;
+    if (outer) targets.push({ location: outer, parameters: [] });
+    const places = distinct(targets, ({ location }) => `${location.lineNumber}:${location.columnNumber}`);
+    let count = 0;
+    for (const target of places) {
+      const asked = { location: target.location, condition: conditionOf(watch, code, target, stretches) };
+      const breakpointId = (yield* ask<{ breakpointId: string }>('Debugger.setBreakpoint', asked))?.breakpointId;
+      if (breakpointId) this.points.set(`${watch.id} ${scriptId} ${count++}`, { watch, asked, breakpointId, hits: 0 });
+    }
+    return count > 0;
   }
 }

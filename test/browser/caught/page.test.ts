@@ -100,6 +100,14 @@ function sum(prices = [2, '3']) {
     total += price;
   say(total);
 }
+const doubled = (cents) => cents * 2;
+const rounded = (share) => {
+  return Math.round(share);
+};
+function arrows(lines = [{ cents: 2 }, { cents: 3 }]) {
+  const all = lines.map((line) => doubled(line.cents));
+  say(rounded(all[0] / 3));
+}
 function spin() {
   sum(Array(20000).fill(1));
 }
@@ -265,6 +273,18 @@ describe('watch_line', () => {
     expect(await click('never')).toContain(`watched ${at('total += price')} did not run`);
     expect(await text('watch_line', { clear: true })).toContain('cleared 3 watches');
     expect(await click('sum')).not.toContain('watched');
+  });
+
+  test('stops in the function that a line defines, and in a callback whose parameter is asked for', async () => {
+    await open();
+    for (const code of ['const doubled', 'const rounded']) await watch({ at: at(code) });
+    await watch({ at: at('lines.map'), expressions: ['line.cents'] });
+    const reply = await click('arrows');
+    expect(reply).toContain(`watched ${at('const doubled')} ran 2 times\n  cents = 2\n  cents = 3`);
+    expect(reply).toContain(`watched ${at('const rounded')} ran with share = 1.33`);
+    expect(reply).toContain(`watched ${at('lines.map')} ran 2 times\n  line.cents = 2\n  line.cents = 3`);
+    await watch({ at: at('lines.map'), expressions: ['lines.length'] });
+    expect(await click('arrows')).toContain(`watched ${at('lines.map')} ran with lines.length = 2`);
   });
 
   test('sees a line that runs during the load, and lets go of a hot one until the next action', async () => {
