@@ -6,6 +6,7 @@ import { freePort, makeProject, placeOf } from '../support/projects.ts';
 
 const APP = `const app = require('express')();
 app.get('/', (request, response) => response.send(\`<button onclick="fetch('/likes', { method: 'POST' })">Like</button>\`));
+app.get('/slow', (request, response) => setTimeout(() => response.send('Done'), 500));
 let likes = 0;
 app.post('/likes', () => {
   likes += 1;
@@ -25,7 +26,7 @@ test('a handler that forgets to answer is named', async () => {
   );
 });
 
-test('so is one behind a front end that passes the request on', async () => {
+test('so is one behind a front end that passes the request on, whose time a profile counts once', async () => {
   const api = await freePort();
   const front = `const http = require('http');
 http.createServer((request, response) => {
@@ -48,4 +49,8 @@ http.createServer((request, response) => {
   expect((await server.call('browser_click', { selector: 'button' })).text).toContain(
     `its handler at ${placeOf(root, 'api/app.cjs', "app.post('/likes'")} has not answered`,
   );
+  const profile = await server.call('browser_profile', { url: `${data.url}/slow` });
+  const { ms, server: own } = profile.data.profile.requests.find(({ request }) => request.includes('/slow'));
+  expect(own.ms, profile.text).toBeLessThan(ms + 250);
+  expect(own.ms).toBeGreaterThan(400);
 });

@@ -4,7 +4,7 @@ import { grouped } from '../../core/grouped.ts';
 import type { RequestEvent } from '../../protocol/events.ts';
 import { outgoingText } from '../../servers/probes/notes.ts';
 import { alike, statementText } from '../../servers/probes/statements.ts';
-import { eventsOf, handlerOf, placeIn, type Story } from '../../servers/probes/story.ts';
+import { eventsOf, handlerOf, idsIn, placeIn, type Story } from '../../servers/probes/story.ts';
 import { storiesOf } from '../server-side.ts';
 import { shortUrl } from '../urls.ts';
 import { sumOf } from './own-time.ts';
@@ -28,25 +28,37 @@ export interface RequestTime {
 
 const costliestFirst = (a: { ms: number }, b: { ms: number }): number => b.ms - a.ms;
 
+/** A front end's time includes that of the server to which it passes the request on. */
+function timeCovered(stories: Story[]): number {
+  let [covered, until] = [0, 0];
+  for (const { time, ms = 0 } of stories.toSorted((a, b) => a.time - b.time)) {
+    covered += Math.max(0, time + ms - Math.max(time, until));
+    until = Math.max(until, time + ms);
+  }
+  return covered;
+}
+
 async function serverTime(app: App, stories: Story[]): Promise<RequestTime['server']> {
   const [first] = stories;
   if (!first) return undefined;
   const statements = stories.flatMap((story) => eventsOf(story, 'sql'));
   const calls = stories.flatMap((story) => eventsOf(story, 'outgoing'));
   const groups = [...alike(statements), ...grouped(calls, outgoingText).map(([, all]) => all)];
-  const costs = groups.map(async (all): Promise<ServerCost> => {
+  const costs = groups.map(async (all): Promise<ServerCost[]> => {
     const [event] = all;
     const story = stories.find(({ events }) => events.includes(event)) ?? first;
     const { file, line } = await placeIn(app, story, event.frames);
+    // A dev server's proxy made it, and none of the user's code.
+    if (event.kind === 'outgoing' && !file && idsIn(event.timing).length > 0) return [];
     const text = event.kind === 'sql' ? statementText(event) : outgoingText(event);
-    return { text, count: all.length, ms: Math.round(sumOf(all)), file, line };
+    return [{ text, count: all.length, ms: Math.round(sumOf(all)), file, line }];
   });
   return {
-    ms: Math.round(sumOf(stories.map(({ ms = 0 }) => ({ ms })))),
+    ms: Math.round(timeCovered(stories)),
     handledAt: placeText((await handlerOf(app, first)) ?? {}) || undefined,
     statements: statements.length,
     sqlMs: Math.round(sumOf(statements)),
-    costs: (await Promise.all(costs)).toSorted(costliestFirst),
+    costs: (await Promise.all(costs)).flat().toSorted(costliestFirst),
   };
 }
 
