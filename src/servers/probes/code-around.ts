@@ -11,9 +11,7 @@ const NEAR = { above: 6, below: 4 };
 const OPENING = 24;
 const LOOP = /\b(?:for|foreach|forelse|while)\b|(?:\.|->|array_)(?:map|flatMap|forEach|\w*each\w*|reduce|filter)\b/;
 
-type Line = Partial<Place>;
-
-export function linesOf({ workspace }: App, { file }: Line): string[] {
+export function linesOf({ workspace }: App, { file }: Partial<Place>): string[] {
   const path = file === undefined ? undefined : workspace.find(file);
   return ((path && textOf(path.absolute, MOST_BYTES)) ?? '').split('\n');
 }
@@ -32,7 +30,7 @@ function distanceTo(opening: string, lines: string[], line: number): number {
 }
 
 /** The stack from the line that spells the text out, past a helper such as `query(sql)`. Whole if none does. */
-export function fromAuthor(app: App, stack: Line[], text: string): Line[] {
+export function fromAuthor(app: App, stack: Place[], text: string): Place[] {
   if (stack.length < 2) return stack;
   const opening = squeezed(text).slice(0, OPENING);
   const distances = stack.map((place) => distanceTo(opening, linesOf(app, place), place.line ?? 0));
@@ -40,7 +38,7 @@ export function fromAuthor(app: App, stack: Line[], text: string): Line[] {
 }
 
 /** By the line itself, and those above that it is indented under. */
-export function isInLoop(app: App, place: Line): boolean {
+export function isInLoop(app: App, place: Place): boolean {
   let indent = Infinity;
   for (const text of linesOf(app, place).slice(0, place.line).toReversed()) {
     if (!/\w/.test(text) || text.search(/\S/) >= indent) continue;

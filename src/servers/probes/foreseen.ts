@@ -1,5 +1,6 @@
 import type { App } from '../../core/app.ts';
 import type { Place } from '../../core/diagnostic.ts';
+import type { Note } from '../../core/note.ts';
 import { linesOf } from './code-around.ts';
 
 // Code that asks for one very failure, just below the call that met it, has foreseen it.
@@ -16,8 +17,9 @@ function codeBelow(app: App, { file, line = 0 }: Partial<Place>): string {
 }
 
 /** An insert that is left to fail when its row is there already. */
-export function isForeseenDuplicate(app: App, place: Partial<Place>, error: string): boolean {
-  return DUPLICATE.test(error) && NAMES_DUPLICATE.test(codeBelow(app, place));
+export function isForeseenDuplicate(app: App, { cause, caughtAt, ...place }: Note & { cause: string }): boolean {
+  const clause = { file: caughtAt?.file, line: (caughtAt?.line ?? 1) - 1 };
+  return DUPLICATE.test(cause) && [place, clause].some((one) => NAMES_DUPLICATE.test(codeBelow(app, one)));
 }
 
 export function isForeseenStatus(app: App, place: Partial<Place>, status: number | undefined): boolean {

@@ -28,15 +28,6 @@ function quotes(message: string, cause: string): boolean {
   return message.includes(cause) || unescaped(message).includes(cause);
 }
 
-/** The longest word of a URL's path, by which the code that asks for it is known. */
-function landmarkOf({ url }: Outgoing): string {
-  const words = url.replace(/^\w+:\/\/[^/]*|\?.*/g, '').match(/\/[a-z_-]+(?=\/|$)/gi) ?? [];
-  return words.toSorted((a, b) => b.length - a.length)[0] ?? url;
-}
-
-const calledFrom = (caller?: Partial<Place>): string =>
-  caller ? ` (called from ${placeText({ ...caller, column: undefined })})` : '';
-
 /** Finds what is probably wrong in one story. */
 class Reading {
   constructor(
@@ -63,18 +54,28 @@ class Reading {
     return file === undefined ? undefined : { file, line, excerpt };
   }
 
-  private async stackOf(frames: Frame[]): Promise<Partial<Place>[]> {
+  private async stackOf(frames: Frame[]): Promise<Place[]> {
     const { file, line, excerpt, callers = [] } = await placeIn(this.app, this.story, frames);
     return file === undefined ? [] : [{ file, line, excerpt }, ...callers];
   }
 
-  private async statementStack({ frames, text }: Statement): Promise<Partial<Place>[]> {
+  private async statementStack({ frames, text }: Statement): Promise<Place[]> {
     return fromAuthor(this.app, await this.stackOf(frames), text);
   }
 
+  /** In layered code, what a repository or a client was given is decided above it, at the handler at most. */
+  private async noteFrom(kind: Note['kind'], message: string, stack: Place[]): Promise<Note> {
+    const [own] = stack;
+    if (!own) return this.note(kind, message, []);
+    const handler = await handlerOf(this.app, this.story);
+    const last = stack.findIndex(({ file }) => file === handler?.file);
+    const callers = stack.slice(1, last < 0 ? undefined : last + 1);
+    const { file, line, excerpt } = own;
+    return { kind, message, file, line, excerpt, callers: callers.length > 0 ? callers : undefined };
+  }
+
   private async sqlNote(message: string, statement: Statement): Promise<Note> {
-    const [{ file, line, excerpt } = {}] = await this.statementStack(statement);
-    return file === undefined ? this.note('sql', message, []) : { kind: 'sql', message, file, line, excerpt };
+    return this.noteFrom('sql', message, await this.statementStack(statement));
   }
 
   private get statements(): Statement[] {
@@ -101,17 +102,16 @@ class Reading {
     const hasFailed = ({ status = 400 }: Outgoing): boolean => status >= 400;
     const notes = calls.filter(hasFailed).map(async (call) => {
       const stack = await this.stackOf(call.frames);
-      const [author = {}] = fromAuthor(this.app, stack, landmarkOf(call));
       const retry = calls
         .slice(calls.indexOf(call))
         .find((later) => later.method === call.method && later.url === call.url && !hasFailed(later));
-      const message = [
-        `the server's call ${outgoingText(call)}`,
-        retry ? `, and ${retry.status} when it was made again` : call.body && `, ${oneLine(call.body, 160)}`,
-        stack.indexOf(author) > 0 && calledFrom(author),
-      ];
-      const note = await this.note('outgoing', message.filter(Boolean).join(''), call.frames);
-      const isForeseen = [note, author].some((place) => isForeseenStatus(this.app, place, call.status));
+      const more = retry ? `and ${retry.status} when it was made again` : oneLine(call.body ?? '', 160);
+      const note = await this.noteFrom(
+        'outgoing',
+        `the server's call ${outgoingText(call)}${more && `, ${more}`}`,
+        stack,
+      );
+      const isForeseen = [note, ...stack.slice(1, 2)].some((place) => isForeseenStatus(this.app, place, call.status));
       const expected = isForeseen || retry !== undefined || undefined;
       return { ...note, expected, cause: call.failure ?? String(call.status) };
     });
@@ -137,7 +137,7 @@ class Reading {
           expected,
         });
     }
-    const unforeseen = failures.filter((note) => !isForeseenDuplicate(this.app, note, note.cause));
+    const unforeseen = failures.filter((note) => !isForeseenDuplicate(this.app, note));
     return [...swallowed, ...unforeseen.map(({ cause: _cause, ...note }) => note)];
   }
 
@@ -176,9 +176,10 @@ class Reading {
       const count = parts.flatMap(({ all }) => all).length;
       if (count < least) return [];
       const [{ all, stack }] = parts;
-      const looping = stack.find((place) => isInLoop(this.app, place));
-      const from = looping === stack[0] ? '' : calledFrom(looping);
-      return this.sqlNote(`N+1: one line ran this ${count} times: ${statementText(all[0])}${from}`, all[0]);
+      const loop = stack.findIndex((place) => isInLoop(this.app, place));
+      const message = `N+1: one line ran this ${count} times: ${statementText(all[0])}`;
+      const callers = loop > 0 ? stack.slice(1, loop + 1) : undefined;
+      return this.noteFrom('sql', message, stack).then((note) => ({ ...note, callers }));
     });
   }
 }

@@ -13,7 +13,7 @@ function codeText(note: Note): string {
 }
 
 function noteText(note: Note): string {
-  const { kind, message, caughtAt, isRepeat } = note;
+  const { kind, message, caughtAt, isRepeat, callers = [] } = note;
   const [place, caught] = [note, caughtAt ?? {}].map((one) => placeText({ ...one, column: undefined }));
   if (isRepeat) return `note, as before: ${[clip(message, SHOWN.repeat), place].filter(Boolean).join(', ')}`;
   if (kind === 'swallowed')
@@ -22,7 +22,9 @@ function noteText(note: Note): string {
       (place !== caught || note.values) && indent(codeText({ ...note, column: undefined })),
     );
   if (kind === 'refused' && note.values) return lines(`note: ${message}`, indent(codeText(note)));
-  return `note: ${[message, place, caught && `caught and not reported at ${caught}`].filter(Boolean).join(', ')}`;
+  const from = callers.map((caller) => placeText({ ...caller, column: undefined })).join(' < ');
+  const where = from ? `${place} from ${from}` : place;
+  return `note: ${[message, where, caught && `caught and not reported at ${caught}`].filter(Boolean).join(', ')}`;
 }
 
 function writeText({ method, url, status, count }: Effects['writes'][number]): string {

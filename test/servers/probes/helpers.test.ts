@@ -49,7 +49,7 @@ require('http').createServer(async (request, response) => {
 `;
 
 let server: Server, root: string, partner: Awaited<ReturnType<typeof startApp>>;
-const { notes } = repliesOf(() => server);
+const { notes, send } = repliesOf(() => server);
 const at = (code: string) => placeOf(root, 'work.cjs', code);
 
 beforeAll(async () => {
@@ -78,16 +78,16 @@ test("a statement's note is at the line that gives it to a helper", async () => 
 });
 
 test('a repeated read names the call in the loop, and calls from many lines are no loop', async () => {
-  expect(await notes('/list')).toEqual([
-    `N+1: one line ran this 6 times: SELECT name FROM teas WHERE id = ? [1] (called from ${at('// listed')}) @ ${at('SELECT')}`,
-  ]);
+  expect((await send('/list')).text).toContain(
+    `ran this 6 times: SELECT name FROM teas WHERE id = ? [1], ${at('SELECT')} from ${at('// listed')}\n`,
+  );
   expect(await notes('/compare')).toEqual([]);
 });
 
-test('a failed call through a helper names the line that has its path', async () => {
-  expect(await notes('/order')).toEqual([
-    `the server's call GET ${partner.url}/orders/7 answered 401 (called from ${at('/orders/7')}) @ helpers.cjs:5`,
-  ]);
+test('a failed call names the lines that led to it, up to the handler', async () => {
+  expect((await send('/order')).text).toContain(
+    `GET ${partner.url}/orders/7 answered 401, helpers.cjs:5 from ${at('/orders/7')} < app.cjs:3\n`,
+  );
 });
 
 test('a call that a retry gets past says so, once', async () => {
