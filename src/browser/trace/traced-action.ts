@@ -1,6 +1,7 @@
+import { placeText } from '../../core/diagnostic.ts';
 import { isLocalHost } from '../../core/local-hosts.ts';
 import { Probes } from '../../servers/probes/probes.ts';
-import type { ActionResult } from '../action.ts';
+import { unlessGone, type ActionResult } from '../action.ts';
 import type { PageDriver } from '../driver.ts';
 import { isOwnBrowser } from '../inspection/own-browser.ts';
 import { storiesOf } from '../server-side.ts';
@@ -43,16 +44,27 @@ export async function traceServers<Result>(
   return { ...result, trace: { servers: await legsOf(tab, reader, earlier, since), caveats: [] } };
 }
 
+/** A shared button's own handler may be all that ran, and the fault be in what it was given. */
+async function deadControl({ app }: Tab, driver: PageDriver, result: ActionResult): Promise<string[]> {
+  const { target } = result.steps.at(-1) ?? {};
+  const isDead = !result.page && !result.noChange && result.changes.length === 0;
+  if (!isDead || !target?.ref) return [];
+  const { placeOfControl } = await import('../symptoms/no-change.ts');
+  const place = await unlessGone(placeOfControl(app, driver, target.ref));
+  return place && place.line ? [`what was clicked is written at ${placeText(place)}`] : [];
+}
+
 /** The same for an action, with what runs in the page. */
 export async function traceAction(
   tab: Tab,
   driver: PageDriver,
-  [first]: Step[],
+  steps: Step[],
   act: () => Promise<ActionResult>,
 ): Promise<ActionResult> {
   const reader = new RunReader(tab.app);
   const page =
     isOwnBrowser(driver) && !driver.busy ? new (await import('./page-trace.ts')).PageTrace(tab.app, driver) : undefined;
+  const [first] = steps;
   const isLeaving = first?.action === 'reload' || (first?.action === 'navigate' && !first.value?.includes('#'));
   let isObserved = false;
   const actWithPage = async (): Promise<ActionResult> => {
@@ -64,8 +76,11 @@ export async function traceAction(
     }
   };
   const { trace, ...result } = await traceServers(tab, actWithPage, reader);
-  if (page && isObserved)
-    return { ...result, trace: { ...trace, page: await reader.runsOf(page.runs), caveats: page.caveats } };
+  if (page && isObserved) {
+    const isInPage = steps.at(-1)?.action === 'click' && trace.servers.length === 0;
+    const caveats = [...(isInPage ? await deadControl(tab, driver, result) : []), ...page.caveats];
+    return { ...result, trace: { ...trace, page: await reader.runsOf(page.runs), caveats } };
+  }
   const why = isOwnBrowser(driver) ? 'the page was busy' : "a user's tab has no debugger";
   return { ...result, trace: { ...trace, caveats: [`the page's side is not observed: ${why}`] } };
 }

@@ -60,5 +60,7 @@ export function readBy(node: Node | null | undefined): NamePath[] {
     return [...readBy(node.object), ...(node.computed ? readBy(node.property) : [])];
   if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return childrenOf(node).flatMap(readBy);
   const owner = node.callee.type === 'MemberExpression' ? node.callee.object : undefined;
-  return [owner, ...node.arguments].flatMap(readBy);
+  // `onSave?.()` may be why nothing happened.
+  const isOptional = node.type === 'CallExpression' && node.optional;
+  return [isOptional ? node.callee : owner, ...node.arguments].flatMap(readBy);
 }

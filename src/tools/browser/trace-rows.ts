@@ -36,6 +36,7 @@ const BRIEF_VALUE = 70;
 const RENDERS_NAMED = 8;
 /** A function, an object of which only the class is known, or one such as a module, which shows only methods and getters. */
 const SAYS_NOTHING = /^(?:ƒ.*|[\w$\\:]* ?\{(?:…|(?:[\w$]+: (?:ƒ|\(getter\))(?:, )?){5,}…?)\})$/;
+const ASSIGNS = /[^=!<>]=[^=>]|\+\+|--/;
 const ODD = /\bNaN\b|Infinity|Invalid Date|\[object Object\]|success: false|not awaited/;
 
 /** Callbacks that share a line differ by their parameters. */
@@ -97,7 +98,7 @@ function inBrief(run: Run): Run {
 function detailText(run: Run, isCodeTold: boolean): string {
   const { file, leftAt, under, args = {}, result } = run;
   const isInHead = (name: string, held: string): boolean =>
-    held === result ||
+    (held === result && held !== 'undefined') ||
     [result, args[name.replace(/\..*/, '')]].some((text) => text?.includes(`${name.replace(/.*\./, '')}: ${held}`));
   const news = Object.entries(run.values ?? {}).filter(
     ([name, held]) => args[name] !== held && !SAYS_NOTHING.test(held) && (under || !isInHead(name, held)),
@@ -108,7 +109,11 @@ function detailText(run: Run, isCodeTold: boolean): string {
   if (!leftAt || (!under && (isPlain || isCodeTold || run.isRender || leftAt.line === run.line)))
     return held && `with ${held}`;
   const above = under && under.line !== leftAt.line ? `, under ${file}:${under.line}${code(under)}` : '';
-  return `left at ${file}:${leftAt.line}${above && isPlain ? '' : code(leftAt)}${above}${held && `   with ${held}`}`;
+  // The branch may have changed what its condition tested.
+  const hasWorked = under && (leftAt.line ?? 0) - (under.line ?? 0) > 1;
+  const isLater = hasWorked || (under && ASSIGNS.test(leftAt.excerpt ?? ''));
+  const values = held && `   with${isLater ? ', as it left,' : ''} ${held}`;
+  return `left at ${file}:${leftAt.line}${above && isPlain ? '' : code(leftAt)}${above}${values}`;
 }
 
 /** Of one function's runs: the first that went each way, and a few more, with the last among them. */

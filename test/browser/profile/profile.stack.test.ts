@@ -20,6 +20,10 @@ function Report() {
   return <p>Report</p>;
 }
 
+function PressButton({ onPress }) {
+  return <button onClick={() => onPress?.()}>Press</button>;
+}
+
 function Due({ order }) {
   const due = new Date(order.dueAt);
   const date = new Date(0);
@@ -63,6 +67,7 @@ export default function App() {
       <ul>{['Mint', 'Chai', 'Sencha'].map((name) => <Row key={name} name={name} onPick={() => {}} />)}</ul>
       {shown === 'report' && <Report />}
       {shown === 'price' && <Price />}
+      {shown === 'due' && <PressButton onClick={() => setShown('')} />}
       {shown === 'due' && <Due order={{}} />}
       {shown === 'signup' && (
         <Anchor
@@ -213,6 +218,14 @@ describe('React', () => {
 
   test('and the line that computes the constant which it shows', async () => {
     expect(await click('Due')).toContain(`"Due on Invalid Date" (due is computed at ${at('const due')}, in the <Due>`);
+  });
+
+  test('a trace of a shared button that was given the wrong prop names the line that uses it', async () => {
+    await click('Due');
+    const { text } = await server.call('browser_click', { selector: 'button "Press"', trace: true });
+    await click('Price');
+    expect(text).toContain('onPress = undefined');
+    expect(text).toContain(`what was clicked is written at ${at('<PressButton')}`);
   });
 
   test("a button without a handler is told from one whose handler, or whose portal's, does nothing", async () => {

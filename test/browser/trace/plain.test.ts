@@ -5,7 +5,21 @@ import { edit, freePort, makeProject, placeOf } from '../../support/projects.ts'
 import { reply, startApp } from '../../support/proxied.ts';
 import { launchUserBrowser } from '../../support/user-browser.ts';
 
-const BUTTONS = ['peek', 'fail', 'race', 'search', 'spin', 'many', 'order', 'login', 'leave', 'shapes', 'csv'];
+const BUTTONS = [
+  'peek',
+  'fail',
+  'race',
+  'search',
+  'spin',
+  'many',
+  'order',
+  'login',
+  'leave',
+  'shapes',
+  'csv',
+  'ship',
+  'wave',
+];
 
 const PAGE = `<!doctype html><title>Shop</title><script src="/shop.js"></script>
 ${BUTTONS.map((name) => `<button onclick="${name}()">${name}</button>`).join('')}<button>idle</button>
@@ -64,6 +78,15 @@ const quoted = (cell) => cell.replace('"', '');
 function csv() {
   try { [['a', 'b', 3]].map((row) => row.map((cell) => quoted(cell))); } catch {}
 }
+function ship(parcel = { status: 'paid' }) {
+  if (parcel.status === 'paid') {
+    parcel.status = 'shipped';
+    return true;
+  }
+}
+const wave = (({ onPress }) => () => {
+  onPress?.();
+})({});
 const square = (n) => n * n;
 function spin() {
   let sum = 0;
@@ -179,6 +202,14 @@ test("a throw at a function's first statement keeps its note, and callbacks on o
   const text = await click('csv');
   expect(text).toContain(`${at('const quoted')} > const quoted = (cell) => cell.replace('"', '');   with cell = 3`);
   expect(text).toMatch(/map callback\(cell = 3\).*\(run 3 of 3\)/);
+});
+
+test('what a branch has changed is not given as what its condition saw', async () => {
+  expect(await click('ship')).toContain(`=== 'paid') {   with, as it left, parcel.status = "shipped"`);
+});
+
+test('a callback that is not there is named', async () => {
+  expect(await click('wave')).toContain('> onPress?.();   with onPress = undefined');
 });
 
 test('runs that wait side by side each get their own result', async () => {

@@ -227,6 +227,12 @@ test('a trace has the arguments, the result and the line that returned', async (
   expect((await app.ask('/total')).text).not.toContain('discounted');
 });
 
+test("a trace leaves out a model's list of casts", async () => {
+  const { text } = await app.ask('/healthy', { trace: true });
+  expect(text).toContain('healthy(');
+  expect(text).not.toContain('casts(');
+});
+
 test('a form that validation sends back does not prove its INSERT fixed', async () => {
   const send = (body: string) => app.ask('/edit/invited', { body, headers: { accept: 'text/html' } });
   expect((await send('name=Hal')).data.status).toBe(500);

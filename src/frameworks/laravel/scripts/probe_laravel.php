@@ -145,6 +145,7 @@ final class Laravel
         $on('bootstrapped: '.self::BOOTSTRAP.'BootProviders', static function (): void {
             Loader::close('routes');
             Trace::$isOn = true;
+            Trace::$declaring = ['casts'];
         });
         $on('composing:*', static function (string $event, array $views): void {
             [$path, $engine] = [$views[0]->getPath(), $views[0]->getEngine()];

@@ -12,6 +12,9 @@ final class Trace
     /** A framework sets it once it has booted: what runs before is the same for every request. */
     public static bool $isOn = false;
 
+    /** @var list<string> Methods that only give the framework a class's settings. */
+    public static array $declaring = [];
+
     /** @var list<?object> */
     private static array $running = [];
     /** @var array<string, list<object>> The recorded runs of each function. */
@@ -57,6 +60,9 @@ final class Trace
 
     private static function record(int $line, array $variables, array $stack): ?object
     {
+        if (isset($stack[1]['class']) && \in_array($stack[1]['function'], self::$declaring, true)) {
+            return null;
+        }
         $runs = &self::$runs["{$stack[0]['file']}:{$line}"];
         if (\count($runs ?? []) >= self::MOST_RUNS) {
             end($runs)->ranOn = true;
