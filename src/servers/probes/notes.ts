@@ -10,7 +10,7 @@ import { withValues } from '../../errors/values.ts';
 import type { Outgoing, Statement } from '../../project/abilities/probe.ts';
 import { fromAuthor, isInLoop } from './code-around.ts';
 import { isForeseenDuplicate, isForeseenStatus } from './foreseen.ts';
-import { alike, hasMissed, statementText, writeOf } from './statements.ts';
+import { alike, hasMissed, isPaging, statementText, writeOf } from './statements.ts';
 import { eventsOf, handlerOf, placeIn, type Story } from './story.ts';
 
 /** How often one line may repeat a statement in a request. Saving a form's rows one by one is ordinary. */
@@ -160,7 +160,7 @@ class Reading {
     ];
     for (const group of alike(all)) {
       const least = REPEATS[writeOf(group[0]) ? 'write' : 'read'];
-      if (group.length >= least) notes.push(...(await this.repeats(group, least)));
+      if (group.length >= least && !isPaging(group)) notes.push(...(await this.repeats(group, least)));
     }
     return (await Promise.all(notes)).filter(({ file }) => file);
   }

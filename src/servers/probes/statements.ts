@@ -70,6 +70,13 @@ export function alike(statements: Statement[]): [Statement, ...Statement[]][] {
   return grouped(statements, shapeOf).map(([, all]) => all);
 }
 
+/** Each reads on from where the last one stopped, as Laravel's `chunk` and Rails's `find_each` do. */
+export function isPaging(all: Statement[]): boolean {
+  const texts = all.map(({ text }) => plain(text));
+  const offsets = new Set(texts.map((text) => /\boffset (\d+)/i.exec(text)?.[1]));
+  return offsets.size === all.length || /\b(\w+) > \S+.* order by (?:\w+\.)?\1\b.* limit /is.test(texts[0] ?? '');
+}
+
 interface Write {
   verb: string;
   table: string;

@@ -37,6 +37,12 @@ exports.list = () => {
 };
 exports.compare = () => {
 ${'  nameOf(1);\n'.repeat(6)}};
+exports.paged = () => {
+  for (let page = 0; page < 6; page++) {
+    one('SELECT * FROM teas WHERE id > ? ORDER BY id ASC LIMIT 100', page * 100);
+    one('SELECT * FROM teas LIMIT 100 OFFSET ' + page * 100);
+  }
+};
 exports.order = () => ask('/orders/7');
 exports.rate = async () => (await ask('/rate')).ok || ask('/rate');
 `;
@@ -82,6 +88,10 @@ test('a repeated read names the call in the loop, and calls from many lines are 
     `ran this 6 times: SELECT name FROM teas WHERE id = ? [1], ${at('SELECT')} from ${at('// listed')}\n`,
   );
   expect(await notes('/compare')).toEqual([]);
+});
+
+test('reading a table page by page is no N+1', async () => {
+  expect(await notes('/paged')).toEqual([]);
 });
 
 test('a failed call names the lines that led to it, up to the handler', async () => {
