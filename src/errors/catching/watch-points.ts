@@ -6,7 +6,7 @@ import { CATCHER, MOST_HITS } from '../../protocol/caught/sites.ts';
 import type { Compiled, Position } from '../tracing/positions.ts';
 import type { Code, OwnScripts } from './code.ts';
 import { ask, removeBreakpoints, type Exchange, type Pause } from './exchange.ts';
-import { functionsToWatch, parametersOf } from './line-functions.ts';
+import { bodiesToWatch } from './line-bodies.ts';
 import { readsAt } from './line-names.ts';
 
 /** Which of the user's files went into a script. */
@@ -23,14 +23,14 @@ interface Point {
 type Stop = Position & { type?: string };
 type Stretch = Position & { end: number };
 
-/** Where a breakpoint goes, with the parameters of the line's function that it is in. */
+/** Where a breakpoint goes, with the names that the head of its body gives. */
 interface Target {
   location: Stop;
   parameters: string[];
 }
 
 const MOST = { tries: 4, names: 6 };
-const MAKES_FUNCTION = /=>|\bfunction\b/;
+const HAS_BODY = /=>|\b(?:function|for)\b|\)[^()]*\{$/;
 const MAY_BRANCH = /[?&|]|=>|;.|\)\{|^(?:if|for|while|switch)\b.*\)/;
 
 /** The stretches of a script that were made from a line, each by its start and the column at which it ends. */
@@ -163,13 +163,13 @@ export class WatchPoints {
 
   private *place(scriptId: string, watch: Watch, stretches: Stretch[]): Exchange<boolean> {
     const code = stretches.length > 0 ? yield* this.scripts.codeOf(scriptId) : undefined;
-    const nodes = code && MAKES_FUNCTION.test(watch.code) ? nodesIn(code, stretches) : [];
-    const { inner, isOuterToo } = functionsToWatch(nodes, watch.expressions);
+    const nodes = code && HAS_BODY.test(watch.code) ? nodesIn(code, stretches) : [];
+    const { inner, isOuterToo } = bodiesToWatch(nodes, watch.expressions);
     const targets: Target[] = [];
-    for (const fn of inner) {
-      const range = { start: code?.spotAt(fn.body?.start ?? fn.start), restrictToFunction: true };
+    for (const { node, names } of inner) {
+      const range = { start: code?.spotAt(node.start), restrictToFunction: true };
       const [location] = (yield* ask<{ locations: Stop[] }>('Debugger.getPossibleBreakpoints', range))?.locations ?? [];
-      if (location) targets.push({ location, parameters: parametersOf(fn) });
+      if (location) targets.push({ location, parameters: names });
     }
     const outer = isOuterToo || targets.length === 0 ? yield* firstStop(scriptId, code, stretches) : undefined;
     if (outer) targets.push({ location: outer, parameters: [] });

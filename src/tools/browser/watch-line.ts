@@ -40,7 +40,7 @@ function stateText({ file, line, expressions, loadedIn, ran }: WatchState): stri
   const state =
     loadedIn.length > 0
       ? `loaded in ${listed(loadedIn)}`
-      : 'not loaded in a page so far; a server looks at its next request';
+      : 'no page can stop there so far; a server looks at its next request';
   return `watching ${file}:${line}${expressions.length > 0 ? ` for ${expressions.join(', ')}` : ''}: ${ran ?? state}`;
 }
 

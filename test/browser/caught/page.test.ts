@@ -287,6 +287,12 @@ describe('watch_line', () => {
     expect(await click('arrows')).toContain(`watched ${at('lines.map')} ran with lines.length = 2`);
   });
 
+  test("gives a loop's variable once it is set", async () => {
+    await open();
+    await watch({ at: at('for (const price'), expressions: ['price'] });
+    expect(await click('sum')).toContain('ran 2 times\n  price = 2\n  price = "3"');
+  });
+
   test('sees a line that runs during the load, and lets go of a hot one until the next action', async () => {
     await watch({ at: 'start.html:5', expressions: ['stored'] });
     expect(await open('/start.html')).toContain('watched start.html:5 ran with stored = null');

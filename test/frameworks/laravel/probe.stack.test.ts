@@ -185,6 +185,22 @@ test('a watched line tells its values, and its file is not touched', async () =>
   expect(readText(root, CONTROLLER)).toBe(APP[CONTROLLER]);
 });
 
+test("a watch gives a loop's variable once it is set, and does not say that a branch ran because its statement did", async () => {
+  const [loop, branch] = ['as $fee', '? [$fee'].map((code) => placeOf(root, QUIET, code));
+  onTestFinished(async () => {
+    await server.call('watch_line', { clear: true });
+  });
+  for (const at of [loop, branch]) await server.call('watch_line', { at, expressions: ['$fee'] });
+  const { text } = await app.ask('/quiet/branched');
+  expect(text).toContain(`watched ${loop} ran 2 times\n  $fee = 4\n  $fee = 5`);
+  expect(text).toContain(`watched ${branch} was not seen to run`);
+});
+
+test('a fault that rescue() silences is told each time', async () => {
+  await app.ask('/rescued');
+  expect(await app.notes('/rescued')).toEqual([expect.stringContaining('DivisionByZeroError')]);
+});
+
 test("a debug reply's stack, a redirect's markup and an empty form's body are not shown", async () => {
   expect((await app.ask('/users/404')).text).toMatch(/No query results[^\n]*\} \[its stack trace is left out]$/);
   expect((await app.ask('/edit/sentBack')).text).toBe(`GET /edit/sentBack 302\nlocation: ${home}`);

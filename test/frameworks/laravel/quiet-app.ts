@@ -247,6 +247,16 @@ class QuietController
         }
     }
 
+    public function branched()
+    {
+        foreach ([4, 5] as $fee) {
+            $discount = 0;
+        }
+        return $discount > 0
+            ? [$fee - $discount]
+            : [$fee];
+    }
+
     public function asked()
     {
         return [session('nothing'), app()->resolved('session.store')];

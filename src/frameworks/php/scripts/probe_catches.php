@@ -65,7 +65,7 @@ final class Catches
     public static function silenced(\Throwable $error, array $place, bool $isExpected = true): void
     {
         if (self::$isOn) {
-            self::$swallowed[implode(':', $place)] ??= (object) ['about' => self::see($error), 'place' => $place, 'isNarrow' => $isExpected, 'isShown' => false];
+            self::$swallowed[implode(':', $place)] ??= (object) ['about' => self::see($error), 'place' => $place, 'isNarrow' => $isExpected && !self::isFault($error), 'isShown' => false];
         }
     }
 

@@ -12,6 +12,10 @@ final class Watches
         \T_ELSE, \T_ELSEIF, \T_CATCH, \T_FINALLY, \T_CASE, \T_DEFAULT, \T_ENDIF, \T_ENDFOR, \T_ENDFOREACH, \T_ENDWHILE,
         \T_ENDSWITCH, \T_ENDDECLARE, \T_DECLARE, \T_USE, \T_CONST,
     ];
+    private const BRANCHING = [
+        \T_FUNCTION, \T_MATCH, '?', \T_COALESCE, \T_COALESCE_EQUAL, \T_BOOLEAN_AND, \T_BOOLEAN_OR, \T_LOGICAL_AND, \T_LOGICAL_OR,
+        \T_NULLSAFE_OBJECT_OPERATOR,
+    ];
     private const DECLARING = [\T_NAMESPACE, \T_FUNCTION, \T_CLASS, \T_INTERFACE, \T_TRAIT, \T_ENUM, \T_ABSTRACT, \T_FINAL, \T_READONLY, \T_ATTRIBUTE];
 
     /** @var array<string, string> By file. */
@@ -49,7 +53,7 @@ final class Watches
     {
         $rewriter = new Rewriter($source, !empty(Story::$orders['trace']));
         $watches = self::in($file);
-        $placed = array_filter($watches, static fn (int $index) => self::place($rewriter, $index, $watches[$index]['line']), \ARRAY_FILTER_USE_KEY);
+        $placed = array_filter($watches, static fn (int $index) => self::place($rewriter, $index, $watches[$index]['line'], $watches[$index]['expressions']), \ARRAY_FILTER_USE_KEY);
         $code = $rewriter->code();
         foreach (isset(self::$headers[$file]) ? [] : $watches as $index => $watch) {
             isset($placed[$index])
@@ -95,10 +99,15 @@ final class Watches
     }
 
     /** At the first statement that begins in the line, or else at the function or the statement that the line is part of. */
-    private static function place(Rewriter $rewriter, int $index, int $line): bool
+    private static function place(Rewriter $rewriter, int $index, int $line, array $expressions): bool
     {
         $tokens = $rewriter->tokens;
         $hook = 'if ('.Rewriter::OURS."Watches::hit({$index}, \\get_defined_vars())) {}";
+        if ($open = self::bodyThatKnows($tokens, $line, $expressions)) {
+            $tokens->putAfter($open, $hook.';');
+
+            return true;
+        }
         $statements = [];
         foreach ($rewriter->blocks as [$open, $close]) {
             $statements += self::statements($tokens, $open + 1, $close);
@@ -121,14 +130,33 @@ final class Watches
             }
         }
         // A line in a function or a branch of that statement need not run when the statement does.
-        for ($at = $around; null !== $at && $at < $statements[$around] && $tokens->line($at) < $line; ++$at) {
-            if ($tokens->is($at, \T_FN, \T_FUNCTION, \T_MATCH, '?')) {
+        for ($at = $around; null !== $at && $at < $statements[$around] && $tokens->line($at) <= $line; ++$at) {
+            if ($tokens->is($at, \T_FN) || ($tokens->line($at - 1) < $line && $tokens->is($at, ...self::BRANCHING))) {
                 return false;
             }
         }
         null === $around || self::precede($tokens, $around, $hook);
 
         return null !== $around;
+    }
+
+    /** The opening of the line's loop or closure, if the expressions name a variable that is set only there. */
+    private static function bodyThatKnows(Tokens $tokens, int $line, array $expressions): ?int
+    {
+        preg_match_all('/\$\w+/', implode(' ', $expressions), $asked);
+        for ($at = 0; $asked[0] && $at < $tokens->count && $tokens->line($at) <= $line; ++$at) {
+            if ($tokens->line($at) < $line || !$tokens->is($at, \T_FOR, \T_FOREACH, \T_FUNCTION) || !$tokens->is($at + 1, '(')) {
+                continue;
+            }
+            $close = $tokens->end($at + 1);
+            $open = $tokens->is($at, \T_FUNCTION) ? $tokens->next($close + 1, '{') : $close + 1;
+            $head = explode(' ', preg_replace('/^.* as | ;.*/is', '', $tokens->words($at + 2, $close)));
+            if ($tokens->is($open, '{') && array_intersect($asked[0], $head)) {
+                return $open;
+            }
+        }
+
+        return null;
     }
 
     /** As one statement with it, since it may be a body without braces. */
