@@ -3,6 +3,7 @@ import type { Place } from '../../core/diagnostic.ts';
 import type { PageDriver } from '../driver.ts';
 import { inspectModule, sourceOfRef } from '../inspection/inspect-element.ts';
 import { isOwnBrowser } from '../inspection/own-browser.ts';
+import type { ElementSource } from '../inspection/source/element-source.ts';
 
 /** Why a click did nothing, at the line of its element. */
 export interface NoChange extends Partial<Place> {
@@ -23,12 +24,14 @@ async function reasonFor(driver: PageDriver, ref: string): Promise<string | unde
   return typeof reason === 'string' ? reason : undefined;
 }
 
+/** A shared button passes on what it is given, so a fault is where it is used. Undefined for any other control. */
+export function sharedUseOf({ owners: [user] }: ElementSource): Partial<Place> | undefined {
+  return user?.line !== undefined && /(?:button|btn)$/i.test(user.name) ? user : undefined;
+}
+
 export async function placeOfControl(app: App, driver: PageDriver, ref: string): Promise<Partial<Place>> {
-  const { source, owners } = await sourceOfRef(app, driver, ref);
-  // A shared button passes on what it is given, so the fault is where it is used.
-  const [user] = owners;
-  const isShared = user?.line !== undefined && /(?:button|btn)$/i.test(user.name);
-  const { file, line } = (isShared ? user : source) ?? {};
+  const found = await sourceOfRef(app, driver, ref);
+  const { file, line } = sharedUseOf(found) ?? found.source ?? {};
   return { file, line };
 }
 

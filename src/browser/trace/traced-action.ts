@@ -49,9 +49,13 @@ async function deadControl({ app }: Tab, driver: PageDriver, result: ActionResul
   const { target } = result.steps.at(-1) ?? {};
   const isDead = !result.page && !result.noChange && result.changes.length === 0;
   if (!isDead || !target?.ref) return [];
-  const { placeOfControl } = await import('../symptoms/no-change.ts');
-  const place = await unlessGone(placeOfControl(app, driver, target.ref));
-  return place && place.line ? [`what was clicked is written at ${placeText(place)}`] : [];
+  const [{ sharedUseOf }, { sourceOfRef }] = await Promise.all([
+    import('../symptoms/no-change.ts'),
+    import('../inspection/inspect-element.ts'),
+  ]);
+  const found = await unlessGone(sourceOfRef(app, driver, target.ref));
+  const { file, line } = (found && sharedUseOf(found)) ?? {};
+  return line ? [`the clicked button gets its props at ${placeText({ file, line })}`] : [];
 }
 
 /** The same for an action, with what runs in the page. */

@@ -18,7 +18,7 @@ export interface Exit {
 }
 
 /** One breakpoint at an exit. */
-export interface Stop extends Pick<Leaving, 'exit' | 'staysOpen' | 'mayThrow' | 'hasResult'> {
+export interface Stop extends Pick<Leaving, 'exit' | 'staysOpen' | 'mayGoOn' | 'mayThrow' | 'hasResult'> {
   at: Position;
   /** It is the position at which the engine returns. Anywhere else, it would be hit for some other reason. */
   isExact?: boolean;
@@ -96,6 +96,8 @@ function unpackedBy(node: Node): string[] {
 function delaysReturn(node: Node): boolean {
   return node.type === 'ForOfStatement' || (node.type === 'TryStatement' && node.finalizer !== null);
 }
+
+const catches = (node: Node): boolean => node.type === 'TryStatement' && node.handler !== null;
 
 class Planner {
   readonly found: Planned[] = [];
@@ -277,13 +279,15 @@ class Planner {
       // There the variables of inner blocks are gone.
       const needsBlocks = looks.some(([root]) => blocks.includes(scopeOf(root, node) ?? body));
       const start = !isHidden ? node.start : argument?.type === 'NewExpression' ? argument.start : undefined;
+      const mayGoOn = !!argument && !isPlain && !throws && !endsLater && blocks.some(catches);
       if (start !== undefined && (!endsLater || needsBlocks))
         planned.stops.push({
           at: positions.inEngine(start),
           exit,
           reads: true,
           result,
-          staysOpen: endsLater || throws,
+          staysOpen: endsLater || throws || mayGoOn,
+          mayGoOn,
           mayThrow: throws || (!!argument && !isPlain),
         });
       if (endsLater)

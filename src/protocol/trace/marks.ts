@@ -24,6 +24,8 @@ export interface Leaving extends Entering {
   exit: number;
   /** Another breakpoint may follow in this run. */
   staysOpen?: boolean;
+  /** This is the last that is seen of its `return`, but a `catch` of its own may take it further. */
+  mayGoOn?: boolean;
   /** The debugger holds the result here. */
   hasResult?: boolean;
 }

@@ -156,7 +156,8 @@ export class Recorder implements Reader {
     this.send(asks, (returned) => {
       const [text] = (asks ? returned : known).map((value) => valueText(this, value));
       const seen = values?.map((value) => this.seen(value));
-      recording.send({ kind: 'left', run: run.id, exit: at.exit, isOver: !at.staysOpen, values: seen, result: text });
+      const isOver = !at.staysOpen || !!at.mayGoOn;
+      recording.send({ kind: 'left', run: run.id, exit: at.exit, isOver, values: seen, result: text });
     });
   }
 
@@ -223,13 +224,15 @@ export class Recorder implements Reader {
     return undefined;
   }
 
-  /** The open run whose arguments are most like these. */
-  private leaving({ open }: Recording, { fn, waits }: Leaving, looks: Look[]): OpenRun | undefined {
+  /** The open run whose arguments are most like these. An earlier one of the same may have thrown, as before a retry. */
+  private leaving({ open }: Recording, { fn, waits, exit, staysOpen }: Leaving, looks: Look[]): OpenRun | undefined {
     const runs = open.filter((run) => run.fn === fn);
     if (runs.length < 2 || !waits) return runs.at(-1);
     const args = looks.map(read);
-    const likeness = (run: OpenRun): number => run.args.filter((arg, index) => Object.is(arg, args[index])).length;
-    return runs.reduce((best, run) => (likeness(run) > likeness(best) ? run : best));
+    const fitOf = (run: OpenRun): number =>
+      run.args.filter((arg, index) => Object.is(arg, args[index])).length * 3 +
+      (run.exit === undefined ? 1 : run.exit === exit && !staysOpen ? 2 : 0);
+    return runs.reduce((best, run) => (fitOf(run) >= fitOf(best) ? run : best));
   }
 
   /** Stops before a getter, and at a failed outcome, of which the whole says more than `parsed.success`. */

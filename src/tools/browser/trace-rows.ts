@@ -128,11 +128,21 @@ function worthShowing(runs: [Run, ...Run[]]): Map<Run, number> {
   ]);
 }
 
-function countText(run: Run, all: Run[]): string {
+/** Each run's caller. */
+function callersOf(runs: Run[]): Map<Run, Run | undefined> {
+  const open: Run[] = [];
+  return new Map(runs.map((run) => [(open[run.depth] = run), open[run.depth - 1]]));
+}
+
+function countText(run: Run, all: Run[], callerOf: Map<Run, Run | undefined>): string {
   const more = all.some(({ ranOn }) => ranOn) ? '+' : '';
   if (all.length === 1 && !more) return '';
-  const isAlike = all.every((other) => outcomeOf(other) === outcomeOf(run));
-  return isAlike && !more ? times(all.length) : ` (run ${all.indexOf(run) + 1} of ${all.length}${more})`;
+  const wholeOf = (one: Run): string => outcomeOf(one) + valuesText(one.values);
+  if (more || all.some((other) => wholeOf(other) !== wholeOf(run)))
+    return ` (run ${all.indexOf(run) + 1} of ${all.length}${more})`;
+  return all.every((other) => callerOf.get(other) === callerOf.get(run))
+    ? times(all.length)
+    : ` (×${all.length} in all)`;
 }
 
 function rendersText(runs: Run[]): string {
@@ -157,6 +167,7 @@ interface Common {
 function rowsOfRuns(runs: Run[], { told, routine }: Common, root?: Row): Row[] {
   const byFunction = new Map(grouped(runs, idOf));
   const chosen = new Map([...byFunction.values()].flatMap((all) => [...worthShowing(all)]));
+  const callerOf = callersOf(runs);
   const rows: Row[] = [];
   const callers: { run: Run; row?: Row }[] = [];
   const place = (index: number, rank: number): Row | undefined => {
@@ -164,7 +175,7 @@ function rowsOfRuns(runs: Run[], { told, routine }: Common, root?: Row): Row[] {
     if (!caller || caller.row) return caller?.row ?? root;
     const { run } = caller;
     const parent = place(index - 1, Infinity);
-    const count = countText(run, byFunction.get(idOf(run)) ?? []);
+    const count = countText(run, byFunction.get(idOf(run)) ?? [], callerOf);
     const text = run.isRender ? `${placeText(run)} render of ${drawnBy(run)}${endText(run)}` : headText(run, count);
     const brief = run.isRender ? undefined : headText(inBrief(run), count);
     caller.row = { text, brief, depth: (parent?.depth ?? -1) + 1, rank, parent, time: run.time };

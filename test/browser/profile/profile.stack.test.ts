@@ -225,7 +225,7 @@ describe('React', () => {
     const { text } = await server.call('browser_click', { selector: 'button "Press"', trace: true });
     await click('Price');
     expect(text).toContain('onPress = undefined');
-    expect(text).toContain(`what was clicked is written at ${at('<PressButton')}`);
+    expect(text).toContain(`the clicked button gets its props at ${at('<PressButton')}`);
   });
 
   test("a button without a handler is told from one whose handler, or whose portal's, does nothing", async () => {

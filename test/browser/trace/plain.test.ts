@@ -19,6 +19,8 @@ const BUTTONS = [
   'csv',
   'ship',
   'wave',
+  'pay',
+  'retry',
 ];
 
 const PAGE = `<!doctype html><title>Shop</title><script src="/shop.js"></script>
@@ -87,6 +89,33 @@ function ship(parcel = { status: 'paid' }) {
 const wave = (({ onPress }) => () => {
   onPress?.();
 })({});
+function ticked() {
+  return 1;
+}
+async function charge(card) {
+  ticked();
+  await null;
+  if (card === 'expired') throw new Error('declined');
+  return card;
+}
+async function pay() {
+  for (const card of ['expired', 'good']) {
+    try {
+      return await charge(card);
+    } catch (error) {
+      console.info(error.message);
+    }
+  }
+}
+let tries = 0;
+async function attempt() {
+  await null;
+  if (++tries === 1) throw new Error('busy');
+  return 'through';
+}
+function retry() {
+  void attempt().catch(attempt);
+}
 const square = (n) => n * n;
 function spin() {
   let sum = 0;
@@ -210,6 +239,18 @@ test('what a branch has changed is not given as what its condition saw', async (
 
 test('a callback that is not there is named', async () => {
   expect(await click('wave')).toContain('> onPress?.();   with onPress = undefined');
+});
+
+test('a run that goes on after a failed return is one run', async () => {
+  const text = await click('pay');
+  expect(text).toMatch(/ pay\(\)\n.*return await charge\(card\); +with card = "good"/);
+  expect(text).toMatch(/ticked\(\) returned 1 at :\d+ \(×2 in all\)/);
+});
+
+test('a retry has its runs in their order', async () => {
+  expect(await click('retry')).toMatch(
+    /attempt\(\) threw .*\(run 1 of 2\)[^]*attempt\(\) returned "through".*\(run 2 of 2\)/,
+  );
 });
 
 test('runs that wait side by side each get their own result', async () => {
