@@ -26,7 +26,8 @@ type Stretch = Position & { end: number };
 /** Where a breakpoint goes, with the names that the head of its body gives. */
 interface Target {
   location: Stop;
-  parameters: string[];
+  askedAt?: Position;
+  parameters?: string[];
 }
 
 const MOST = { tries: 4, names: 6 };
@@ -76,9 +77,9 @@ function namesAt(code: Code | undefined, target: Target, stretches: Stretch[], s
   });
   // A compiled line may hold many of the source's.
   const words = new Set(source.match(/[\w$]+/g));
-  const given = parameters.map((name): [string, string] => [name, name]);
+  const given = (parameters ?? []).map((name): [string, string] => [name, name]);
   const written = [...given, ...names].filter(([label]) => label.match(/[\w$]+/g)?.every((word) => words.has(word)));
-  return [...new Map(written.length > 0 ? written : names)].slice(0, MOST.names);
+  return [...new Map(written.length > 0 || parameters ? written : names)].slice(0, MOST.names);
 }
 
 /** Only where the engine can stop within the line: asked for anywhere else, it would take a later one. */
@@ -169,14 +170,19 @@ export class WatchPoints {
     for (const { node, names } of inner) {
       const range = { start: code?.spotAt(node.start), restrictToFunction: true };
       const [location] = (yield* ask<{ locations: Stop[] }>('Debugger.getPossibleBreakpoints', range))?.locations ?? [];
-      if (location) targets.push({ location, parameters: names });
+      // The engine takes one breakpoint for a position as it is asked for, and the body's first line may be watched too.
+      const askedAt = node.type.endsWith('Statement') ? code?.spotAt(node.start - 1) : undefined;
+      if (location) targets.push({ location, askedAt, parameters: names });
     }
     const outer = isOuterToo || targets.length === 0 ? yield* firstStop(scriptId, code, stretches) : undefined;
-    if (outer) targets.push({ location: outer, parameters: [] });
+    if (outer) targets.push({ location: outer });
     const places = distinct(targets, ({ location }) => `${location.lineNumber}:${location.columnNumber}`);
     let count = 0;
     for (const target of places) {
-      const asked = { location: target.location, condition: conditionOf(watch, code, target, stretches) };
+      const asked = {
+        location: target.askedAt ?? target.location,
+        condition: conditionOf(watch, code, target, stretches),
+      };
       const breakpointId = (yield* ask<{ breakpointId: string }>('Debugger.setBreakpoint', asked))?.breakpointId;
       if (breakpointId) this.points.set(`${watch.id} ${scriptId} ${count++}`, { watch, asked, breakpointId, hits: 0 });
     }

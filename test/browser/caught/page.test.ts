@@ -287,10 +287,13 @@ describe('watch_line', () => {
     expect(await click('arrows')).toContain(`watched ${at('lines.map')} ran with lines.length = 2`);
   });
 
-  test("gives a loop's variable once it is set", async () => {
+  test("gives a loop's variable once it is set, beside a watch of its first statement", async () => {
     await open();
     await watch({ at: at('for (const price'), expressions: ['price'] });
-    expect(await click('sum')).toContain('ran 2 times\n  price = 2\n  price = "3"');
+    await watch({ at: at('total += price') });
+    const reply = await click('sum');
+    expect(reply).toContain('ran 2 times\n  price = 2\n  price = "3"');
+    expect(reply).toContain('ran 2 times\n  total = 0, price = 2');
   });
 
   test('sees a line that runs during the load, and lets go of a hot one until the next action', async () => {
