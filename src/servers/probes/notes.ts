@@ -50,8 +50,7 @@ class Reading {
   }
 
   private async place(frames: Frame[]): Promise<Place | undefined> {
-    const { file, line, excerpt } = await placeIn(this.app, this.story, frames);
-    return file === undefined ? undefined : { file, line, excerpt };
+    return (await this.stackOf(frames))[0];
   }
 
   private async stackOf(frames: Frame[]): Promise<Place[]> {

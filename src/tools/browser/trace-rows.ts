@@ -131,7 +131,12 @@ function worthShowing(runs: [Run, ...Run[]]): Map<Run, number> {
 /** Each run's caller. */
 function callersOf(runs: Run[]): Map<Run, Run | undefined> {
   const open: Run[] = [];
-  return new Map(runs.map((run) => [(open[run.depth] = run), open[run.depth - 1]]));
+  const callerOf = new Map<Run, Run | undefined>();
+  for (const run of runs) {
+    open[run.depth] = run;
+    callerOf.set(run, open[run.depth - 1]);
+  }
+  return callerOf;
 }
 
 function countText(run: Run, all: Run[], callerOf: Map<Run, Run | undefined>): string {
