@@ -11,6 +11,7 @@ const LITERAL = /'(?:[^'\\]|''|\\.)*'/g;
 const SESSION_TABLE = /\b(?:from|update|into)\s+(?:\w+[._])?sessions?\b/i;
 const SESSION_COLUMN = /^(?:(?:sess(?:ion)?_?)?(?:id|key|data)|sid|sess|payload)$/i;
 const COMMENT = /\/\*.*?\*\//gs;
+const CURSOR = /\boffset \d+|\b(\w+) [<>] (?:"[^"]*"|'[^']*'|\S+)(?=.* order by (?:\w+\.)?\1\b.* limit )/gis;
 
 /** Without the quotes around plain names, which cost tokens and say nothing. */
 function plain(text: string): string {
@@ -70,11 +71,17 @@ export function alike(statements: Statement[]): [Statement, ...Statement[]][] {
   return grouped(statements, shapeOf).map(([, all]) => all);
 }
 
-/** Each reads on from where the last one stopped, as Laravel's `chunk` and Rails's `find_each` do. */
+function withValues({ text, params = [] }: Statement): string {
+  let next = 0;
+  return plain(text).replace(new RegExp(`${LITERAL.source}|${PLACEHOLDER.source}`, 'gi'), (mark) =>
+    mark.startsWith("'") ? mark : (params[mark.startsWith('$') ? Number(mark.slice(1)) - 1 : next++] ?? mark),
+  );
+}
+
+/** They differ only in where they read on from, as those of Laravel's `chunk` and Rails's `find_each` do. */
 export function isPaging(all: Statement[]): boolean {
-  const texts = all.map(({ text }) => plain(text));
-  const offsets = new Set(texts.map((text) => /\boffset (\d+)/i.exec(text)?.[1]));
-  return offsets.size === all.length || /\b(\w+) > \S+.* order by (?:\w+\.)?\1\b.* limit /is.test(texts[0] ?? '');
+  const texts = new Set(all.map(withValues));
+  return texts.size > 1 && new Set(Array.from(texts, (text) => text.replace(CURSOR, ''))).size === 1;
 }
 
 interface Write {

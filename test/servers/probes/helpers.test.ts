@@ -41,7 +41,12 @@ exports.paged = () => {
   for (let page = 0; page < 6; page++) {
     one('SELECT * FROM teas WHERE id > ? ORDER BY id ASC LIMIT 100', page * 100);
     one('SELECT * FROM teas LIMIT 100 OFFSET ' + page * 100);
+    one('SELECT id FROM teas WHERE name = ? LIMIT ? OFFSET ?', 'Mint', 100, page * 100);
   }
+};
+exports.successors = () => {
+  for (const name of 'abcdef')
+    one('SELECT * FROM teas WHERE name = ? AND id > ? ORDER BY id LIMIT 1', name, name.charCodeAt(0));
 };
 exports.order = () => ask('/orders/7');
 exports.rate = async () => (await ask('/rate')).ok || ask('/rate');
@@ -90,8 +95,9 @@ test('a repeated read names the call in the loop, and calls from many lines are 
   expect(await notes('/compare')).toEqual([]);
 });
 
-test('reading a table page by page is no N+1', async () => {
+test('reading a table page by page is no N+1, but a page for each of many owners is', async () => {
   expect(await notes('/paged')).toEqual([]);
+  expect(await notes('/successors')).toEqual([expect.stringContaining('ran this 6 times')]);
 });
 
 test('a failed call names the lines that led to it, up to the handler', async () => {
