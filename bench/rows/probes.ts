@@ -138,7 +138,7 @@ async function throwing(
   let work = 50_000;
   for (const unprobed of [...sides.slice(1), ...sides.slice(1)])
     work = Math.round((work * (await rateOf(unprobed, work))) / THROWS_A_SECOND);
-  const [own, ...others] = await inTurn(sides, { rounds: 5, warmUps: 0 }, (side) => rateOf(side, work));
+  const [own, ...others] = await inTurn(sides, { rounds: 11, warmUps: 0 }, (side) => rateOf(side, work));
   const ratio = (own?.[1] ?? NaN) / (others[0]?.[1] ?? NaN);
   const [ours, theirs] = [amount(own?.[1] ?? NaN, 'a second'), figuresText(others, 'a second')];
   return { work: `Throwing and catching, ${where}`, ours, others: theirs, ratio, target: '≥ 0.8×', ok: ratio >= 0.8 };

@@ -11,6 +11,8 @@ import { ignore, type Session } from './session.ts';
 /** A running script pauses at once, but a loaded machine may be slow to say so. */
 const PAUSE_WAIT_MS = 5000;
 const IDLE_MS = 300;
+/** A pause takes a page five times as long as it does Node, so a loop is given up after four throws. */
+const LOOP_COST = 9;
 const MAX_SCRIPTS = 20_000;
 const MAX_ADDRESSES = 1000;
 
@@ -29,7 +31,7 @@ export class StackProbe {
   isAttended = false;
   readonly scripts = new OwnScripts<ParsedScript>();
   private readonly scriptUrls = new Map<string, string>();
-  private readonly throws = new Throws(this.scripts);
+  private readonly throws = new Throws(this.scripts, LOOP_COST);
   private readonly watches: PageWatches;
   private onPause: ((stack: string | undefined) => void) | undefined;
   private idleTimer: NodeJS.Timeout | undefined;

@@ -19,8 +19,10 @@ import { valuesIn } from './paused-values.ts';
 
 /** A pause takes some milliseconds. So many may come at once, and then one in so much time of the app's own. */
 const ALLOWANCE = { pauses: 30, regainedInMs: 100 };
-/** A loop that throws at one place has told all that it will, so its pauses count for more. */
+/** A place that throws again has told all that it will, so its pauses count for more. */
 const REPEAT_COST = 4;
+/** Throws from one stack that follow each other within this time are a loop's. */
+const LOOP_MS = 50;
 const MOST = { scripts: 5000, frames: 40 };
 /** A renderer calls a component without props to learn its place, and a selector whose item may be gone. */
 const DRY_RUN = /^(?:DetermineComponentFrameRoot|describeNativeComponentFrame|checkIfSnapshotChanged)$/;
@@ -37,10 +39,13 @@ export class Throws {
   private standing: string[] = [];
   /** Those after empty catches. Healthy code passes them too, so they go at their first hit. */
   private passing: string[] = [];
-  private lastThrow = '';
+  private lastStack: string[] = [];
   private spent = { pauses: 0, at: 0 };
 
-  constructor(private readonly scripts: OwnScripts) {}
+  constructor(
+    private readonly scripts: OwnScripts,
+    private readonly loopCost = REPEAT_COST,
+  ) {}
 
   get hasBreakpoints(): boolean {
     return this.standing.length + this.passing.length > 0;
@@ -113,10 +118,12 @@ export class Throws {
     return all;
   }
 
-  private costOf({ callFrames: [top] }: Pause): number {
-    const { lastThrow } = this;
-    this.lastThrow = JSON.stringify(top?.location);
-    return this.lastThrow === lastThrow ? REPEAT_COST : 1;
+  private costOf({ callFrames }: Pause): number {
+    const [last, stack] = [this.lastStack, callFrames.map(({ location }) => JSON.stringify(location))];
+    this.lastStack = stack;
+    if (stack[0] !== last[0]) return 1;
+    const isLoop = stack.join() === last.join() && performance.now() - this.spent.at < LOOP_MS;
+    return isLoop ? this.loopCost : REPEAT_COST;
   }
 
   private *catchesOf(scriptId: string): Exchange<Catch[]> {
