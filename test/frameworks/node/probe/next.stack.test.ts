@@ -82,6 +82,15 @@ export default function Gone() {
   notFound();
 }
 `,
+  'app/contexts/page.tsx': `import { getHeapStatistics } from 'node:v8';
+
+export const instant = false;
+
+export default async function Contexts({ searchParams }) {
+  await searchParams;
+  return <p>{getHeapStatistics().number_of_native_contexts + ' contexts'}</p>;
+}
+`,
   'app/held/route.ts': `import { held } from '@/lib/held';
 
 export const GET = async () => Response.json(await held());
@@ -161,6 +170,14 @@ describe.each([
   test("a call is noted and mocked, at an address that the app's own preload gives", async () => {
     await compile('/work/charge');
     await expectCallNotedAndMocked(server, partner, '/work/charge', placeOf(root, 'lib/work.ts', 'fetch('));
+  });
+
+  test("a page's requests pile up no contexts, each of which would slow down every promise", async () => {
+    const contexts = async () => Number(/(\d+) contexts/.exec(await (await fetch(`${url}/contexts`)).text())[1]);
+    const counts = [];
+    for (let request = 0; request < 15; request++) counts.push(await contexts());
+    const rises = counts.slice(1).filter((count, at) => count > counts[at]);
+    expect(rises.length, counts.join()).toBeLessThan(5);
   });
 
   test('50 requests that fail together get their own errors', async () => {

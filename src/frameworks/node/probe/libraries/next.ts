@@ -1,41 +1,14 @@
 import { readFileSync } from 'node:fs';
-import { unfollowed } from '../caught/follow.ts';
 import { framesHere, mayBeOwn } from '../frames.ts';
 import { fromOrigin, originHere } from '../origins.ts';
 import { after, isObject, wrap, type Fields, type Method } from '../patch.ts';
 import { currentStory, storyListeners, type Story } from '../story.ts';
+import { easeManifests } from './next-manifests.ts';
 
 /** In development, its file is the source. */
 type Route = Partial<Record<'kind' | 'page' | 'filename', string>>;
 
 const REQUEST_META = Symbol.for('NextInternalRequestMeta');
-
-/** Those that were there at their last read. To switch pauses off and on costs more than such a read does. */
-const present = new Set<unknown>();
-
-function read(load: Method, args: unknown[]): unknown {
-  const [wanted] = args;
-  const name = isObject(wanted) ? wanted.manifest : wanted;
-  const manifest = present.delete(name) ? load(...args) : unfollowed(() => load(...args));
-  if (manifest !== undefined) present.add(name);
-  return manifest;
-}
-
-/**
- * Next tries to read several manifests that are not there, at every request. The engine would stop at each of those
- * errors for some milliseconds: the code that Node starts with cannot be marked as a library's.
- */
-function passManifestReads(module: Fields): void {
-  const loaders = module.exports as Fields;
-  // Its exports are getters that cannot be replaced.
-  const copy = Object.getOwnPropertyDescriptors(loaders) as PropertyDescriptorMap;
-  for (const [name, load] of Object.entries(loaders)) {
-    if (typeof load !== 'function' || !/^(?:try)?load/i.test(name)) continue;
-    const value: Method = (...args) => read(load as Method, args);
-    copy[name] = { value, enumerable: true };
-  }
-  module.exports = Object.defineProperties({}, copy);
-}
 
 /** Next puts a `fetch` of its own before ours, again after each edit. By the time that calls on, the user's stack is gone. */
 function followFetch(): void {
@@ -74,7 +47,7 @@ function placeHandler(story: Story): void {
 
 /** `module` is the loader of manifests, which every server of Next's has. */
 export function watchNext(module: Fields): void {
-  passManifestReads(module);
+  easeManifests(module);
   followFetch();
   followResponses();
   storyListeners.write.add(placeHandler);
