@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { App } from '../core/app.ts';
 import { ToolError } from '../core/errors.ts';
+import { grouped } from '../core/grouped.ts';
 import type { Command } from '../core/runner/command.ts';
 import type { ServiceSetting } from '../core/settings/definitions.ts';
 import { listed } from '../core/text.ts';
@@ -50,7 +51,9 @@ function scriptPlan(pkg: Package, script: Script): ServicePlan {
   const lastCommand = script.text.split(/&&|;/).at(-1) ?? '';
   const direct = /["'&|]/.test(lastCommand) ? undefined : stacksStartedBy(pkg, lastCommand)[0];
   const isUsualName = ['dev', 'start', 'serve'].includes(script.name);
-  const usual = stacks[0]?.target === 'backend' ? 'api' : (stacks[0]?.name ?? script.name);
+  // Errors are labelled with this name, so that of a script which starts both halves has both.
+  const halves = grouped(stacks, ({ target }) => target === 'backend');
+  const usual = halves.map(([isBackEnd, [{ name }]]) => (isBackEnd ? 'api' : name)).join('+') || script.name;
   return {
     name: isUsualName ? usual : script.name.replace(/^(?:dev|start)[:-]|[:-](?:dev|start)$/, ''),
     pkg,
