@@ -6,13 +6,7 @@ import type { OddValue } from '../../protocol/symptoms.ts';
 import type { SourceFile } from '../../source/syntax/source-file.ts';
 import { Sources } from '../../source/syntax/sources.ts';
 import { ancestorsOf, findAll, isFunction, stringOf, type NodeOf } from '../../source/syntax/walk.ts';
-
-/** What code looks like that can make such a word. JSX itself shows nothing for `undefined`. */
-const MAKERS: Record<string, RegExp> = {
-  NaN: /\s[-+*/%]\s|toFixed|Number|parse|Math\.|format/,
-  'Invalid Date': /date|time|At\b/i,
-  undefined: /\$\{|\s\+\s|\(/,
-};
+import { BUILDERS, MAKERS } from './makers.ts';
 
 const isFieldName = ({ parent, start }: Node): boolean =>
   parent?.type === 'MemberExpression' && !parent.computed && parent.property.start === start;
@@ -51,13 +45,23 @@ export async function constantBehind(app: App, shown: Place, { word }: OddValue)
   return others.length === 0 && only?.[1].line !== shown.line ? only : undefined;
 }
 
+function slotsAt(file: SourceFile, { line }: Place, value: OddValue): Node[] {
+  return findAll(file.program, 'JSXElement')
+    .filter(({ start }) => file.placeAt(start).line === line)
+    .flatMap((element) => slotsOf(element, value));
+}
+
+/** Whether the element's own code puts a short text together. A server component's text reaches the page as data does. */
+export async function isBuiltAt(app: App, source: Place, value: OddValue): Promise<boolean> {
+  const file = value.standing === 'label' ? await parsed(app, source) : undefined;
+  return !!file && slotsAt(file, source, value).some((slot) => BUILDERS[value.word]?.test(file.textOf(slot)));
+}
+
 /** The line of the expression that has filled the element whose tag opens at `source`, if only one can have. */
 export async function jsxSlotOf(app: App, source: Place, value: OddValue): Promise<Place | undefined> {
   const file = await parsed(app, source);
   if (!file) return undefined;
-  const slots = findAll(file.program, 'JSXElement')
-    .filter(({ start }) => file.placeAt(start).line === source.line)
-    .flatMap((element) => slotsOf(element, value));
+  const slots = slotsAt(file, source, value);
   const likely = slots.filter((slot) => MAKERS[value.word]?.test(file.textOf(slot)));
   const [place] =
     [slots, likely]

@@ -10,7 +10,8 @@ import { BODY_LIMIT } from '../../protocol/runtime.ts';
 import { neighboursOf, phraseOf, TITLE, type OddValue } from '../../protocol/symptoms.ts';
 import { ElementSources, type ElementSource } from '../inspection/source/element-source.ts';
 import { ProjectTexts } from '../inspection/source/project-texts.ts';
-import { constantBehind, jsxSlotOf } from './jsx-slots.ts';
+import { constantBehind, isBuiltAt, jsxSlotOf } from './jsx-slots.ts';
+import { BUILDERS } from './makers.ts';
 
 /** `${total}`, `{{ total }}`, `<%= total %>` or `' + total + '`. */
 const SLOT = {
@@ -18,6 +19,8 @@ const SLOT = {
   closes: String.raw`(?:\}|[%?]>|\+\s*['"\x60])`,
   gap: String.raw`[^\p{L}\n]{0,8}?`,
 };
+
+const INTERPOLATION = /\{\{[^]{0,300}?\}\}/g;
 
 /** Finds a text that has these words around a slot for a value. */
 function templateOf(value: OddValue): RegExp | undefined {
@@ -65,7 +68,8 @@ export class ValueNotes {
     if (this.find(literalOf(value), scope).length > 0) return undefined;
     const slots = this.find(templateOf(value), scope);
     const isScripted = provenance.framework !== undefined || value.stack !== undefined;
-    if (!isSure && slots.length === 0 && !(isScripted && this.isMadeInPage(value))) return undefined;
+    const isMade = isSure || slots.length > 0 || (isScripted && this.isMadeInPage(value));
+    if (!isMade && !(source && (await isBuiltAt(this.app, source, value)))) return undefined;
 
     // A tag or a template may span many lines, and the slot is on one of them.
     const below = slots.find(({ file, line = 0 }) => file === source?.file && line >= (source.line ?? 0));
@@ -93,9 +97,17 @@ export class ValueNotes {
 
   /** A shared link or field passes on the attributes that it is given. */
   private async filledAt(value: OddValue, source: Place, user: Partial<Place> | undefined): Promise<Place | undefined> {
-    const own = await jsxSlotOf(this.app, source, value);
+    const own = source.line ? await jsxSlotOf(this.app, source, value) : this.onlyBuilderIn(source, value);
     if (own || value.holder === 'text' || !user?.file) return own;
     return jsxSlotOf(this.app, { file: user.file, line: user.line }, value);
+  }
+
+  /** Where several tags of a template look like the element, one interpolation may be alone in being able to make the word. */
+  private onlyBuilderIn({ file }: Place, { word, holder }: OddValue): Place | undefined {
+    const path = holder === 'text' ? this.app.workspace.find(file) : undefined;
+    const slots = path ? [...this.texts.read(path).matchAll(INTERPOLATION)] : [];
+    const [only, ...others] = slots.filter(([code]) => BUILDERS[word]?.test(code));
+    return path && only && others.length === 0 ? this.texts.placeAt(path, only.index) : undefined;
   }
 
   /** Under a framework, a script's line counts only if it wrote to the element itself. */
@@ -107,10 +119,11 @@ export class ValueNotes {
     return holder === TITLE ? { owners: [] } : this.elements.of(provenance);
   }
 
-  /** A short text that came in no data was put together by the page's code. A reply that was cut may hold anything. */
+  /** A short text that came in no data was put together by the page's code. A reply that was cut counts if it uses the word. */
   private isMadeInPage(value: OddValue): boolean {
     const phrase = phraseOf(value);
-    const mayHold = (body: string): boolean => body.length >= BODY_LIMIT || phrase?.test(body) === true;
+    const mayHold = (body: string): boolean =>
+      phrase?.test(body) === true || (body.length >= BODY_LIMIT && body.includes(` ${value.word}`));
     return value.standing === 'label' && !value.isInData && !this.replies.some(mayHold);
   }
 

@@ -109,8 +109,9 @@ function isNew({ element, part, text }: Shown): boolean {
 }
 
 function pageData(): string {
-  const holders = [...document.querySelectorAll<HTMLElement>('script:not([src]),[data-page]')];
-  const inPage = holders.map((holder) => holder.dataset.page ?? '').concat(holders.map((one) => one.textContent));
+  const inPage = Array.from(document.querySelectorAll<HTMLElement>('script:not([src]),[data-page]'), (holder) =>
+    holder.localName === 'script' ? holder.textContent : (holder.dataset.page ?? ''),
+  );
   try {
     return [...inPage, ...Object.values<string>(localStorage), ...Object.values<string>(sessionStorage)].join('\n');
   } catch {

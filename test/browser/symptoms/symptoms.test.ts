@@ -33,6 +33,11 @@ on('rows', () => (items.innerHTML = '<li>Tea</li>'.repeat(9999) + '<li>' + user.
 on('dump', () => (dumped.textContent = 'Saved ' + user));
 search.oninput = () => (echo.textContent = 'Results: ' + search.value);
 `,
+  'inertia.html': page(`<div data-page='{"props":{"city":"Oslo"}}'><p id="out"></p></div>
+<script>
+fetch('long.json').then((reply) => reply.json()).then(() => (out.textContent = ['Oslo', String(window.region)].join(', ')));
+</script>`),
+  'long.json': JSON.stringify(Array(5000).fill('Bergen')),
   'titled.html': page(`${buttons('rename')}
 <script>
 rename.onclick = () => (document.title = window.user + ' | Shop');
@@ -116,6 +121,10 @@ describe('value notes', () => {
     expect(told(await click('rename'))).toEqual([
       `value ${placeOf(root, 'titled.html', 'document.title')} the page's title is "undefined | Shop"`,
     ]);
+  });
+
+  test("neither the element that holds a page's data nor a long reply makes a text data", async () => {
+    expect(told(await open('/inertia.html'))).toEqual(['value inertia.html:5 the page shows "Oslo, undefined"']);
   });
 
   test("a server's template has its line", async () => {
