@@ -10,7 +10,7 @@ const SHORTEST_SESSION_ID = 20;
 const FIELD = /([\w-]+)(["']?\s*(?:=>|[:=])\s*)("(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|\d+)/g;
 /** What a line declares holds nothing yet. */
 const DECLARED = /\b(?:const|let|var) +(?:[\w$]+|\{[^{}=]*\}|\[[^[\]=]*\])/g;
-const NOTHING = /^(?:null|undefined|None|nil|true|false|""|'')$/i;
+const NOTHING = /^(?:null|undefined|None|nil|true|false|ƒ|""|'')$/i;
 
 /** Whether a variable, field or column of this name holds a credential. */
 export function holdsSecret(name: string): boolean {

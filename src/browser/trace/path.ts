@@ -11,6 +11,7 @@ import { shownValue } from '../../errors/values.ts';
 import type { Ran, Values } from '../../project/abilities/probe.ts';
 import { eventsOf, idsIn, type Story } from '../../servers/probes/story.ts';
 import { maskFileText } from '../../source/files/masking.ts';
+import { Revisions } from '../../source/revisions/revisions.ts';
 
 /** One run of a function of the user's, at its source line, with its values masked. */
 export interface Run extends Omit<Ran, 'kind' | 'frames' | 'leftAt'>, Pick<Place, 'file' | 'line'> {
@@ -18,6 +19,8 @@ export interface Run extends Omit<Ran, 'kind' | 'frames' | 'leftAt'>, Pick<Place
   leftAt?: Pick<Place, 'line' | 'excerpt'>;
   /** The condition or `catch` that the line at which it left stands under, which may be that very line. */
   under?: Pick<Place, 'line' | 'excerpt'>;
+  /** Its file is among the last that were edited. */
+  isEdited?: boolean;
   /** When it began, by the page's clock. */
   time?: number;
 }
@@ -43,10 +46,14 @@ export interface Path {
 }
 
 const LONGEST_VALUE = 200;
-const GUARD = /^(?:\}\s*)?(?:if|else|elseif|elsif|elif|unless|case|when|default|catch|except|rescue)\b/;
+const GUARD =
+  /^(?:\}\s*)?(?:(?:if|else|elseif|elsif|elif|unless|case|when|catch|except|rescue)\b|default ?:(?! ?\(| function))/;
 const GUARD_IN_LINE = /\b(?:return|raise|throw|next)\b.*\s(?:if|unless)\s(?!.*\selse\s)/;
+/** An object that it returns is an outcome, and not the secret that its name ends in. */
+const CHANGES_A_SECRET = /(?:^|\W)(?:update|change)_?password$/i;
 const LINES_SEARCHED = 40;
 const SHORTEST_SECRET = 8;
+const LATEST_EDITS = 3;
 
 /** The nearest line above that is indented less, if it is a condition. It holds for every language that people indent. */
 function guardOf(lines: string[], line: number): number | undefined {
@@ -66,6 +73,7 @@ export class RunReader {
   private readonly texts = new Map<string, string[]>();
   /** What went by a secret's name in one function is the same secret in the next. */
   private readonly secrets = new Set<string>();
+  private edited?: Promise<string[]>;
 
   constructor(private readonly app: App) {}
 
@@ -137,19 +145,29 @@ export class RunReader {
       number === undefined ? undefined : { line: number, excerpt: lines[number - 1]?.trim().slice(0, LONGEST_VALUE) };
     const guard = line && guardOf(lines, line);
     const returned = /\breturn\s+([\w$.>-]+);?$/.exec(at(line)?.excerpt ?? '')?.[1] ?? '';
+    const isOutcome = CHANGES_A_SECRET.test(name) && result?.endsWith('}');
     return {
       ...rest,
       isOld,
+      isEdited: (await (this.edited ??= this.latestEdits())).includes(place.file) || undefined,
       file: place.file,
       line: place.line,
       name,
       args: this.shownAll(args),
       values: this.shownAll(values),
-      result: result && this.shown(name, this.shown(returned, result)),
+      result: result && this.shown(isOutcome ? '' : name, this.shown(returned, result)),
       threw: threw && this.shown('', threw),
       leftAt: at(line),
       under: guard && guard >= (place.line ?? 0) ? at(guard) : undefined,
     };
+  }
+
+  private async latestEdits(): Promise<string[]> {
+    const changes = (await this.app.use(Revisions).changesSince(0)).filter(({ isCode }) => isCode);
+    return changes
+      .toSorted((a, b) => b.at - a.at)
+      .map(({ file }) => file)
+      .slice(0, LATEST_EDITS);
   }
 
   private shown(name: string, value: string): string {

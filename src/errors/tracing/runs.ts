@@ -13,7 +13,7 @@ function valuesOf({ spelled, unpacked }: Traced, paths: NamePath[], seen: Seen[]
     const [text, count] = seen[index] ?? [];
     const tail = keys
       .slice(0, count)
-      .map((key) => (/^[a-z_$][\w$]*$/i.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`));
+      .map((key) => (/^[a-z_$][\w$]*$/i.test(key) ? `.${key}` : `[${/^\d+$/.test(key) ? key : JSON.stringify(key)}]`));
     const shown = (Object.hasOwn(spelled, name) ? spelled[name] : name) + tail.join('');
     const isUnawaited = text === 'Promise {…}' && tail.length === 0 && unpacked.includes(name);
     return text === undefined || shown === 'this' ? [] : [[shown, isUnawaited ? 'a Promise, not awaited' : text]];

@@ -245,7 +245,8 @@ export class Recorder implements Reader {
       const hasFailed = field('success')?.value === false;
       if (!isObject(value) || this.isProxy(value) || found?.get || hasFailed || typeof found?.value === 'function')
         return [value, count];
-      if (!found && Object.getPrototypeOf(value) === Promise.prototype) return [value, count];
+      // A page's proxy, such as Vue's `this`, may give what it has no descriptor for.
+      if (!found && (key in value || Object.getPrototypeOf(value) === Promise.prototype)) return [value, count];
       value = found?.value;
     }
     return [value, keys.length];

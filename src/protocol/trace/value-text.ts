@@ -56,6 +56,8 @@ class Writer {
     if (NEVER_LISTED.test(name) || ArrayBuffer.isView(value)) return `${name} {…}`;
     if (name === 'Date') return dateText(value);
     if (this.field(value, '$$typeof')) return 'Element {…}';
+    // Vue warns when the keys of a component's `this` are listed.
+    if (descriptorOf(this.reader, value, '$forceUpdate')) return 'Component {…}';
     if (this.field(value, '__v_isRef')) return `ref(${this.member(value, '_value', room, depth - 1)})`;
     const issues = this.issues(this.field(value, 'issues'));
     if (issues) return issues;

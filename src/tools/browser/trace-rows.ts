@@ -17,6 +17,7 @@ export interface Row {
 const RUNS_SHOWN = { ordinary: 3, unusual: 4 };
 const RANK = {
   odd: -2,
+  edited: -3,
   onServer: -1,
   mute: 1.5,
   helper: 2,
@@ -59,10 +60,11 @@ const hasThrown = ({ threw, unfinished }: Run): boolean => threw !== undefined |
 /** The same for runs that went the same way. */
 const wayOf = (run: Run): string => `${run.leftAt?.line} ${hasThrown(run)} ${isOdd(run)}`;
 
-function endText({ line, result, threw, unfinished, leftAt }: Run): string {
+function endText({ line, result, threw, unfinished, leftAt, isRender }: Run): string {
   const at = leftAt && leftAt.line !== line ? ` at :${leftAt.line}` : '';
   if (threw !== undefined) return ` threw${threw && ` ${threw}`}${at}`;
-  if (unfinished) return ' did not return (it threw, or still waits)';
+  if (unfinished)
+    return ` did not return (it ${isRender ? 'suspended, or threw' : 'threw, redirected, or still waits'})`;
   return result === undefined ? '' : ` returned ${result.replace(/^(\w+) \{…\}$/, '$1')}${at}`;
 }
 
@@ -105,7 +107,7 @@ function detailText(run: Run, isCodeTold: boolean): string {
   );
   const held = valuesText(Object.fromEntries(news));
   const code = (at: Run['leftAt']): string => (at?.excerpt ? ` > ${clip(at.excerpt, LONGEST_CODE)}` : '');
-  const isPlain = /^(?:return(?: [\w$]*| ?\()?;?|[})\];,]*|end)$/.test(leftAt?.excerpt ?? '');
+  const isPlain = /^(?:return(?: [\w$]*| ?[([{])?;?|[})\];,]*|end)$/.test(leftAt?.excerpt ?? '');
   if (!leftAt || (!under && (isPlain || isCodeTold || run.isRender || leftAt.line === run.line)))
     return held && `with ${held}`;
   const above = under && under.line !== leftAt.line ? `, under ${file}:${under.line}${code(under)}` : '';
@@ -201,8 +203,9 @@ function rowsOfRuns(runs: Run[], { told, routine }: Common, root?: Row): Row[] {
     const rank =
       extra +
       (isOdd(run) ? RANK.odd : 0) +
+      (run.isEdited ? RANK.edited : 0) +
       (root ? RANK.onServer : 0) +
-      (!isStriking && run !== runs[0] && isMute(run) ? RANK.mute : 0) +
+      (!isStriking && run !== runs[0] && callerOf.get(run) !== runs[0] && isMute(run) ? RANK.mute : 0) +
       (!isStriking && isHelper ? RANK.helper : 0) +
       run.depth * RANK.perDepth +
       (isInRender ? RANK.inRender : 0) +

@@ -138,6 +138,10 @@ function wrap(text) {
 }
 function login() {
   sign('opal-river-5521');
+  updatePassword();
+}
+function updatePassword() {
+  return { error: 'Too short', newPassword: ['opal', 'river'].join('-') };
 }
 function leave() {
   location.href = '/?again';
@@ -291,6 +295,7 @@ test('a long trace keeps what is striking within 900 tokens, and read_more has i
 test('a secret is masked, also where it goes by another name', async () => {
   const { text, data } = await server.call('browser_click', { selector: 'button "login"', trace: true });
   expect(text).toContain('wrap(text = [REDACTED]) returned 15');
+  expect(text).toContain('updatePassword() returned {error: "Too short", newPassword: [REDACTED]}');
   expect(text + JSON.stringify(data)).not.toContain('opal-river');
 });
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { rowsOf } from '../../../src/tools/browser/trace-rows.ts';
+import { withTrace } from '../../../src/tools/browser/trace-text.ts';
 
 const run = (name: string, line: number, depth: number, more: object = {}) => ({
   name,
@@ -23,4 +24,13 @@ test('what only makes handlers for a render is left out, and what works out a va
 test("a module's methods are left out, and a few handlers are not", () => {
   const values = { fs: '{open: ƒ, close: ƒ, read: ƒ, write: ƒ, promises: (getter), …}', props: '{onPress: ƒ}' };
   expect(textsOf([run('load', 1, 0, { values })])).toEqual(['App.tsx:1 load()', 'with props = {onPress: ƒ}']);
+});
+
+test('of a trace that does not fit, what ran in a file that was just edited is kept', () => {
+  const steps = Array.from({ length: 150 }, (_, line) => run(`step${line}`, line, 0, { result: '1' }));
+  const page: any[] = [...steps, run('Cart', 1, 0, { isRender: true }), run('total', 2, 1, { result: '0' })];
+  const shown = () => (withTrace('clicked', { page, servers: [], caveats: [] }) as any).text;
+  expect(shown()).not.toContain('total()');
+  page.at(-1).isEdited = true;
+  expect(shown()).toContain('total() returned 0');
 });

@@ -101,3 +101,36 @@ test('Vue', async () => {
   expect(text).toContain('reduce callback(sum = 0, line = {price: "2"}) returned "02"');
   expect(text).toContain('rendered App.vue');
 });
+
+test("Vue's options: `this` is read without a warning, and what only it knows is left out", async () => {
+  const app = `<script>
+export default {
+  props: {
+    unit: {
+      default() {
+        return 'cups';
+      },
+    },
+  },
+  data: () => ({ counts: [0] }),
+  beforeCreate() {
+    this.$.appContext.config.globalProperties.$limit = 3;
+  },
+  methods: {
+    add() {
+      if (this.$limit > this.counts.length) return;
+      this.counts.push(1);
+    },
+  },
+};
+</script>
+
+<template><button @click="add">Add</button></template>
+`;
+  const { load, click } = await started(copyOf(await viteApp('vue-ts'), { 'src/App.vue': app }));
+  expect(load).toContain('returned "cups"');
+  expect(load).not.toContain('under');
+  const text = await click('Add');
+  expect(text).toMatch(/left at src\/App.vue:16 > if \(this.\$limit > this.counts.length\) return;$/);
+  expect(text).not.toContain('warning');
+});
