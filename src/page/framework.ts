@@ -38,6 +38,8 @@ export interface Inspector {
   };
   /** Undefined for an element that is not the framework's. */
   handlesClicks?(element: Element): boolean | undefined;
+  /** The event that the element's click handler sends to its component's user, if that does not listen for it. */
+  unheardEvent?(element: Element): string | undefined;
   /** For a framework that listens in one place for all of its elements. */
   delegation?: {
     /** Whether this listener only passes events on to the handlers that `eventsAt` knows. */

@@ -5,6 +5,8 @@ export const ODD_VALUE =
   /(?<![\p{L}_])NaN(?![\p{L}_]{3})|(?<!_)undefined(?!_)|\[object(?: |%20|\+)Object\]|Invalid Date/u;
 
 export const TITLE = "the page's title";
+/** Ends a reason for no change whose place is the tag of the element's component. */
+export const UNHEARD = "for which its component's tag has no listener";
 
 export interface OddValue {
   ref: string;

@@ -28,6 +28,9 @@ export interface Spent {
 /** How bundlers name the functions that load a module. */
 const LOADER = /require(?![a-z]|[A-Z][a-z])|esmImport|instantiateModule|^init_/;
 
+/** React makes a script for each frame of a server's stack. Its time is not that of the line which it stands for. */
+const STAND_IN = /^(?:about|rsc):/;
+
 export const sumOf = (items: { ms: number }[]): number => items.reduce((sum, { ms }) => sum + ms, 0);
 
 const isNative = ({ callFrame }: ProfileNode): boolean => callFrame.scriptId === '0';
@@ -125,7 +128,7 @@ export class OwnTime {
 
   /** Undefined for a function that is not the user's. A module's top level begins in code that a compiler added. */
   private async startOf(node: ProfileNode): Promise<Place | undefined> {
-    if (isNative(node)) return undefined;
+    if (isNative(node) || STAND_IN.test(node.callFrame.url)) return undefined;
     const { lineNumber, columnNumber = 0 } = node.callFrame;
     const line = node.positionTicks?.[0]?.line;
     const start = await this.locate(node, lineNumber + 1, columnNumber + 1);

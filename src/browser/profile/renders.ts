@@ -1,4 +1,5 @@
 import type { App } from '../../core/app.ts';
+import { grouped } from '../../core/grouped.ts';
 import type { Rendered } from '../../protocol/inspection.ts';
 import { unlessGone } from '../action.ts';
 import type { PageDriver } from '../driver.ts';
@@ -13,6 +14,16 @@ export interface Renders extends Pick<Rendered, 'count' | 'ms'> {
   line?: number;
   /** The most frequent first. */
   causes: { cause: string; count: number }[];
+}
+
+function summed(parts: [Renders, ...Renders[]]): Renders {
+  const sum = (all: { count: number }[]): number => all.reduce((total, { count }) => total + count, 0);
+  const causes = grouped(
+    parts.flatMap((part) => part.causes),
+    ({ cause }) => cause,
+  ).map(([cause, all]) => ({ cause, count: sum(all) }));
+  const ms = Number(parts.reduce((total, part) => total + part.ms, 0).toFixed(1));
+  return { ...parts[0], count: sum(parts), ms, causes: causes.sort((a, b) => b.count - a.count) };
 }
 
 /** Has each new document record from its first line on, until the function that it gives is called. */
@@ -42,15 +53,15 @@ export async function recordRenders(
     const taken = driver.busy ? undefined : await unlessGone(inspectModule.call({ driver }, 'takeRenders'));
     if (!taken) return undefined;
     const { elements } = new Tracer(app);
-    const placed = taken.components.map(async ({ step, writes, count, ms, causes }): Promise<Renders[]> => {
+    const placed = taken.components.map(async ({ step, writes, causes, ...tally }): Promise<Renders[]> => {
       const [used, own] = await Promise.all(
         [step, writes].map(async (one) => one && elements.placeOf(one, taken.page)),
       );
       const { file, line } = own ?? used ?? {};
-      const ranked = Object.entries(causes).map(([cause, times]) => ({ cause, count: times }));
-      const rest = { count, ms: Number(ms.toFixed(1)), causes: ranked.toSorted((a, b) => b.count - a.count) };
-      return file ? [{ component: writtenName(step.tag, used), file, line, ...rest }] : [];
+      const listed = Object.entries(causes).map(([cause, count]) => ({ cause, count }));
+      return file ? [{ component: writtenName(step.tag, used), file, line, ...tally, causes: listed }] : [];
     });
-    return (await Promise.all(placed)).flat();
+    const parts = grouped((await Promise.all(placed)).flat(), ({ component, file }) => `${component} ${file}`);
+    return parts.map(([, all]) => summed(all)).sort((a, b) => b.ms - a.ms);
   };
 }

@@ -1,5 +1,6 @@
 import type { App } from '../../core/app.ts';
 import type { Place } from '../../core/diagnostic.ts';
+import { UNHEARD } from '../../protocol/symptoms.ts';
 import type { PageDriver } from '../driver.ts';
 import { inspectModule, sourceOfRef } from '../inspection/inspect-element.ts';
 import { isOwnBrowser } from '../inspection/own-browser.ts';
@@ -37,5 +38,7 @@ export async function placeOfControl(app: App, driver: PageDriver, ref: string):
 
 export async function explainNoChange(app: App, driver: PageDriver, ref: string): Promise<NoChange | undefined> {
   const reason = await reasonFor(driver, ref);
-  return reason ? { reason, ...(await placeOfControl(app, driver, ref)) } : undefined;
+  if (!reason?.endsWith(UNHEARD)) return reason ? { reason, ...(await placeOfControl(app, driver, ref)) } : undefined;
+  const [{ file, line } = {}] = (await sourceOfRef(app, driver, ref)).owners;
+  return { reason, file, line };
 }

@@ -109,7 +109,7 @@ function report(noted: Watch, budget: number, refusals: Line[]): Line[] {
   };
   const arrivals = (elements: Element[]): Line[] =>
     list(elements, 'appeared', (element) => appearedLines(element, budget));
-  const appeared = [...changes.appeared];
+  const appeared = inPageOrder([...changes.appeared]);
   const reworded = [...changes.reworded];
   const urgent = new Set(
     appeared.filter(
@@ -161,6 +161,13 @@ function addressLines({ address }: Watch): Line[] {
   const { href, pathname, search, hash } = location;
   const isNew = href.replace(/#$/, '') !== address.replace(/#$/, '');
   return isNew ? [say(document, () => `only the address changed, to ${quote(pathname + search + hash)}`)] : [];
+}
+
+/** Vue inserts a list's new items last first. Only siblings change places: to compare positions is slow in a long list. */
+function inPageOrder(elements: Element[]): Element[] {
+  const all = new Set(elements);
+  const parents = new Set(elements.map(({ parentNode }) => parentNode));
+  return [...parents].flatMap((parent) => Array.from(parent?.children ?? []).filter((child) => all.has(child)));
 }
 
 function appearedLines(element: Element, budget: number): Line[] {

@@ -1,5 +1,6 @@
 import inspectors from 'virtual:inspector';
 import { LAST_TIMER_MS } from '../../protocol/runtime.ts';
+import { UNHEARD } from '../../protocol/symptoms.ts';
 import { defaultButtonOf } from '../dom/submit.ts';
 import { clip } from '../dom/text.ts';
 import { isElement, lineage } from '../dom/tree.ts';
@@ -42,7 +43,12 @@ function unfinishedWork(): string | undefined {
 
 /** Why a click on the element has shown nothing, where that is certain. */
 export function reasonForNoChange(element: Element, listenersOf?: ListenersOf): string | undefined {
-  return reasonForNothing(element, listenersOf) ?? unfinishedWork();
+  return unheardEvent(element) ?? reasonForNothing(element, listenersOf) ?? unfinishedWork();
+}
+
+function unheardEvent(element: Element): string | undefined {
+  const [name] = inspectors.flatMap((inspector) => inspector.unheardEvent?.(element) ?? []);
+  return name && `it emits "${name}", ${UNHEARD}`;
 }
 
 function reasonForNothing(element: Element, listenersOf?: ListenersOf): string | undefined {

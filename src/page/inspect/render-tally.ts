@@ -30,13 +30,23 @@ export function changesIn(kind: string, before: object, after: object): string[]
   });
 }
 
-/** Adds up renders by component. */
+/** Adds up renders by component and by the one that uses it, which is the only place that a library's component has. */
 export class RenderTally {
-  readonly components = new Map<unknown, Rendered>();
+  private readonly byUser = new Map<unknown, Map<unknown, Rendered>>();
+
+  get components(): Rendered[] {
+    return [...this.byUser.values()].flatMap((used) => [...used.values()]);
+  }
 
   /** `describe` is asked until it has told where the component's own code is. */
-  add(type: unknown, ms: number, causes: string[], describe: () => Pick<Rendered, 'step' | 'writes'>): void {
-    const known = this.components.get(type) ?? { ...describe(), count: 0, ms: 0, causes: {} };
+  add(
+    [type, user]: [type: unknown, user: unknown],
+    ms: number,
+    causes: string[],
+    describe: () => Pick<Rendered, 'step' | 'writes'>,
+  ): void {
+    const used = this.byUser.get(user) ?? new Map<unknown, Rendered>();
+    const known = used.get(type) ?? { ...describe(), count: 0, ms: 0, causes: {} };
     if (!known.writes && known.count > 0 && known.count < MOST_CAUSES) known.writes = describe().writes;
     known.count += 1;
     known.ms += ms;
@@ -44,6 +54,6 @@ export class RenderTally {
       if (cause in known.causes || Object.keys(known.causes).length < MOST_CAUSES)
         known.causes[cause] = (known.causes[cause] ?? 0) + 1;
     }
-    this.components.set(type, known);
+    this.byUser.set(user, used.set(type, known));
   }
 }

@@ -17,6 +17,6 @@ export function takeRenders(): ReturnType<InspectMethods['takeRenders']> {
   const { tally, stops = [] } = recording ?? {};
   recording = undefined;
   if (!tally || !stops.map((stop) => stop()).includes(true)) return undefined;
-  const components = [...tally.components.values()].sort((a, b) => b.ms - a.ms).slice(0, MOST_COMPONENTS);
+  const components = tally.components.sort((a, b) => b.ms - a.ms).slice(0, MOST_COMPONENTS);
   return { components, page: addressOf(document) };
 }

@@ -7,6 +7,7 @@ import { Tabs } from '../../browser/tabs.ts';
 import { placeText } from '../../core/diagnostic.ts';
 import { ToolError } from '../../core/errors.ts';
 import { clip, counted, firstLines, indent, lines, listed, times } from '../../core/text.ts';
+import { LONG_TASK_MS } from '../../protocol/symptoms.ts';
 import { word } from '../../toolkit/arguments.ts';
 import { defineTool } from '../../toolkit/tool.ts';
 import { failed, step } from './actions.ts';
@@ -25,7 +26,7 @@ function timeText(time: Profile['time']): string {
     return [msText(ms), placeText(place), place.function, from, `> ${clip(excerpt, 80)}`].filter(Boolean).join(' ');
   });
   return lines(
-    `processor time: your code ${msText(ownMs)}, frameworks and libraries ${msText(librariesMs)}, the browser ${msText(browserMs)}`,
+    `the page's processor time: your code ${msText(ownMs)}, frameworks and libraries ${msText(librariesMs)}, the browser ${msText(browserMs)}`,
     indent(firstLines(texts, SHOWN.lines)),
   );
 }
@@ -54,7 +55,11 @@ function requestText({ request, count, ms, server }: RequestTime): string {
   const costs = server.costs.map((cost) =>
     [`${msText(cost.ms)}${times(cost.count)} ${cost.text}`, placeText(cost)].filter(Boolean).join(', '),
   );
-  return lines(`${opening}; ${facts.filter(Boolean).join(', ')}`, indent(firstLines(costs, SHOWN.costs)));
+  const restMs = server.ms - server.costs.reduce((sum, cost) => sum + cost.ms, 0);
+  const rest =
+    restMs > LONG_TASK_MS &&
+    `${msText(restMs)} in the server's code, its framework or other waits: not observed by line`;
+  return lines(`${opening}; ${facts.filter(Boolean).join(', ')}`, indent(lines(firstLines(costs, SHOWN.costs), rest)));
 }
 
 export const browserProfile = defineTool({

@@ -4,7 +4,7 @@ import { BURN } from '../../support/processor-time.ts';
 import { placeOf } from '../../support/projects.ts';
 import { copyOf, viteApp } from '../../support/real-apps.ts';
 
-const APP = `import { memo, useState } from 'react';
+const APP = `import { memo, useActionState, useState } from 'react';
 import { createPortal } from 'react-dom';
 import { useQuery } from '@tanstack/react-query';
 import useSWR from 'swr';
@@ -38,6 +38,11 @@ function Price({ amount }) {
   );
 }
 
+function Invite() {
+  const [outcome, invite] = useActionState(async () => ({ sent: true }), {});
+  return <form action={invite}><button>{outcome.sent ? 'Invited' : 'Invite'}</button></form>;
+}
+
 const Anchor = (props) => <a {...props} />;
 
 function Teas() {
@@ -68,6 +73,7 @@ export default function App() {
       {shown === 'report' && <Report />}
       {shown === 'price' && <Price />}
       {shown === 'due' && <PressButton onClick={() => setShown('')} />}
+      {shown === 'due' && <Invite />}
       {shown === 'due' && <Due order={{}} />}
       {shown === 'signup' && (
         <Anchor
@@ -136,6 +142,43 @@ useQuery({ queryKey: ['cart'], queryFn: async () => ({ cups: 2 }) });
 </template>
 `;
 
+const TRASH = `<script setup>
+import { ref } from 'vue';
+import Banner from './Banner.vue';
+import { Badge } from './badge.js';
+const names = ref(['Assam']);
+const owner = ref();
+const fill = () => (names.value = ['Chai', 'Mint', 'Sencha']);
+</script>
+
+<template>
+  <Banner @restored="fill" @fill="fill" @sign="owner = { first: 'Ada' }" />
+  <ul><li v-for="name in names" :key="name">{{ name }}</li></ul>
+  <Badge v-for="count in 3" :key="count" />
+  <p v-if="owner" class="cell">{{ owner.first }}</p>
+  <p v-if="owner" class="cell">{{ \`\${owner.first} \${owner.last}\` }}</p>
+</template>
+`;
+
+const BANNER = `<script setup>
+import { Badge } from './badge.js';
+const emit = defineEmits(['restore', 'fill', 'sign']);
+const bus = { emit() {} };
+function restore() {
+  emit('restore');
+}
+</script>
+
+<template>
+  <button @click="$emit('restore')">Restore</button>
+  <button @click="restore">Undo</button>
+  <button @click="bus.emit('restore')">Tell</button>
+  <button @click="emit('fill')">Fill</button>
+  <button @click="emit('sign')">Sign</button>
+  <Badge />
+</template>
+`;
+
 const root = copyOf(
   await viteApp('react-ts', [
     '@tanstack/react-query@5',
@@ -168,9 +211,14 @@ createRoot(document.getElementById('root')).render(<QueryClientProvider client={
     'src/cart.js': `import { VueQueryPlugin } from '@tanstack/vue-query';
 import { createApp } from 'vue';
 import Cart from './Cart.vue';
-createApp(Cart).use(VueQueryPlugin).mount('#app');
+import Trash from './Trash.vue';
+createApp(location.search ? Trash : Cart).use(VueQueryPlugin).mount('#app');
 `,
     'src/Cart.vue': CART,
+    'src/Trash.vue': TRASH,
+    'src/Banner.vue': BANNER,
+    // It has no file, as a library's has none.
+    'src/badge.js': `import { h } from 'vue';\nexport const Badge = { name: 'Badge', render: () => h('hr') };\n`,
     'src/Line.vue': `<script setup>\ndefineProps(['name', 'count']);\n</script>\n\n<template>\n  <p>{{ count }} {{ name }}</p>\n</template>\n`,
   },
 );
@@ -218,6 +266,11 @@ describe('React', () => {
 
   test('and the line that computes the constant which it shows', async () => {
     expect(await click('Due')).toContain(`"Due on Invalid Date" (due is computed at ${at('const due')}, in the <Due>`);
+  });
+
+  test("an action's state is what the action gave", async () => {
+    expect(await click('Invite')).toContain('Invited');
+    expect((await server.call('browser_components')).text).toMatch(/Invite .* state \[\{"sent":true\},false\]/);
   });
 
   test('a trace of a shared button that was given the wrong prop names the line that uses it', async () => {
@@ -293,6 +346,27 @@ describe('Vue', () => {
     expect(await click('More')).toContain('note: the page shows "Sum: NaN", src/Cart.vue:14');
     expect(await click('Dead')).toMatch(/nothing listens for a click on it, src\/Cart.vue:13$/);
     expect((await server.call('browser_components')).text).toContain('query ["cart"] success data {"cups":2}');
+  });
+
+  test("a library's component is counted in each file that uses it", async () => {
+    const { renders } = (await profile({ url: '/cart.html?trash' })).data.profile;
+    const badges = renders.filter(({ component }) => component === 'Badge').map(({ file, count }) => [file, count]);
+    expect(Object.fromEntries(badges)).toEqual({ 'src/Trash.vue': 3, 'src/Banner.vue': 1 });
+  });
+
+  test("an event that nobody listens for is told at its component's tag", async () => {
+    for (const name of ['Restore', 'Undo'])
+      expect(await click(name)).toMatch(/it emits "restore", for which .* no listener, src\/Trash.vue:11$/);
+    expect(await click('Tell')).toMatch(/no change seen$/);
+  });
+
+  test('of tags that look alike, the one that builds a text has its odd value', async () => {
+    expect(await click('Sign')).toContain('note: the page shows "Ada undefined", src/Trash.vue:15');
+    expect(await click('Sign')).toMatch(/no change seen$/);
+  });
+
+  test("new items are told in the page's order", async () => {
+    expect(await click('Fill')).toMatch(/Chai[^]*Mint[^]*Sencha/);
   });
 });
 

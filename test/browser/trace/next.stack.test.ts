@@ -41,6 +41,18 @@ export default function Page() {
   return <form action={leave}><button>Leave</button></form>;
 }
 `,
+  'app/member/page.tsx': `const member = { first: 'Ada', topic: 'Understanding ' + 'NaN' };
+
+export default function Page() {
+  return (
+    <main>
+      <h1>{\`\${member.first} \${member.last}\`}</h1>
+      <p>{member.topic}</p>
+      {Array.from({ length: 500 }, (_, day) => <i key={day}>{day} </i>)}
+    </main>
+  );
+}
+`,
   'app/api/bill/route.ts': `import { totalOf } from '../../../src/loans';
 
 export async function POST(request: Request) {
@@ -79,5 +91,12 @@ test.each([['Turbopack', 'next dev'], ...slowVariant(['webpack', 'next dev --web
     expect(await click('Leave')).toMatch(
       /POST \/leave \d+ \[\w+\]:\n +app\/leave\/page.tsx:3 leave[^]*GET \/\S* 200, called for POST \/leave/,
     );
+
+    // What a server component builds reaches the page as data does, and its time is not the page's.
+    const { data } = await server.call('browser_profile', { url: '/member' });
+    expect(data.notes).toMatchObject([
+      { message: 'the page shows "Ada undefined"', file: 'app/member/page.tsx', line: 6 },
+    ]);
+    expect(data.profile.time.lines).toEqual([]);
   },
 );

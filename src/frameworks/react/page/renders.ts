@@ -1,5 +1,16 @@
 import { changesIn, FIRST_RENDER, PARENT, type RenderTally } from '../../../page/inspect/render-tally.ts';
-import { CLASS, COMPONENTS, HOOK, hooksOf, isState, reactStep, type ContextRead, type Fiber } from './fiber.ts';
+import {
+  CLASS,
+  COMPONENTS,
+  HOOK,
+  hooksOf,
+  isFiber,
+  isState,
+  ownerOf,
+  reactStep,
+  type ContextRead,
+  type Fiber,
+} from './fiber.ts';
 import { containersIn, writtenBy } from './tree.ts';
 
 interface DevtoolsHook {
@@ -60,7 +71,8 @@ function tallyCommit(root: Fiber, tally: RenderTally): void {
     const { alternate: before, flags = PERFORMED_WORK, selfBaseDuration = 0 } = fiber;
     if (COMPONENTS.has(fiber.tag) && (!before || flags & PERFORMED_WORK)) {
       const causes = before ? causesOf(fiber, before) : [FIRST_RENDER];
-      tally.add(fiber.type, selfBaseDuration, causes, () => ({
+      const owner = ownerOf(fiber);
+      tally.add([fiber.type, owner && isFiber(owner) ? owner.type : owner?.name], selfBaseDuration, causes, () => ({
         step: reactStep(fiber),
         writes: writtenBy(fiber, fiber),
       }));

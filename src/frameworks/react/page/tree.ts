@@ -48,11 +48,17 @@ function standIn(value: unknown): string | undefined {
   return isReactElement(value) ? '<…>' : undefined;
 }
 
+/** After an action, `useActionState` and `useTransition` keep their value in a thenable of React's own. */
+function settled(state: unknown): unknown {
+  if (typeof state !== 'object' || !state || !Object.hasOwn(state, 'then') || !('status' in state)) return state;
+  return state.status === 'fulfilled' ? Reflect.get(state, 'value') : `(${String(state.status)})`;
+}
+
 function stateOf(fiber: Fiber, builder: TreeBuilder): string | undefined {
   if (fiber.tag === CLASS) return builder.fields(Object.entries(fiber.memoizedState ?? {}), standIn);
   const values = hooksOf(fiber)
     .filter((hook) => isState(hook) && !builder.holdsQuery(hook.memoizedState))
-    .map(({ memoizedState }) => builder.value(memoizedState, standIn));
+    .map(({ memoizedState }) => builder.value(settled(memoizedState), standIn));
   return values.length > 0 ? `[${values.slice(0, 12).join(',')}]` : undefined;
 }
 

@@ -1,4 +1,5 @@
 import type { Inspector } from '../../../page/framework.ts';
+import { unheardEvent } from './emits.ts';
 import { vueSteps, type VueNode } from './instance.ts';
 import { recordRenders } from './renders.ts';
 import { vueTree } from './tree.ts';
@@ -12,5 +13,6 @@ export default {
   components: { title: 'Vue 3', tree: vueTree },
   handlesClicks: ({ __vnode: vnode }: VueNode) =>
     vnode?.props ? typeof vnode.props.onClick === 'function' : undefined,
+  unheardEvent,
   recordRenders,
 } satisfies Inspector;

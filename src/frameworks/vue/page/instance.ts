@@ -27,6 +27,7 @@ export interface Instance {
   props: object;
   data: object;
   setupState: object;
+  emitsOptions: object | null;
   isMounted: boolean;
   render: ((...args: unknown[]) => unknown) | null;
   effect: { onTrigger?: (event: Trigger) => void } | null;
@@ -43,7 +44,7 @@ export function instanceOf(node: VueNode | undefined): Instance | undefined {
   return node?.__vnode?.ctx ?? node?.__vueParentComponent;
 }
 
-function ownerOf(instance: Instance): Instance | undefined {
+export function ownerOf(instance: Instance): Instance | undefined {
   return instance.vnode.ctx ?? instance.parent ?? undefined;
 }
 

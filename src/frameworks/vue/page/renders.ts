@@ -1,6 +1,6 @@
 import { changesIn, FIRST_RENDER, type RenderTally } from '../../../page/inspect/render-tally.ts';
 import { now } from '../../../page/natives.ts';
-import { appsIn, instancesIn, rawOf, vueStep, type Instance, type Trigger } from './instance.ts';
+import { appsIn, instancesIn, ownerOf, rawOf, vueStep, type Instance, type Trigger } from './instance.ts';
 
 /** Vue calls each of these with a component that it sets up, so that several copies of it can share a page. */
 const SETTERS = '__VUE_INSTANCE_SETTERS__';
@@ -23,7 +23,7 @@ function causeOf({ target, key }: Trigger, instance: Instance): string[] {
     const name = Object.entries(values).find(([, value]) => rawOf(value) === target)?.[0];
     if (name) return [`${kind} ${name}${field}`];
   }
-  return field && field !== '.value' ? [`state …${field}`] : [];
+  return field && field !== '.value' ? [`a change of …${field}`] : [];
 }
 
 /** Gives the function that undoes it. */
@@ -47,10 +47,15 @@ function watchRenders(instance: Instance, render: NonNullable<Instance['render']
       ? [...changesIn('state', before.state, after.state), ...changesIn('prop', before.props, after.props)]
       : [FIRST_RENDER];
     const causes = changes.length > 0 ? changes : causeOf(trigger, instance);
-    tally.add(instance.type, ms, causes.length > 0 ? causes : ['its parent, a slot or a store'], () => ({
-      step: vueStep(instance),
-      writes: { tag: '', file: instance.type.__file },
-    }));
+    tally.add(
+      [instance.type, ownerOf(instance)?.type],
+      ms,
+      causes.length > 0 ? causes : ['its parent, a slot or a store'],
+      () => ({
+        step: vueStep(instance),
+        writes: { tag: '', file: instance.type.__file },
+      }),
+    );
     [before, trigger] = [after, {}];
     listen();
     return tree;
