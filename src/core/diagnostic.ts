@@ -47,12 +47,18 @@ export function excerptText({ line, excerpt, values }: Partial<Place>): string |
   return excerpt ? `> ${line} | ${clip(excerpt.trim(), 160)}${held && `   with ${held}`}` : undefined;
 }
 
+const namedText = (place: Partial<Place>): string => [placeText(place), place.function].filter(Boolean).join(' ');
+
+/** `from src/cart.ts:8 < src/App.tsx:3`, with the functions' names if asked. Empty if there are none. */
+export function callersText(callers: Partial<Place>[] = [], { named = false } = {}): string {
+  const texts = callers.map(({ file, line, function: name }) => namedText({ file, line, function: named ? name : '' }));
+  return texts.length > 0 ? `from ${texts.join(' < ')}` : '';
+}
+
 /** Where a diagnostic points: the place, its line of code and its callers. Empty if it has no place. */
 export function whereText(diagnostic: Diagnostic): string {
   if (!diagnostic.file) return diagnostic.unmapped ? `at ${diagnostic.unmapped} (not mapped to your source)` : '';
-  const named = (place: Partial<Place>): string => [placeText(place), place.function].filter(Boolean).join(' ');
-  const callers = (diagnostic.callers ?? []).map((caller) => named({ ...caller, column: undefined }));
-  return lines(named(diagnostic), excerptText(diagnostic), callers.length > 0 && `from ${callers.join(' < ')}`);
+  return lines(namedText(diagnostic), excerptText(diagnostic), callersText(diagnostic.callers, { named: true }));
 }
 
 /** The message, and under it where it happened. */

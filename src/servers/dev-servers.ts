@@ -1,47 +1,33 @@
 import type { App } from '../core/app.ts';
 import type { Call, Caller } from '../core/call.ts';
-import { diagnosticText } from '../core/diagnostic.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
 import { freePort, isListening, portOf } from '../core/local-http.ts';
 import type { Command } from '../core/runner/command.ts';
 import type { Job } from '../core/runner/job.ts';
 import { isAlive, workingFolderOf } from '../core/runner/process-table.ts';
 import { listenersOn } from '../core/runner/sockets.ts';
-import { clip, indent, lines } from '../core/text.ts';
+import { lines } from '../core/text.ts';
 import { isInside } from '../core/workspace.ts';
-import { Messages, PREPARE_HINT } from '../errors/messages.ts';
 import { withParts, type ServicePlan } from '../project/abilities/dev-server.ts';
 import type { Package } from '../project/package.ts';
 import type { Scope } from '../project/project.ts';
 import { versionNotes } from '../project/version-range.ts';
-import { lacksEnvFile, lacksInstall } from '../project/unprepared.ts';
+import { lacksEnvFile } from '../project/unprepared.ts';
 import { withPhpContainer } from './containers/php/dev-server.ts';
 import { assertLosesNothing } from './erasing-commands.ts';
 import { openChannel, withProbes } from './probes/attach.ts';
 import { Channel } from './probes/channel.ts';
-import { Pulse, silence } from './pulse.ts';
-import { firstReply, Readiness, withoutRootSlash, type NotReady } from './readiness.ts';
+import { Pulse } from './pulse.ts';
+import { firstReply, Readiness, withoutRootSlash } from './readiness.ts';
 import { pagesFirst, planServices, servesAssets } from './service-plans.ts';
 import { Service, serviceKey } from './service.ts';
+import { startError, summary, type StartedService } from './start-outcome.ts';
 import { Terminals, usersJob } from './terminals.ts';
 
 export interface StartRequest extends Scope {
   script?: string;
   port?: number;
   timeoutMs?: number;
-}
-
-export interface StartedService {
-  name: string;
-  processId: string;
-  url: string;
-  otherUrls: string[];
-  /** `attached`: the user had it running. `running`: we had. */
-  origin: 'started' | 'running' | 'attached';
-  /** Its answer to a first request. */
-  status: number;
-  /** Set if it runs, and does not answer: what to tell of that. */
-  silence?: string;
 }
 
 interface Started {
@@ -59,7 +45,6 @@ interface Attempt {
 
 const START_TIMEOUT_MS = 120_000;
 const ATTACH_TIMEOUT_MS = 30_000;
-const OUTPUT_LINES = 25;
 
 /** The dev servers of the workspace. */
 export class DevServers {
@@ -284,11 +269,11 @@ export class DevServers {
     }
     await job.stop();
     const { takenPort } = outcome;
-    if (!takenPort) throw await this.startError(service, outcome);
+    if (!takenPort) throw await startError(this.app, service, outcome);
     await service.forgetErrors();
     const attached = await this.attachByPort(plan, takenPort);
     if (attached) return attached;
-    if (!attempt.mayMove) throw await this.startError(service, outcome);
+    if (!attempt.mayMove) throw await startError(this.app, service, outcome);
     return this.launch(plan, { ...attempt, port: await freePort(takenPort + 1), mayMove: false }, call);
   }
 
@@ -316,31 +301,6 @@ export class DevServers {
     service.goLive(await service.underBasePath({ url, status: reply.status, pid, otherUrls: [] }));
     return service;
   }
-
-  private async startError(service: Service, { failure, takenPort }: NotReady): Promise<ToolError> {
-    const { plan, job } = service;
-    const located = (await service.loggedErrors()).filter(({ file }) => file).slice(0, 2);
-    const output = job.output.lines().filter((line) => line.trim() && !/^\s+at .*(?:node:|node_modules)/.test(line));
-    const lacksModules =
-      plan.pkg.has('package.json') &&
-      /not found|not recognized|Cannot find (?:package|module '[^./])/.test(output.join());
-    const isUnprepared =
-      lacksModules || lacksInstall(plan.pkg) || !!this.app.use(Messages).match('unprepared', output.join('\n'));
-    return new ToolError(
-      lines(
-        `${plan.name} (${job.label}) ${takenPort ? `cannot start: another process has port ${takenPort}. Stop that one, or change the port` : failure}.`,
-        located.map(diagnosticText),
-        `Output of ${job.id}:`,
-        indent(
-          output
-            .slice(-OUTPUT_LINES)
-            .map((line) => clip(line, 300))
-            .join('\n') || '(none)',
-        ),
-        isUnprepared && !located.some(({ note }) => note === PREPARE_HINT) && PREPARE_HINT,
-      ),
-    );
-  }
 }
 
 function commandOf(plan: ServicePlan, port: number | undefined): Command {
@@ -348,20 +308,4 @@ function commandOf(plan: ServicePlan, port: number | undefined): Command {
   const stacks = withParts(plan).flatMap((one) => one.stacks);
   const needed = stacks.flatMap(({ dev }) => Object.entries(dev?.env ?? {}));
   return { ...command, env: { ...Object.fromEntries(needed), ...command.env } };
-}
-
-async function summary(service: Service, wasRunning: boolean): Promise<StartedService> {
-  const { plan, job, ready, attached } = service;
-  const { url = '', status = 0, otherUrls = [] } = ready ?? {};
-  const origin = attached ? 'attached' : wasRunning ? 'running' : 'started';
-  const silent = origin === 'started' ? undefined : await service.pulse?.silentUrl();
-  return {
-    name: plan.name,
-    processId: job.id,
-    url,
-    otherUrls,
-    origin,
-    status,
-    silence: silent && silence(service, silent).message,
-  };
 }

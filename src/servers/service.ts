@@ -3,7 +3,6 @@ import type { App } from '../core/app.ts';
 import { BoundedMap } from '../core/bounded-map.ts';
 import type { Diagnostic } from '../core/diagnostic.ts';
 import { BUNDLED } from '../core/file-kinds.ts';
-import { statOf } from '../core/files.ts';
 import { stringEntries } from '../core/json.ts';
 import { askServer, isListening, portOf } from '../core/local-http.ts';
 import type { Job } from '../core/runner/job.ts';
@@ -13,10 +12,8 @@ import { Queue } from '../core/waiting.ts';
 import { isInside } from '../core/workspace.ts';
 import { compilerFormats } from '../errors/logs/compilers.ts';
 import { SourceLocator } from '../errors/source-maps/source-locator.ts';
-import { filesOf } from '../errors/timeline/facts.ts';
 import { diagnosticOf, LogObserver } from '../errors/timeline/log-observer.ts';
 import { Timeline, type Observer, type Report } from '../errors/timeline/timeline.ts';
-import type { Problem } from '../errors/timeline/verdict.ts';
 import type { BuildCheck } from '../project/abilities/build-check.ts';
 import { withParts, type ServicePlan } from '../project/abilities/dev-server.ts';
 import type { LoggedError } from '../project/abilities/log-format.ts';
@@ -24,6 +21,7 @@ import type { Package } from '../project/package.ts';
 import { Project } from '../project/project.ts';
 import { Revisions, type Edits } from '../source/revisions/revisions.ts';
 import { followFiles } from './log-files.ts';
+import { markOldCode, oldCodeOf } from './old-code.ts';
 import { closeChannel } from './probes/attach.ts';
 import type { Channel } from './probes/channel.ts';
 import { Probes } from './probes/probes.ts';
@@ -80,7 +78,7 @@ export class Service implements Observer {
     const hasLogFiles = plan.stacks.some(({ dev }) => dev?.logFiles);
     const source = { name: plan.name, base: plan.pkg.dir, review: this.review.bind(this) };
     const probes = app.use(Probes);
-    const oldCode = (): Story['oldCode'] => this.frozen() && this.oldCode.bind(this);
+    const oldCode = (): Story['oldCode'] => this.frozen() && ((file) => oldCodeOf(app, this, file));
     if (channel) void probes.follow({ ...source, oldCode, channel }, job).then(() => attached || closeChannel(channel));
     if (attached && !hasLogFiles && !channel) return;
     const pollFiles = hasLogFiles
@@ -277,39 +275,9 @@ export class Service implements Observer {
       if (diagnostic.file) this.suspects.set(diagnostic.file, diagnostic);
       return undefined;
     }
-    if (!fatal) this.markOldCode(diagnostic);
+    if (!fatal) markOldCode(this.app, this, diagnostic);
     if (fatal) this.lastFatal = Date.now();
     return fatal || !this.ready ? { check: this.startKey } : {};
-  }
-
-  private oldCode(file: string): string | undefined {
-    const [, startedAt] = this.frozen() ?? [];
-    const { workspace } = this.app;
-    if (startedAt === undefined || workspace.kinds.is(file, 'template')) return undefined;
-    if ((statOf(workspace.find(file)?.absolute ?? '')?.mtimeMs ?? 0) <= startedAt) return undefined;
-    const next = this.attached ? 'ask the user to restart it' : `proc {action: "restart", processId: "${this.job.id}"}`;
-    return `${this.plan.name} runs the old code from before your edit: ${next}`;
-  }
-
-  /** The line of an edited file is not the one that ran, so it is quoted only as it was seen before the edit. */
-  private markOldCode(error: Diagnostic): void {
-    const note = filesOf(error)
-      .map((file) => this.oldCode(file))
-      .find(Boolean);
-    if (!note) return this.markUnbuilt(error);
-    error.note = note;
-    if (!error.file || !this.oldCode(error.file)) return;
-    const [, startedAt = Infinity] = this.frozen() ?? [];
-    const isSame = ({ diagnostic: { file, line }, last }: Problem): boolean =>
-      file === error.file && line === error.line && last.time > startedAt;
-    error.excerpt = this.timeline.problems().find(isSame)?.diagnostic.excerpt;
-  }
-
-  /** A server that rebuilds by itself takes a moment to, and work that has begun goes on in the old module. */
-  private markUnbuilt(error: Diagnostic): void {
-    const file = [error, ...(error.callers ?? [])].find(({ ran }) => ran === 'earlier')?.file;
-    if (file)
-      error.note = `${this.plan.name} ran the old code of ${file}, from before your edit: try again, or restart it`;
   }
 
   /** Under a watcher a server dies and comes back while its job runs on. Waits for that after an edit. */

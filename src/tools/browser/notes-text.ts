@@ -1,5 +1,5 @@
 import type { Effects } from '../../browser/effects.ts';
-import { placeText, valuesText } from '../../core/diagnostic.ts';
+import { callersText, placeText, valuesText } from '../../core/diagnostic.ts';
 import { grouped } from '../../core/grouped.ts';
 import type { Note } from '../../core/note.ts';
 import { clip, counted, indent, lines, listed, times } from '../../core/text.ts';
@@ -13,7 +13,7 @@ function codeText(note: Note): string {
 }
 
 function noteText(note: Note): string {
-  const { kind, message, caughtAt, isRepeat, callers = [] } = note;
+  const { kind, message, caughtAt, isRepeat, callers } = note;
   const [place, caught] = [note, caughtAt ?? {}].map((one) => placeText({ ...one, column: undefined }));
   if (isRepeat) return `note, as before: ${[clip(message, SHOWN.repeat), place].filter(Boolean).join(', ')}`;
   if (kind === 'swallowed')
@@ -22,8 +22,7 @@ function noteText(note: Note): string {
       (place !== caught || note.values) && indent(codeText({ ...note, column: undefined })),
     );
   if (kind === 'refused' && note.values) return lines(`note: ${message}`, indent(codeText(note)));
-  const from = callers.map((caller) => placeText({ ...caller, column: undefined })).join(' < ');
-  const where = from ? `${place} from ${from}` : place;
+  const where = `${place} ${callersText(callers)}`.trim();
   return `note: ${[message, where, caught && `caught and not reported at ${caught}`].filter(Boolean).join(', ')}`;
 }
 

@@ -23,7 +23,9 @@ function timeText(time: Profile['time']): string {
   const { ownMs, librariesMs, browserMs } = time;
   const texts = time.lines.map(({ ms, caller, excerpt = '', ...place }) => {
     const from = caller && `(from ${caller.function})`;
-    return [msText(ms), placeText(place), place.function, from, `> ${clip(excerpt, 80)}`].filter(Boolean).join(' ');
+    return [msText(ms), placeText(place), place.function, from, excerpt && `> ${clip(excerpt, 80)}`]
+      .filter(Boolean)
+      .join(' ');
   });
   return lines(
     `the page's processor time: your code ${msText(ownMs)}, frameworks and libraries ${msText(librariesMs)}, the browser ${msText(browserMs)}`,

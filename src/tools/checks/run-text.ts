@@ -1,4 +1,4 @@
-import { excerptText, placeText } from '../../core/diagnostic.ts';
+import { callersText, excerptText, placeText } from '../../core/diagnostic.ts';
 import { grouped } from '../../core/grouped.ts';
 import { clip, counted, indent, lines, listed, oneLine } from '../../core/text.ts';
 import type { CheckKind, TestCounts } from '../../project/abilities/checker.ts';
@@ -39,8 +39,7 @@ export function placeOf(diagnostic: CheckDiagnostic): string {
 
 /** The lines under a problem: its code, its details and its callers. */
 export function evidenceText(diagnostic: CheckDiagnostic): string {
-  const callers = (diagnostic.callers ?? []).map(({ file, line }) => placeText({ file, line }));
-  return lines(excerptText(diagnostic), diagnostic.detail, callers.length > 0 && `from ${callers.join(' < ')}`);
+  return lines(excerptText(diagnostic), diagnostic.detail, callersText(diagnostic.callers));
 }
 
 /** The same problem in several places is told once. */
