@@ -166,6 +166,9 @@ export function watchedLineIn(text: string, { line, code }: Watch): number | und
   return same.toSorted((a, b) => Math.abs(a - line) - Math.abs(b - line))[0];
 }
 
+/** The note on a write that lacks its `await`. */
+export const neverRan = (verb: string): string => `this ${verb} never ran: a query runs only when it is awaited`;
+
 /** A probe looks for new orders as each request begins. */
 export interface ProbeOrders {
   /** For the server's own outgoing calls. The last that fits holds. */

@@ -91,6 +91,13 @@ export default async function Contexts({ searchParams }) {
   return <p>{getHeapStatistics().number_of_native_contexts + ' contexts'}</p>;
 }
 `,
+  'app/dropped/route.ts': `import { db } from '@/ways/prisma.ts';
+
+export async function POST() {
+  db.notes.delete({ where: { id: 1 } });
+  return Response.json('done');
+}
+`,
   'app/held/route.ts': `import { held } from '@/lib/held';
 
 export const GET = async () => Response.json(await held());
@@ -137,6 +144,13 @@ describe.each([
   afterAll(() => server?.close());
 
   test.each(USED)('SQL through %s', (way) => expectSqlAtItsLines(server, root, way));
+
+  test("a write of Prisma's that lacks its await", async () => {
+    await compile('/dropped');
+    expect((await send('/dropped', { method: 'POST' })).text).toContain(
+      'note: this delete never ran: a query runs only when it is awaited, app/dropped/route.ts:4',
+    );
+  });
 
   test('a database error points at the query, not at the component', async () => {
     const { text } = await server.call('browser_navigate', { url: '/?crash=1' });

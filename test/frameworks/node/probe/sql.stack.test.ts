@@ -10,10 +10,12 @@ import { expectSqlAtItsLines, importsOf, modulesOf, TABLE, WAYS } from './ways.t
 const ALL = Object.keys(WAYS);
 const SERVER = `import express from 'express';
 ${importsOf(ALL, './ways')}
+import * as dropped from './dropped.ts';
 import { PrismaClient } from '@prisma/client';
 import { PrismaPg } from '@prisma/adapter-pg';
 const prisma = new PrismaClient({ adapter: new PrismaPg({ connectionString: process.env.PG }) });
 const app = express();
+app.post('/dropped/:work', async (request, response) => response.json(await dropped[request.params.work](prisma)));
 app.all('/sql/:way/:work', async (request, response) => {
   await ways[request.params.way][request.params.work]();
   response.json('done');
@@ -27,6 +29,40 @@ app.get('/unknown', async (request, response) => response.json(typeof (await imp
 app.listen(process.env.PORT, () => console.log('listening on http://localhost:' + process.env.PORT));
 `;
 
+const DROPPED = `import { createClient } from '@supabase/supabase-js';
+import mongoose from 'mongoose';
+let sent = 0;
+const fetch = async () => Response.json([++sent]);
+const supabase = createClient('http://127.0.0.1:9', 'key', { global: { fetch } });
+const Note = mongoose.model('Note', new mongoose.Schema({ title: String }));
+const pause = () => new Promise((resolve) => setTimeout(resolve, 100));
+Note.collection.updateOne = async () => ++sent;
+
+export async function prisma(db) {
+  db.notes.create({
+    data: { id: 7, title: 'lost' },
+  });
+  [8].forEach((id) => db.notes.upsert({ where: { id }, create: { id, title: 'lost' }, update: {} }));
+  await pause();
+  return db.notes.count({ where: { title: 'lost' } });
+}
+export async function others() {
+  Note.updateOne({}, { title: 'lost' });
+  supabase.from('notes').delete().eq('id', 1);
+  await pause();
+  return sent;
+}
+export async function healthy(db) {
+  const store = { notes: { update: async () => 1 } };
+  store.notes.update({ where: { id: 1 } });
+  db.notes.updateMany({ where: { id: 1 }, data: { title: 'one' } }).catch(console.error);
+  supabase.from('notes').insert({}).then(String);
+  Note.updateOne({}, { title: 'kept' }).exec();
+  await pause();
+  return sent;
+}
+`;
+
 let server: Server;
 let root: string;
 let databases: DatabaseServer[] = [];
@@ -38,6 +74,7 @@ beforeAll(async () => {
   root = copyOf(await libraries(), {
     'package.json': { type: 'module', scripts: { dev: 'tsx watch server.ts' }, dependencies: { express: '5' } },
     'server.ts': SERVER,
+    'dropped.ts': DROPPED,
     ...modulesOf(ALL),
   });
   const env = { ...(await node24Environment()), PG: databases[0].url, MYSQL: databases[1].url };
@@ -57,6 +94,17 @@ describe("SQL at the user's line, under tsx watch", () => {
     const [{ message, file, line }] = await notesOf('forget');
     expect(message).toContain('this update never ran');
     expect(`${file}:${line}`).toBe(placeOf(root, `ways/${way}.ts`, 'const forget'));
+  });
+
+  test('a write of Prisma, Mongoose or Supabase that a statement drops', async () => {
+    const outcome = async (work: string) => {
+      const { body, notes } = (await send(`/dropped/${work}`, { method: 'POST' })).data;
+      return [Number(body), ...notes.map(({ message, file, line }) => `${message.split(':')[0]} @ ${file}:${line}`)];
+    };
+    const lost = (method: string, code: string) => `this ${method} never ran @ ${placeOf(root, 'dropped.ts', code)}`;
+    expect(await outcome('prisma')).toEqual([0, lost('create', 'db.notes.create'), lost('upsert', 'forEach')]);
+    expect(await outcome('others')).toEqual([0, lost('updateOne', 'Note.updateOne'), lost('delete', '.delete()')]);
+    expect(await outcome('healthy')).toEqual([2]);
   });
 
   test("Drizzle's wrapper, which the log has, is not told beside the database's error", async () => {

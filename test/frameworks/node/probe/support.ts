@@ -21,7 +21,7 @@ model notes {
 export function libraries() {
   const packages =
     `pg@8 postgres@4 postgres3@npm:postgres@3 mysql2@3 mysql@2 better-sqlite3@13 libsql@0.5 @libsql/client@0.17
-    knex@3 drizzle-orm@0.45 prisma@7 @prisma/client@7 @prisma/adapter-pg@7
+    mongoose@8 @supabase/supabase-js@2 knex@3 drizzle-orm@0.45 prisma@7 @prisma/client@7 @prisma/adapter-pg@7
     express@5 express4@npm:express@4 fastify@5 axios@1 stripe@18 undici@7 tsx@4 nodemon@3
     @sentry/node@10 @opentelemetry/sdk-trace-node@2 @opentelemetry/instrumentation-http@0`.split(/\s+/);
   return prepared('node-libraries', [

@@ -66,7 +66,7 @@ export const WAYS = {
   prisma: {
     setup: `import { PrismaPg } from '@prisma/adapter-pg';
 import { PrismaClient } from '@prisma/client';
-const db = new PrismaClient({ adapter: new PrismaPg({ connectionString: process.env.PG }) });`,
+export const db = new PrismaClient({ adapter: new PrismaPg({ connectionString: process.env.PG }) });`,
     read: 'db.notes.findFirst({ where: { id } })',
     update: "db.notes.updateMany({ where: { id }, data: { title: 'one' } })",
     insert: "db.notes.create({ data: { id, title: 'again' } })",

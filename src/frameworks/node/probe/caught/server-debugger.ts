@@ -10,13 +10,20 @@ import { OwnScripts, type Script } from '../../../../errors/catching/code.ts';
 import { isAtException, muteStatement, type Exchange, type Pause } from '../../../../errors/catching/exchange.ts';
 import { BACKED_OFF, Throws } from '../../../../errors/catching/throws.ts';
 import { WatchPoints, type Sources } from '../../../../errors/catching/watch-points.ts';
-import { OTHER_LANGUAGE, type ProbeEvent, type Thrown, type Watch } from '../../../../project/abilities/probe.ts';
+import {
+  neverRan,
+  OTHER_LANGUAGE,
+  type ProbeEvent,
+  type Thrown,
+  type Watch,
+} from '../../../../project/abilities/probe.ts';
 import { Catcher, UNNAMED_ERROR, type Swallowed } from '../../../../protocol/caught/catcher.ts';
 import type { Spot } from '../../../../protocol/caught/sites.ts';
 import { valueText } from '../../../../protocol/trace/value-text.ts';
 import { safely, wrap } from '../patch.ts';
 import { mayBeOwn, sourcesOf, withoutEdited, type Parsed } from '../trace/server-plans.ts';
 import { Blackbox } from './blackbox.ts';
+import { DroppedWrites } from './dropped-writes.ts';
 import { SettledPromises } from './settled-promises.ts';
 
 /** What it needs of the probe, whose state is in another file. */
@@ -55,6 +62,7 @@ export class ServerDebugger {
   /** The latest script of each module that has been evaluated from a text, with its map, under its file's name. */
   private readonly evaluated = new BoundedMap<string, string>(MODULES_KEPT);
   private readonly origins = new BoundedMap<string, Frame | undefined>(MODULES_KEPT);
+  private readonly dropped = new DroppedWrites(this.scripts, (method, at) => this.tellDropped(method, at));
   private readonly settled = new SettledPromises();
   /** The scripts whose `try` blocks open the blackbox. */
   private readonly opening = new WeakSet<Script>();
@@ -171,6 +179,7 @@ export class ServerDebugger {
   /** Ahead of any throw, since Node 20 does not pause at a library's. */
   private arm(scriptId: string): void {
     const catches = this.run(this.throws.arm([scriptId]));
+    this.run(this.dropped.arm(scriptId));
     const script = this.scripts.known.get(scriptId);
     if (HIDES_LIBRARY_THROWS && script && !this.opening.has(script)) {
       this.opening.add(script);
@@ -228,6 +237,11 @@ export class ServerDebugger {
       error === undefined ? { message: UNNAMED_ERROR, frames: [] } : this.host.describe(error);
     const where = thrownAt ? { frames: [thrownAt, ...frames], values } : { frames };
     this.host.record({ kind: 'swallowed', message, ...where, caughtAt, expected });
+  }
+
+  private tellDropped(method: string, at: Spot): void {
+    const frame = this.frameAt(at);
+    if (frame) this.host.record({ kind: 'refused', message: neverRan(method), frames: [frame] });
   }
 
   /** In the source: a loader's script has the name of its file, and other lines. Undefined in a library. */

@@ -1,3 +1,4 @@
+import { neverRan } from '../../../../project/abilities/probe.ts';
 import { write } from '../channel.ts';
 import { framesFrom } from '../origins.ts';
 import { before, ownerOf, safely, type Fields } from '../patch.ts';
@@ -23,8 +24,7 @@ const unusedIn = (story: Story): [Fields, Origin][] =>
 
 function tellUnrun(story: Story): void {
   for (const [builder, origin] of unusedIn(story)) {
-    const message = `this ${verbOf(builder)} never ran: a query runs only when it is awaited`;
-    story.add({ kind: 'refused', message, frames: framesFrom(origin) });
+    story.add({ kind: 'refused', message: neverRan(String(verbOf(builder))), frames: framesFrom(origin) });
   }
   built.delete(story);
 }
