@@ -83,6 +83,7 @@ test.each([
   ['related', ORDER, 'function buyer', 'this Order has no attribute buyer_id'],
   ['eager', QUIET, "with('user')", 'this Order has no attribute user_id'],
   ['summed', QUIET, "sum('total')", 'this Order has no attribute total'],
+  ['owned', QUIET, 'owner_id', 'this Order has no attribute owner_id'],
   ['cut', ORDER, '$casts', 'cuts 4.5 to 4'],
   ['setting', QUIET, 'nmae', 'has no app.nmae, but has app.name'],
   ['rate', QUIET, "json('rate')", 'has no rate, but has data.rate'],
@@ -113,6 +114,16 @@ test.each([
 ])('the view %s, which leaves something out, gets a note', (name, code, message) =>
   app.expectNote(`/pages/${name}`, 'refused', [`${PAGES}${name}.blade.php`, code], message),
 );
+
+test('a middleware that turns a page away gets a note only if it gives an error', async () => {
+  expect(await app.notes('/verified')).toEqual([]);
+  await app.expectNote('/verified?verified=1', 'refused', [GUARD, "'admin'"], 'before the $next()');
+});
+
+test("a trace lists the fields that share a name with the request's own properties", async () => {
+  const { text } = await app.ask('/quiet/field', { body: 'content=Hi&query=tea', trace: true });
+  expect(text).toContain(`Request {content: "Hi", input('query'): "tea"}`);
+});
 
 test('a message that is flashed under another name than the page asks for gets a note', async () => {
   const { text } = await server.call('browser_navigate', { url: '/quiet/flashed' });

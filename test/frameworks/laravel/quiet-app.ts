@@ -8,7 +8,7 @@ Route::withoutMiddleware(ValidateCsrfToken::class)->group(function () {
     foreach (get_class_methods(App\Http\Controllers\QuietController::class) as $action) {
         Route::any("/quiet/{$action}", [App\Http\Controllers\QuietController::class, $action]);
     }
-    Route::post('/verified', fn () => 'in')->middleware(App\Http\Middleware\Verified::class);
+    Route::any('/verified', fn () => 'in')->middleware(App\Http\Middleware\Verified::class);
 });
 Route::get('/pages/{name}', function (string $name) {
     Auth::setUser(User::first());
@@ -57,6 +57,9 @@ class Verified
     {
         if (! $request->verified) {
             return redirect('/');
+        }
+        if ($request->verified !== 'admin') {
+            return response('Sorry')->header('X-Error', 'no admin');
         }
         return $next($request);
     }
@@ -220,6 +223,12 @@ class QuietController
     public function summed()
     {
         return Order::whereKey(1)->get()->sum('total');
+    }
+
+    public function owned()
+    {
+        [$user, $order] = [User::first(), Order::find(1)];
+        return $user->id === $order->owner_id ? 'mine' : 'theirs';
     }
 
     public function cut()

@@ -175,9 +175,19 @@ final class Laravel
         return match (true) {
             $object instanceof Model => LaravelModels::contents($object, $properties),
             $object instanceof Collection => $properties['items'],
-            // `$request->name` reads the input, unless the request has such a property.
-            $object instanceof Request => array_diff_key($object->request->all() + $object->query->all(), $properties, ['_token' => 1, '_method' => 1]),
+            $object instanceof Request => self::inputOf($object),
             default => null,
         };
+    }
+
+    /** `$request->name` reads the input, unless the request has such a public property, as it has `query`. */
+    private static function inputOf(Request $request): array
+    {
+        $input = [];
+        foreach (array_diff_key($request->request->all() + $request->query->all(), ['_token' => 1, '_method' => 1]) as $name => $value) {
+            $input[\array_key_exists($name, get_object_vars($request)) ? "input('{$name}')" : $name] = $value;
+        }
+
+        return $input;
     }
 }

@@ -90,7 +90,17 @@ final class LaravelReads
             return false;
         }
 
-        return $isSlip || $isFillable || !Names::isTestedIn(Values::linesOf($read['file'])[$read['line'] - 1]);
+        $code = Values::linesOf($read['file'])[$read['line'] - 1];
+
+        return $isSlip || $isFillable || !Names::isTestedIn($code) || self::isComparedKey($name, $code);
+    }
+
+    /** As in `$user->id === $post->user_id`, which tests for no null. */
+    private static function isComparedKey(string $name, string $code): bool
+    {
+        $read = '\$[\w>-]+->'.preg_quote($name, '/').'\b';
+
+        return str_ends_with($name, '_id') && preg_match("/{$read} [!=]==? (?:\\$|auth\\(|Auth::)|(?:id|\\)) [!=]==? {$read}/", $code);
     }
 
     private static function isAppending(): bool

@@ -34,7 +34,10 @@ final class Branches
             }
             $tail = ") ||{$isOn} && !{$hook($inside, 'null')}";
         } elseif (!$inside && $after && ($return = self::givingUp($tokens, $start, $end)) && !$isUnseen($body, $end)) {
-            if (Guards::isMeantToReturn($condition, $words($return + 1, $tokens->next($return, ';')), $words($end + 1, $tokens->end($after + 1) + 1))) {
+            $given = $words($return + 1, $tokens->next($return, ';'));
+            // A middleware that sends a visitor away with an error has refused, even a page.
+            $isOn = '$next' === $tokens->text($after) && false !== stripos($given, 'error') ? ' true' : $isOn;
+            if (Guards::isMeantToReturn($condition, $given, $words($end + 1, $tokens->end($after + 1) + 1))) {
                 return;
             }
             $tail = ") && (!{$isOn} ||{$hook($after, (string) ($tokens->has($start, $return, \T_RETURN) ? 0 : $tokens->line($return)))})";
