@@ -137,7 +137,7 @@ export class LineWatches {
       const unseen =
         one.loadedIn.size > 0
           ? 'did not run'
-          : 'was not seen to run: no page or request has had the file as it is now, or there is nothing to stop at in that line';
+          : 'was not seen to run: since the watch was set or the file was edited, no page or request has had the file, or there is nothing to stop at in that line';
       const outcome =
         hits.length > 0 ? hitsText(hits, since) : isBlind ? "ran on no server; not observed in a user's tab" : unseen;
       return `watched ${one.file.relative}:${one.watch.line} ${outcome}`;

@@ -21,6 +21,13 @@ const running = (code: string) =>
   `<p role="status" id="out"></p><button>Go</button><script>
 document.querySelector('button').onclick = async () => (out.textContent = await (${code}));</script>`;
 
+test('what has gone is quoted as it was before the action', async () => {
+  await open(`<p id="note">No results</p><button onclick="
+    note.firstChild.data = 'Loading';
+    setTimeout(() => note.replaceWith(Object.assign(document.createElement('h2'), { textContent: 'Teas' })), 30)">Go</button>`);
+  expect(await click('button')).toContain('gone: "No results"');
+});
+
 describe('a cross-origin frame', () => {
   test.each([...DISTORTIONS, 'margin-top: 3000px'])('takes a click on its element with %s', async (style) => {
     await open(keypadPage(style, foreign(keypadOf(site))));

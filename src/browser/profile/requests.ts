@@ -51,7 +51,8 @@ async function serverTime(app: App, stories: Story[]): Promise<RequestTime['serv
     // A dev server's proxy made it, and none of the user's code.
     if (event.kind === 'outgoing' && !file && idsIn(event.timing).length > 0) return [];
     const text = event.kind === 'sql' ? statementText(event) : outgoingText(event);
-    return [{ text, count: all.length, ms: Math.round(sumOf(all)), file, line }];
+    const isMixed = all.some((other) => other.kind === 'sql' && statementText(other) !== text);
+    return [{ text: isMixed ? `like ${text}` : text, count: all.length, ms: Math.round(sumOf(all)), file, line }];
   });
   return {
     ms: Math.round(timeCovered(stories)),

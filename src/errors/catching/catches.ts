@@ -7,8 +7,8 @@ import { handlingOf } from './handling.ts';
 
 export interface Catch {
   site: Site;
-  /** Where its breakpoint goes: at its start, or if it is empty at what runs next. Absent if it only throws the error on. */
-  stop?: Spot;
+  /** Where its breakpoints go: at its start, or if it is empty at what may run next. None if it only throws the error on. */
+  stops: Spot[];
   throwsAtOnce?: boolean;
   isEmpty?: boolean;
   parameter?: string;
@@ -23,26 +23,36 @@ const MOST_IN_TRIAL = 2;
 
 const runs = ({ type }: Node): boolean => type !== 'EmptyStatement' && type !== 'FunctionDeclaration';
 
-/** The offset of what runs after a statement that ends in the ordinary way. */
-function after(statement: Node): number {
+/**
+ * Where each turn of a loop begins, for the engine: at the last token of its declaration. Given a position that is not
+ * exact, the engine takes the first after it in the order of its bytecode, which is that of the list.
+ */
+function turnOf({ left }: NodeOf<'ForOfStatement' | 'ForInStatement'>): number {
+  const id = left.type === 'VariableDeclaration' ? left.declarations[0]?.id : undefined;
+  return !id ? left.start : id.type === 'Identifier' ? id.start : id.end - 1;
+}
+
+/** The offsets of what may run next after a statement that ends in the ordinary way. */
+function after(statement: Node): number[] {
   const { parent } = statement;
-  if (!parent) return statement.end - 1;
-  if (isFunction(parent)) return parent.end - 1;
+  const at = (next: Node | false | undefined): number[] => (next ? [next.start] : after(parent ?? statement));
+  if (!parent || isFunction(parent)) return [(parent ?? statement).end - 1];
   switch (parent.type) {
     case 'TryStatement':
-      return (statement !== parent.finalizer && parent.finalizer?.body.find(runs)?.start) || after(parent);
+      return at(statement !== parent.finalizer && parent.finalizer?.body.find(runs));
     case 'ForStatement':
-      return (parent.update ?? parent.test ?? parent.body).start;
+      return at(parent.test ?? parent.body);
+    // A newer engine has no stop between the last turn and what follows the loop.
     case 'ForOfStatement':
     case 'ForInStatement':
-      return parent.left.start;
+      return [turnOf(parent), ...after(parent)];
     case 'WhileStatement':
     case 'DoWhileStatement':
-      return parent.test.start;
+      return at(parent.test);
     case 'IfStatement':
       return after(parent);
     default:
-      return childrenOf(parent).find((next) => next.start >= statement.end && runs(next))?.start ?? after(parent);
+      return at(childrenOf(parent).find((next) => next.start >= statement.end && runs(next)));
   }
 }
 
@@ -60,7 +70,8 @@ function clauseOf(code: Code, clause: NodeOf<'CatchClause'>, { block }: NodeOf<'
   return {
     site: { at: code.spotAt(clause.start), handling, awaits, isTrial },
     throwsAtOnce,
-    stop: throwsAtOnce && handling !== 'tells' ? undefined : code.spotAt(first?.start ?? after(clause)),
+    stops:
+      throwsAtOnce && handling !== 'tells' ? [] : (first ? [first.start] : after(clause)).map((at) => code.spotAt(at)),
     isEmpty: !first,
     parameter: nameOf(clause.param),
     blindFrom: first && nameOf(clause.param) ? undefined : code.spotAt(block.start),
@@ -95,8 +106,8 @@ function handlerOf(code: Code, call: NodeOf<'CallExpression'>): Catch[] {
   const first = body.type === 'BlockStatement' ? body.body.find(runs) : body;
   const site = { at: code.spotAt(handler.start), handling: handlingOf(body, params[0]), isHandler: true };
   const throwsAtOnce = first?.type === 'ThrowStatement';
-  const stop = throwsAtOnce && site.handling !== 'tells' ? undefined : code.spotAt(first?.start ?? body.end - 1);
-  return [{ site, stop, throwsAtOnce, parameter: nameOf(params[0]) }];
+  const stops = throwsAtOnce && site.handling !== 'tells' ? [] : [code.spotAt(first?.start ?? body.end - 1)];
+  return [{ site, stops, throwsAtOnce, parameter: nameOf(params[0]) }];
 }
 
 /** Where a script catches errors, outer ones first. */

@@ -136,7 +136,7 @@ export class Throws {
 
   private *set(catches: Catch[], call: (one: Catch) => string): Exchange<string[]> {
     const asked = catches.flatMap((one) =>
-      one.stop ? { location: one.stop, condition: `globalThis.${CATCHER}?.${call(one)}` } : [],
+      one.stops.map((location) => ({ location, condition: `globalThis.${CATCHER}?.${call(one)}` })),
     );
     const replies = yield* askAll<{ breakpointId: string }>('Debugger.setBreakpoint', asked);
     return replies.flatMap((reply) => reply?.breakpointId ?? []);

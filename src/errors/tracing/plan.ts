@@ -54,6 +54,8 @@ const MOST = { params: 8, looks: 6 };
 function firstStep(node: Node | null | undefined): { offset: number; repeats?: boolean } | undefined {
   if (!node) return undefined;
   switch (node.type) {
+    // A breakpoint at a class is that of its implicit constructor.
+    case 'ClassDeclaration':
     case 'FunctionDeclaration':
     case 'EmptyStatement':
       return undefined;

@@ -127,7 +127,7 @@ function report(noted: Watch, budget: number, refusals: Line[]): Line[] {
     ...list(changes.states(), 'controls changed', stateLines),
     ...(document.title === noted.title ? [] : [say(document, () => `title now ${quote(document.title)}`)]),
     ...list([...changes.reordered], 'reordered', reorderedLines),
-    ...list([...changes.gone.keys()], 'gone', goneLines, appeared.length > urgent.size ? LISTED_REPLACED : LISTED),
+    ...list(changes.goneAsTheyWere(), 'gone', goneLines, appeared.length > urgent.size ? LISTED_REPLACED : LISTED),
     ...arrivals(appeared.filter((element) => !urgent.has(element))),
   ];
   // Beside a lasting change, a passing "Loading…" is no news.

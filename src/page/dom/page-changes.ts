@@ -65,6 +65,13 @@ export class PageChanges {
     });
   }
 
+  /** What has gone, with the text that it had at first: a "No results" may have said "Loading" before it went. */
+  goneAsTheyWere(): Element[] {
+    const { former } = this.watch;
+    const touched = former.touched();
+    return [...this.gone.keys()].map((one) => (touched.has(one) && !isInPage(one) ? former.copyOf(one) : one));
+  }
+
   /** What was shown in between and is not there now, each text once. */
   passed(): (Glimpse & { element: Element })[] {
     const { glimpses, added, wasShown } = this.watch;

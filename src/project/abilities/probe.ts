@@ -117,8 +117,8 @@ export type ProbeEvent =
   | Ran
   /** A watched line ran. Without `values`, its code is loaded and being watched. */
   | { kind: 'watched'; watch: string; values?: Values }
-  /** What it cannot see, completing "not observed: ": `SQL through sqlite3`. */
-  | { kind: 'unobserved'; what: string }
+  /** What it cannot see, completing "not observed: ": `SQL through sqlite3`. That is told once, unless it `passes`. */
+  | { kind: 'unobserved'; what: string; passes?: boolean }
   /** A database that the app has opened, as a URL with its password, or `sqlite:` and an absolute path. */
   | { kind: 'connection'; url: string };
 

@@ -174,7 +174,8 @@ export class Probes implements Observer {
         // Django and Rails log some refusals as they log a crash. The note is all that is said of those.
         if (event.kind === 'refused' && event.thrown) this.noteTold(server, event.thrown, record.time);
         if (event.kind === 'connection') this.connections.set(event.url, server);
-        if (event.kind === 'unobserved') this.noteUnobserved(`[${server.name}] not observed: ${event.what}`);
+        if (event.kind === 'unobserved')
+          this.noteUnobserved(`[${server.name}] not observed: ${event.what}`, event.passes);
       }
       for (const event of this.impliedErrors(record, story)) {
         story.events.push({ kind: 'exception', ...event });
@@ -206,7 +207,8 @@ export class Probes implements Observer {
     return (printed.length > 0 ? printed : escaped.slice(-1)).map(({ message, frames }) => ({ message, frames }));
   }
 
-  noteUnobserved(text: string): void {
+  noteUnobserved(text: string, again = false): void {
+    if (again) this.unobserved.delete(text);
     if (!this.unobserved.has(text) && this.unobserved.size < KEPT.connections) this.unobserved.set(text, false);
   }
 

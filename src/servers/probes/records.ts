@@ -82,7 +82,7 @@ const event: z.ZodType<ProbeEvent> = z.discriminatedUnion('kind', [
     frames,
   }),
   z.object({ kind: z.literal('watched'), watch: text(40), values }),
-  z.object({ kind: z.literal('unobserved'), what: text(200) }),
+  z.object({ kind: z.literal('unobserved'), what: text(200), passes: maybe(z.boolean()) }),
   z.object({ kind: z.literal('connection'), url: z.string().max(2000) }),
 ]);
 

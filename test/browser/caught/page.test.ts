@@ -64,6 +64,11 @@ function whispered() {
   try { box.size; } catch { console.log('no box'); } // mentioned
   try { JSON.parse('{'); } catch (error) { console.log(error); }
 }
+function looped() {
+  for (const { item } of [{}]) {
+    try { item.name; } catch {} // looped
+  }
+}
 function stumble(order) {
   return order.id;
 }
@@ -198,6 +203,10 @@ describe('swallowed errors', () => {
     const reply = await click('library');
     expect(reply).toContain(`note: thrown and not reported at ${at('order.id')}: TypeError`);
     expect(reply.match(/note/g)).toHaveLength(1);
+  });
+
+  test('by an empty catch that ends a loop', async () => {
+    expect(await click('looped')).toContain(`note: caught and not reported at ${at('// looped')}: TypeError`);
   });
 
   test('during a load, and during its repeat', async () => {

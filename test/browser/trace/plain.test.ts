@@ -152,7 +152,13 @@ class Basket {
 }
 const tag = (name) => (text) => name + text;
 function* ids() { yield 1; yield 2; }
+function defineShelf() {
+  class Shelf extends Basket {}
+  return Shelf;
+}
+const Shelf = defineShelf();
 function shapes() {
+  new Shelf('Bo');
   new Basket('Ann').add({ sku: 'x' }, 'gift');
   tag('a')('b');
   ids().next();
@@ -274,7 +280,7 @@ test('methods, patterns, curried functions and generators', async () => {
   expect(text).toContain('Basket.constructor(owner = "Ann")');
   expect(text).toContain('Basket.add(sku = "x", count = 1, notes = ["gift"]) returned Map {x: 1}');
   expect(text).toMatch(/tag\(name = "a"\) returned ƒ\n.*\(text = "b"\)\n/);
-  expect(text).not.toContain('did not return');
+  expect(text).not.toMatch(/did not return|defineShelf/);
 });
 
 test('a hot loop is folded, and runs to its end', async () => {

@@ -314,6 +314,7 @@ test.runIf(parseInt(process.versions.node) < 24)('an error has its values during
 
 test('a flood is said to be unobserved, and later errors are followed again', async () => {
   expect(await get('/flood')).toContain('not observed: swallowed errors and values');
+  expect(await get('/empty')).toMatch(/not observed: swallowed errors and values|note.*: TypeError/);
   await vi.waitFor(async () => expect(await get('/crash')).toContain('user.address = undefined'), {
     timeout: 60_000,
     interval: 500,

@@ -70,7 +70,7 @@ function begin(story: Story): void {
   running ??= safely(start);
   hasFailed = !running;
   if (hasFailed) story.add({ kind: 'unobserved', what: 'swallowed errors, values and watched lines' });
-  running?.watch(orders().watches);
+  running?.beginRequest(orders().watches);
 }
 
 /** Node names a file that it has loaded by its URL, or holds it in this cache. */

@@ -46,6 +46,7 @@ const CATCH_COST = 0.1;
 const MAPS_KEPT = 20;
 const MODULES_KEPT = 5000;
 const HIDES_LIBRARY_THROWS = parseInt(process.versions.v8) < 13;
+const RESTING: ProbeEvent = { kind: 'unobserved', what: BACKED_OFF, passes: true };
 const reader = { isProxy: types.isProxy, peeked: new WeakMap<object, unknown>() };
 
 function isBlackboxing(method: string, params: object): params is { scriptId: string } {
@@ -105,7 +106,8 @@ export class ServerDebugger {
     this.follow();
   }
 
-  watch(watches: Watch[]): void {
+  beginRequest(watches: Watch[]): void {
+    if (this.rest && !this.rest.isTooling) this.host.record(RESTING);
     this.run(this.points.renew());
     if (watches === this.watches) return;
     const added = watches.filter(({ id }) => !this.watches.some((known) => known.id === id));
@@ -215,7 +217,7 @@ export class ServerDebugger {
     const isTooling = !this.scripts.known.has(caller?.location.scriptId ?? '');
     if (this.run(this.throws.serve(pause, isTooling ? TOOLING_COST : undefined))) return;
     if (isTooling) this.host.atEnd(() => this.admitRest());
-    else this.host.announce({ kind: 'unobserved', what: BACKED_OFF });
+    else this.host.announce(RESTING);
     this.host.outsideRequests(() => {
       const timer = setTimeout(() => safely(() => this.follow()), REST_MS);
       this.rest = { timer: timer.unref(), isTooling };
