@@ -21,7 +21,7 @@ export interface Catch {
 export const MAY_CATCH = /\bcatch\b|\.then\(/;
 const MOST_IN_TRIAL = 2;
 
-const runs = ({ type }: Node): boolean => type !== 'EmptyStatement' && type !== 'FunctionDeclaration';
+const runs = ({ type }: Node): boolean => !/^(?:EmptyStatement|(?:Function|Class)Declaration)$/.test(type);
 
 /**
  * Where each turn of a loop begins, for the engine: at the last token of its declaration. Given a position that is not
