@@ -51,8 +51,9 @@ export class TreeBuilder {
     if (short) return short;
     const { text, omitted } = serialize(value, budget);
     if (!omitted) return this.#mask(text);
-    // With its closing brackets, a value that was cut would pass for whole.
-    return `${this.#mask(text).replace(/…?"?[\]}]*$/, '')}…${Array.isArray(value) ? ` (length ${value.length})` : ''}`;
+    if (typeof value === 'string') return `${this.#mask(text).replace(/…?"?$/, '')}…"`;
+    // With its closing brackets, a value that was cut would pass for whole. A mask would run on past an open quote.
+    return `${this.#mask(text).replace(/…?[\]}]*$/, '')}…${Array.isArray(value) ? ` (length ${value.length})` : ''}`;
   }
 
   holdsQuery(held: unknown): boolean {

@@ -39,6 +39,7 @@ function Price({ amount }) {
 }
 
 function Invite() {
+  useState({ headers: { Authorization: 'Token ' + 'x1'.repeat(90) } });
   const [outcome, invite] = useActionState(async () => ({ sent: true }), {});
   return <form action={invite}><button>{outcome.sent ? 'Invited' : 'Invite'}</button></form>;
 }
@@ -268,9 +269,11 @@ describe('React', () => {
     expect(await click('Due')).toContain(`"Due on Invalid Date" (due is computed at ${at('const due')}, in the <Due>`);
   });
 
-  test("an action's state is what the action gave", async () => {
+  test("an action's state is what the action gave, also behind a long secret", async () => {
     expect(await click('Invite')).toContain('Invited');
-    expect((await server.call('browser_components')).text).toMatch(/Invite .* state \[\{"sent":true\},false\]/);
+    expect((await server.call('browser_components')).text).toMatch(
+      /Invite .* state \[\{"headers":\{"Authorization":"\[REDACTED]"…,\{"sent":true\},false\]/,
+    );
   });
 
   test('a trace of a shared button that was given the wrong prop names the line that uses it', async () => {
