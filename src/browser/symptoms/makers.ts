@@ -1,4 +1,4 @@
-const JOINING = /\$\{|\s\+\s/;
+export const JOINING = /\$\{|\s\+\s/;
 
 /** What code looks like that can make such a word. JSX and Vue themselves show nothing for `undefined`. */
 export const MAKERS: Record<string, RegExp> = {

@@ -11,7 +11,7 @@ import { neighboursOf, phraseOf, TITLE, type OddValue } from '../../protocol/sym
 import { ElementSources, type ElementSource } from '../inspection/source/element-source.ts';
 import { ProjectTexts } from '../inspection/source/project-texts.ts';
 import { constantBehind, isBuiltAt, jsxSlotOf } from './jsx-slots.ts';
-import { BUILDERS } from './makers.ts';
+import { JOINING } from './makers.ts';
 
 /** `${total}`, `{{ total }}`, `<%= total %>` or `' + total + '`. */
 const SLOT = {
@@ -21,6 +21,12 @@ const SLOT = {
 };
 
 const INTERPOLATION = /\{\{[^]{0,300}?\}\}/g;
+/** `{{ contact.city }}`. A bare name may be computed. */
+const PLAIN_FIELD = /^\{\{\s*[\w$]+(?:\??\.[\w$]+)+\s*\}\}$/;
+
+/** As "Avatar is undefined" does, and "Ada undefined" does not. */
+const readsAsProse = ({ before, after }: OddValue): boolean =>
+  /(?<!\p{L})\p{Ll}+ $/u.test(before) || /^ \p{Ll}/u.test(after);
 
 /** Finds a text that has these words around a slot for a value. */
 function templateOf(value: OddValue): RegExp | undefined {
@@ -69,7 +75,8 @@ export class ValueNotes {
     const slots = this.find(templateOf(value), scope);
     const isScripted = provenance.framework !== undefined || value.stack !== undefined;
     const isMade = isSure || slots.length > 0 || (isScripted && this.isMadeInPage(value));
-    if (!isMade && !(source && (await isBuiltAt(this.app, source, value)))) return undefined;
+    const mayBeServers = provenance.steps[1]?.server && !readsAsProse(value);
+    if (!isMade && !(mayBeServers && source && (await isBuiltAt(this.app, source, value)))) return undefined;
 
     // A tag or a template may span many lines, and the slot is on one of them.
     const below = slots.find(({ file, line = 0 }) => file === source?.file && line >= (source.line ?? 0));
@@ -77,7 +84,8 @@ export class ValueNotes {
     const isInside = slot === below && (slot?.line ?? 0) - (source?.line ?? 0) < 30;
     const user = owners.length > 1 && owners[0]?.line ? owners[0] : undefined;
     const filled = source && !(slot && isInside) ? await this.filledAt(value, source, user) : undefined;
-    const { file, line, excerpt } = filled ?? (slot && (isInside || !source?.line) ? slot : source) ?? {};
+    const tagged = source && !source.line ? (this.onlyBuilderIn(source, value, provenance) ?? source) : source;
+    const { file, line, excerpt } = filled ?? (slot && (isInside || !source?.line) ? slot : tagged) ?? {};
     const constant = file && (await constantBehind(this.app, { file, line }, value));
     const remarks = [
       constant && `${constant[0]} is computed at ${placeText({ ...constant[1], column: undefined })}`,
@@ -97,17 +105,20 @@ export class ValueNotes {
 
   /** A shared link or field passes on the attributes that it is given. */
   private async filledAt(value: OddValue, source: Place, user: Partial<Place> | undefined): Promise<Place | undefined> {
-    const own = source.line ? await jsxSlotOf(this.app, source, value) : this.onlyBuilderIn(source, value);
+    const own = await jsxSlotOf(this.app, source, value);
     if (own || value.holder === 'text' || !user?.file) return own;
     return jsxSlotOf(this.app, { file: user.file, line: user.line }, value);
   }
 
-  /** Where several tags of a template look like the element, one interpolation may be alone in being able to make the word. */
-  private onlyBuilderIn({ file }: Place, { word, holder }: OddValue): Place | undefined {
-    const path = holder === 'text' ? this.app.workspace.find(file) : undefined;
-    const slots = path ? [...this.texts.read(path).matchAll(INTERPOLATION)] : [];
-    const [only, ...others] = slots.filter(([code]) => BUILDERS[word]?.test(code));
-    return path && only && others.length === 0 ? this.texts.placeAt(path, only.index) : undefined;
+  /** Where several tags of a template look like the element, all but one may show nothing but a field. */
+  private onlyBuilderIn({ file }: Place, { word, holder }: OddValue, { steps }: Provenance): Place | undefined {
+    const path = holder === 'text' && word === 'undefined' ? this.app.workspace.find(file) : undefined;
+    if (!path) return undefined;
+    const [text, tag] = [this.texts.read(path), steps.find((step) => step.file)?.tag];
+    const isInTag = (at: number): boolean => text.lastIndexOf(`<${tag}`, at) > text.lastIndexOf(`</${tag}`, at);
+    const slots = [...text.matchAll(INTERPOLATION)].filter(({ index }) => isInTag(index));
+    const [only, ...others] = slots.filter(([code]) => !PLAIN_FIELD.test(code));
+    return only && others.length === 0 && JOINING.test(only[0]) ? this.texts.placeAt(path, only.index) : undefined;
   }
 
   /** Under a framework, a script's line counts only if it wrote to the element itself. */
@@ -119,11 +130,12 @@ export class ValueNotes {
     return holder === TITLE ? { owners: [] } : this.elements.of(provenance);
   }
 
-  /** A short text that came in no data was put together by the page's code. A reply that was cut counts if it uses the word. */
+  /** A short text that came in no data was put together by the page's code. A reply that was cut may hold any prose. */
   private isMadeInPage(value: OddValue): boolean {
     const phrase = phraseOf(value);
     const mayHold = (body: string): boolean =>
-      phrase?.test(body) === true || (body.length >= BODY_LIMIT && body.includes(` ${value.word}`));
+      phrase?.test(body) === true ||
+      (body.length >= BODY_LIMIT && (readsAsProse(value) || body.includes(` ${value.word}`)));
     return value.standing === 'label' && !value.isInData && !this.replies.some(mayHold);
   }
 

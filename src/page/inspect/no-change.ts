@@ -43,10 +43,11 @@ function unfinishedWork(): string | undefined {
 
 /** Why a click on the element has shown nothing, where that is certain. */
 export function reasonForNoChange(element: Element, listenersOf?: ListenersOf): string | undefined {
-  return unheardEvent(element) ?? reasonForNothing(element, listenersOf) ?? unfinishedWork();
+  return reasonForNothing(element, listenersOf) ?? unfinishedWork() ?? unheardEvent(element);
 }
 
 function unheardEvent(element: Element): string | undefined {
+  if (element.matches(`${SELF_ACTING},form :is(button:not([type=button]),[type=submit])`)) return undefined;
   const [name] = inspectors.flatMap((inspector) => inspector.unheardEvent?.(element) ?? []);
   return name && `it emits "${name}", ${UNHEARD}`;
 }

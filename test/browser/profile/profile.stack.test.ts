@@ -176,6 +176,8 @@ function restore() {
   <button @click="bus.emit('restore')">Tell</button>
   <button @click="emit('fill')">Fill</button>
   <button @click="emit('sign')">Sign</button>
+  <button @click="emit('restore'), bus.emit()">Both</button>
+  <form @submit.prevent><button @click="emit('restore')">Submit</button></form>
   <Badge />
 </template>
 `;
@@ -360,7 +362,7 @@ describe('Vue', () => {
   test("an event that nobody listens for is told at its component's tag", async () => {
     for (const name of ['Restore', 'Undo'])
       expect(await click(name)).toMatch(/it emits "restore", for which .* no listener, src\/Trash.vue:11$/);
-    expect(await click('Tell')).toMatch(/no change seen$/);
+    for (const name of ['Tell', 'Both', 'Submit']) expect(await click(name)).toMatch(/no change seen$/);
   });
 
   test('of tags that look alike, the one that builds a text has its odd value', async () => {

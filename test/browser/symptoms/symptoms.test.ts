@@ -33,11 +33,12 @@ on('rows', () => (items.innerHTML = '<li>Tea</li>'.repeat(9999) + '<li>' + user.
 on('dump', () => (dumped.textContent = 'Saved ' + user));
 search.oninput = () => (echo.textContent = 'Results: ' + search.value);
 `,
-  'inertia.html': page(`<div data-page='{"props":{"city":"Oslo"}}'><p id="out"></p></div>
+  'inertia.html': page(`<div data-page='{"props":{"city":"Oslo"}}'><p id="out"></p><p id="issue"></p></div>
 <script>
 fetch('long.json').then((reply) => reply.json()).then(() => (out.textContent = ['Oslo', String(window.region)].join(', ')));
+fetch('long.json').then((reply) => reply.json()).then((all) => (issue.textContent = all.pop()));
 </script>`),
-  'long.json': JSON.stringify(Array(5000).fill('Bergen')),
+  'long.json': JSON.stringify([...Array(5000).fill('Bergen'), 'Avatar is ' + 'undefined on login']),
   'titled.html': page(`${buttons('rename')}
 <script>
 rename.onclick = () => (document.title = window.user + ' | Shop');

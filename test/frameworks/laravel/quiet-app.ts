@@ -59,7 +59,7 @@ class Verified
             return redirect('/');
         }
         if ($request->verified !== 'admin') {
-            return response('Sorry')->header('X-Error', 'no admin');
+            return response('Sorry', 403);
         }
         return $next($request);
     }

@@ -1,7 +1,8 @@
 import { instanceOf, type VueNode } from './instance.ts';
 
 /** A function that does nothing but `$emit('name', …)` or `emit('name', …)`. */
-const ONLY_EMITS = /^[^{=]*(?:=>\s*[({]?|\{)\s*(?:_ctx\.|\$setup\.)?(\$?)emit\(['"]([\w:-]+)['"][^;\n]*[\s;)}]*$/;
+const ONLY_EMITS =
+  /^[^{=]*(?:=>\s*[({]?|\{)\s*(?:_ctx\.|\$setup\.)?(\$?)emit\(['"]([\w:-]+)['"](?:,[^()]*)?\)[\s;)}]*$/;
 
 const plain = (name: string): string => name.replace(/-|Once$/g, '').toLowerCase();
 

@@ -34,7 +34,7 @@ import mongoose from 'mongoose';
 let sent = 0;
 const fetch = async () => Response.json([++sent]);
 const supabase = createClient('http://127.0.0.1:9', 'key', { global: { fetch } });
-const Note = mongoose.model('Note', new mongoose.Schema({ title: String }));
+const Note = mongoose.model('Note', new mongoose.Schema({ title: String }, { statics: { deleteMany: async () => ++sent } }));
 const pause = () => new Promise((resolve) => setTimeout(resolve, 100));
 Note.collection.updateOne = async () => ++sent;
 
@@ -53,8 +53,12 @@ export async function others() {
   return sent;
 }
 export async function healthy(db) {
-  const store = { notes: { update: async () => 1 } };
-  store.notes.update({ where: { id: 1 } });
+  const store = { notes: { update: () => 1 } };
+  // A breakpoint that stayed would take minutes for this.
+  for (let id = 0; id < 2_000_000; id++) store.notes.update({ where: { id } });
+  const soft = db.$extends({ model: { notes: { delete: async () => ++sent } } });
+  soft.notes.delete({ where: { id: 1 } });
+  Note.deleteMany({});
   db.notes.updateMany({ where: { id: 1 }, data: { title: 'one' } }).catch(console.error);
   supabase.from('notes').insert({}).then(String);
   Note.updateOne({}, { title: 'kept' }).exec();
@@ -104,7 +108,7 @@ describe("SQL at the user's line, under tsx watch", () => {
     const lost = (method: string, code: string) => `this ${method} never ran @ ${placeOf(root, 'dropped.ts', code)}`;
     expect(await outcome('prisma')).toEqual([0, lost('create', 'db.notes.create'), lost('upsert', 'forEach')]);
     expect(await outcome('others')).toEqual([0, lost('updateOne', 'Note.updateOne'), lost('delete', '.delete()')]);
-    expect(await outcome('healthy')).toEqual([2]);
+    expect(await outcome('healthy')).toEqual([4]);
   });
 
   test("Drizzle's wrapper, which the log has, is not told beside the database's error", async () => {

@@ -1,6 +1,7 @@
 import type { Node } from 'oxc-parser';
+import { BoundedMap } from '../../../../core/bounded-map.ts';
 import type { Code, OwnScripts, Script } from '../../../../errors/catching/code.ts';
-import { askAll, type Exchange } from '../../../../errors/catching/exchange.ts';
+import { askAll, removeBreakpoints, type Exchange, type Pause } from '../../../../errors/catching/exchange.ts';
 import type { Spot } from '../../../../protocol/caught/sites.ts';
 import { keyOf, type NodeOf } from '../../../../source/syntax/walk.ts';
 import { isObject, safely, type Fields } from '../patch.ts';
@@ -11,20 +12,23 @@ import { isObject, safely, type Fields } from '../patch.ts';
 interface Client {
   /** Of the statement's chain of methods, such as `from.update.eq`. The group is the one that writes. */
   calls: RegExp;
-  /** Whether the object at the start of the chain is this client's. */
-  owns(receiver: Fields): boolean;
+  /** Whether the object at the start of the chain is this client's, and the app has not given it a method of that name. */
+  owns(receiver: Fields, method: string): boolean;
 }
+
+const fieldOf = (owner: unknown, name: string): unknown => (isObject(owner) ? owner[name] : undefined);
 
 const CLIENTS: Client[] = [
   {
     calls: /^((?:create|update|delete)(?:Many(?:AndReturn)?)?|upsert)$/,
-    owns: (model) => typeof model.findUniqueOrThrow === 'function' && isObject(model.fields),
+    // Prisma's own methods have no name.
+    owns: (model, method) => 'findUniqueOrThrow' in model && 'fields' in model && fieldOf(model[method], 'name') === '',
   },
   {
-    calls: /^((?:update|delete|replace)(?:One|Many)|find(?:ById|One)And[A-Z]\w+)$/,
+    calls: /^((?:update|delete|replace)(?:One|Many)|find(?:ById|One)And(?:Update|Replace|Delete|Remove))$/,
     // Before Mongoose 7, a query that was given a callback ran at once.
-    owns: ({ modelName, base }) =>
-      typeof modelName === 'string' && isObject(base) && parseInt(String(base.version)) >= 7,
+    owns: ({ base, schema }, method) =>
+      parseInt(String(fieldOf(base, 'version'))) >= 7 && isObject(schema) && !fieldOf(schema.statics, method),
   },
   {
     calls: /^from\.(insert|update|upsert|delete)(?!.*\bthen\b)(?:\.|$)/,
@@ -33,6 +37,7 @@ const CLIENTS: Client[] = [
 ];
 
 const MAY_WRITE = /\.(?:(?:create|update|delete|replace)(?:One|Many\w*)?|upsert|insert|find(?:ById|One)And\w+)\(/;
+const MOST_BREAKPOINTS = 5000;
 const TELLER = '__webdevDropped';
 
 /** A name, or a field of one, which is safe to read a second time. */
@@ -57,7 +62,7 @@ function droppedBy(statement: Node): Node | undefined {
   return turn?.type === 'ArrowFunctionExpression' && !turn.async ? turn.body : value;
 }
 
-/** `seen.delete(key)` and `hash.update(text)` may stand in a hot loop, which a breakpoint would slow down. */
+/** `seen.delete(key)` and `hash.update(text)` are everywhere, and each breakpoint at one would cost a pause. */
 function lacksQuery(call: NodeOf<'CallExpression'>, names: string): boolean {
   const [given] = call.arguments;
   const fields = given?.type === 'ObjectExpression' ? given.properties.map((field) => keyOf(field)) : [];
@@ -79,15 +84,19 @@ function breakpointAt(code: Code, statement: Node): object[] {
 /** Tells of the writes of Prisma, Mongoose and Supabase that a statement makes and does not await. */
 export class DroppedWrites {
   private readonly armed = new WeakSet<Script>();
+  private readonly breakpoints = new BoundedMap<string, true>(MOST_BREAKPOINTS);
 
   constructor(
     private readonly scripts: OwnScripts,
     tell: (method: string, at: Spot) => void,
   ) {
-    const value = (receiver: Fields, names: string, at: Spot): void =>
-      safely(() => {
-        const method = CLIENTS.find((one) => one.calls.test(names) && one.owns(receiver))?.calls.exec(names)?.[1];
-        if (method) tell(method, at);
+    // True pauses the app, so that a breakpoint at another object's method is removed.
+    const value = (receiver: Fields, names: string, at: Spot): boolean =>
+      !CLIENTS.some((client) => {
+        const method = client.calls.exec(names)?.[1];
+        if (!method || !safely(() => client.owns(receiver, method))) return false;
+        safely(() => tell(method, at));
+        return true;
       });
     Object.defineProperty(globalThis, TELLER, { value, configurable: true });
   }
@@ -97,6 +106,16 @@ export class DroppedWrites {
     if (!script || this.armed.has(script)) return;
     this.armed.add(script);
     const code = yield* this.scripts.codeOf(scriptId, MAY_WRITE);
-    yield* askAll('Debugger.setBreakpoint', code?.nodes.flatMap((node) => breakpointAt(code, node)) ?? []);
+    const asked = code?.nodes.flatMap((node) => breakpointAt(code, node)) ?? [];
+    for (const reply of yield* askAll<{ breakpointId: string }>('Debugger.setBreakpoint', asked))
+      if (reply) this.breakpoints.set(reply.breakpointId, true);
+  }
+
+  /** Gives the pause without the breakpoints that were for this. */
+  *serve(pause: Pause): Exchange<Pause> {
+    const { hitBreakpoints = [] } = pause;
+    const hit = hitBreakpoints.filter((id) => this.breakpoints.delete(id));
+    yield* removeBreakpoints(hit);
+    return hit.length === 0 ? pause : { ...pause, hitBreakpoints: hitBreakpoints.filter((id) => !hit.includes(id)) };
   }
 }

@@ -207,7 +207,7 @@ export class ServerDebugger {
   }
 
   private serve(given: Pause): void {
-    const pause = this.run(this.blackbox.serve(given));
+    const pause = this.run(this.dropped.serve(this.run(this.blackbox.serve(given))));
     const hits = [...this.hits.values()];
     this.hits.clear();
     if (this.run(this.points.serve(pause))) return hits.forEach((hit) => this.host.record(hit));
