@@ -61,7 +61,10 @@ export async function recordRenders(
       const listed = Object.entries(causes).map(([cause, count]) => ({ cause, count }));
       return file ? [{ component: writtenName(step.tag, used), file, line, ...tally, causes: listed }] : [];
     });
-    const parts = grouped((await Promise.all(placed)).flat(), ({ component, file }) => `${component} ${file}`);
+    const parts = grouped(
+      (await Promise.all(placed)).flat(),
+      ({ component, file, line }) => `${component} ${file}:${line}`,
+    );
     return parts.map(([, all]) => summed(all)).sort((a, b) => b.ms - a.ms);
   };
 }

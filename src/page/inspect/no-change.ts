@@ -2,7 +2,7 @@ import inspectors from 'virtual:inspector';
 import { LAST_TIMER_MS } from '../../protocol/runtime.ts';
 import { UNHEARD } from '../../protocol/symptoms.ts';
 import { defaultButtonOf } from '../dom/submit.ts';
-import { clip } from '../dom/text.ts';
+import { clip, quote } from '../dom/text.ts';
 import { isElement, lineage } from '../dom/tree.ts';
 
 /** The console's `getEventListeners`, which only a debugger can hand over. */
@@ -58,6 +58,8 @@ function reasonForNothing(element: Element, listenersOf?: ListenersOf): string |
   const button = around.find((one) => one.matches('button,input')) as HTMLButtonElement | undefined;
   const isOpaque = (one: Element): boolean => one.matches(SELF_ACTING) || one.localName.includes('-');
   if (around.some((one) => one.matches(SELF_ACTING)) || [element, ...inside].some(isOpaque)) return undefined;
+  const formId = button?.type === 'submit' && !button.form ? button.getAttribute('form') : null;
+  if (formId) return `it submits nothing: no form has the id ${quote(formId)}, which its form attribute names`;
   if (inside.length > MOST_INSIDE || (button?.form && button.type !== 'button')) return undefined;
 
   const hear = (targets: EventTarget[], events = CLICKING): boolean =>

@@ -244,11 +244,11 @@ export function rowsOf({ page, servers, caveats }: Path): Row[] {
     const next = rows.findIndex(({ time = 0 }) => time > leg.time);
     const own = rowsOfLeg(leg, 1 + repeats.length, common);
     // Rows that go on after it must not seem to be the server's.
-    const shift = rows[next]?.depth ?? 0;
+    const { depth: shift = 0, parent } = rows[next] ?? {};
     rows.splice(
       next < 0 ? rows.length : next,
       0,
-      ...own.map((row) => Object.assign(row, { depth: row.depth + shift })),
+      ...own.map((row) => Object.assign(row, { depth: row.depth + shift, parent: row.parent ?? parent })),
     );
   }
   const notes = [...(page?.length === 0 ? ['no function of yours was seen to run in the page'] : []), ...caveats];

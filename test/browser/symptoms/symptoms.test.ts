@@ -63,6 +63,7 @@ waits.onclick = () => { const request = new XMLHttpRequest(); request.open('GET'
 <button id="save" type="button">Save</button></form>
 <form onsubmit="return false"><button id="send">Send</button></form>
 <button id="locked" disabled>Locked</button>
+<button id="apart" form="profile">Apart</button>
 <script>around.addEventListener('mousedown', () => {})</script>`),
 });
 
@@ -178,6 +179,7 @@ describe('no change seen', () => {
     expect(await outcome('save')).toBe(
       'no change seen: it has type="button", so it does not submit its form, dead.html:7',
     );
+    expect(await outcome('apart')).toMatch(/no form has the id "profile", .*, dead.html:10$/);
     for (const id of ['quiet', 'inner', 'send']) expect(await outcome(id), id).toBe('no change seen');
     await server.call('browser_eval', { code: `document.addEventListener('click', () => {})` });
     expect(await outcome('dead')).toBe('no change seen');

@@ -34,3 +34,10 @@ test('of a trace that does not fit, what ran in a file that was just edited is k
   page.at(-1).isEdited = true;
   expect(shown()).toContain('total() returned 0');
 });
+
+test('a request that is kept stands under the function that it was sent in, and not under an earlier one', () => {
+  const steps = Array.from({ length: 150 }, (_, line) => run(`step${line}`, line, 0, { result: '1', time: 1 }));
+  const page: any[] = [...steps, run('load', 200, 0, { time: 2 }), run('parse', 201, 1, { time: 4 })];
+  const servers = [{ request: 'GET /me 200', time: 3, runs: [run('me', 1, 0, { result: '1' })] }] as any;
+  expect((withTrace('clicked', { page, servers, caveats: [] }) as any).text).toContain('load()\n    GET /me 200');
+});
