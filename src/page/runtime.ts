@@ -21,6 +21,7 @@ import { boxThrough, closedFrames } from './frames.ts';
 import { helpersOf } from './helpers.ts';
 import { callModule, modules } from './modules.ts';
 import { within } from './natives.ts';
+import { keepFirstSizes, notePause } from './pauses.ts';
 import { callWith, replyTo } from './reply.ts';
 import { prepareScreenshot } from './screenshot.ts';
 import { Activity } from './settle/activity.ts';
@@ -39,6 +40,7 @@ export interface InstalledRuntime extends PageRuntime {
   /** For modules, which are bundled apart and must share this script's refs. */
   refOf(element: Element): string;
   modules: typeof modules;
+  notePause(): void;
 }
 
 declare global {
@@ -67,6 +69,7 @@ export function installRuntime(): void {
   trackFrameWork();
   watchClosedRoots();
   watchStart();
+  keepFirstSizes();
   makeDialogsInterruptible();
   addEventListener('pagehide', () => activity.abandon(window));
   const { hasSymptoms, ...symptomCommands } = watchSymptoms();
@@ -134,6 +137,7 @@ export function installRuntime(): void {
     element: (selector) => findElement(selector),
     refOf,
     modules,
+    notePause,
   };
   Object.defineProperty(window, '__webdev', { value: { ...helpersOf(commands), ...runtime } });
 }

@@ -13,6 +13,7 @@ const PAUSE_WAIT_MS = 5000;
 const IDLE_MS = 300;
 /** A pause takes a page five times as long as it does Node, so a loop is given up after four throws. */
 const LOOP_COST = 9;
+const NOTE_PAUSE = { expression: 'window.__webdev?.notePause()', silent: true, disableBreaks: true };
 const MAX_SCRIPTS = 20_000;
 const MAX_ADDRESSES = 1000;
 
@@ -59,6 +60,8 @@ export class StackProbe {
     });
     cdp.on('Debugger.paused', (pause) => {
       this.isLeftToTrace = this.isShared && !isAtException(pause.reason);
+      // No frame is drawn while a script is held for its breakpoints.
+      if (pause.reason !== 'instrumentation') cdp.send('Runtime.evaluate', NOTE_PAUSE).catch(ignore);
       this.input.pausing = this.serve(pause).catch(ignore);
     });
     cdp.on('Debugger.resumed', () => (this.isLeftToTrace = false));
