@@ -1,3 +1,4 @@
+import { statSync, utimesSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { DJANGO_ENV, djangoApp } from '../../support/backend-apps.ts';
 import { connect, type Server } from '../../support/client.ts';
@@ -84,8 +85,11 @@ test("one navigation gives a view's exception at its line, and the next one runs
   expect((await server.attempt('browser_navigate', { url: '/shop/checkout/' })).text).toMatch(
     /SyntaxError[^]*pages\/views.py:6|pages\/views.py:6.*SyntaxError/,
   );
+  // With its old time, the edit is one that Django misses, as it does one that comes before its first look.
+  const { mtime } = statSync(`${root}/pages/views.py`);
   undo();
   edit(root, 'pages/views.py', 'cart["total"]', 'cart.get("total", 7)');
+  utimesSync(`${root}/pages/views.py`, mtime, new Date(mtime.getTime() - 1));
   expect((await server.call('browser_navigate', { url: '/shop/checkout/' })).text).toContain('Total 7');
   expect((await server.call('get_errors')).data.errors.filter(({ state }) => state !== 'fixed')).toEqual([]);
   await server.call('stop_process');
