@@ -7,6 +7,7 @@ import { inspectModule } from '../inspection/inspect-element.ts';
 import { isOwnBrowser } from '../inspection/own-browser.ts';
 import { writtenName } from '../inspection/source/element-source.ts';
 import { Tracer } from '../inspection/tracer.ts';
+import { sumOf } from './own-time.ts';
 
 export interface Renders extends Pick<Rendered, 'count' | 'ms'> {
   component: string;
@@ -22,7 +23,7 @@ function summed(parts: [Renders, ...Renders[]]): Renders {
     parts.flatMap((part) => part.causes),
     ({ cause }) => cause,
   ).map(([cause, all]) => ({ cause, count: sum(all) }));
-  const ms = Number(parts.reduce((total, part) => total + part.ms, 0).toFixed(1));
+  const ms = Number(sumOf(parts).toFixed(1));
   return { ...parts[0], count: sum(parts), ms, causes: causes.sort((a, b) => b.count - a.count) };
 }
 

@@ -64,6 +64,13 @@ export function* removeBreakpoints(ids: Iterable<string>): Exchange {
   );
 }
 
+/** Removes breakpoints that have had their one pause, and gives that pause without them. The same pause if there are none. */
+export function* withoutSpent(pause: Pause, spent: string[]): Exchange<Pause> {
+  if (spent.length === 0) return pause;
+  yield* removeBreakpoints(spent);
+  return { ...pause, hitBreakpoints: pause.hitBreakpoints?.filter((id) => !spent.includes(id)) };
+}
+
 /** False unless the pause is at a `debugger` statement, which then pauses no more. */
 export function* muteStatement({ callFrames: [top] }: Pause): Exchange<boolean> {
   if (!top) return true;

@@ -40,8 +40,10 @@ export class PageChanges {
   private readonly twins: Pairing['twins'] = new Map();
   /** What has changed in these is only that they stand for another item. */
   private readonly reused = new Set<Element>();
+  private readonly touched: Set<Node>;
 
   constructor(private readonly watch: Watch) {
+    this.touched = watch.former.touched();
     this.sortElements();
     this.dropRedrawn();
     this.sortTexts();
@@ -68,8 +70,7 @@ export class PageChanges {
   /** What has gone, with the text that it had at first: a "No results" may have said "Loading" before it went. */
   goneAsTheyWere(): Element[] {
     const { former } = this.watch;
-    const touched = former.touched();
-    return [...this.gone.keys()].map((one) => (touched.has(one) && !isInPage(one) ? former.copyOf(one) : one));
+    return [...this.gone.keys()].map((one) => (this.touched.has(one) && !isInPage(one) ? former.copyOf(one) : one));
   }
 
   /** What was shown in between and is not there now, each text once. */
@@ -179,11 +180,10 @@ export class PageChanges {
     };
     for (const [element, parent] of this.gone) at(parent).gone.push(element);
     for (const element of this.appeared) at(parentOf(element)).appeared.push(element);
-    const touched = this.watch.former.touched();
     const oldLists = new Map<Element, Element>();
     // The loop also comes to the lists that it adds.
     for (const [parent, exchange] of exchanges) {
-      this.accept(parent, pairUp(parent, exchange, this.watch.former, touched), oldLists.get(parent));
+      this.accept(parent, pairUp(parent, exchange, this.watch.former, this.touched), oldLists.get(parent));
       const gone = exchange.gone.filter((element) => this.gone.has(element));
       const appeared = exchange.appeared.filter((element) => this.appeared.has(element));
       for (const fresh of gone.length * appeared.length <= MOST_COMPARED ? appeared : []) {

@@ -183,9 +183,9 @@ final class Laravel
     /** `$request->name` reads the input, unless the request has such a public property, as it has `query`. */
     private static function inputOf(Request $request): array
     {
-        $input = [];
+        [$input, $public] = [[], get_object_vars($request)];
         foreach (array_diff_key($request->request->all() + $request->query->all(), ['_token' => 1, '_method' => 1]) as $name => $value) {
-            $input[\array_key_exists($name, get_object_vars($request)) ? "input('{$name}')" : $name] = $value;
+            $input[\array_key_exists($name, $public) ? "input('{$name}')" : $name] = $value;
         }
 
         return $input;

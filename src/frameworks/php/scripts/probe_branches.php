@@ -36,7 +36,7 @@ final class Branches
         } elseif (!$inside && $after && ($return = self::givingUp($tokens, $start, $end)) && !$isUnseen($body, $end)) {
             $given = $words($return + 1, $tokens->next($return, ';'));
             // A middleware that sends a visitor away with an error has refused, even a page.
-            $isOn = '$next' === $tokens->text($after) && preg_match('/error|\b4\d\d\b/i', $given) ? ' true' : $isOn;
+            $isOn = '$next' === $tokens->text($after) && Guards::isError($given) ? ' true' : $isOn;
             if (Guards::isMeantToReturn($condition, $given, $words($end + 1, $tokens->end($after + 1) + 1))) {
                 return;
             }

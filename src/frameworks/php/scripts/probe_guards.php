@@ -30,7 +30,13 @@ final class Guards
         }
         $saysDone = false !== stripos($given, 'already') && !preg_match(self::NEGATION, $condition);
 
-        return !preg_match('/error|\b4\d\d\b/i', $given) && ($saysDone || self::isDone($condition, true, $writing));
+        return !self::isError($given) && ($saysDone || self::isDone($condition, true, $writing));
+    }
+
+    /** Of the code that a `return` gives. */
+    public static function isError(string $given): bool
+    {
+        return (bool) preg_match('/error|\b4\d\d\b/i', $given);
     }
 
     private static function showsPage(string $condition, string $code): bool

@@ -1,5 +1,5 @@
 import { BoundedMap } from '../../../../core/bounded-map.ts';
-import { askAll, removeBreakpoints, type Exchange, type Pause } from '../../../../errors/catching/exchange.ts';
+import { askAll, withoutSpent, type Exchange, type Pause } from '../../../../errors/catching/exchange.ts';
 import type { Spot } from '../../../../protocol/caught/sites.ts';
 
 const OWN_FILES = 'node-(probe|debugger|tracer)\\.cjs$';
@@ -54,12 +54,12 @@ export class Blackbox {
     if (hit.length === 0) return pause;
     this.entered.push(...hit.flatMap((id) => this.entries.get(id) ?? []));
     for (const id of hit) this.entries.delete(id);
-    yield* removeBreakpoints(hit);
+    const rest = yield* withoutSpent(pause, hit);
     if (!this.isOpen) {
       [this.isOpen, this.throws] = [true, 0];
       yield* this.apply();
     }
-    return { ...pause, hitBreakpoints: hitBreakpoints.filter((id) => !hit.includes(id)) };
+    return rest;
   }
 
   /** Counts a library's throw, and says when to close because of it. */

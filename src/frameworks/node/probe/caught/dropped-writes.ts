@@ -1,7 +1,7 @@
 import type { Node } from 'oxc-parser';
 import { BoundedMap } from '../../../../core/bounded-map.ts';
 import type { Code, OwnScripts, Script } from '../../../../errors/catching/code.ts';
-import { askAll, removeBreakpoints, type Exchange, type Pause } from '../../../../errors/catching/exchange.ts';
+import { askAll, withoutSpent, type Exchange, type Pause } from '../../../../errors/catching/exchange.ts';
 import type { Spot } from '../../../../protocol/caught/sites.ts';
 import { keyOf, type NodeOf } from '../../../../source/syntax/walk.ts';
 import { isObject, safely, type Fields } from '../patch.ts';
@@ -112,10 +112,7 @@ export class DroppedWrites {
   }
 
   /** Gives the pause without the breakpoints that were for this. */
-  *serve(pause: Pause): Exchange<Pause> {
-    const { hitBreakpoints = [] } = pause;
-    const hit = hitBreakpoints.filter((id) => this.breakpoints.delete(id));
-    yield* removeBreakpoints(hit);
-    return hit.length === 0 ? pause : { ...pause, hitBreakpoints: hitBreakpoints.filter((id) => !hit.includes(id)) };
+  serve(pause: Pause): Exchange<Pause> {
+    return withoutSpent(pause, pause.hitBreakpoints?.filter((id) => this.breakpoints.delete(id)) ?? []);
   }
 }
