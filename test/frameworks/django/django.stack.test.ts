@@ -85,9 +85,15 @@ test("one navigation gives a view's exception at its line, and the next one runs
   expect((await server.attempt('browser_navigate', { url: '/shop/checkout/' })).text).toMatch(
     /SyntaxError[^]*pages\/views.py:6|pages\/views.py:6.*SyntaxError/,
   );
+  undo();
+  const mended = edit(root, 'pages/views.py', 'cart["total"]', 'cart.get("total", 6)');
+  expect((await server.call('browser_navigate', { url: '/shop/checkout/' })).text).toContain('Total 6');
+
+  edit(root, 'pages/views.py', '"total", 6)', '"total", 6');
+  expect((await server.attempt('browser_navigate', { url: '/shop/checkout/' })).text).toContain('SyntaxError');
   // With its old time, the edit is one that Django misses, as it does one that comes before its first look.
   const { mtime } = statSync(`${root}/pages/views.py`);
-  undo();
+  mended();
   edit(root, 'pages/views.py', 'cart["total"]', 'cart.get("total", 7)');
   utimesSync(`${root}/pages/views.py`, mtime, new Date(mtime.getTime() - 1));
   expect((await server.call('browser_navigate', { url: '/shop/checkout/' })).text).toContain('Total 7');
